@@ -1,0 +1,94 @@
+"""The event: one message, tool call or tool result."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, fields
+from datetime import datetime
+from typing import Any, Literal
+
+from tailrecall_indexers.errors import InputError, LimitError
+from tailrecall_indexers.times import parse_time
+
+Role = Literal["user", "assistant", "tool"]
+ROLES: tuple[Role, ...] = ("user", "assistant", "tool")
+MAX_EVENT_CHARS = 8_000_000
+MAX_NAME_CHARS = 512
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One message, tool call or tool result. Its key is (workspace, session, id).
+
+    A call has the role `assistant` and a `tool`; a result has the role `tool`. `target` is what
+    the tool acted on, such as a path or a command. `delegated` marks a `user` message that
+    another agent wrote, such as a subagent's prompt.
+    """
+
+    session: str
+    id: str
+    role: Role
+    text: str
+    time: datetime | None = None
+    speaker: str | None = None
+    tool: str | None = None
+    target: str | None = None
+    failed: bool = False
+    delegated: bool = False
+
+    def __post_init__(self) -> None:
+        check_name("session", self.session)
+        check_name("id", self.id)
+        if self.role not in ROLES:
+            raise InputError(f"role must be user, assistant or tool, not {self.role!r:.40}")
+        if not isinstance(self.text, str):
+            raise InputError(f"text must be a string, not {type(self.text).__name__}")
+        if len(self.text) > MAX_EVENT_CHARS:
+            raise LimitError(
+                f"text has {len(self.text):,} characters; the limit is {MAX_EVENT_CHARS:,}"
+            )
+        for name in ("speaker", "tool", "target"):
+            if (value := getattr(self, name)) not in (None, ""):
+                check_name(name, value)
+        if not (isinstance(self.failed, bool) and isinstance(self.delegated, bool)):
+            raise InputError("failed and delegated must be true or false")
+        if self.time is not None:
+            object.__setattr__(self, "time", parse_time(self.time))
+
+    @property
+    def is_call(self) -> bool:
+        return self.role == "assistant" and bool(self.tool)
+
+
+def check_name(field: str, value: object) -> None:
+    if not isinstance(value, str) or not value.strip("\0 "):
+        raise InputError(f"{field} must be a non-empty string, not {value!r:.40}")
+    if len(value) > MAX_NAME_CHARS:
+        raise LimitError(f"{field} has {len(value):,} characters; the limit is {MAX_NAME_CHARS}")
+
+
+def storable(text: str) -> str:
+    """Drop NUL and replace lone surrogates, which databases and tokenizers refuse."""
+    text = text.replace("\0", "")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def event_from_json(record: Mapping[str, Any]) -> Event:
+    """Read a line of the plain event log. Unknown keys are ignored."""
+    given = {f.name: record[f.name] for f in fields(Event) if record.get(f.name) is not None}
+    if missing := [f.name for f in fields(Event) if f.default is MISSING and f.name not in given]:
+        raise InputError(f"the event has no {' and no '.join(missing)}")
+    for name in ("session", "id"):
+        if type(given[name]) is int:
+            given[name] = str(given[name])
+    if isinstance(given["role"], str):
+        given["role"] = given["role"].strip().lower()
+    if given.get("time") == "":
+        del given["time"]
+    return Event(**given)
+
+
+def event_to_json(event: Event) -> dict[str, Any]:
+    record = {f.name: getattr(event, f.name) for f in fields(Event)}
+    return record | {"time": event.time.isoformat() if event.time else None}

@@ -1,0 +1,154 @@
+"""What the ranker needs to know of every event and passage, as arrays.
+
+An event's position is its sequence number. Passages are numbered in the same order.
+"""
+
+from enum import IntFlag
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tailrecall_indexers.events import ROLES, Event
+from tailrecall_indexers.hashing import hash64
+from tailrecall_indexers.highlights import highlights
+from tailrecall_indexers.index.records import Array, Column, RecordFile
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.passages import Span
+from tailrecall_indexers.terms import terms
+from tailrecall_indexers.times import to_micros
+
+_EVENT = [
+    *((name, "<i8") for name in ("session", "time", "content", "tool", "speaker")),
+    *(("chars", "<i4"), ("role", "u1"), ("traits", "u1")),
+]
+_PASSAGE = [
+    *(("content", "<i8"), ("highlight", "<i8")),
+    *(("event", "<i4"), ("start", "<i4"), ("end", "<i4"), ("priority", "u1")),
+]
+
+
+class Trait(IntFlag):
+    CALL = 1
+    ASKS = 2
+    BLANK = 4
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str | None) -> int:
+    return hash64(name) if name else 0
+
+
+@lru_cache(maxsize=4096)
+def speaker_key(speaker: str | None) -> int:
+    """The key of the name's first term, which is how a query would mention the speaker."""
+    return name_key(next(iter(terms(speaker or "")), None))
+
+
+def content_key(entry: Entry) -> int:
+    """Equal for exact duplicates. The same words from someone else are another statement."""
+    return hash64(entry.event.role, entry.event.speaker or "", entry.hash)
+
+
+def passage_key(event: Event, span: Span) -> int:
+    return hash64(event.speaker or "", event.text[span[0] : span[1]].strip())
+
+
+class Table:
+    """A record file, and a contiguous column in memory for each of its fields."""
+
+    def __init__(self, path: Path, fields: list[Any]) -> None:
+        self.file = RecordFile(path, fields)
+        self._columns = {name: Column(kind) for name, kind in fields}
+
+    def __len__(self) -> int:
+        return len(self["content"])
+
+    def __getitem__(self, name: str) -> Array:
+        return self._columns[name].values
+
+    def load(self, count: int) -> None:
+        for records in self.file.read(len(self), count):
+            for name, column in self._columns.items():
+                column.extend(records[name])
+
+    def write(self, at: int, rows: list[tuple[int, ...]]) -> None:
+        records = self.file.blank(len(rows))
+        for name, values in zip(self._columns, zip(*rows, strict=True), strict=True):
+            records[name] = values
+        self.file.write(at, records)
+
+
+class Catalog:
+    def __init__(self, folder: Path) -> None:
+        self.events = Table(folder / "events.bin", _EVENT)
+        self.passages = Table(folder / "passages.bin", _PASSAGE)
+        self._previous, self._following = Column(np.int32), Column(np.int32)
+        self._first_passage = Column(np.int32)
+        self._last_of_session: dict[int, int] = {}
+
+    @property
+    def previous(self) -> Array:
+        """For each event, the one before it in its session, or -1."""
+        return self._previous.values
+
+    @property
+    def following(self) -> Array:
+        return self._following.values
+
+    def passages_of(self, events: Array) -> tuple[Array, Array]:
+        """All passages of the events, and for each the position of its event in `events`."""
+        first = self._first_passage.values
+        after = np.where(
+            events + 1 < len(first), first.take(events + 1, mode="clip"), len(self.passages)
+        )
+        counts = after - first[events]
+        owners = np.repeat(np.arange(len(events)), counts)
+        return np.arange(counts.sum()) + (after - counts.cumsum())[owners], owners
+
+    def load(self, passages: int) -> None:
+        """Take in the first `passages` passages, and their events."""
+        old_passages, old_events = len(self.passages), len(self.events)
+        if passages <= old_passages:
+            return
+        self.passages.load(passages)
+        self.events.load(int(self.passages["event"][-1]) + 1)
+        openings = np.flatnonzero(self.passages["start"][old_passages:] == 0)
+        self._first_passage.extend(old_passages + openings)
+        self._link(old_events)
+
+    def _link(self, start: int) -> None:
+        sessions = self.events["session"][start:]
+        order = np.argsort(sessions, kind="stable")
+        events, sessions = order + start, sessions[order]
+        previous = np.roll(events, 1)
+        firsts = np.flatnonzero(np.r_[True, sessions[1:] != sessions[:-1]])
+        lasts = np.r_[firsts[1:], len(events)] - 1
+        for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
+            previous[first] = self._last_of_session.get(int(sessions[first]), -1)
+            self._last_of_session[int(sessions[first])] = int(events[last])
+        self._previous.extend(previous[np.argsort(order)])
+        self._following.extend(np.full(len(events), -1))
+        self.following[previous[previous >= 0]] = events[previous >= 0]
+
+
+def event_row(entry: Entry) -> tuple[int, ...]:
+    event, text = entry.event, entry.event.text.rstrip()
+    asks = event.role != "tool" and text.endswith(("?", "？"))
+    traits = Trait.CALL.value * event.is_call + Trait.ASKS.value * asks
+    traits += Trait.BLANK.value * (not text)
+    return (
+        *(name_key(event.session), to_micros(entry.time), content_key(entry)),
+        *(name_key(event.tool and event.tool.casefold()), speaker_key(event.speaker)),
+        *(len(event.text), ROLES.index(event.role), traits),
+    )
+
+
+def passage_rows(entry: Entry, spans: list[Span]) -> list[tuple[int, ...]]:
+    chosen, rows = highlights(entry.event, spans), []
+    for position, span in enumerate(spans):
+        priority, text = chosen.get(position, (0, ""))
+        highlight = hash64(text) if priority else 0
+        rows.append((passage_key(entry.event, span), highlight, entry.seq, *span, priority))
+    return rows

@@ -1,0 +1,130 @@
+"""Keep a workspace's indexes level with its ledger, and rebuild them when they are damaged."""
+
+import logging
+import shutil
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+
+from tailrecall_indexers.errors import StoreError
+from tailrecall_indexers.index.catalog import content_key
+from tailrecall_indexers.index.records import DamagedIndexError
+from tailrecall_indexers.index.view import View
+from tailrecall_indexers.ledger import Ledger
+from tailrecall_indexers.models.prepared import Prepared
+
+T = TypeVar("T")
+
+LAYOUT = 1  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+
+log = logging.getLogger("tailrecall")
+
+
+class Follower:
+    def __init__(self, folder: Path, ledger: Ledger, model: Callable[[], Prepared | None]) -> None:
+        self.folder = folder
+        self.ledger = ledger
+        self._model = model
+        self._view: View | None = None
+        self._thread_lock = threading.RLock()
+        self._file_lock = FileLock(folder.with_suffix(".lock"))
+
+    def read(self, use: Callable[[View], T], view: View | None = None) -> T:
+        """Call `use` on the view, and again on a rebuilt one if it turns out to be damaged."""
+        view = view or self.current()
+        try:
+            with view.lock:
+                return use(view)
+        except DamagedIndexError as damage:
+            with self.exclusive():
+                self._discard(f"damaged ({damage})")
+        view = self.current()
+        with view.lock:
+            return use(view)
+
+    def current(self, upto: int | None = None) -> View:
+        """Indexes that hold every event, or at least the first `upto`."""
+        heads, view = self.ledger.heads(), self._view
+        needed = heads.events if upto is None else upto
+        if (
+            view is not None
+            and len(view.catalog.events) >= needed
+            and view.stamp == self._stamp(heads.generation)
+            and view.model == self._model()
+            and not (view.vectors is not None and view.vectors.behind)
+        ):
+            return view
+        with self.exclusive():
+            try:
+                return self._catch_up(upto)
+            except DamagedIndexError as damage:
+                self._discard(f"damaged ({damage})")
+                return self._catch_up(upto)
+
+    def rebuild(self) -> View:
+        with self.exclusive():
+            self._discard(None)
+            return self._catch_up(None)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """One writer at a time, among threads and processes."""
+        try:
+            with self._thread_lock, self._file_lock:
+                yield
+        except OSError as error:
+            raise StoreError(f"cannot write the index at {self.folder}: {error}") from error
+
+    def _catch_up(self, upto: int | None) -> View:
+        heads = self.ledger.heads()
+        stamp = self._stamp(heads.generation)
+        if stamp is None:
+            # A marker beside the folder says whether there ever was an index.
+            lost = self.folder.with_suffix(".built").exists() and not self.folder.exists()
+            self._discard("missing" if lost else None)
+            self.folder.mkdir(parents=True)
+            stamp = f"{LAYOUT} {heads.generation} {uuid.uuid4().hex}"
+            (self.folder / "stamp").write_bytes(stamp.encode())
+            self.folder.with_suffix(".built").touch()
+        view = self._view
+        if view is None or view.stamp != stamp:
+            view = View(self.folder, stamp)
+            view.load(self._model())
+            self._check_against_ledger(view)
+        else:
+            view.load(self._model())
+        if len(view.catalog.events) < (heads.events if upto is None else upto):
+            view.append(self.ledger.follow(len(view.catalog.events)))
+            view.load(self._model())
+        self._view = view
+        return view
+
+    def _check_against_ledger(self, view: View) -> None:
+        """A ledger restored from a backup may be shorter than its indexes, or another one."""
+        if (last := len(view.catalog.events) - 1) >= 0:
+            entry = self.ledger.by_seq([last]).get(last)
+            if entry is None or content_key(entry) != view.catalog.events["content"][last]:
+                raise DamagedIndexError("it does not match the ledger")
+
+    def _stamp(self, generation: int) -> str | None:
+        """Names this build of the indexes, if it is of today's layout and generation."""
+        try:
+            stamp = (self.folder / "stamp").read_bytes().decode(errors="replace")
+        except FileNotFoundError:
+            return None
+        return stamp if stamp.startswith(f"{LAYOUT} {generation} ") else None
+
+    def _discard(self, reason: str | None) -> None:
+        if reason:
+            message = "the index of %s is %s; rebuilding it from the ledger"
+            log.warning(message, self.ledger.workspace, reason)
+        self._view = None
+        self.folder.with_suffix(".built").unlink(missing_ok=True)
+        (self.folder / "stamp").unlink(missing_ok=True)
+        if self.folder.exists():
+            shutil.rmtree(self.folder)

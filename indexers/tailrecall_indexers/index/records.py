@@ -1,0 +1,79 @@
+"""Append-only arrays: in a file of checksummed records, and in memory."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+
+_READ_BYTES = 8 << 20
+
+
+class DamagedIndexError(Exception):
+    """An index does not hold what was written to it."""
+
+
+class RecordFile:
+    """Fixed-size records. Callers hold the index's lock while they append."""
+
+    def __init__(self, path: Path, fields: list[Any]) -> None:
+        self.path = path
+        self.dtype = np.dtype([*fields, ("check", "<u4")], align=True)
+
+    def __len__(self) -> int:
+        """Whole records: a torn last one does not count, and the next append overwrites it."""
+        try:
+            return self.path.stat().st_size // self.dtype.itemsize
+        except FileNotFoundError:
+            return 0
+
+    def blank(self, count: int) -> Array:
+        return np.zeros(count, self.dtype)
+
+    def write(self, at: int, records: Array) -> None:
+        """Put the records at position `at`, and drop whatever an interrupted writer left there."""
+        records["check"] = 0
+        records["check"] = self._sums(records)
+        with self.path.open("ab") as file:
+            file.truncate(at * self.dtype.itemsize)
+            file.write(records.tobytes())
+            file.flush()
+            os.fsync(file.fileno())
+
+    def read(self, start: int, stop: int) -> Iterator[Array]:
+        if stop > len(self):
+            raise DamagedIndexError(f"{self.path.name} is too short")
+        size = self.dtype.itemsize
+        for first in range(start, stop, _READ_BYTES // size):
+            count = min(stop - first, _READ_BYTES // size)
+            records = np.fromfile(self.path, self.dtype, count, offset=first * size)
+            if (self._sums(records) - records["check"] != records["check"]).any():
+                raise DamagedIndexError(f"{self.path.name} fails its checksum")
+            yield records
+
+    def mapped(self, count: int) -> Array:
+        return np.asarray(np.memmap(self.path, self.dtype, "r", shape=(count,)))
+
+    def _sums(self, records: Array) -> Array:
+        words = records.view("<u4").reshape(len(records), self.dtype.itemsize // 4)
+        sums: Array = words.sum(axis=1, dtype=np.uint32) + np.uint32(1)  # so that zeros fail
+        return sums
+
+
+class Column:
+    """An array that grows without being copied each time."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._buffer: Array = np.empty(0, dtype)
+        self.values: Array = self._buffer
+
+    def extend(self, values: Array) -> None:
+        start, stop = len(self.values), len(self.values) + len(values)
+        if stop > len(self._buffer):
+            self._buffer = np.resize(self._buffer, stop + stop // 2)
+        self._buffer[start:stop] = values
+        self.values = self._buffer[:stop]

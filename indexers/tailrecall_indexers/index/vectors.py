@@ -1,0 +1,86 @@
+"""One model's vectors for one workspace: compact codes to search, exact vectors to rescore."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tailrecall_indexers.index.records import Array, Column, RecordFile
+
+_SCALE = 32767
+EXACT_ROWS = 2048  # up to here, scoring every vector is as quick as going through codes
+_OVERSAMPLING = 4
+
+
+def packed(vectors: Array) -> Array:
+    return np.round(vectors * _SCALE).astype(np.int16)
+
+
+class VectorIndex:
+    def __init__(self, folder: Path, model_key: str, dimensions: int) -> None:
+        fields = [("passage", "<i4"), ("vector", "<i2", (dimensions,))]
+        self._file = RecordFile(folder / f"vectors-{model_key}.bin", fields)
+        self._vectors: Array = np.empty((0, dimensions), np.int16)
+        self._passages = Column(np.int32)
+        self._rows = Column(np.int32)
+        self._codes: Any = None
+        self.centre: Array = np.zeros(dimensions, np.float32)
+
+    def __len__(self) -> int:
+        return len(self._passages.values)
+
+    @property
+    def rows(self) -> Array:
+        """For each passage, the row of its vector, or -1."""
+        return self._rows.values
+
+    @property
+    def behind(self) -> bool:
+        return len(self._file) != len(self)
+
+    def append(self, passages: Array, vectors: Array) -> None:
+        records = self._file.blank(len(passages))
+        records["passage"], records["vector"] = passages, vectors
+        self._file.write(len(self._file), records)
+
+    def load(self, passages: int) -> None:
+        """Take in the rows that were written since, given how many passages there are."""
+        self._rows.extend(np.full(passages - len(self.rows), -1))
+        start, stop = len(self), len(self._file)
+        if start == stop:
+            return
+        for records in self._file.read(start, stop):
+            self.rows[records["passage"]] = np.arange(len(self), len(self) + len(records))
+            self._passages.extend(records["passage"])
+        self._vectors = self._file.mapped(stop)["vector"]
+        # Taken from a fixed sample, the centre is the same in every process that has these rows.
+        if start < EXACT_ROWS:
+            self.centre = self._unit(slice(EXACT_ROWS)).mean(axis=0)
+
+    def cosines(self, query: Array, rows: Array) -> Array:
+        """Exact, and rounded so that they do not depend on how the product was summed."""
+        products: Array = self._vectors[rows].astype(np.float32) @ (query / _SCALE)
+        return products.round(5)
+
+    def search(self, query: Array, limit: int, among: Array | None = None) -> tuple[Array, Array]:
+        """The nearest passages and their cosines, best first. `among` names rows to scan."""
+        if among is None and len(self) > max(EXACT_ROWS, limit * _OVERSAMPLING):
+            _, found = self._caught_up_codes().search(query[None], limit * _OVERSAMPLING)
+            among = np.sort(found[0][found[0] >= 0])
+        rows = np.arange(len(self)) if among is None else among
+        cosines, passages = self.cosines(query, rows), self._passages.values[rows]
+        best = np.lexsort((passages, -cosines))[:limit]
+        return passages[best].astype(np.int64), cosines[best]
+
+    def _caught_up_codes(self) -> Any:
+        if self._codes is None:
+            import faiss  # small workspaces never pay for this import
+
+            self._codes = faiss.IndexRaBitQFastScan(len(self.centre), faiss.METRIC_L2)
+            self._codes.train(self._unit(slice(EXACT_ROWS)))
+        for records in self._file.read(self._codes.ntotal, len(self)):
+            self._codes.add(records["vector"].astype(np.float32) / _SCALE)
+        return self._codes
+
+    def _unit(self, rows: slice) -> Array:
+        return self._vectors[rows].astype(np.float32) / _SCALE

@@ -1,0 +1,71 @@
+"""One workspace's indexes, open in this process."""
+
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+from tailrecall_indexers.index.catalog import Catalog, event_row, passage_rows
+from tailrecall_indexers.index.lexical import LexicalIndex
+from tailrecall_indexers.index.vectors import VectorIndex
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.models.prepared import Prepared
+from tailrecall_indexers.passages import cut
+from tailrecall_indexers.terms import spaced_terms
+
+_FLUSH_PASSAGES = 20_000
+_TARGET_CHARS = 120
+
+
+class View:
+    """tantivy's commit is the only commit: the catalog counts as far as tantivy has passages.
+
+    Hold `lock` while reading, so that no other thread loads more halfway through.
+    """
+
+    def __init__(self, folder: Path, stamp: str) -> None:
+        self.stamp = stamp
+        self.lock = threading.RLock()
+        self.catalog = Catalog(folder)
+        self.lexical = LexicalIndex(folder / "words")
+        self.vectors: VectorIndex | None = None
+        self.model: Prepared | None = None
+        self._folder = folder
+
+    def load(self, model: Prepared | None) -> None:
+        """Take in what was committed since, by any process."""
+        with self.lock:
+            self.lexical.reload()
+            self.catalog.load(len(self.lexical))
+            if model != self.model:
+                self.model = model
+                self.vectors = model and VectorIndex(self._folder, model.key, model.dimensions)
+            if self.vectors is not None:
+                self.vectors.load(len(self.catalog.passages))
+
+    def append(self, entries: Iterable[Entry]) -> None:
+        """Index the next entries. The caller holds the index's file lock, and has just loaded."""
+        tables = self.catalog.events, self.catalog.passages
+        written = [len(table) for table in tables]
+        events: list[tuple[int, ...]] = []
+        passages: list[tuple[int, ...]] = []
+
+        def flush() -> None:
+            for position, rows in enumerate((events, passages)):
+                if rows:
+                    tables[position].write(written[position], rows)
+                    written[position] += len(rows)
+                    rows.clear()
+
+        with self.lexical.writing() as writer:
+            for entry in entries:
+                event, spans = entry.event, cut(entry.event.text)
+                # Each passage of a call or result can also be found by what the call was about.
+                context = f"{event.tool or ''} {(event.target or '')[:_TARGET_CHARS]}"
+                context = spaced_terms(context) if event.tool or event.target else ""
+                for number, (start, end) in enumerate(spans, written[1] + len(passages)):
+                    writer.add(number, f"{spaced_terms(event.text[start:end])} {context}")
+                events.append(event_row(entry))
+                passages += passage_rows(entry, spans)
+                if len(passages) >= _FLUSH_PASSAGES:
+                    flush()
+            flush()

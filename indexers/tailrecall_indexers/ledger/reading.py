@@ -1,0 +1,121 @@
+"""One workspace's part of the ledger."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sql
+
+from tailrecall_indexers.hashing import handle
+from tailrecall_indexers.ledger.database import Database
+from tailrecall_indexers.ledger.rows import Change, Entry, Heads, change_from_row, entry_from_row
+from tailrecall_indexers.ledger.schema import changes, events, workspaces
+from tailrecall_indexers.ledger.writing import HEADS, REF_CHARS, Writer, in_chunks
+from tailrecall_indexers.times import from_micros
+
+_ID = (
+    sql.select(workspaces.c.id).where(workspaces.c.name == sql.bindparam("workspace"))
+).scalar_subquery()
+_EVENTS = sql.select(events).where(events.c.workspace == _ID)
+_BY_SEQ = _EVENTS.where(events.c.seq.in_(sql.bindparam("values", expanding=True)))
+_BY_REF = sql.select(events).where(
+    events.c.ref.in_(sql.bindparam("values", expanding=True)), events.c.workspace + 0 == _ID
+)
+_FOLLOW = _EVENTS.where(events.c.seq >= sql.bindparam("start")).order_by(events.c.seq)
+_FOLLOW_SESSION = _FOLLOW.where(events.c.session == sql.bindparam("session"))
+_CHANGES = (
+    sql.select(changes)
+    .where(changes.c.workspace == _ID, changes.c.seq >= sql.bindparam("start"))
+    .order_by(changes.c.seq)
+)
+_SESSION_CHANGES = _CHANGES.where(changes.c.session == sql.bindparam("session"))
+_BY_KEY = sql.select(changes).where(
+    changes.c.workspace == _ID, changes.c.key == sql.bindparam("key")
+)
+_TIME = sql.func.coalesce(events.c.time, events.c.recorded)
+
+
+class SessionSummary(NamedTuple):
+    session: str
+    events: int
+    first: datetime
+    last: datetime
+
+
+class Ledger:
+    def __init__(self, database: Database, workspace: str) -> None:
+        self.database = database
+        self.workspace = workspace
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        with self.database.writing() as connection:
+            yield Writer(connection, self.workspace)
+
+    def heads(self) -> Heads:
+        rows = self._rows(HEADS)
+        return Heads(*rows[0]) if rows else Heads()
+
+    def by_seq(self, seqs: Sequence[int]) -> dict[int, Entry]:
+        return {entry.seq: entry for entry in self._among(_BY_SEQ, seqs)}
+
+    def by_ref(self, refs: Sequence[str]) -> dict[str, Entry]:
+        return {entry.ref: entry for entry in self._among(_BY_REF, refs)}
+
+    def find(self, session: str, id: str) -> Entry | None:
+        full = handle(session, id)
+        found = self._among(_BY_REF, [full[:REF_CHARS], full])
+        return next((e for e in found if (e.event.session, e.event.id) == (session, id)), None)
+
+    def follow(self, start: int = 0, session: str | None = None) -> Iterator[Entry]:
+        """Stream the entries from sequence number `start` on."""
+        query = _FOLLOW if session is None else _FOLLOW_SESSION
+        given = {"workspace": self.workspace, "start": start, "session": session}
+        with self.database.reading() as connection:
+            rows = connection.execute(query, given, execution_options={"yield_per": 16})
+            with rows:
+                yield from map(entry_from_row, rows)
+
+    def changes(self, start: int = 0, session: str | None = None) -> list[Change]:
+        """Changes from `start` on: all, one session's, or with "" the workspace's own."""
+        query = _CHANGES if session is None else _SESSION_CHANGES
+        return [change_from_row(row) for row in self._rows(query, start=start, session=session)]
+
+    def change(self, key: str) -> Change | None:
+        return next(map(change_from_row, self._rows(_BY_KEY, key=key)), None)
+
+    def sessions(self) -> list[SessionSummary]:
+        """Newest first."""
+        query = (
+            sql.select(events.c.session, sql.func.count(), sql.func.min(_TIME), sql.func.max(_TIME))
+            .where(events.c.workspace == _ID)
+            .group_by(events.c.session)
+            .order_by(sql.func.max(_TIME).desc(), events.c.session)
+        )
+        return [
+            SessionSummary(session, count, from_micros(first), from_micros(last))
+            for session, count, first, last in self._rows(query)
+        ]
+
+    def _among(self, query: sql.Select[Any], values: Sequence[Any]) -> Iterator[Entry]:
+        for some in in_chunks(values):
+            yield from map(entry_from_row, self._rows(query, values=some))
+
+    def _rows(self, query: sql.Executable, **given: Any) -> Sequence[sql.Row[Any]]:
+        with self.database.reading() as connection:
+            return connection.execute(query, {"workspace": self.workspace, **given}).all()
+
+
+def event_counts(database: Database) -> dict[str, int]:
+    """Events by workspace."""
+    query = sql.select(workspaces.c.name, workspaces.c.events).where(workspaces.c.events > 0)
+    with database.reading() as connection:
+        return {name: count for name, count in sorted(connection.execute(query))}
+
+
+def workspaces_with(database: Database, ref: str) -> list[str]:
+    holders = sql.select(events.c.workspace).where(events.c.ref == ref)
+    query = sql.select(workspaces.c.name).where(workspaces.c.id.in_(holders))
+    with database.reading() as connection:
+        return sorted(connection.execute(query).scalars())

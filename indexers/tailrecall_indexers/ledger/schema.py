@@ -1,0 +1,84 @@
+"""The ledger's tables. A change here needs a new FORMAT and a tested migration."""
+
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
+
+FORMAT = 1
+
+metadata = MetaData()
+
+
+def _key(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+meta = Table("meta", metadata, _key("name", Text), _required("value", Text))
+
+# A writer takes its workspace's row first. Sequence numbers therefore have no gaps and commit in
+# order, so an index that has seen number n has seen everything before it.
+workspaces = Table(
+    "workspaces",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    _required("events", BigInteger),
+    _required("changes", BigInteger),
+    _required("generation", Integer),  # raised when the indexes must start again
+)
+
+events = Table(
+    "events",
+    metadata,
+    _key("workspace", Integer),
+    _key("seq", BigInteger),
+    _required("ref", Text),
+    _required("session", Text),
+    _required("id", Text),
+    _required("role", Text),
+    Column("time", BigInteger),
+    _required("recorded", BigInteger),
+    Column("speaker", Text),
+    Column("tool", Text),
+    Column("target", Text),
+    _required("failed", Boolean),
+    _required("delegated", Boolean),
+    _required("redacted", Boolean),
+    _required("hash", Text),
+    _required("text", Text),
+    Index("events_by_ref", "ref", "workspace", unique=True),
+    Index("events_by_session", "workspace", "session", "seq"),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    _key("workspace", Integer),
+    _key("seq", BigInteger),
+    _required("position", BigInteger),  # how many events came before it
+    _required("key", Text),
+    _required("session", Text),  # empty for a change to the whole workspace
+    _required("kind", Text),
+    _required("actor", Text),
+    _required("time", BigInteger),
+    _required("data", JSON),
+    Index("changes_by_key", "workspace", "key", unique=True),
+    Index("changes_by_session", "workspace", "session", "seq"),
+)
+
+# How far each log was read, and what in it was skipped. Bookkeeping, so updated in place.
+cursors = Table(
+    "cursors", metadata, _key("path", Text), _key("workspace", Text), _required("cursor", JSON)
+)
+skipped = Table(
+    "skipped",
+    metadata,
+    _key("path", Text),
+    _key("line", BigInteger),
+    _required("workspace", Text),
+    _required("reason", Text),
+)

@@ -1,0 +1,51 @@
+"""How far each log was read, and which of its records were skipped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sql
+
+from tailrecall_indexers.ledger.database import Database
+from tailrecall_indexers.ledger.schema import cursors, skipped
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A record that was left out. In a JSON document, `line` counts entries instead."""
+
+    path: str
+    line: int
+    reason: str
+
+
+def load_cursor(database: Database, path: str, workspace: str) -> Any:
+    query = sql.select(cursors.c.cursor).filter_by(path=path, workspace=workspace)
+    with database.reading() as connection:
+        return connection.execute(query).scalar()
+
+
+def save_cursor(connection: sql.Connection, path: str, workspace: str, cursor: Any) -> None:
+    connection.execute(cursors.delete().filter_by(path=path, workspace=workspace))
+    connection.execute(cursors.insert(), {"path": path, "workspace": workspace, "cursor": cursor})
+
+
+def save_skipped(
+    connection: sql.Connection, path: str, workspace: str, after: int, found: Sequence[Skipped]
+) -> None:
+    """Replace what is known of the lines past `after`: a torn line may have been finished since."""
+    connection.execute(skipped.delete().where(skipped.c.path == path, skipped.c.line > after))
+    reasons = {item.line: item.reason for item in found if item.line > after}
+    rows = [
+        {"path": path, "line": line, "workspace": workspace, "reason": reason}
+        for line, reason in reasons.items()
+    ]
+    if rows:
+        connection.execute(skipped.insert(), rows)
+
+
+def all_skipped(database: Database, workspace: str) -> list[Skipped]:
+    query = sql.select(skipped.c.path, skipped.c.line, skipped.c.reason)
+    query = query.filter_by(workspace=workspace).order_by(skipped.c.path, skipped.c.line)
+    with database.reading() as connection:
+        return [Skipped(*row) for row in connection.execute(query)]

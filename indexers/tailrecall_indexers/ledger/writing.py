@@ -1,0 +1,123 @@
+"""Append to one workspace within one transaction."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import sqlalchemy as sql
+
+from tailrecall_indexers.hashing import content_hash, handle
+from tailrecall_indexers.ledger.rows import Change, Draft, Heads
+from tailrecall_indexers.ledger.schema import changes, events, workspaces
+from tailrecall_indexers.times import now, to_micros
+
+T = TypeVar("T")
+
+REF_CHARS = 8  # a key whose short ref is taken gets the whole handle instead
+
+_WORKSPACE = sql.bindparam("workspace")
+HEADS = sql.select(
+    workspaces.c.id, workspaces.c.events, workspaces.c.changes, workspaces.c.generation
+).where(workspaces.c.name == _WORKSPACE)
+_HOLDERS = sql.select(
+    events.c.ref, events.c.session, events.c.id, events.c.hash, events.c.redacted
+).where(
+    events.c.ref.in_(sql.bindparam("refs", expanding=True)),
+    events.c.workspace + 0 == _WORKSPACE,  # the sum keeps SQLite on the index of refs
+)
+_KNOWN_KEY = sql.select(changes.c.seq).where(
+    changes.c.workspace == _WORKSPACE, changes.c.key == sql.bindparam("key")
+)
+_SET_HEADS = workspaces.update().where(workspaces.c.id == _WORKSPACE)
+
+
+@dataclass
+class Appended:
+    refs: list[str] = field(default_factory=list)  # one for each draft, new or not
+    new: int = 0
+    conflicts: list[int] = field(default_factory=list)  # drafts whose key holds another text
+
+
+class Writer:
+    def __init__(self, connection: sql.Connection, workspace: str) -> None:
+        self.connection = connection
+        find = HEADS.with_for_update(), {"workspace": workspace}
+        if (row := connection.execute(*find).first()) is None:
+            empty = {"name": workspace, "events": 0, "changes": 0, "generation": 0}
+            connection.execute(workspaces.insert(), empty)
+            row = connection.execute(*find).one()
+        self.heads = Heads(*row)
+
+    def append(self, drafts: Sequence[Draft]) -> Appended:
+        """Add the events whose keys are new. The first text under a key is the one that stays."""
+        handles = [handle(draft.event.session, draft.event.id) for draft in drafts]
+        holders = self._holders([full[:REF_CHARS] for full in handles])
+        appended, rows, recorded = Appended(), list[dict[str, Any]](), to_micros(now())
+        for position, (draft, full) in enumerate(zip(drafts, handles, strict=True)):
+            key, ref = (draft.event.session, draft.event.id), full[:REF_CHARS]
+            held = holders.get(ref)
+            if (held and held[:2] != key) or (not held and draft.ref == full):
+                ref = full
+                held = holders.get(ref) or self._holders([ref]).get(ref)
+            digest = content_hash(draft.event.text)
+            if held is None:
+                holders[ref] = (*key, digest, draft.redacted)
+                seq = self.heads.events + len(rows)
+                rows.append(self._row(draft, seq, ref, digest, recorded))
+            elif held[2] != digest and not (held[3] or draft.redacted):
+                appended.conflicts.append(position)
+            appended.refs.append(ref)
+        if rows:
+            self.connection.execute(events.insert(), rows)
+            self._advance(events=self.heads.events + len(rows))
+        appended.new = len(rows)
+        return appended
+
+    def record(self, change: Change) -> bool:
+        """Add a change. False if its key was there already."""
+        identity = {"workspace": self.heads.id, "key": change.key}
+        if self.connection.execute(_KNOWN_KEY, identity).first():
+            return False
+        row = {name: getattr(change, name) for name in ("session", "kind", "actor", "data")}
+        row["time"] = to_micros(change.time)
+        place = {"seq": self.heads.changes, "position": self.heads.events}
+        self.connection.execute(changes.insert(), identity | row | place)
+        self._advance(changes=self.heads.changes + 1)
+        return True
+
+    def _advance(self, **heads: int) -> None:
+        self.connection.execute(_SET_HEADS, {"workspace": self.heads.id, **heads})
+        self.heads = self.heads._replace(**heads)
+
+    def _holders(self, refs: list[str]) -> dict[str, tuple[Any, ...]]:
+        return {
+            row[0]: tuple(row[1:])
+            for some in in_chunks(refs)
+            for row in self.connection.execute(_HOLDERS, {"workspace": self.heads.id, "refs": some})
+        }
+
+    def _row(self, draft: Draft, seq: int, ref: str, digest: str, recorded: int) -> dict[str, Any]:
+        event = draft.event
+        return {
+            "workspace": self.heads.id,
+            "seq": seq,
+            "ref": ref,
+            "session": event.session,
+            "id": event.id,
+            "role": event.role,
+            "time": to_micros(event.time) if event.time else None,
+            "recorded": to_micros(draft.recorded) if draft.recorded else recorded,
+            "speaker": event.speaker,
+            "tool": event.tool,
+            "target": event.target,
+            "failed": event.failed,
+            "delegated": event.delegated,
+            "redacted": draft.redacted,
+            "hash": digest,
+            "text": event.text,
+        }
+
+
+def in_chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Few enough at a time for one statement's parameters."""
+    return (values[start : start + 900] for start in range(0, len(values), 900))

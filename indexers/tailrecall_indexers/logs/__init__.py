@@ -1,0 +1,1 @@
+"""Readers for the session logs of agent hosts."""

@@ -1,0 +1,34 @@
+"""Claude Code transcripts."""
+
+from collections.abc import Iterator
+
+from tailrecall_indexers.logs.blocks import read_content
+from tailrecall_indexers.logs.reader import Item, Json, Reader
+
+
+class ClaudeCode(Reader):
+    format = "claude-code"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return "type" in record and ("sessionId" in record or "leafUuid" in record)
+
+    def read(self, record: Json, line: int) -> Iterator[Item]:
+        kind = record["type"]
+        if kind not in ("user", "assistant", "system"):
+            return
+        state = self.state
+        # The shell wanders during a session; where it started is the project.
+        state.folder = state.folder or record.get("cwd")
+        state.delegated = bool(record.get("isSidechain"))
+        main = state.extra["main"] = record.get("sessionId") or state.extra.get(
+            "main", state.session
+        )
+        state.session = f"{main}/{record.get('agentId', 'subagent')}" if state.delegated else main
+        self.set_time(record.get("timestamp"))
+        id = record.get("uuid") or str(line)
+        if kind == "system":
+            if record.get("subtype") == "compact_boundary":
+                yield self.change("compaction", id)
+        elif not any(map(record.get, ("isMeta", "isCompactSummary", "isApiErrorMessage"))):
+            yield from read_content(self, id, kind, record["message"]["content"])

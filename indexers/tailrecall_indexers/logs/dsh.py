@@ -1,0 +1,129 @@
+"""DeepSeek Harness session logs, versions 0 to 4."""
+
+import re
+from collections.abc import Iterator
+
+from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.events import Event
+from tailrecall_indexers.ledger import Change
+from tailrecall_indexers.logs.reader import Item, Json, Reader, text_blocks, text_of
+from tailrecall_indexers.times import from_micros
+
+_NEWEST_VERSION = 4
+_RECENT_EVENTS = 400
+_AGENT_SOURCES = ("coordinator", "subagent-report")
+_SUBAGENT_BOILERPLATE = "Your parent agent id is "
+_EXIT_CODE = re.compile(r"\[exit code: (-?\d+)\]\s*$")
+
+
+class Dsh(Reader):
+    """Events take the host's message ids, which unlike `seq` survive a migration of the log."""
+
+    format = "dsh"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        if record.get("type") != "session" or not {"id", "createdAt"} <= record.keys():
+            return False
+        if isinstance(version := record.get("version"), int) and version > _NEWEST_VERSION:
+            raise InputError(f"DeepSeek Harness log version {version} is newer than this reader")
+        return True
+
+    def read(self, record: Json, line: int) -> Iterator[Item]:
+        kind = record["type"]
+        if kind == "session":
+            self._start(record)
+            return
+        data = record.get("data") or {}
+        seq = self._advance(record, data)
+        yield from self._leave_seed(kind, seq, data)
+        millis = record.get("time") or self.state.extra.get("created")
+        self.time = from_micros(int(millis) * 1000) if millis else None
+        if isinstance(record.get("surfaceOp"), dict):
+            yield from self._replacement(record, data, seq)
+        else:
+            recent = self.state.extra.setdefault("recent", [])
+            for event in self._events(kind, data, str(seq)):
+                recent.append([seq, event.id])
+                yield event
+            del recent[:-_RECENT_EVENTS]
+        self.state.extra["pruning"] = kind == "compaction/prune"
+
+    def _events(self, kind: str, data: Json, fallback_id: str) -> Iterator[Event]:
+        if kind == "user/message":
+            yield from self._prompt(data, fallback_id)
+        elif kind == "assistant/message":
+            yield from self._reply(data["message"], fallback_id)
+        elif kind == "tool/result":
+            yield from self._result(data["message"], fallback_id)
+        elif kind in ("tool/ptc-dispatch", "tool/code-dispatch"):
+            id, text = data["subCallId"], text_of(data.get("content"))
+            yield from self.call(id, id, data["name"], data.get("arguments"))
+            yield from self.result(f"{id}/result", id, text, bool(data.get("isError")))
+
+    def _replacement(self, record: Json, data: Json, seq: int) -> Iterator[Change]:
+        """The originals are archived. What matters is that the model no longer sees them."""
+        if record["type"] == "tool/result" and self.state.extra.get("pruning"):
+            yield self.change("shortened", data["message"]["id"], event=data["message"]["id"])
+        elif record["type"] == "user/message":
+            recent = self.state.extra.get("recent", [])
+            spans = [
+                s if isinstance(s, list) else [s, s] for s in record.get("sourceEventSeqs", [])
+            ]
+            gone = [at for at, _ in recent if any(first <= at <= last for first, last in spans)]
+            kept = (id for at, id in recent if at > max(gone, default=-1))
+            yield self.change("compaction", data.get("id") or str(seq), keep_from=next(kept, None))
+
+    def _start(self, header: Json) -> None:
+        state, parent = self.state, header.get("parentSession")
+        state.session, state.folder = header["id"], header.get("cwd")
+        state.delegated = header.get("origin") == "subagent"
+        state.extra = {"seq": 0, "created": header.get("createdAt")}
+        if parent and (header.get("isSeeded") or header.get("seedLength")):
+            # A fork opens with a copy of its parent's turns, which are filed under the parent.
+            own = [state.session, state.delegated]
+            state.extra["seed"] = {"own": own, "length": header.get("seedLength")}
+            state.session, state.delegated = parent, header.get("delegationDepth", 0) > 1
+
+    def _advance(self, record: Json, data: Json) -> int:
+        seq: int = record.get("seq", record.get("seq0", self.state.extra.get("seq", 0)))
+        packed = record["type"].endswith("-chunks") and (data.get("texts") or data.get("args"))
+        self.state.extra["seq"] = seq + (len(packed) if packed else 1)
+        return seq
+
+    def _leave_seed(self, kind: str, seq: int, data: Json) -> Iterator[Item]:
+        if not (seed := self.state.extra.get("seed")):
+            return
+        marked = kind == "session/end-seed" and data.get("inherited")
+        if seq >= seed["length"] if seed["length"] else marked:
+            parent = self.state.session
+            self.state.session, self.state.delegated = self.state.extra.pop("seed")["own"]
+            recent = self.state.extra.pop("recent", None)
+            yield self.change(
+                "fork", parent, parent=parent, after=recent[-1][1] if recent else None
+            )
+
+    def _prompt(self, message: Json, fallback_id: str) -> Iterator[Event]:
+        source, id = message["source"]["kind"], message.get("id") or fallback_id
+        said = [
+            t for t in text_blocks(message["content"]) if not t.startswith(_SUBAGENT_BOILERPLATE)
+        ]
+        if source == "user":
+            yield from self.message(id, "user", "\n".join(said))
+        elif source in _AGENT_SOURCES:
+            yield from self.result(id, id, "\n".join(said), tool="subagent")
+
+    def _reply(self, message: Json, fallback_id: str) -> Iterator[Event]:
+        id = message.get("id") or fallback_id
+        yield from self.message(id, "assistant", text_of(message["content"]))
+        for block in message["content"]:
+            if block["type"] == "tool-call":
+                call = block["id"]
+                yield from self.call(f"{id}/{call}", call, block["name"], block.get("arguments"))
+
+    def _result(self, message: Json, fallback_id: str) -> Iterator[Event]:
+        result = message if message.get("role") == "tool" else message["content"][0]  # before v4
+        text = text_of(result["content"])
+        code = _EXIT_CODE.search(text[-40:])
+        failed = bool(result.get("isError") or (code and code[1] != "0"))
+        yield from self.result(message.get("id") or fallback_id, result["toolCallId"], text, failed)

@@ -1,0 +1,18 @@
+"""The plain event log: JSON Lines, one event a line."""
+
+from collections.abc import Iterator
+
+from tailrecall_indexers.events import event_from_json
+from tailrecall_indexers.logs.reader import Item, Json, Reader
+
+
+class Plain(Reader):
+    format = "plain"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return "text" in record and ("role" in record or "session" in record)
+
+    def read(self, record: Json, line: int) -> Iterator[Item]:
+        if record.keys() != {"document"}:
+            yield event_from_json(record)

@@ -1,0 +1,127 @@
+"""What all log readers share: building events, and joining each result to its call."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, ClassVar
+
+from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.events import MAX_NAME_CHARS, Event, Role
+from tailrecall_indexers.ledger import Change
+from tailrecall_indexers.redaction import Redactor
+from tailrecall_indexers.times import parse_time
+
+Item = Event | Change
+Json = dict[str, Any]
+
+_MAX_OPEN_CALLS = 256
+_TARGET_KEYS = (
+    *("file_path", "notebook_path", "command", "cmd", "keystrokes"),
+    *("pattern", "query", "url", "path", "description", "input"),
+)
+
+
+@dataclass
+class ReaderState:
+    """All that a reader remembers between records. It is saved, so that a grown log resumes."""
+
+    session: str
+    folder: str | None = None
+    delegated: bool = False
+    calls: dict[str, list[Any]] = field(default_factory=dict)  # tool and target, by call id
+    extra: Json = field(default_factory=dict)
+
+
+class Reader(ABC):
+    """Turns one format's records into events. An odd record raises, and is skipped."""
+
+    format: ClassVar[str]
+
+    def __init__(self, state: ReaderState, redact: Redactor) -> None:
+        self.state = state
+        self.time: datetime | None = None
+        self._redact = redact
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: Json) -> bool: ...
+
+    @abstractmethod
+    def read(self, record: Json, line: int) -> Iterator[Item]: ...
+
+    def set_time(self, value: object) -> None:
+        """A host's unreadable timestamp is no reason to lose what was said."""
+        try:
+            self.time = parse_time(value) if value else None
+        except InputError:
+            self.time = None
+
+    def message(
+        self, id: str, role: Role, text: str, speaker: str | None = None
+    ) -> Iterator[Event]:
+        if text.strip():
+            delegated = self.state.delegated and role == "user"
+            yield Event(self.state.session, id, role, text, self.time, speaker, delegated=delegated)
+
+    def call(self, id: str, call_id: str, tool: str, arguments: object) -> Iterator[Event]:
+        text, target = describe_call(arguments)
+        # Redacted before it is cut, and before it is saved with the open calls.
+        target = target and " ".join(self._redact(target[:20_000]).split())[:MAX_NAME_CHARS]
+        calls = self.state.calls
+        calls[call_id] = [tool, target]
+        if len(calls) > _MAX_OPEN_CALLS:
+            del calls[next(iter(calls))]
+        yield Event(self.state.session, id, "assistant", text, self.time, None, tool, target)
+
+    def result(
+        self, id: str, call_id: str, text: str, failed: bool = False, tool: str | None = None
+    ) -> Iterator[Event]:
+        tool, target = self.state.calls.pop(call_id, (tool, None))
+        yield Event(self.state.session, id, "tool", text, self.time, None, tool, target, failed)
+
+    def change(self, kind: str, id: str, **data: Any) -> Change:
+        session = self.state.session
+        return Change(kind, data, session, actor=self.format, key=f"{kind} {session} {id}")
+
+
+def describe_call(arguments: object) -> tuple[str, str | None]:
+    """A call's arguments as plain lines, and the one of them that is its target."""
+    if isinstance(arguments, str):
+        try:
+            arguments = json.loads(arguments)
+        except ValueError:
+            arguments = {"input": arguments}
+    if not isinstance(arguments, dict):
+        arguments = {} if arguments is None else {"input": arguments}
+    shown = {name: _plain(value) for name, value in arguments.items()}
+    keys = ("path", *_TARGET_KEYS) if "command" in shown else _TARGET_KEYS
+    named = (shown[key] for key in keys if shown.get(key))
+    first_string = (value for value in arguments.values() if isinstance(value, str))
+    text = "\n".join(f"{name}: {value}" for name, value in shown.items())
+    return text, next(named, None) or next(first_string, None)
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(word, str) for word in value):
+        return " ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def text_blocks(content: Any) -> list[str]:
+    """The texts of a message's content, which is a string or a list of blocks."""
+    if content is None or isinstance(content, str):
+        return [content] if content else []
+    if not isinstance(content, list):
+        return [_plain(content)]
+    kinds = ("text", "input_text", "output_text")
+    return [
+        block if isinstance(block, str) else block["text"]
+        for block in content
+        if isinstance(block, str) or block.get("type") in kinds
+    ]
+
+
+def text_of(content: Any) -> str:
+    return "\n".join(text_blocks(content))

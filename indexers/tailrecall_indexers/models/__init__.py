@@ -1,0 +1,1 @@
+"""Models, prepared once in a subprocess and then served through ONNX Runtime without torch."""

@@ -1,0 +1,173 @@
+"""Convert a sentence-transformers model for ONNX Runtime. Runs as a subprocess of `prepare`."""
+
+import hashlib
+import json
+import shutil
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from huggingface_hub import list_repo_files, snapshot_download
+
+from tailrecall_indexers.errors import ModelError
+from tailrecall_indexers.hashing import handle
+from tailrecall_indexers.models.prepared import Prepared
+from tailrecall_indexers.models.runtime import Matrix, Runtime, load_tokenizer, normalised
+
+_MAX_TOKENS = 512
+_OWN_GRAPH = "onnx/model.onnx"
+_PROBES = [
+    "ok",
+    "Which port does the staging server listen on?",
+    "重试上限是五次，超时之后写入死信队列。",
+    "def parse_config(path):\n    return tomllib.loads(Path(path).read_text())",
+    "The migration failed halfway, so we restored the snapshot and tried again. " * 14,
+]
+_PROBE_PAIRS = [(_PROBES[1], probe) for probe in _PROBES]
+
+
+def export(kind: str, name: str, destination: Path) -> None:
+    source = _fetch(name)
+    folder = destination.with_suffix(".partial")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    model = _adopt(source, folder) if kind == "embedding" else None
+    model = model or _trace(kind, source, folder)
+    _quantise(model, kind)
+    probes = normalised(_probe(model, kind, exact=False))
+    unrelated = float(np.mean((probes @ probes.T)[np.triu_indices(len(probes), 1)]))
+    measured = {"dimensions": probes.shape[1], "unrelated_cosine": round(unrelated, 3)}
+    description = asdict(model) | measured | {"key": _key(source, model)}
+    del description["folder"]
+    (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
+    shutil.rmtree(destination, ignore_errors=True)
+    folder.rename(destination)
+
+
+def _fetch(name: str) -> Path:
+    if Path(name).is_dir():
+        return Path(name)
+    configs = ["*.json", "*.txt", "*.model"]
+    source = Path(snapshot_download(name, allow_patterns=configs))
+    if not (source / _OWN_GRAPH).exists() and not any(source.glob("*.safetensors")):
+        files = list_repo_files(name)
+        if _OWN_GRAPH in files and _own_pooling(source):
+            weights = [_OWN_GRAPH, f"{_OWN_GRAPH}_data"]
+        else:
+            weights = [file for file in files if file.endswith(".safetensors")] or ["*.bin"]
+        snapshot_download(name, allow_patterns=weights)
+    return source
+
+
+def _config(path: Path) -> Any:
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _own_pooling(source: Path) -> Any:
+    """`cls` or `mean`, where that is all that the model does after its transformer."""
+    modules = {module["type"].rpartition(".")[2] for module in _config(source / "modules.json")}
+    if modules - {"Transformer", "Pooling", "Normalize"}:
+        return None
+    if "ForSequenceClassification" in str(_config(source / "config.json").get("architectures")):
+        return None
+    config = _config(source / "1_Pooling/config.json") or {"pooling_mode": "mean"}
+    flags = [key for key, on in config.items() if key.startswith("pooling_mode_") and on]
+    modes = {"pooling_mode_cls_token": "cls", "pooling_mode_mean_tokens": "mean"}
+    mode = config.get("pooling_mode") or (len(flags) == 1 and modes.get(flags[0]))
+    return mode if mode in ("cls", "mean") else None
+
+
+def _describe(source: Path, folder: Path, pooling: Any) -> Prepared:
+    prompts = _config(source / "config_sentence_transformers.json").get("prompts") or {}
+    limit = _config(source / "sentence_bert_config.json").get("max_seq_length")
+    limit = limit or _config(source / "tokenizer_config.json").get("model_max_length")
+    return Prepared(
+        folder,
+        key="",
+        pooling=pooling,
+        max_tokens=int(min(limit or _MAX_TOKENS, _MAX_TOKENS)),
+        pad_id=_config(source / "config.json").get("pad_token_id") or 0,
+        query_prefix=prompts.get("query") or "",
+        document_prefix=prompts.get("document") or prompts.get("passage") or "",
+    )
+
+
+def _adopt(source: Path, folder: Path) -> Prepared | None:
+    """Use the model's own ONNX file, if it has one."""
+    pooling = _own_pooling(source)
+    if not (pooling and (source / _OWN_GRAPH).exists() and (source / "tokenizer.json").exists()):
+        return None
+    # onnx refuses to follow the hub cache's symbolic links to a graph's external weights.
+    copy = shutil.copytree(source / "onnx", folder / "onnx")
+    _save(onnx.load(copy / "model.onnx"), folder / "float32.onnx")
+    shutil.rmtree(copy)
+    shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+    return _describe(source, folder, pooling)
+
+
+def _trace(kind: str, source: Path, folder: Path) -> Prepared:
+    """Export through torch, and refuse a graph that disagrees with the original."""
+    from tailrecall_indexers.models import tracing
+
+    model = _describe(source, folder, "none")
+    if kind == "embedding":
+        graph, expected = tracing.embedding(source, folder, model.max_tokens, _PROBES)
+    else:
+        graph, expected = tracing.reranking(source, folder, model.max_tokens, _PROBE_PAIRS)
+    _save(graph, folder / "float32.onnx")
+    if (agreement := _agreement(_probe(model, kind, exact=True), expected)) < 0.9999:
+        raise ModelError(f"its export disagrees with the original (cosine {agreement:.4f})")
+    return model
+
+
+def _quantise(model: Prepared, kind: str) -> None:
+    from onnxruntime.quantization import matmul_nbits_quantizer as nbits
+
+    # Blocks are scaled row by row, so a text's vector does not depend on its batch.
+    config = nbits.DefaultWeightOnlyQuantConfig(
+        block_size=128, is_symmetric=True, accuracy_level=4, bits=8
+    )
+    graph = onnx.load(model.folder / "float32.onnx")
+    quantiser = nbits.MatMulNBitsQuantizer(graph, bits=8, algo_config=config)
+    quantiser.process()
+    _save(quantiser.model.model, model.folder / "int8.onnx")
+    if _agreement(_probe(model, kind, exact=False), _probe(model, kind, exact=True)) < 0.997:
+        for path in model.folder.glob("int8.*"):
+            path.unlink()
+
+
+def _save(graph: Any, path: Path) -> None:
+    # Weights in a file of their own are mapped, not read: unused vocabulary costs no memory.
+    onnx.save(graph, path, save_as_external_data=True, location=f"{path.stem}.weights")
+
+
+def _probe(model: Prepared, kind: str, *, exact: bool) -> Matrix:
+    inputs = _PROBES if kind == "embedding" else _PROBE_PAIRS
+    return Runtime(model, exact=exact).run(load_tokenizer(model).encode_batch(inputs))
+
+
+def _agreement(found: Matrix, expected: Matrix) -> float:
+    if found.shape[1] == 1:  # a reranker's scores are compared as one vector
+        found, expected = found.reshape(1, -1), expected.reshape(1, -1)
+    return float(np.min((normalised(found) * normalised(expected)).sum(axis=1)))
+
+
+def _key(source: Path, model: Prepared) -> str:
+    """The same on every machine that prepares the same weights."""
+    adopted = model.pooling != "none"
+    patterns = [f"{_OWN_GRAPH}*"] if adopted else ["**/*.safetensors", "**/*.bin"]
+    digests = []
+    for path in sorted(path for pattern in patterns for path in source.glob(pattern)):
+        with path.open("rb") as weights:
+            digests.append(hashlib.file_digest(weights, "sha256").hexdigest())
+    return handle(*digests, str(_own_pooling(source)), model.document_prefix)
+
+
+if __name__ == "__main__":
+    try:
+        export(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
+    except Exception as error:  # the parent shows the last line of standard error
+        sys.exit(f"\n{type(error).__name__}: {' '.join(str(error).split())[:400]}")

@@ -1,0 +1,57 @@
+"""Trace a model to an ONNX graph. The only module that imports torch."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from sentence_transformers import SentenceTransformer
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from tailrecall_indexers.models.runtime import Matrix
+
+_OPTIONS = {"dtype": torch.float32, "attn_implementation": "eager"}
+
+
+class _Embedding(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: Any, attention_mask: Any) -> Any:
+        features = {"input_ids": input_ids, "attention_mask": attention_mask}
+        return self.model(features)["sentence_embedding"]
+
+
+def embedding(source: Path, folder: Path, max_tokens: int, probes: list[str]) -> tuple[Any, Matrix]:
+    """The graph, and what the original makes of the probes. Saves the tokenizer in `folder`."""
+    model: Any = SentenceTransformer(str(source), device="cpu", model_kwargs=dict(_OPTIONS))
+    model.max_seq_length = max_tokens
+    expected = model.encode(probes, prompt="")
+    model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    sample = model.tokenizer(probes[:2], padding=True, return_tensors="pt")
+    return _graph(_Embedding(model), sample, ["input_ids", "attention_mask"]), expected
+
+
+def reranking(
+    source: Path, folder: Path, max_tokens: int, probes: list[tuple[str, str]]
+) -> tuple[Any, Matrix]:
+    model = AutoModelForSequenceClassification.from_pretrained(source, **_OPTIONS).eval()
+    tokenizer: Any = AutoTokenizer.from_pretrained(source)
+    tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    sample = tokenizer(
+        probes, padding=True, truncation=True, max_length=max_tokens, return_tensors="pt"
+    )
+    expected = model(**sample).logits.detach().numpy()
+    names = [name for name in ("input_ids", "attention_mask", "token_type_ids") if name in sample]
+    return _graph(model, sample, names), expected
+
+
+def _graph(module: Any, sample: Any, names: list[str]) -> Any:
+    program: Any = torch.onnx.export(
+        module.eval(),
+        kwargs={name: sample[name] for name in names},
+        input_names=names,
+        dynamic_shapes={name: {0: "batch", 1: "tokens"} for name in names},
+        dynamo=True,
+    )
+    return program.model_proto

@@ -1,0 +1,81 @@
+"""Turn text into index terms. Queries, passages and excerpts all go through `terms`."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import chain, pairwise
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+_MAX_WORD_CHARS = 80
+_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\uac00-\ud7af"  # Thai, Lao, kana, hangul
+_MARKS = "\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"  # vowel signs, which \w leaves out
+WORD = re.compile(rf"[\w{_MARKS}]+")
+_SCRIPT_RUN = re.compile(rf"([{_HAN}]+)|([{_UNSPACED}]+)|([^{_HAN}{_UNSPACED}]+)")
+_CASE_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_LETTERS_AND_NUMBER = re.compile(r"([A-Za-z]+)(\d+)|(\d+)([A-Za-z]+)")
+_SPACE_OUT = bytes(c if chr(c).isalnum() or chr(c) == "_" or c > 127 else 32 for c in range(256))
+
+_STEMMER = (
+    TextAnalyzerBuilder(Tokenizer.raw())
+    .filter(Filter.lowercase())
+    .filter(Filter.ascii_fold())
+    .filter(Filter.stemmer("english"))
+    .build()
+)
+# A stemmer only strips suffixes. Forms that are common words in their own right are left out.
+_IRREGULAR = {
+    form: forms[0]
+    for forms in map(
+        str.split,
+        ["become became", " begin began begun", " break broke broken", " bring brought", " build built", "\n        buy bought", " catch caught", " child children", " choose chose chosen", " come came", " draw drew drawn", "\n        drink drank", " drive drove driven", " eat ate eaten", " fall fell fallen", " feed fed", " feel felt", "\n        fight fought", " find found", " fly flew flown", " forget forgot forgotten", " freeze froze frozen", "\n        get got gotten", " give gave given", " go went gone goes", " grow grew grown", " hang hung", " hear heard", "\n        hide hid hidden", " hold held", " index indices", " keep kept", " know knew known", " lead led", " lose lost", "\n        make made", " man men", " matrix matrices", " mean meant", " meet met", " mouse mice", " pay paid", "\n        ride rode ridden", " run ran", " say said", " see saw seen", " sell sold", " send sent", " shoot shot", "\n        show shown", " sing sang sung", " sit sat", " sleep slept", " speak spoke spoken", " spend spent", "\n        stand stood", " steal stole stolen", " swim swam", " take took taken", " teach taught", " tell told", "\n        think thought", " throw threw thrown", " understand understood", " wake woke", " wear wore worn", "\n        woman women", " write wrote written"],
+    )
+    for form in forms[1:]
+}
+
+
+def terms(text: str) -> list[str]:
+    return spaced_terms(text).split()
+
+
+def spaced_terms(text: str) -> str:
+    # Splitting bytes is several times faster than a regex, and most words have been seen before.
+    return " ".join(map(_chunk_terms, text.encode().translate(_SPACE_OUT).split()))
+
+
+def stem(word: str) -> str:
+    return "".join(_STEMMER.analyze(_IRREGULAR.get(word.lower(), word)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _chunk_terms(chunk: bytes) -> str:
+    if chunk.isascii():
+        return " ".join(_identifier(chunk.decode()))
+    found: list[str] = []
+    for word in WORD.findall(unicodedata.normalize("NFKC", chunk.decode())):
+        for han, unspaced, other in _SCRIPT_RUN.findall(word):
+            found += _chinese(han) if han else _pairs(unspaced) if unspaced else _identifier(other)
+    return " ".join(found)
+
+
+def _identifier(word: str) -> list[str]:
+    """The parts of `getUserName` or `get_user_name`, and the whole, which is the same for both."""
+    if len(word) > _MAX_WORD_CHARS:
+        return []
+    parts = [part for part in _CASE_BOUNDARY.split(word) if part]
+    found = ["".join(parts), *parts] if len(parts) > 1 else parts
+    codes = (match.groups() for part in parts if (match := _LETTERS_AND_NUMBER.fullmatch(part)))
+    halves = [half for half in chain.from_iterable(codes) if half and len(half) > 1]
+    return [stem(part) for part in found + halves]
+
+
+def _chinese(run: str) -> list[str]:
+    """Words, and single characters for where query and passage were segmented differently."""
+    import rjieba  # its dictionary takes a fifth of a second to load
+
+    return [*(word for word in rjieba.cut_for_search(run) if len(word) > 1), *run]
+
+
+def _pairs(run: str) -> list[str]:
+    return [first + second for first, second in pairwise(run)] or [run]

@@ -1,0 +1,41 @@
+"""Times are aware UTC datetimes in the interface and microseconds since 1970 at rest."""
+
+from datetime import UTC, datetime, timedelta
+
+from dateutil.parser import isoparser
+
+from tailrecall_indexers.errors import InputError
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def parse_time(value: object) -> datetime:
+    """Read a datetime or any ISO 8601 spelling. A time without a zone is UTC."""
+    try:
+        moment = value if isinstance(value, datetime) else _from_iso(value)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise InputError(f"{value!r:.60} is not an ISO 8601 time like 2026-03-01T09:30Z") from None
+
+
+def _from_iso(value: object) -> datetime:
+    if not isinstance(value, str):
+        raise ValueError(value)
+    text = value.strip().upper()
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return isoparser().isoparse(text)  # ordinal dates, 24:00, a month alone
+
+
+def to_micros(moment: datetime) -> int:
+    return (parse_time(moment) - _EPOCH) // _MICROSECOND
+
+
+def from_micros(micros: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=micros)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
