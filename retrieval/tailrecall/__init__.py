@@ -1,0 +1,29 @@
+"""Recall for agent hosts: archive sessions, and pack what matters at the tail of a request."""
+
+from importlib import import_module
+
+# Hooks and `--help` import this package, and must not pay for the ledger, the indexes or `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tailrecall.memory import Memory
+    from tailrecall.results import Dropped, Hit, Pack
+    from tailrecall_indexers.errors import TailrecallError
+    from tailrecall_indexers.events import Event
+
+__version__ = "0.1.0"
+__all__ = ["Dropped", "Event", "Hit", "Memory", "Pack", "TailrecallError"]
+
+_HOMES = {
+    "Dropped": "tailrecall.results",
+    "Event": "tailrecall_indexers.events",
+    "Hit": "tailrecall.results",
+    "Memory": "tailrecall.memory",
+    "Pack": "tailrecall.results",
+    "TailrecallError": "tailrecall_indexers.errors",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,13 @@
+"""The `tailrecall` command."""
+
+import sys
+
+
+def main() -> int:
+    from tailrecall.cli.main import run
+
+    return run(sys.argv[1:])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,124 @@
+"""Commands that ask."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from tailrecall.cli.command import Command, call, one_line, show, warn
+from tailrecall_indexers.errors import NotFoundError
+
+_FILTERS = {
+    "session": ("ID", "only this session"),
+    "role": ("ROLE", "only user, assistant or tool"),
+    "tool": ("NAME", "only this tool's calls and results"),
+    "since": ("TIME", "only from this ISO 8601 time on"),
+    "until": ("TIME", "only up to this time"),
+    "as_of": ("TIME", "answer as things stood at this time"),
+}
+
+
+def _query_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "words", metavar="QUERY", nargs="*", help="any text; - reads standard input"
+    )
+    for name, (metavar, text) in _FILTERS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
+    parser.add_argument("--deep", action="store_true", help="also use a cross-encoder (slower)")
+    parser.add_argument("--explain", action="store_true", help="show each signal's part in a score")
+
+
+def _recall_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--budget", metavar="N", type=int, help="the most tokens (default: 900)")
+    _query_arguments(parser)
+
+
+def _search_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("-k", metavar="N", type=int, default=10, help="how many hits (default: 10)")
+    _query_arguments(parser)
+
+
+def _ask(args: Namespace, operation: str, **own: Any) -> Any:
+    if not args.words:
+        args.parser.error("a QUERY is required")
+    query = " ".join(args.words)
+    if query == "-":
+        query = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    shared = {name: getattr(args, name) for name in [*_FILTERS, "deep", "explain"]}
+    result = call(args, operation, query=query, **own, **shared)
+    if result["notice"]:
+        warn(result["notice"])
+    return result
+
+
+def recall(args: Namespace) -> None:
+    result = _ask(args, "recall", budget=args.budget)
+    lines = [result["text"]] if result["text"] else []
+    if args.explain:
+        lines += [f"{item['ref']}  {_parts(item)}" for item in result["items"]]
+        lines += [f"{each['ref']}  dropped: {each['reason']}" for each in result["dropped"]]
+    show(args, result, "\n".join(lines))
+    if not result["text"]:
+        warn("nothing fits the budget" if result["dropped"] else why_nothing(args))
+
+
+def search(args: Namespace) -> None:
+    result = _ask(args, "search", k=args.k)
+    lines = []
+    for hit in result["hits"]:
+        seen = f"  seen {hit['seen']}×" if hit["seen"] > 1 else ""
+        lines.append(f"{hit['ref']}  {hit['score']:5.2f}  {source(hit)}  {hit['session']}{seen}")
+        lines.append(f"    {one_line(hit['text'], 200)}")
+        lines += [f"    {_parts(hit)}"] if args.explain else []
+    show(args, result, "\n".join(lines))
+    if not lines:
+        warn(why_nothing(args))
+
+
+def read(args: Namespace) -> None:
+    try:
+        result = call(args, "read", ref=args.ref)
+    except NotFoundError:
+        # A ref should read from any folder, where it can mean only one thing.
+        holders = (
+            [] if args.workspace else list(call(args, "workspaces", ref=args.ref)["workspaces"])
+        )
+        if len(holders) != 1:
+            raise
+        args.workspace = holders[0]
+        result = call(args, "read", ref=args.ref)
+    show(args, result, result["text"])
+
+
+def source(event: dict[str, Any]) -> str:
+    who = event["speaker"] or event["role"]
+    if event["tool"]:
+        who = f"{'call ' * (event['role'] == 'assistant')}{event['tool']}"
+    return f"{(event['time'] or 'undated')[:10]}  {one_line(who, 40)}"
+
+
+def why_nothing(args: Namespace) -> str:
+    status = call(args, "status")
+    if status["workspace"] in status["workspaces"]:
+        return "nothing matches"
+    if not status["workspaces"]:
+        return f"the store at {status['store']} is empty: run `tailrecall ingest`"
+    others = ", ".join(list(status["workspaces"])[:8])
+    return f"the workspace {status['workspace']} is empty; choose one with --workspace: {others}"
+
+
+def _parts(hit: dict[str, Any]) -> str:
+    parts = "  ".join(f"{name} {part:+.2f}" for name, part in hit["parts"].items() if part)
+    return f"{hit['score']:.2f} = {parts}"
+
+
+COMMANDS = [
+    Command("recall", "Ask", "answer with one cited block", recall, _recall_arguments),
+    Command("search", "Ask", "list the best events", search, _search_arguments),
+    Command(
+        "read",
+        "Ask",
+        "print the whole original behind a ref",
+        read,
+        lambda parser: parser.add_argument("ref", metavar="REF"),
+    ),
+]

@@ -1,0 +1,73 @@
+"""Parse the command line, run the command, and turn failures into one clear line."""
+
+import io
+import logging
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from importlib.metadata import entry_points
+from itertools import groupby
+
+from tailrecall import __version__
+from tailrecall.cli import archive, ask, look
+from tailrecall.cli.command import Command, add_store, warn
+from tailrecall_indexers.errors import TailrecallError
+
+
+def commands() -> list[Command]:
+    added = [each for point in entry_points(group="tailrecall.commands") for each in point.load()]
+    return [*archive.COMMANDS, *ask.COMMANDS, *look.COMMANDS, *added]
+
+
+def build_parser() -> ArgumentParser:
+    known = commands()
+    listing = "\n\n".join(
+        f"{group}:\n" + "\n".join(f"  {each.name:<11}{each.summary}" for each in members)
+        for group, members in groupby(known, lambda each: each.group)
+    )
+    parser = ArgumentParser(
+        "tailrecall",
+        usage="tailrecall COMMAND [options]",
+        description="Archive agent sessions, and recall what matters as one small cited block.",
+        epilog=f"{listing}\n\nRun `tailrecall COMMAND --help` for a command's options.",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"tailrecall {__version__}")
+    add_store(parser)
+    choices = parser.add_subparsers(prog="tailrecall", metavar="COMMAND", help=SUPPRESS)
+    for command in known:
+        # An abbreviation that works today would break when a later flag shares its start.
+        own = choices.add_parser(command.name, description=command.summary, allow_abbrev=False)
+        command.configure(own)
+        own.set_defaults(run=command.run, parser=own)
+    return parser
+
+
+def run(argv: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    parser = build_parser()
+    args, rest = parser.parse_known_args(argv, Namespace(store=None, workspace=None))
+    if rest and getattr(args, "words", None) == []:  # a query that looks like a flag: "--force"
+        args.words, rest = rest, []
+    if rest:
+        getattr(args, "parser", parser).error(f"unrecognized arguments: {' '.join(rest)}")
+    if "run" not in args:
+        parser.print_help()
+        return 0
+    logging.basicConfig(format="tailrecall: %(message)s", level=logging.WARNING)
+    try:
+        status: int = args.run(args) or 0
+        sys.stdout.flush()
+    except BrokenPipeError:  # `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (TailrecallError, OSError) as error:
+        warn(str(error))
+        return 1
+    except KeyboardInterrupt:
+        warn("interrupted; the work so far is saved")
+        return 130
+    return status

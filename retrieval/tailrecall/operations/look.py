@@ -1,0 +1,54 @@
+"""Looking around a store."""
+
+from dataclasses import asdict
+
+from tailrecall.memory import Memory
+from tailrecall.operations.shapes import Json, about, page
+
+_PREVIEW_CHARS = 240
+
+
+def status(memory: Memory) -> Json:
+    """Counts, embedding progress and skipped records."""
+    return asdict(memory.status())
+
+
+def workspaces(memory: Memory, ref: str | None = None) -> Json:
+    """The store's workspaces with their event counts: all, or those that hold a ref."""
+    return {"workspaces": memory.workspaces(ref)}
+
+
+def sessions(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
+    """The workspace's sessions, newest first."""
+    found, following = page(memory.sessions(), offset, limit)
+    rows = [
+        each._asdict() | {"first": each.first.isoformat(), "last": each.last.isoformat()}
+        for each in found
+    ]
+    return {"sessions": rows, "next": following}
+
+
+def events(memory: Memory, session: str, offset: int = 0, limit: int = 100) -> Json:
+    """A session's events in order, each with the opening of its text."""
+    found, following = page(memory.events(session), offset, limit)
+    rows = [{"ref": ref} | about(e) | {"text": e.text[:_PREVIEW_CHARS]} for ref, e in found]
+    return {"events": rows, "next": following}
+
+
+def grep(
+    memory: Memory,
+    pattern: str,
+    session: str | None = None,
+    regex: bool = False,
+    ignore_case: bool = False,
+    offset: int = 0,
+    limit: int = 100,
+) -> Json:
+    """Archived lines that hold a string, or match a regular expression."""
+    lines = memory.grep(pattern, session, regex=regex, ignore_case=ignore_case)
+    found, following = page(lines, offset, limit)
+    rows = [
+        {"ref": each.ref, "session": each.event.session, "line": each.number, "text": each.text}
+        for each in found
+    ]
+    return {"lines": rows, "next": following}

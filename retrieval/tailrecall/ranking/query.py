@@ -1,0 +1,91 @@
+"""A query, and the terms that are worth searching for."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from tailrecall.ranking.spelling import mend
+from tailrecall.ranking.stopwords import STOPWORDS
+from tailrecall_indexers.errors import InputError, LimitError
+from tailrecall_indexers.events import storable
+from tailrecall_indexers.index.lexical import LexicalIndex
+from tailrecall_indexers.index.records import Array
+from tailrecall_indexers.terms import terms
+
+MAX_QUERY_CHARS = 200_000
+EMBEDDED_TOKENS = 128
+_READ_CHARS = 4000
+_MAX_TERMS = 32
+_MAX_MENDED = 3
+_MENDED_WEIGHT = 0.6
+_CONTEXT_TERMS = 6
+_CONTEXT_WEIGHT = 0.25
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    vector: Array | None = None
+    context: str = ""  # recent turns, which count for less
+    now: datetime | None = None  # what "last week" is counted from
+
+
+@dataclass
+class Terms:
+    weights: dict[str, float] = field(default_factory=dict)  # most telling first
+    rarity: dict[str, float] = field(default_factory=dict)  # of the query's own, indexed or not
+    said: frozenset[str] = frozenset()  # all of the query's terms, stop words too
+
+
+def abridged(text: str) -> str:
+    """A long query's two ends: that is where people say what they want."""
+    if len(text) > _READ_CHARS:
+        text = f"{text[: _READ_CHARS * 3 // 4]}\n{text[-_READ_CHARS // 4 :]}"
+    return storable(text).strip()
+
+
+def checked(text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"the query must be a string, not {type(text).__name__}")
+    if len(text) > MAX_QUERY_CHARS:
+        raise LimitError(
+            f"the query has {len(text):,} characters; the limit is {MAX_QUERY_CHARS:,}"
+        )
+    return abridged(text)
+
+
+def choose_terms(query: Query, index: LexicalIndex) -> Terms:
+    said = terms(query.text)
+    counts = Counter(term for term in said if term not in STOPWORDS) or Counter(said)
+    weights = {term: 1 + math.log(count) for term, count in counts.items()}
+    frequencies = _frequencies(index, list(weights))
+    if len(weights) <= _MAX_TERMS // 2:
+        for term in [term for term, count in frequencies.items() if not count][:_MAX_MENDED]:
+            if (mended := mend(term, index)) and mended not in weights and mended not in STOPWORDS:
+                weights[mended] = weights.pop(term) * _MENDED_WEIGHT
+        frequencies = _frequencies(index, list(weights))
+    rarity = {term: _idf(count, len(index)) for term, count in frequencies.items()}
+    ranked = sorted(weights, key=lambda term: -weights[term] * rarity[term])
+    chosen = {term: weights[term] for term in ranked if frequencies[term]}
+    chosen = dict(list(chosen.items())[:_MAX_TERMS])
+    if chosen:
+        chosen |= _context_terms(query.context, index, chosen)
+    return Terms(chosen, rarity, frozenset(said))
+
+
+def _context_terms(text: str, index: LexicalIndex, own: dict[str, float]) -> dict[str, float]:
+    others = [t for t in dict.fromkeys(terms(text)) if t not in STOPWORDS and t not in own]
+    found = {term: count for term, count in _frequencies(index, others).items() if count}
+    rarest = sorted(found, key=found.__getitem__)[: min(_CONTEXT_TERMS, _MAX_TERMS - len(own))]
+    return dict.fromkeys(rarest, _CONTEXT_WEIGHT)
+
+
+def _frequencies(index: LexicalIndex, wanted: list[str]) -> dict[str, int]:
+    return dict(zip(wanted, index.frequencies(wanted), strict=True))
+
+
+def _idf(frequency: int, passages: int) -> float:
+    """BM25's inverse document frequency. An unknown term is as rare as the rarest known one."""
+    frequency = max(frequency, 1)
+    return math.log(1 + (max(passages - frequency, 0) + 0.5) / (frequency + 0.5))

@@ -1,0 +1,97 @@
+"""The store's one settings file."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping, MutableMapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from tailrecall.ranking.weights import Gate, Weights
+from tailrecall_indexers.errors import InputError
+
+FILE_NAME = "settings.toml"
+MAX_BUDGET = 200_000
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Redaction(Section):
+    patterns: tuple[str, ...] = ()
+    emails: bool = False
+    phones: bool = False
+
+    @field_validator("patterns")
+    @classmethod
+    def _compile(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+        return patterns
+
+
+class Settings(Section):
+    model: str = "ibm-granite/granite-embedding-97m-multilingual-r2"
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    vectors: str = ""
+    budget: int = Field(900, ge=0, le=MAX_BUDGET)
+    session_budget: int = Field(12_000, ge=0)
+    threshold: float = Field(0.5, ge=0, le=1)
+    ranker: Literal["context", "words", "vectors", "rank-fusion", "newest"] = "context"
+    weights: Weights = Weights()
+    gate: Gate = Gate()
+    redaction: Redaction = Redaction()
+
+    def but(self, overrides: Mapping[str, Any], source: str = "settings") -> "Settings":
+        values = self.model_dump()
+        _merge(values, overrides)
+        try:
+            return Settings.model_validate(values)
+        except ValidationError as error:
+            raise InputError(f"{source}: {explain(error.errors())}") from None
+
+
+def explain(errors: Any) -> str:
+    """pydantic's findings as one line that names each field."""
+    return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in errors[:5])
+
+
+def load(folder: Path) -> Settings:
+    path = folder / FILE_NAME
+    try:
+        return Settings().but(tomllib.loads(_text(path)), str(path))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not UTF-8 TOML: {error}") from None
+
+
+def save(folder: Path, changes: Mapping[str, Any]) -> Path:
+    """Write the changes, keeping the user's other settings and comments."""
+    import tomlkit
+
+    load(folder).but(changes)
+    path = folder / FILE_NAME
+    document = tomlkit.parse(_text(path))
+    _merge(document, changes)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{os.getpid()}.tmp")
+    draft.write_text(tomlkit.dumps(document), encoding="utf-8")
+    draft.replace(path)
+    return path
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+
+
+def _merge(values: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
+    for name, value in changes.items():
+        if isinstance(value, Mapping) and isinstance(values.get(name), MutableMapping):
+            _merge(values[name], value)
+        else:
+            values[name] = value

@@ -1,0 +1,83 @@
+"""Fill in vectors, and say how a store stands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tailrecall.workspace import Workspace
+from tailrecall_indexers import embedding
+from tailrecall_indexers.index.view import View
+from tailrecall_indexers.ledger.reading import event_counts
+from tailrecall_indexers.ledger.sources import Skipped, all_skipped
+
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True)
+class Status:
+    """`events` and `workspaces` count the whole store; the rest describes this workspace."""
+
+    store: str
+    events: int
+    workspaces: dict[str, int]
+    workspace: str
+    sessions: int
+    passages: int
+    highlights: int
+    vectors: int
+    model: str
+    skipped: list[Skipped]
+    notice: str | None
+
+
+def embed(space: Workspace, progress: Progress | None) -> int:
+    if not space.settings.model:
+        return 0
+    done = 0
+    for done, total in embedding.embed(space.store, space.follower):
+        if progress:
+            progress(done, total)
+    if done:
+        with space.store.vector_table() as table:
+            table.compact()
+    return done
+
+
+def reindex(space: Workspace) -> int:
+    view = space.follower.rebuild()
+    embedding.restore(space.store, space.follower)
+    return len(view.catalog.events)
+
+
+def notice(space: Workspace) -> str | None:
+    """Why recall is running on words alone, if it is."""
+    if not space.settings.model:
+        return None
+    highlights, vectors = space.follower.read(_coverage)
+    if vectors or not highlights:
+        return None
+    if space.store.model() is None:
+        return f"words only: the model {space.settings.model} is not on this machine; `tailrecall embed` fetches it"
+    return "words only: this workspace has no vectors yet; `tailrecall embed` makes them"
+
+
+def status(space: Workspace) -> Status:
+    counts = event_counts(space.store.database)
+    passages = space.follower.read(lambda view: len(view.catalog.passages))
+    return Status(
+        str(space.store.folder),
+        sum(counts.values()),
+        counts,
+        space.name,
+        len(space.ledger.sessions()),
+        passages,
+        *space.follower.read(_coverage),
+        space.settings.model,
+        all_skipped(space.store.database, space.name),
+        notice(space),
+    )
+
+
+def _coverage(view: View) -> tuple[int, int]:
+    return int(np.count_nonzero(view.catalog.passages["priority"])), len(view.vectors or ())
