@@ -10,7 +10,10 @@ Span = tuple[int, int]
 # Each pattern opens with a literal, which lets the regex engine skip through ordinary text.
 _START = r"(?<![A-Za-z0-9]{})"
 _TOKENS = {
-    "sk-": r"(?=[\w-]{0,200}\d|ant-|proj-)(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[\w-]{0,20}[A-Za-z0-9]{20}[\w-]*)",
+    "sk-": (
+        r"(?=[\w-]{0,200}\d|ant-|proj-)"
+        r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[\w-]{0,20}[A-Za-z0-9]{20}[\w-]*)"
+    ),
     "k_live_": r"[A-Za-z0-9]{16,}",
     "k_test_": r"[A-Za-z0-9]{16,}",
     "whsec_": r"[A-Za-z0-9+/=]{24,}",

@@ -25,14 +25,20 @@ _STEMMER = (
     .build()
 )
 # A stemmer only strips suffixes. Forms that are common words in their own right are left out.
-_IRREGULAR = {
-    form: forms[0]
-    for forms in map(
-        str.split,
-        ["become became", " begin began begun", " break broke broken", " bring brought", " build built", "\n        buy bought", " catch caught", " child children", " choose chose chosen", " come came", " draw drew drawn", "\n        drink drank", " drive drove driven", " eat ate eaten", " fall fell fallen", " feed fed", " feel felt", "\n        fight fought", " find found", " fly flew flown", " forget forgot forgotten", " freeze froze frozen", "\n        get got gotten", " give gave given", " go went gone goes", " grow grew grown", " hang hung", " hear heard", "\n        hide hid hidden", " hold held", " index indices", " keep kept", " know knew known", " lead led", " lose lost", "\n        make made", " man men", " matrix matrices", " mean meant", " meet met", " mouse mice", " pay paid", "\n        ride rode ridden", " run ran", " say said", " see saw seen", " sell sold", " send sent", " shoot shot", "\n        show shown", " sing sang sung", " sit sat", " sleep slept", " speak spoke spoken", " spend spent", "\n        stand stood", " steal stole stolen", " swim swam", " take took taken", " teach taught", " tell told", "\n        think thought", " throw threw thrown", " understand understood", " wake woke", " wear wore worn", "\n        woman women", " write wrote written"],
-    )
-    for form in forms[1:]
-}
+_FORMS = """
+become became, begin began begun, break broke broken, bring brought, build built, buy bought,
+catch caught, child children, choose chose chosen, come came, draw drew drawn, drink drank,
+drive drove driven, eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found,
+fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten, give gave given,
+go went gone goes, grow grew grown, hang hung, hear heard, hide hid hidden, hold held,
+index indices, keep kept, know knew known, lead led, lose lost, make made, man men,
+matrix matrices, mean meant, meet met, mouse mice, pay paid, ride rode ridden, run ran, say said,
+see saw seen, sell sold, send sent, shoot shot, show shown, sing sang sung, sit sat, sleep slept,
+speak spoke spoken, spend spent, stand stood, steal stole stolen, swim swam, take took taken,
+teach taught, tell told, think thought, throw threw thrown, understand understood, wake woke,
+wear wore worn, woman women, write wrote written
+"""
+_IRREGULAR = {form: base for base, *forms in map(str.split, _FORMS.split(",")) for form in forms}
 
 
 def terms(text: str) -> list[str]:

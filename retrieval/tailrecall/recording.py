@@ -20,7 +20,7 @@ def drafts(space: Workspace, events: Iterable[Event]) -> list[Draft]:
 
 
 def add(space: Workspace, batch: list[Draft], *, strict: bool) -> int:
-    """A key that is taken by another text refuses the whole batch if `strict`, and is logged if not."""
+    """A key that another text holds refuses the whole batch if `strict`, and is logged if not."""
     if not batch:
         return 0
     with space.ledger.writing() as writer:

@@ -41,7 +41,8 @@ class Session:
         changes = ledger.changes(start.changes, self.name) if heads.changes > start.changes else []
         changes = [c for c in changes if c.seq < heads.changes and c.position <= heads.events]
         entries = ledger.follow(start.events, self.name) if heads.events > start.events else ()
-        for item in heapq.merge(changes, entries, key=_place):
+        both: list[Iterable[Change | Entry]] = [changes, entries]
+        for item in heapq.merge(*both, key=_place):
             if isinstance(item, Change):
                 self._apply(item, descendants)
             elif item.seq < heads.events:
@@ -108,7 +109,8 @@ class Sessions:
         heads = ledger.heads()
         key = ledger.workspace, name, heads.generation
         with self._lock:
-            session = self._cache[key] = self._cache.pop(key, None) or Session(ledger, name)
+            session = self._cache.setdefault(key, Session(ledger, name))
+            self._cache.move_to_end(key)
             if len(self._cache) > _CACHED_SESSIONS:
                 self._cache.popitem(last=False)
         with session.lock:

@@ -40,9 +40,9 @@ class Settings(Section):
     model: str = "ibm-granite/granite-embedding-97m-multilingual-r2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     vectors: str = ""
-    budget: int = Field(900, ge=0, le=MAX_BUDGET)
-    session_budget: int = Field(12_000, ge=0)
-    threshold: float = Field(0.5, ge=0, le=1)
+    budget: int = Field(default=900, ge=0, le=MAX_BUDGET)
+    session_budget: int = Field(default=12_000, ge=0)
+    threshold: float = Field(default=0.5, ge=0, le=1)
     ranker: Literal["context", "words", "vectors", "rank-fusion", "newest"] = "context"
     weights: Weights = Weights()
     gate: Gate = Gate()

@@ -110,7 +110,7 @@ def _volunteer(
 
 
 def _needed(session: Session) -> int:
-    """The session's newest events cannot be returned, so the reply need not wait for their index."""
+    """The session's newest events cannot be returned, so their indexing is not waited for."""
     count = session.heads.events
     while count > session.heads.events - _MAX_LAG and count - 1 in session.events:
         count -= 1

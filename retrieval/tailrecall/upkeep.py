@@ -58,7 +58,8 @@ def notice(space: Workspace) -> str | None:
     if vectors or not highlights:
         return None
     if space.store.model() is None:
-        return f"words only: the model {space.settings.model} is not on this machine; `tailrecall embed` fetches it"
+        absent = f"the model {space.settings.model} is not on this machine"
+        return f"words only: {absent}; `tailrecall embed` fetches it"
     return "words only: this workspace has no vectors yet; `tailrecall embed` makes them"
 
 

@@ -146,7 +146,8 @@ def event_row(entry: Entry) -> tuple[int, ...]:
 
 
 def passage_rows(entry: Entry, spans: list[Span]) -> list[tuple[int, ...]]:
-    chosen, rows = highlights(entry.event, spans), []
+    chosen = highlights(entry.event, spans)
+    rows: list[tuple[int, ...]] = []
     for position, span in enumerate(spans):
         priority, text = chosen.get(position, (0, ""))
         highlight = hash64(text) if priority else 0

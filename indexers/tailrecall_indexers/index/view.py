@@ -37,8 +37,9 @@ class View:
             self.lexical.reload()
             self.catalog.load(len(self.lexical))
             if model != self.model:
-                self.model = model
-                self.vectors = model and VectorIndex(self._folder, model.key, model.dimensions)
+                self.model, self.vectors = model, None
+                if model:
+                    self.vectors = VectorIndex(self._folder, model.key, model.dimensions)
             if self.vectors is not None:
                 self.vectors.load(len(self.catalog.passages))
 

@@ -102,7 +102,7 @@ class Ledger:
         for some in in_chunks(values):
             yield from map(entry_from_row, self._rows(query, values=some))
 
-    def _rows(self, query: sql.Executable, **given: Any) -> Sequence[sql.Row[Any]]:
+    def _rows(self, query: sql.Executable, **given: Any) -> Sequence[Sequence[Any]]:
         with self.database.reading() as connection:
             return connection.execute(query, {"workspace": self.workspace, **given}).all()
 
@@ -111,7 +111,7 @@ def event_counts(database: Database) -> dict[str, int]:
     """Events by workspace."""
     query = sql.select(workspaces.c.name, workspaces.c.events).where(workspaces.c.events > 0)
     with database.reading() as connection:
-        return {name: count for name, count in sorted(connection.execute(query))}
+        return dict(sorted(connection.execute(query).tuples()))
 
 
 def workspaces_with(database: Database, ref: str) -> list[str]:

@@ -1,11 +1,10 @@
 """The values that go into the ledger and come out of it."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
-
-from sqlalchemy import Row
 
 from tailrecall_indexers.events import Event
 from tailrecall_indexers.times import from_micros, now
@@ -59,12 +58,12 @@ class Change:
     position: int = -1
 
 
-def entry_from_row(row: Row[Any]) -> Entry:
+def entry_from_row(row: Sequence[Any]) -> Entry:
     _, seq, ref, session, id, role, time, recorded, *details, redacted, hash, text = row
     event = Event(session, id, role, text, None if time is None else from_micros(time), *details)
     return Entry(seq, ref, hash, from_micros(recorded), redacted, event)
 
 
-def change_from_row(row: Row[Any]) -> Change:
+def change_from_row(row: Sequence[Any]) -> Change:
     _, seq, position, key, session, kind, actor, time, data = row
     return Change(kind, data, session, actor, key, from_micros(time), seq, position)

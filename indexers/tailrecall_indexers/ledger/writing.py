@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 REF_CHARS = 8  # a key whose short ref is taken gets the whole handle instead
 
-_WORKSPACE = sql.bindparam("workspace")
+_WORKSPACE: sql.BindParameter[Any] = sql.bindparam("workspace")
 HEADS = sql.select(
     workspaces.c.id, workspaces.c.events, workspaces.c.changes, workspaces.c.generation
 ).where(workspaces.c.name == _WORKSPACE)

@@ -86,7 +86,8 @@ class Dsh(Reader):
             state.session, state.delegated = parent, header.get("delegationDepth", 0) > 1
 
     def _advance(self, record: Json, data: Json) -> int:
-        seq: int = record.get("seq", record.get("seq0", self.state.extra.get("seq", 0)))
+        given = [record.get("seq"), record.get("seq0"), self.state.extra.get("seq"), 0]
+        seq: int = next(each for each in given if each is not None)
         packed = record["type"].endswith("-chunks") and (data.get("texts") or data.get("args"))
         self.state.extra["seq"] = seq + (len(packed) if packed else 1)
         return seq

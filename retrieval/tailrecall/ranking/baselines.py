@@ -20,12 +20,11 @@ def baseline(
         newest = events[np.argsort(view.catalog.events["time"][events], kind="stable")[::-1]]
         lists = [view.catalog.passages_of(newest[:depth])[0]]
     else:
-        lists = [channels.by_words(view, scope, terms.weights, depth).passages] * (
-            name != "vectors"
-        )
-        lists += [channels.by_meaning(view, scope, query.vector, depth).passages] * (
-            name != "words"
-        )
+        lists = []
+        if name != "vectors":
+            lists.append(channels.by_words(view, scope, terms.weights, depth).passages)
+        if name != "words":
+            lists.append(channels.by_meaning(view, scope, query.vector, depth).passages)
     passages, owners = np.unique(np.concatenate(lists), return_inverse=True)
     votes = np.concatenate([1 / (_RRF_K + 1 + np.arange(len(each))) for each in lists])
     scores = np.bincount(owners, votes, len(passages))

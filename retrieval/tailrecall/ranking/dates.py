@@ -36,7 +36,8 @@ _NUMBERS = {
     for number, word in enumerate(words, 1)
 } | {"a": 1, "couple": 2, "few": 3, "两": 2, "几": 3}
 _AGO = re.compile(
-    rf"(?<![a-z\d])(\d{{1,3}}|{'|'.join(_NUMBERS)})(?: of)? ?个?({'|'.join(_UNIT_DAYS)})(?:s? ago|前)"
+    rf"(?<![a-z\d])(\d{{1,3}}|{'|'.join(_NUMBERS)})(?: of)? ?个?"
+    rf"({'|'.join(_UNIT_DAYS)})(?:s? ago|前)"
 )
 # How many days before now each phrase begins and ends.
 _RECENT = {
