@@ -1,0 +1,63 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tailrecall import Memory
+from tailrecall.cli.main import run
+from tailrecall.settings import Settings
+from tailrecall_indexers.models import prepared
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# Models are shared with the developer's cache; everything else a test touches is its own.
+os.environ["TAILRECALL_CACHE"] = str(prepared.cache_folder())
+os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("TAILRECALL_STORE", str(tmp_path / "store"))
+    for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+@pytest.fixture
+def store(tmp_path):
+    """A store that runs on words alone."""
+    folder = tmp_path / "store"
+    folder.mkdir()
+    (folder / "settings.toml").write_text('model = ""\n')
+    return folder
+
+
+@pytest.fixture
+def memory(store):
+    with Memory.open(store, "shop") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def model():
+    return prepared.prepare(Settings().model, "embedding")
+
+
+@pytest.fixture
+def full_memory(tmp_path, model):
+    """A store with the real default model."""
+    with Memory.open(tmp_path / "full", "shop") as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(store, capsys):
+    def call(*argv):
+        status = run([str(each) for each in argv])
+        return (status, *capsys.readouterr())
+
+    return call

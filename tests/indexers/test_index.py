@@ -1,0 +1,58 @@
+import shutil
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import HISTORY, said, texts
+from tailrecall import Memory
+from tailrecall_indexers.index.vectors import EXACT_ROWS, VectorIndex, packed
+from tailrecall_indexers.models.runtime import normalised
+from tailrecall_indexers.passages import MAX_CHARS, cut
+
+
+@given(st.lists(st.sampled_from(["word ", "x" * 300, ". ", "\n", "句子。"]), max_size=200))
+def test_passages_cover_the_text(pieces):
+    text = "".join(pieces)
+    spans = cut(text)
+    assert (spans[0][0], spans[-1][1]) == (0, len(text))
+    assert all(first[1] == second[0] for first, second in pairwise(spans))
+    assert all(end - start <= MAX_CHARS for start, end in spans)
+
+
+def test_compact_codes_find_what_an_exact_scan_finds(tmp_path):
+    random, count = np.random.default_rng(0), EXACT_ROWS * 3
+    topics = random.normal(size=(200, 384))
+    vectors = normalised(topics[np.arange(count) % 200] + random.normal(size=(count, 384)))
+    index = VectorIndex(tmp_path, "model", 384)
+    for part in np.split(np.arange(count), [EXACT_ROWS + 77]):
+        index.append(part, packed(vectors[part]))
+        index.load(count)
+        for query in vectors[part[-10:]].astype(np.float32):
+            exact = np.argsort(-vectors[: len(index)] @ query)[:10]
+            assert set(index.search(query, 30)[0][:10]) == set(exact)
+
+
+@pytest.mark.parametrize("victim", ["events.bin", "passages.bin", "words/meta.json", "words", ""])
+def test_a_damaged_or_missing_index_is_rebuilt(store, victim):
+    with Memory.open(store, "shop") as memory:
+        memory.ingest(HISTORY)
+        before = memory.recall("staging port").text
+    path = next(each for each in (store / "index").iterdir() if each.is_dir()) / victim
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.write_bytes(b"\1" * path.stat().st_size)
+    with Memory.open(store, "shop") as memory:
+        assert memory.recall("staging port").text == before != ""
+
+
+def test_what_another_writer_adds_is_found_at_once(store, memory):
+    assert memory.search("walrus") == []
+    with Memory.open(store, "shop") as other:
+        other.add([said("a walrus")])
+        other.index()
+        other.add([said("another walrus")])
+    assert sorted(texts(memory.search("walrus"))) == ["a walrus", "another walrus"]
