@@ -1,5 +1,6 @@
 """Vectors at rest: one LanceDB table for each model, keyed by content hash."""
 
+import warnings
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -22,6 +23,7 @@ class VectorTable:
         self._database = lancedb.connect(location, read_consistency_interval=timedelta(0))
         self._name = model_key
         self._table: Any = None
+        self.untidy = False
 
     def get(self, hashes: Sequence[int]) -> dict[int, Packed]:
         if not hashes or not self._open():
@@ -38,13 +40,17 @@ class VectorTable:
         if not self._open():
             self._table = self._database.create_table(self._name, schema=rows.schema, exist_ok=True)
         self._table.add(rows)
+        self.untidy = True
         if self._table.version % _MAX_VERSIONS == 0:
             self.compact()
 
     def compact(self) -> None:
         """Merge fragments and drop old versions, which LanceDB never does by itself."""
         if self._open():
-            self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+            # It warns of other readers and writers, which the lock rules out.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+        self.untidy = False
 
     def _open(self) -> bool:
         if self._table is None and self._name in self._database.list_tables().tables:

@@ -40,7 +40,8 @@ def embed(space: Workspace, progress: Progress | None) -> int:
             progress(done, total)
     if done:
         with space.store.vector_table() as table:
-            table.compact()
+            if table.untidy:
+                table.compact()
     return done
 
 

@@ -43,7 +43,7 @@ def test_the_served_model_agrees_with_the_original(tmp_path, served, original):
 
 def test_meaning_is_found_across_languages_without_torch(full_memory, tmp_path):
     full_memory.ingest(HISTORY)
-    assert full_memory.search("顾客为何被重复扣款")[0].event.session != "checkout"
+    assert full_memory.search("顾客为何被重复扣款") == []
     assert "no vectors yet" in full_memory.notice()
     full_memory.embed()
     assert full_memory.notice() is None

@@ -111,7 +111,7 @@ def event_counts(database: Database) -> dict[str, int]:
     """Events by workspace."""
     query = sql.select(workspaces.c.name, workspaces.c.events).where(workspaces.c.events > 0)
     with database.reading() as connection:
-        return dict(sorted(connection.execute(query).tuples()))
+        return dict(sorted((name, count) for name, count in connection.execute(query)))
 
 
 def workspaces_with(database: Database, ref: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Turn text into unit vectors."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from tailrecall_indexers.models.prepared import Prepared
 from tailrecall_indexers.models.runtime import Matrix, Runtime, has_gpu, load_tokenizer, normalised
@@ -12,8 +12,9 @@ class Embedder:
         self.model = model
         self._tokenizer = load_tokenizer(model)
         self._runtime = Runtime(model)
+        self.query = lru_cache(maxsize=16)(self._query)  # for a query asked again at another budget
 
-    def query(self, text: str, max_tokens: int) -> Matrix:
+    def _query(self, text: str, max_tokens: int) -> Matrix:
         """The vector of a query's opening, so that a long prompt cannot make a recall slow."""
         text = self.model.query_prefix + text[: max_tokens * 8]
         encoding = self._tokenizer.encode(text)

@@ -20,8 +20,10 @@ def standardised(values: Array, reference: Array | None = None) -> Array:
     """Standard deviations above the mean of the reference, ignoring and keeping NaN."""
     known = values if reference is None else reference
     known = known[~np.isnan(known)]
-    if len(known) < 2 or (spread := known.std()) < 1e-9:
-        return values * np.nan if len(known) < 2 else values * 0.0
+    if not len(known):
+        return values * np.nan
+    # A lone candidate, or several alike, still have to be told from what matches less.
+    spread = known.std() if known.std() > 1e-9 else abs(known.mean()) / 4 or 1.0
     result: Array = (values - known.mean()) / spread
     return result
 

@@ -19,7 +19,8 @@ _CHINESE = """
 _ACKNOWLEDGEMENTS = """
 ok okay k yes yeah yep yup y n nope sure fine good great nice cool perfect thanks thank thx ty
 please pls continue proceed go ahead keep going next carry resume retry try stop wait hi hello hey
-sounds looks lgtm right alright got now let work works agreed correct exactly awesome hmm lol bye lot
+sounds looks lgtm right alright got now let work works agreed correct exactly awesome hmm lol bye
+lot
 继续 繼續 好的 好 行 谢谢 謝謝 多谢 收到 明白 知道 没问题 沒問題 没错 下一步 接着 开始 你好
 再试 重试 一次 试试 确认 同意 就这样 辛苦 停止 等等
 """

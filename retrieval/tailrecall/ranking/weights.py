@@ -36,3 +36,9 @@ class Gate(BaseModel):
     coverage: float = 6.0
     bias_without_vector: float = -4.0
     coverage_without_vector: float = 9.0
+
+
+# Signals that are switched off together in an ablation, or scaled together in tuning.
+FAMILIES = {
+    "words": ("words", "terms"),
+}

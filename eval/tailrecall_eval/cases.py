@@ -1,0 +1,87 @@
+"""Archive a suite's histories, and resolve its labels against what was archived."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from tqdm import tqdm
+
+from tailrecall import Event, Memory
+from tailrecall_eval.scratch import scratch_memory
+from tailrecall_eval.suites import Haystack, Question, Suite
+from tailrecall_indexers.errors import InputError
+
+
+@dataclass(frozen=True)
+class Case:
+    """A question that can be scored, and the memory to ask."""
+
+    memory: Memory
+    question: Question
+    evidence: dict[Event, int]
+    sessions: frozenset[str]
+
+
+@dataclass
+class Gaps:
+    """What a suite has that cannot be scored."""
+
+    unresolved: list[str] = field(default_factory=list)  # labels that name nothing, or several
+    unscored: list[str] = field(default_factory=list)  # questions left with no label
+    skipped: list[str] = field(default_factory=list)  # records of the logs
+
+
+def cases(suite: Suite, settings: Mapping[str, Any], gaps: Gaps) -> Iterator[Case]:
+    """One history is open at a time: a case's memory lasts until the next history's turn."""
+    with tqdm(total=len(suite.questions), desc=suite.name, delay=2, leave=False) as bar:
+        for haystack in suite.haystacks:
+            with scratch_memory(settings, "suite") as memory:
+                _archive(memory, haystack, gaps)
+                for case in _resolve(memory, haystack.questions, gaps):
+                    yield case
+                    bar.update()
+
+
+def embed(memory: Memory) -> None:
+    with tqdm(desc="embedding", unit=" highlights", delay=3, leave=False) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        memory.embed(progress)
+
+
+def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
+    memory.add(haystack.events)
+    report = memory.ingest(haystack.logs)
+    for path, reason in report.errors.items():
+        raise InputError(f"{path}: {reason}")
+    gaps.skipped += [f"{each.path}:{each.line}: {each.reason}" for each in report.skipped]
+    memory.index()
+    embed(memory)
+
+
+def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[Case]:
+    wanted = {name for question in questions for name in question.evidence}
+    named: dict[str, list[Event]] = defaultdict(list)
+    for _, event in memory.events() if wanted else ():
+        for name in wanted & {event.id, f"{event.session}/{event.id}"}:
+            named[name].append(event)
+    known = {each.session for each in memory.sessions()}
+    for question in questions:
+        evidence = {}
+        for name, grade in question.evidence.items():
+            if len(named[name]) == 1:
+                evidence[named[name][0]] = grade
+            else:
+                why = "is in several sessions: write session/id" if named[name] else "is unknown"
+                gaps.unresolved.append(f"question {question.id}: event {name} {why}")
+        for session in sorted(set(question.sessions) - known):
+            gaps.unresolved.append(f"question {question.id}: session {session} is unknown")
+        sessions = known.intersection(question.sessions) or {each.session for each in evidence}
+        if sessions:
+            yield Case(memory, question, evidence, frozenset(sessions))
+        else:
+            gaps.unscored.append(question.id)

@@ -1,0 +1,158 @@
+"""Ask a suite's questions of each system, and sum up the answers."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import cycle
+from typing import Any
+from urllib.parse import quote
+
+from tailrecall import Pack
+from tailrecall_eval import metrics, silence
+from tailrecall_eval.cases import Case, Gaps, cases
+from tailrecall_eval.metrics import Scores
+from tailrecall_eval.statistics import Json, columns, estimate, latency, paired_p
+from tailrecall_eval.suites import Suite
+from tailrecall_eval.systems import System
+from tailrecall_indexers.errors import InputError
+
+BUDGETS = (200, 450, 900, 1800, 3600)
+_EVENTS_RANKED = 30
+_EVENTS_RANKED_FOR_SESSIONS = 100
+_MISSES = 12
+
+
+@dataclass
+class Answer:
+    question: str
+    category: str
+    grades: dict[str, int]
+    ranked: list[str]
+    scores: Scores
+    tokens: dict[int, int] = field(default_factory=dict)
+    timings: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Evaluation:
+    """`systems` begins with the default. `budget` is the one in the settings."""
+
+    suite: Suite
+    settings: Mapping[str, Any]
+    systems: Sequence[System]
+    budgets: Sequence[int] = BUDGETS
+    unrelated: Sequence[str] = silence.UNRELATED
+    answers: dict[str, list[Answer]] = field(default_factory=lambda: defaultdict(list))
+    _injected: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    _misses: list[Json] = field(default_factory=list)
+    _gaps: Gaps = field(default_factory=Gaps)
+
+    @property
+    def budget(self) -> int:
+        return int(self.settings["budget"])
+
+    def run(self) -> Json:
+        prompts = zip(cycle(silence.CONTENTLESS), cycle(self.unrelated))
+        for case in cases(self.suite, self.settings, self._gaps):
+            for system in self.systems:
+                self.answers[system.name].append(self._ask(case, system))
+            kinds = ("answerable", "contentless", "unrelated")
+            for kind, prompt in zip(kinds, (case.question.query, *next(prompts)), strict=True):
+                self._injected[kind].append(silence.injects(case.memory, prompt))
+        if not self.answers:
+            cause = next(iter(self._gaps.unresolved), "no question has evidence")
+            raise InputError(f"{self.suite.name}: nothing can be scored; {cause}")
+        return self._result()
+
+    def _ask(self, case: Case, system: System) -> Answer:
+        memory, query = case.memory.using(**system.settings), case.question.query
+        # This call goes first, so that it is timed with the query's embedding.
+        started = time.perf_counter()
+        packs = {self.budget: memory.recall(query, deep=system.deep)}
+        total = (time.perf_counter() - started) * 1000
+        for budget in self.budgets if system.kind in ("default", "baseline") else ():
+            packs[budget] = packs.get(budget) or memory.recall(query, budget)
+        if case.evidence:
+            hits = memory.search(query, _EVENTS_RANKED, deep=system.deep)
+            grades = {metrics.document_id(event): n for event, n in case.evidence.items()}
+            ranked = [metrics.document_id(hit.event) for hit in hits]
+        else:
+            hits = memory.search(query, _EVENTS_RANKED_FOR_SESSIONS, deep=system.deep)
+            grades = dict.fromkeys(map(quote, sorted(case.sessions)), 1)
+            ranked = list(map(quote, metrics.sessions_of(hits)))
+        scores = metrics.ranking_scores(grades, ranked)
+        scores |= metrics.session_scores(case.sessions, hits)
+        answer = Answer(case.question.id, case.question.category, grades, ranked, scores)
+        answer.timings = {**packs[self.budget].timings, "total": total}
+        for budget, pack in sorted(packs.items()):
+            scores[f"in pack@{budget}"] = metrics.in_pack(pack, case.evidence, case.sessions)
+            answer.tokens[budget] = pack.tokens
+        if system.kind == "default" and scores[f"in pack@{self.budget}"] < 1:
+            self._misses.append(_miss(case, packs[self.budget], scores, self.budget))
+        return answer
+
+    def _result(self) -> Json:
+        default = self.answers[self.systems[0].name]
+        worst = sorted(self._misses, key=lambda miss: (miss["in_pack"], miss["reciprocal_rank"]))
+        return {
+            "kind": "eval",
+            "name": self.suite.name,
+            "questions": len(default),
+            "unanswerable": self.suite.unanswerable,
+            **asdict(self._gaps),
+            "budget": self.budget,
+            "settings": dict(self.settings),
+            "systems": {
+                system.name: _summary(system, self.answers[system.name], default)
+                for system in self.systems
+            },
+            "injects": {kind: estimate(values) for kind, values in self._injected.items()},
+            "batch_ms": [round(answer.timings["total"], 2) for answer in default],
+            "misses": worst[:_MISSES],
+        }
+
+
+def _miss(case: Case, pack: Pack, scores: Scores, budget: int) -> Json:
+    missed = [event.text[:600] for event in case.evidence if not metrics.quotes(pack, event)]
+    return {
+        "id": case.question.id,
+        "query": case.question.query[:1200],
+        "evidence": missed or [f"session {name}" for name in sorted(case.sessions)],
+        "pack": pack.text,
+        "in_pack": scores[f"in pack@{budget}"],
+        "reciprocal_rank": scores["MRR"],
+    }
+
+
+def _summary(system: System, answers: list[Answer], default: list[Answer]) -> Json:
+    own, others = (columns(each.scores for each in group) for group in (answers, default))
+    summary: Json = {
+        "kind": system.kind,
+        "metrics": {name: estimate(values) for name, values in own.items()},
+        "tokens": _tokens(answers),
+        "categories": {
+            category: _category([each for each in answers if each.category == category])
+            for category in sorted({each.category for each in answers} - {""})
+        },
+    }
+    if system.kind != "default":
+        summary["p"] = {name: paired_p(values, others[name]) for name, values in own.items()}
+    if system.kind in ("default", "deep"):
+        summary["latency"] = latency([each.timings for each in answers])
+    return summary
+
+
+def _category(answers: list[Answer]) -> Json:
+    scores = columns(each.scores for each in answers)
+    return {
+        "metrics": {name: estimate(values) for name, values in scores.items()},
+        "tokens": _tokens(answers),
+        "latency": latency([each.timings for each in answers]),
+    }
+
+
+def _tokens(answers: list[Answer]) -> dict[str, int]:
+    """The mean spent at each budget."""
+    spent = columns({str(budget): n for budget, n in each.tokens.items()} for each in answers)
+    return {budget: round(sum(values) / len(values)) for budget, values in spent.items()}

@@ -1,0 +1,1 @@
+"""Measure on recorded sessions, with labels taken from what the agent did next."""

@@ -1,0 +1,63 @@
+"""Recorded sessions, cut into the batches that a host would have handed over."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from tailrecall import Event
+from tailrecall_eval.scratch import scratch_memory
+from tailrecall_eval.suites.suite import PARTS
+from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.hashing import hash64
+
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Recording:
+    workspace: str
+    session: str
+    events: list[Event]
+
+    def batches(self) -> Iterator[range]:
+        """A batch ends where the model is asked: after a prompt, or after a run of results."""
+        start = 0
+        for end in range(1, len(self.events) + 1):
+            last = end == len(self.events)
+            if last or (self.events[end].role == "assistant" != self.events[end - 1].role):
+                yield range(start, end)
+                start = end
+
+    def time_of(self, batch: range) -> datetime:
+        return self.events[batch[-1]].time or _NEVER
+
+    def first_in_view(self, end: int, operations: int) -> int:
+        """Where the view begins once `end` events have happened, if it holds so many calls."""
+        calls = [n for n in range(end) if self.events[n].is_call]
+        return calls[-operations] if len(calls) > operations else 0
+
+
+def read(paths: Sequence[Path], settings: Mapping[str, Any]) -> tuple[list[Recording], list[str]]:
+    """The sessions, and what could not be read. One bad file does not stop the others."""
+    with scratch_memory(settings) as memory:
+        report = memory.ingest(paths)
+        problems = [f"{path}: {reason}" for path, reason in report.errors.items()]
+        problems += [f"{each.path}:{each.line}: {each.reason}" for each in report.skipped]
+        found = [
+            Recording(name, each.session, [event for _, event in space.events(each.session)])
+            for name, space in ((name, memory.using(name)) for name in report.workspaces)
+            for each in reversed(space.sessions())
+        ]
+    if not found:
+        raise InputError(next(iter(problems), "there are no sessions to replay"))
+    return found, problems
+
+
+def shuffled(recordings: list[Recording]) -> list[Recording]:
+    return sorted(recordings, key=lambda each: hash64(each.session))
+
+
+def part(recordings: list[Recording], name: str) -> list[Recording]:
+    return shuffled(recordings)[PARTS.index(name) :: 2]

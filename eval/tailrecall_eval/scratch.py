@@ -1,0 +1,19 @@
+"""A throwaway store with the user's settings, whose vectors are kept between runs."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from tailrecall import Memory
+from tailrecall_indexers.models.prepared import cache_folder
+
+
+@contextmanager
+def scratch_memory(settings: Mapping[str, Any], workspace: str | None = None) -> Iterator[Memory]:
+    cached = {**settings, "vectors": str(cache_folder() / "vectors")}
+    with (
+        TemporaryDirectory(prefix="tailrecall-", ignore_cleanup_errors=True) as folder,
+        Memory.open(folder, workspace, settings=cached) as memory,
+    ):
+        yield memory

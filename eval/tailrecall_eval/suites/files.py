@@ -1,0 +1,62 @@
+"""Read a suite's files, so that any fault names its file and its entry."""
+
+import gzip
+import json
+import lzma
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from tailrecall.settings import explain
+from tailrecall_indexers.errors import InputError
+
+_OPENERS: dict[str, Any] = {".xz": lzma.open, ".gz": gzip.open}
+
+
+class Shape(BaseModel):
+    """Sets write ids as numbers or as strings, and carry keys of their own."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, extra="ignore")
+
+
+@contextmanager
+def at(path: Path, place: str = "") -> Iterator[None]:
+    where = f"{path}, {place}" if place else str(path)
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{where}: {explain(error.errors())}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{where}: not UTF-8 text: save it as UTF-8") from None
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{where}: malformed JSON ({error})") from None
+    except (ValueError, lzma.LZMAError, EOFError, OSError) as error:
+        raise InputError(f"{where}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def text_of(path: Path) -> str:
+    with at(path), _OPENERS.get(path.suffix, open)(path, "rt", encoding="utf-8-sig") as file:
+        text: str = file.read()
+        return text
+
+
+def document(path: Path) -> Any:
+    text = text_of(path)
+    with at(path):
+        return json.loads(text, strict=False)
+
+
+def lines(path: Path) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, with its place."""
+    numbered = enumerate(text_of(path).split("\n"), 1)
+    return ((f"line {number}", line) for number, line in numbered if line.strip())
+
+
+def records(path: Path) -> Iterator[tuple[str, Any]]:
+    for place, line in lines(path):
+        with at(path, place):
+            record = json.loads(line, strict=False)
+        yield place, record

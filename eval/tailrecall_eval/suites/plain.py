@@ -1,0 +1,37 @@
+"""A plain suite: session logs, and questions.jsonl."""
+
+from pathlib import Path
+
+from tailrecall_eval.suites.files import Shape, at, records
+from tailrecall_eval.suites.suite import Haystack, Question, Suite
+from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.logs.discovery import logs_under
+
+
+class _Line(Shape):
+    id: str
+    query: str
+    evidence: list[str] | str | None = None
+    sessions: list[str] | str | None = None
+    category: str | None = None
+
+
+def read(logs: Path, path: Path) -> Suite:
+    questions: dict[str, Question] = {}
+    for place, record in records(path):
+        with at(path, place):
+            line = _Line.model_validate(record)
+            if line.evidence is None and line.sessions is None:
+                raise ValueError("the question has neither evidence nor sessions")
+            if line.id in questions:
+                raise ValueError(f"the id {line.id!r} is used twice")
+        evidence, sessions = dict.fromkeys(_listed(line.evidence), 1), _listed(line.sessions)
+        questions[line.id] = Question(line.id, line.query, evidence, sessions, line.category or "")
+    found = logs_under(logs) if logs.is_dir() else [logs]
+    if not (found := [each for each in found if not each.samefile(path)]):
+        raise InputError(f"{logs} holds no session logs")
+    return Suite(logs.resolve().name, [Haystack(list(questions.values()), logs=found)])
+
+
+def _listed(ids: list[str] | str | None) -> tuple[str, ...]:
+    return (ids,) if isinstance(ids, str) else tuple(ids or ())

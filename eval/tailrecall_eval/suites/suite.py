@@ -1,0 +1,52 @@
+"""A labelled set: histories to archive, and questions about each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tailrecall import Event
+from tailrecall_indexers.hashing import hash64
+
+PARTS = ("first", "second")
+
+
+@dataclass(frozen=True)
+class Question:
+    """`evidence` grades events, each named `id` or `session/id`. Or `sessions` names sessions."""
+
+    id: str
+    query: str
+    evidence: Mapping[str, int] = field(default_factory=dict)
+    sessions: tuple[str, ...] = ()
+    category: str = ""
+
+
+@dataclass(frozen=True)
+class Haystack:
+    """One history, which gets a workspace to itself."""
+
+    questions: list[Question]
+    events: list[Event] = field(default_factory=list)
+    logs: list[Path] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    haystacks: list[Haystack]
+    unanswerable: int = 0  # questions that the set itself marks as having no answer
+
+    @property
+    def questions(self) -> list[Question]:
+        return [question for haystack in self.haystacks for question in haystack.questions]
+
+    def part(self, name: str) -> "Suite":
+        """One half: of the histories in order, or of a single history's questions by their ids."""
+        half = PARTS.index(name)
+        if len(self.haystacks) > 1:
+            middle = len(self.haystacks) // 2
+            haystacks = [self.haystacks[:middle], self.haystacks[middle:]][half]
+        else:
+            ordered = sorted(self.questions, key=lambda question: hash64(question.id))
+            haystacks = [replace(self.haystacks[0], questions=ordered[half::2])]
+        return replace(self, name=f"{self.name}, {name} half", haystacks=haystacks)

@@ -1,0 +1,33 @@
+"""What the default is compared with. Each is the shipped `Memory` with other settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from tailrecall.ranking.weights import FAMILIES
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    kind: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    deep: bool = False
+
+
+DEFAULT = System("default", "default")
+DEEP = System("deep", "deep", deep=True)
+
+
+def baselines(*, vectors: bool) -> list[System]:
+    rankers = {"newest first": "newest", "words only": "words"}
+    if vectors:
+        rankers |= {"vectors only": "vectors", "rank fusion": "rank-fusion"}
+    return [System(name, "baseline", {"ranker": ranker}) for name, ranker in rankers.items()]
+
+
+def ablations() -> list[System]:
+    return [
+        System(f"without {family}", "ablation", {"weights": dict.fromkeys(signals, 0.0)})
+        for family, signals in FAMILIES.items()
+    ]
