@@ -34,7 +34,9 @@ class Gaps:
 
 def cases(suite: Suite, settings: Mapping[str, Any], gaps: Gaps) -> Iterator[Case]:
     """One history is open at a time: a case's memory lasts until the next history's turn."""
-    with tqdm(total=len(suite.questions), desc=suite.name, delay=2, leave=False) as bar:
+    with tqdm(
+        total=len(suite.questions), desc=suite.name, delay=2, leave=False, disable=None
+    ) as bar:
         for haystack in suite.haystacks:
             with scratch_memory(settings, "suite") as memory:
                 _archive(memory, haystack, gaps)
@@ -44,7 +46,7 @@ def cases(suite: Suite, settings: Mapping[str, Any], gaps: Gaps) -> Iterator[Cas
 
 
 def embed(memory: Memory) -> None:
-    with tqdm(desc="embedding", unit=" highlights", delay=3, leave=False) as bar:
+    with tqdm(desc="embedding", unit=" highlights", delay=3, leave=False, disable=None) as bar:
 
         def progress(done: int, total: int) -> None:
             bar.total = total

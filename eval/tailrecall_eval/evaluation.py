@@ -17,7 +17,6 @@ from tailrecall_eval.suites import Suite
 from tailrecall_eval.systems import System
 from tailrecall_indexers.errors import InputError
 
-BUDGETS = (200, 450, 900, 1800, 3600)
 _EVENTS_RANKED = 30
 _EVENTS_RANKED_FOR_SESSIONS = 100
 _MISSES = 12
@@ -41,7 +40,7 @@ class Evaluation:
     suite: Suite
     settings: Mapping[str, Any]
     systems: Sequence[System]
-    budgets: Sequence[int] = BUDGETS
+    budgets: Sequence[int] = ()
     unrelated: Sequence[str] = silence.UNRELATED
     answers: dict[str, list[Answer]] = field(default_factory=lambda: defaultdict(list))
     _injected: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from tqdm import tqdm
 
@@ -32,7 +33,7 @@ class Outcome(NamedTuple):
     session: str
     query: str
     need: Need
-    pack: str
+    pack: Pack
 
 
 @dataclass
@@ -56,7 +57,9 @@ def moments(
 
     ordered = sorted(recordings, key=lambda each: each.workspace)
     total = sum(len(each.events) for each in recordings)
-    with tqdm(total=total, desc="replaying", unit=" events", delay=2, leave=False) as bar:
+    with tqdm(
+        total=total, desc="replaying", unit=" events", delay=2, leave=False, disable=None
+    ) as bar:
         for _, group in groupby(ordered, lambda each: each.workspace):
             with scratch_memory(settings, "replay") as memory:
                 merged = heapq.merge(*map(of, group), key=lambda m: m.recording.time_of(m.batch))
@@ -92,7 +95,7 @@ class _Host:
         shown = "\n".join(pack.text for at, pack in self._packs if at > first and pack.text)
         said = _last_words(events[: batch.stop])
         for need in needs(events, first, batch.stop, upcoming):
-            outcome = Outcome(need.kind, need.met_by(shown), session, said, need, pack.text)
+            outcome = Outcome(need.kind, need.met_by(shown), session, said, need, pack)
             self._played.outcomes.append(outcome)
         if not upcoming:
             _catch_up(memory)
@@ -146,13 +149,13 @@ def intents(
                 yield Intent(memory, recording.session, before.text, need)
 
 
-def at_intent(intent: Intent, settings: Mapping[str, Any], name: str) -> Outcome:
+def at_intent(intent: Intent, settings: Mapping[str, Any]) -> Outcome:
     """One pack for the agent's own words. It goes to a fork, so it leaves the session as it was."""
-    fork = f"{name} {intent.need.call} {intent.session}"[:500]
+    fork = uuid4().hex
     intent.memory.forked(fork, intent.session)
     pack = intent.memory.using(**settings).step(fork, [], intent.text)
     held = intent.need.met_by(pack.text)
-    return Outcome(AT_INTENT, held, intent.session, intent.text, intent.need, pack.text)
+    return Outcome(AT_INTENT, held, intent.session, intent.text, intent.need, pack)
 
 
 def _catch_up(memory: Memory) -> None:

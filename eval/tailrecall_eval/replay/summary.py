@@ -63,8 +63,7 @@ def _at_intents(
         for system in systems:
             for budget in [settings["budget"]] if system.kind == "ablation" else budgets:
                 chosen = {**system.settings, "budget": budget}
-                outcome = at_intent(intent, chosen, f"{system.name} {budget}")
-                asked[system.name][budget].append(outcome)
+                asked[system.name][budget].append(at_intent(intent, chosen))
     return asked
 
 
@@ -86,6 +85,6 @@ def _miss(outcome: Outcome) -> Json:
         "id": f"{outcome.kind} in {outcome.session}",
         "query": outcome.query[:1200],
         "evidence": ["\n".join(outcome.need.pieces)[:600]],
-        "pack": outcome.pack,
+        "pack": outcome.pack.text,
         "in_pack": outcome.held,
     }

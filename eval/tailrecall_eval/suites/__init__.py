@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tailrecall_eval.suites import beir, locomo, longmemeval, plain
-from tailrecall_eval.suites.files import document
+from tailrecall_eval.suites.files import at, document
 from tailrecall_eval.suites.suite import Haystack, Question, Suite
 from tailrecall_indexers.errors import InputError
 
@@ -25,7 +25,7 @@ def is_suite(path: Path) -> bool:
         return (path / "corpus.jsonl").exists() or _questions_of(path) is not None
     if path.name.endswith("questions.jsonl") or path.suffix in (".xz", ".gz"):
         return True
-    with path.open("rb") as file:
+    with at(path), path.open("rb") as file:
         opening = file.read(1 << 20)
     return any(key in opening for key in (b'"haystack_sessions"', b'"dia_id"'))
 

@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from tailrecall_indexers.errors import InputError
+
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".zstd", ".zst")
 # What hosts and suites keep beside their logs.
 _NOT_LOGS = re.compile(r"questions\.jsonl|sessions-index\.json|.*\.meta\.json|\..*")
@@ -24,6 +26,13 @@ def host_home(host: str) -> Path:
 def host_logs(host: str) -> list[Path]:
     folders = (host_home(host) / name for name in _HOMES[host][2])
     return [path for folder in folders for path in logs_under(folder) if path.suffix != ".json"]
+
+
+def all_host_logs() -> list[Path]:
+    if paths := [path for host in HOSTS for path in host_logs(host)]:
+        return paths
+    homes = ", ".join(str(host_home(host)) for host in HOSTS)
+    raise InputError(f"no session logs under {homes}: name a file or a folder")
 
 
 def logs_under(folder: Path) -> list[Path]:

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from tailrecall.cli.command import Command, count, open_memory, show, warn
-from tailrecall_indexers.errors import InputError, ModelError
-from tailrecall_indexers.logs.discovery import HOSTS, host_home, host_logs
+from tailrecall_indexers.errors import ModelError
+from tailrecall_indexers.logs.discovery import all_host_logs
 
 if TYPE_CHECKING:
     from tailrecall.memory import Memory
@@ -20,10 +20,7 @@ def _ingest_arguments(parser: ArgumentParser) -> None:
 
 
 def ingest(args: Namespace) -> int:
-    paths = args.paths or [path for host in HOSTS for path in host_logs(host)]
-    if not paths:
-        homes = ", ".join(str(host_home(host)) for host in HOSTS)
-        raise InputError(f"no session logs under {homes}: name a file or a folder")
+    paths = args.paths or all_host_logs()
     with open_memory(args) as memory:
         report = memory.ingest(paths)
         for skipped in report.skipped[:_SHOWN_SKIPS]:

@@ -49,16 +49,28 @@ def rank(
     if not scope.count or not query.text:
         return [], Terms()
     terms = choose_terms(query, view.lexical)
-    depth = max(DEPTH, count)
+    depth = max(DEPTH, count // 3)
+    ranked = _best(scope, _score(view, scope, query, terms, settings, depth), count)
+    # A few long events can fill a channel, so a short list is no proof that nothing else matches.
+    while len(ranked) < min(count, scope.count):
+        depth *= 4
+        deeper = _best(scope, _score(view, scope, query, terms, settings, depth), count)
+        if len(deeper) <= len(ranked):
+            break
+        ranked = deeper
+    return ranked, terms
+
+
+def _score(
+    view: View, scope: Scope, query: Query, terms: Terms, settings: Settings, depth: int
+) -> _Scored:
     if settings.ranker == "context":
-        scored = _in_context(view, scope, query, terms, settings, depth)
-    else:
-        passages, scores = baseline(settings.ranker, view, scope, query, terms, depth * 2)
-        events, owners = np.unique(view.catalog.passages["event"][passages], return_inverse=True)
-        scores = scores * _BASELINE_SPREAD
-        best = maxima(owners, scores, len(events), -np.inf)
-        scored = _Scored(events, best, {}, passages, owners, scores)
-    return _best(scope, scored, count), terms
+        return _in_context(view, scope, query, terms, settings, depth)
+    passages, scores = baseline(settings.ranker, view, scope, query, terms, depth * 2)
+    events, owners = np.unique(view.catalog.passages["event"][passages], return_inverse=True)
+    scores = scores * _BASELINE_SPREAD
+    best = maxima(owners, scores, len(events), -np.inf)
+    return _Scored(events, best, {}, passages, owners, scores)
 
 
 def _in_context(

@@ -1,0 +1,152 @@
+"""A result as tables of text, which the terminal and the HTML page both show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tailrecall_eval.statistics import Json
+
+_SIGNIFICANCE = 0.05
+_SHOWN_GAPS = 10
+_STAR = "± is the 95% interval; * differs from the default (paired t-test, p < 0.05)."
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+    def __str__(self) -> str:
+        rows = [self.header, *self.rows] if self.header else self.rows
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return "\n".join([self.title, *(f"  {line}" for line in [*lines, self.note] if line)])
+
+
+def headline(result: Json) -> str:
+    if result["kind"] == "eval":
+        return f"{result['name']}: {result['questions']:,} questions scored"
+    if result["kind"] == "replay":
+        played = f"{result['sessions']:,} sessions in {result['batches']:,} batches"
+        return f"Replay of {played}, with {result['in_view']} operations in view"
+    chosen = result["recommended"]
+    weights = "".join(f", {name} {value}" for name, value in chosen.get("weights", {}).items())
+    return f"Recommended: budget {chosen['budget']}, threshold {chosen['threshold']}{weights}"
+
+
+def tables(result: Json) -> list[Table]:
+    made = {"eval": _of_eval, "replay": _of_replay, "tune": _of_tune}[result["kind"]](result)
+    return [table for table in (*made, _gaps(result)) if table.rows]
+
+
+def _of_eval(result: Json) -> Iterator[Table]:
+    systems, budget = result["systems"], result["budget"]
+    default, main = systems["default"], f"in pack@{budget}"
+    ranking = [name for name in default["metrics"] if not name.startswith("in pack")]
+    compared = {name: s for name, s in systems.items() if s["kind"] != "ablation"}
+    yield _compare("Ranking", compared, ranking, _STAR)
+    packs = _packs(systems)
+    packs.rows.append(["default's tokens", *map(str, default["tokens"].values())])
+    yield packs
+    yield _ablations(systems, ["R@10", "nDCG@10", "MRR", main])
+    shown = ["R@10", "nDCG@10", "MRR", "all sessions@5", main]
+    rows = [
+        [name, str(each["metrics"]["MRR"]["n"]), *(_share(each["metrics"][m]) for m in shown)]
+        + [str(each["tokens"][str(budget)]), str(each["latency"]["total"]["p50"])]
+        for name, each in default["categories"].items()
+    ]
+    yield Table("By category", ["", "n", *shown, "tokens", "p50 ms"], rows)
+    yield _shares("How often `step` injects", "prompts", result["injects"])
+    for name, system in systems.items():
+        if "latency" in system:
+            yield _latency(f"Latency of a recall, {name} (ms)", system["latency"])
+
+
+def _of_replay(result: Json) -> Iterator[Table]:
+    title = f"What the agent needed next, and how much {result['budget']}-token packs held"
+    yield _shares(title, "needs", result["held"])
+    yield _packs(result["systems"], "Edited lines in the pack, intent known")
+    yield _ablations(result["systems"], [f"in pack@{result['budget']}"])
+    injected = result["injected"]
+    per_batch = ", ".join(f"{n} {value:g}" for n, value in injected["tokens_per_batch"].items())
+    rows = [
+        ["batches with a pack", f"{injected['batches']:,} of {result['batches']:,}"],
+        ["tokens in all", f"{injected['tokens']:,}"],
+        ["tokens a batch", per_batch],
+        ["excerpts", f"{injected['excerpts']:,}"],
+        ["repeats", f"{injected['repeats']:,}; {injected['repeats_in_view']:,} while in view"],
+    ]
+    yield Table("Injected", [], rows)
+    yield _latency("Latency of a batch (ms)", result["latency"])
+
+
+def _of_tune(result: Json) -> Iterator[Table]:
+    def table(title: str, choices: Json, note: str = "") -> Table:
+        rows = [
+            [name, _share(each["recall"]), str(each["tokens"]), _share(each["noise"])]
+            for name, each in choices.items()
+        ]
+        return Table(title, ["", "in pack", "tokens", "injects when unrelated"], rows, note)
+
+    for name, choices in result["fitted"].items():
+        yield table(f"First half: {name}", choices)
+    rule = f"The budget is the smallest within {result['margin']} of the best on the first half."
+    note = f"{rule} Recommended against current: p = {result['p']}."
+    yield table("Second half, which took no part in the choice", result["held_out"], note)
+
+
+def _packs(systems: Json, title: str = "Evidence in the pack") -> Table:
+    names = [n for n in systems.get("default", {}).get("metrics", ()) if n.startswith("in pack")]
+    return _compare(title, {n: s for n, s in systems.items() if s["kind"] != "ablation"}, names)
+
+
+def _ablations(systems: Json, names: list[str]) -> Table:
+    chosen = {name: s for name, s in systems.items() if s["kind"] in ("default", "ablation")}
+    return _compare("Ablations", chosen if len(chosen) > 1 else {}, names)
+
+
+def _compare(title: str, systems: Json, names: list[str], note: str = "") -> Table:
+    def cell(system: Json, name: str) -> str:
+        if name not in system["metrics"]:
+            return ""
+        differs = system.get("p", {}).get(name, 1) < _SIGNIFICANCE
+        return _share(system["metrics"][name]) + "*" * differs
+
+    rows = [[label, *(cell(system, name) for name in names)] for label, system in systems.items()]
+    return Table(title, ["", *names], rows, note)
+
+
+def _shares(title: str, noun: str, shares: Json) -> Table:
+    rows = [[name, f"{each['n']:,}", _share(each)] for name, each in shares.items()]
+    return Table(title, ["", noun, "share"], rows)
+
+
+def _latency(title: str, stages: Json) -> Table:
+    rows = [[stage, *(f"{ms:.1f}" for ms in each.values())] for stage, each in stages.items()]
+    return Table(title, ["", "p50", "p95", "p99"], rows)
+
+
+def _gaps(result: Json) -> Table:
+    kinds = {
+        "unresolved": "unresolvable labels",
+        "unscored": "questions with no usable label",
+        "skipped": "files and records skipped",
+    }
+    rows = [
+        [
+            label,
+            str(len(found)),
+            "; ".join(found[:_SHOWN_GAPS]) + "; …" * (found[_SHOWN_GAPS:] != []),
+        ]
+        for key, label in kinds.items()
+        if (found := result.get(key))
+    ]
+    if result.get("unanswerable"):
+        rows.append(["questions that have no answer", str(result["unanswerable"]), ""])
+    return Table("Not scored", [], rows)
+
+
+def _share(value: Json) -> str:
+    reach = max(value["high"] - value["mean"], value["mean"] - value["low"])
+    return f"{value['mean']:.3f} ±{reach:.3f}"

@@ -1,0 +1,106 @@
+"""Carry out `eval`, `replay` and `tune`. The user's store lends its settings, and nothing else."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from tailrecall import settings as configuration
+from tailrecall.cli.command import show, warn
+from tailrecall.locations import store_folder
+from tailrecall_eval import silence, suites, systems, trec, trials, tuning
+from tailrecall_eval.evaluation import Evaluation
+from tailrecall_eval.replay import recordings
+from tailrecall_eval.replay.summary import replay
+from tailrecall_eval.reporting import regression
+from tailrecall_eval.reporting.tables import headline, tables
+from tailrecall_eval.statistics import Json
+from tailrecall_eval.suites.suite import PARTS
+from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.logs.discovery import all_host_logs
+
+
+def run_eval(args: Namespace) -> int:
+    settings, stored = _prepare(args), args.baseline and regression.load(args.baseline, "eval")
+    suite = suites.load(args.suite, args.questions)
+    compared = _systems(args, settings) + [systems.DEEP] * args.deep
+    suite = suite.part(args.part) if args.part else suite
+    evaluation = Evaluation(suite, settings, compared, args.budgets, _unrelated(args))
+    result = evaluation.run()
+    if args.trec:
+        trec.export(args.trec, evaluation.answers)
+    return _finish(args, result, stored)
+
+
+def run_replay(args: Namespace) -> int:
+    settings, stored = _prepare(args), args.baseline and regression.load(args.baseline, "replay")
+    found, skipped = _recordings(args, args.paths, settings)
+    found = recordings.part(found, args.part) if args.part else found
+    if not found:
+        raise InputError(f"the {args.part} half has no session")
+    result = replay(found, settings, _systems(args, settings), args.budgets, args.in_view)
+    if not result["held"]:
+        warn(f"no session went on to need anything from over {args.in_view} operations earlier")
+    return _finish(args, result | {"skipped": skipped}, stored)
+
+
+def run_tune(args: Namespace) -> int:
+    settings, paths, skipped = _prepare(args), args.paths or all_host_logs(), list[str]()
+    if len(paths) == 1 and not args.replay and (args.questions or suites.is_suite(paths[0])):
+        suite = suites.load(paths[0], args.questions)
+        fit, report = (trials.on_suite(suite.part(n), settings, _unrelated(args)) for n in PARTS)
+    else:
+        found, skipped = _recordings(args, paths, settings)
+        fit, report = (
+            trials.on_recordings(
+                recordings.part(found, n), settings, args.in_view, _unrelated(args)
+            )
+            for n in PARTS
+        )
+    result = tuning.tune(fit, report, settings, args.budgets, args.margin)
+    _finish(args, result | {"skipped": skipped, "applied": args.apply}, None)
+    if args.apply:
+        warn(f"wrote {configuration.save(store_folder(args.store), result['recommended'])}")
+    return 0
+
+
+def _prepare(args: Namespace) -> Json:
+    """The settings to measure. What would fail at the end of a long run fails here."""
+    if args.report:
+        args.report.parent.mkdir(parents=True, exist_ok=True)
+        if args.report.is_dir():
+            raise InputError(f"--report needs a file's name, and {args.report} is a folder")
+    settings = configuration.load(store_folder(args.store))
+    settings.but({"budget": max(args.budgets)}, "--budgets")
+    return settings.but({"model": ""} if args.no_embed else {}).model_dump(mode="json")
+
+
+def _systems(args: Namespace, settings: Json) -> list[systems.System]:
+    chosen = [systems.DEFAULT]
+    if args.compare != "none":
+        chosen += systems.baselines(vectors=bool(settings["model"]))
+    return chosen + (systems.ablations() if args.compare == "all" else [])
+
+
+def _unrelated(args: Namespace) -> Sequence[str]:
+    if not args.unrelated:
+        return silence.UNRELATED
+    return [question.query for question in suites.load(args.unrelated).questions]
+
+
+def _recordings(
+    args: Namespace, paths: list[Path], settings: Json
+) -> tuple[list[recordings.Recording], list[str]]:
+    found, skipped = recordings.read(paths, settings)
+    return recordings.shuffled(found)[: args.limit], skipped
+
+
+def _finish(args: Namespace, result: Json, stored: dict[str, Json] | None) -> int:
+    fallen = [] if stored is None else regression.regressions(stored, result, args.tolerance)
+    show(args, result, "\n\n".join([headline(result), *map(str, tables(result))]))
+    if args.report:
+        from tailrecall_eval.reporting import page  # matplotlib is slow to import
+
+        page.write(args.report, result)
+    for line in fallen:
+        warn(f"regression: {line}")
+    return 1 if fallen else 0
