@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from itertools import cycle
 from typing import Any
 from urllib.parse import quote
@@ -43,7 +44,7 @@ class Evaluation:
     budgets: Sequence[int] = ()
     unrelated: Sequence[str] = silence.UNRELATED
     answers: dict[str, list[Answer]] = field(default_factory=lambda: defaultdict(list))
-    _injected: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    injected: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     _misses: list[Json] = field(default_factory=list)
     _gaps: Gaps = field(default_factory=Gaps)
 
@@ -58,7 +59,7 @@ class Evaluation:
                 self.answers[system.name].append(self._ask(case, system))
             kinds = ("answerable", "contentless", "unrelated")
             for kind, prompt in zip(kinds, (case.question.query, *next(prompts)), strict=True):
-                self._injected[kind].append(silence.injects(case.memory, prompt))
+                self.injected[kind].append(silence.injects(case.memory, prompt))
         if not self.answers:
             cause = next(iter(self._gaps.unresolved), "no question has evidence")
             raise InputError(f"{self.suite.name}: nothing can be scored; {cause}")
@@ -66,18 +67,20 @@ class Evaluation:
 
     def _ask(self, case: Case, system: System) -> Answer:
         memory, query = case.memory.using(**system.settings), case.question.query
+        recall = partial(memory.recall, query, deep=system.deep, as_of=case.question.asked)
+        search = partial(memory.search, query, deep=system.deep, as_of=case.question.asked)
         # This call goes first, so that it is timed with the query's embedding.
         started = time.perf_counter()
-        packs = {self.budget: memory.recall(query, deep=system.deep)}
+        packs = {self.budget: recall()}
         total = (time.perf_counter() - started) * 1000
         for budget in self.budgets if system.kind in ("default", "baseline") else ():
-            packs[budget] = packs.get(budget) or memory.recall(query, budget)
+            packs[budget] = packs.get(budget) or recall(budget)
         if case.evidence:
-            hits = memory.search(query, _EVENTS_RANKED, deep=system.deep)
+            hits = search(_EVENTS_RANKED)
             grades = {metrics.document_id(event): n for event, n in case.evidence.items()}
             ranked = [metrics.document_id(hit.event) for hit in hits]
         else:
-            hits = memory.search(query, _EVENTS_RANKED_FOR_SESSIONS, deep=system.deep)
+            hits = search(_EVENTS_RANKED_FOR_SESSIONS)
             grades = dict.fromkeys(map(quote, sorted(case.sessions)), 1)
             ranked = list(map(quote, metrics.sessions_of(hits)))
         scores = metrics.ranking_scores(grades, ranked)
@@ -106,7 +109,7 @@ class Evaluation:
                 system.name: _summary(system, self.answers[system.name], default)
                 for system in self.systems
             },
-            "injects": {kind: estimate(values) for kind, values in self._injected.items()},
+            "injects": {kind: estimate(values) for kind, values in self.injected.items()},
             "batch_ms": [round(answer.timings["total"], 2) for answer in default],
             "misses": worst[:_MISSES],
         }

@@ -1,19 +1,24 @@
 """Fit the ranker's weights and the gate to the signals that `Memory.search` reports."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logsumexp
+from scipy.special import logsumexp
 
-from tailrecall.ranking.weights import Weights
+from tailrecall import Memory
+from tailrecall.ranking.relevance import relevance
+from tailrecall.ranking.weights import Gate, Weights
+from tailrecall.stepping import JUDGED
 from tailrecall_eval.cases import Case
 from tailrecall_indexers.index.records import Array
 
-SIGNALS = tuple(Weights.model_fields)
+# A suite has no live session, so `own_output` is left to `tailrecall tune` on a replay.
+SIGNALS = tuple(name for name in Weights.model_fields if name != "own_output")
 _CANDIDATES = 110
-_RIDGE = 0.004
+_RIDGE = 0.001
+_GATE_RIDGE = 0.00002
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Example:
 
 
 def example(case: Case) -> Example:
-    hits = case.memory.search(case.question.query, _CANDIDATES)
+    hits = case.memory.search(case.question.query, _CANDIDATES, as_of=case.question.asked)
     signals = np.array([[hit.signals[name] for name in SIGNALS] for hit in hits])
     if case.evidence:
         marks = [[hit.event == event for hit in hits] for event in case.evidence]
@@ -64,18 +69,27 @@ def fit_weights(sets: Sequence[tuple[Sequence[Example], float]]) -> dict[str, fl
     return dict(zip(SIGNALS, best.round(2).tolist(), strict=True))
 
 
-def fit_logistic(features: Array, labels: Array, shares: Array) -> Array:
-    """The bias, then a weight for each column."""
-    rows = np.c_[np.ones(len(features)), features]
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        logits = rows @ weights
-        value = shares @ (np.logaddexp(0, logits) - labels * logits) + 1e-5 * weights @ weights
-        return value, (shares * (expit(logits) - labels)) @ rows + 2e-5 * weights
-
-    best: Array = minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x
-    return best
+def judged(memory: Memory, prompt: str) -> Array:
+    """The coverage and closeness of the hits by which a step decides whether to speak."""
+    found = np.tile([-np.inf, np.nan], (JUDGED, 1))
+    for row, hit in enumerate(memory.search(prompt, JUDGED)):
+        found[row] = hit.signals["coverage"], hit.signals["closeness"]
+    return found
 
 
-def as_vector(weights: Mapping[str, float]) -> Array:
-    return np.array([weights[name] for name in SIGNALS])
+def fit_gate(sets: Sequence[tuple[Sequence[Array], bool, float]]) -> dict[str, float]:
+    """Log loss of the best hit's relevance. Each set is all answerable, or all unrelated."""
+    hits = np.concatenate([prompts for prompts, *_ in sets]).clip(min=-10)
+    answerable = np.concatenate([[label] * len(prompts) for prompts, label, _ in sets])
+    shares = np.concatenate([[share / len(prompts)] * len(prompts) for prompts, _, share in sets])
+
+    def gate(values: Array) -> dict[str, float]:
+        return dict(zip(Gate.model_fields, values.tolist(), strict=True))
+
+    def loss(values: Array) -> float:
+        chance = relevance(hits[..., 0], hits[..., 1], Gate(**gate(values))).max(axis=1)
+        right = np.where(answerable, chance, 1 - chance).clip(min=1e-6)
+        return float(-shares @ np.log(right) / shares.sum() + _GATE_RIDGE * values @ values)
+
+    start = np.array(list(Gate().model_dump().values()))
+    return gate(minimize(loss, start, method="L-BFGS-B").x.round(1))

@@ -21,6 +21,7 @@ _RECENT_CHARS = 400
 class Session:
     def __init__(self, ledger: Ledger, name: str) -> None:
         self.name = name
+        self.lineage: tuple[str, ...] = (name,)
         self.lock = threading.RLock()
         self.events: dict[int, list[int]] = {}  # those in view, with their passages' keys
         self.injections: list[Change] = []  # the steps whose packs are in view
@@ -74,6 +75,8 @@ class Session:
             self.events = parent.events | self.events
             self.injections[:0] = parent.injections
             self.passages += parent.passages
+            self.lineage += parent.lineage
+            self.recent = deque([*parent.recent, *self.recent], _RECENT_TURNS)
 
     def _compact(self, keep_from: int) -> None:
         self.compactions += 1

@@ -100,7 +100,7 @@ def _volunteer(
     said = Event(session.name, "prompt", "user", prompt)
     in_view = _InView(session, frozenset(passage_key(said, span) for span in cut(prompt)))
     excluded = Exclusions(session.events, in_view, _needed(session))
-    query = Query(text, context="\n".join(session.recent))
+    query = Query(text, context="\n".join(session.recent), own=session.lineage)
     findings = find(space, query, candidates_for(budget), {}, watch, excluded)
     relevant, silent = _relevant(findings.found, space.settings.threshold)
     quotes, dropped = packer.choose(

@@ -11,7 +11,6 @@ from tailrecall_eval.statistics import Json, percentiles
 Curve = dict[int, Json]
 
 _COLOURS = ["#1f6feb", "#8b949e", "#d4760a", "#8957e5", "#2a9d6f"]
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "tailrecall", "font.size": 10}
 
 
 def curves(result: Json) -> dict[str, Curve]:
@@ -68,7 +67,7 @@ def _svg(axes: Axes) -> str:
     text = io.StringIO()
     figure = axes.get_figure(root=True)
     assert figure is not None
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tailrecall"}):
         metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
         figure.savefig(text, format="svg", dpi=160, metadata=metadata)
     return text.getvalue()[text.getvalue().index("<svg") :]

@@ -52,8 +52,11 @@ def _of_eval(result: Json) -> Iterator[Table]:
     yield _ablations(systems, ["R@10", "nDCG@10", "MRR", main])
     shown = ["R@10", "nDCG@10", "MRR", "all sessions@5", main]
     rows = [
-        [name, str(each["metrics"]["MRR"]["n"]), *(_share(each["metrics"][m]) for m in shown)]
-        + [str(each["tokens"][str(budget)]), str(each["latency"]["total"]["p50"])]
+        [
+            *(name, str(each["metrics"]["MRR"]["n"])),
+            *(_share(each["metrics"][metric]) for metric in shown),
+            *(str(each["tokens"][str(budget)]), str(each["latency"]["total"]["p50"])),
+        ]
         for name, each in default["categories"].items()
     ]
     yield Table("By category", ["", "n", *shown, "tokens", "p50 ms"], rows)
@@ -111,7 +114,7 @@ def _compare(title: str, systems: Json, names: list[str], note: str = "") -> Tab
         if name not in system["metrics"]:
             return ""
         differs = system.get("p", {}).get(name, 1) < _SIGNIFICANCE
-        return _share(system["metrics"][name]) + "*" * differs
+        return _share(system["metrics"][name]) + ("*" if differs else "")
 
     rows = [[label, *(cell(system, name) for name in names)] for label, system in systems.items()]
     return Table(title, ["", *names], rows, note)

@@ -20,6 +20,7 @@ class _Entry(Shape):
     question_id: str
     question_type: str
     question: str
+    question_date: str
     haystack_dates: list[str]
     haystack_sessions: list[list[_Turn]]
 
@@ -43,5 +44,7 @@ def _haystack(entry: _Entry) -> Haystack:
             events.append(Event(f"s{number}", str(position), turn.role, turn.content, time))
             if turn.has_answer:
                 evidence[f"s{number}/{position}"] = 1
-    question = Question(entry.question_id, entry.question, evidence, category=entry.question_type)
+    # The whole of the question's day counts as past: sessions' hours are not in step with it.
+    asked = parse(entry.question_date, fuzzy=True).replace(hour=23, minute=59)
+    question = Question(entry.question_id, entry.question, evidence, (), entry.question_type, asked)
     return Haystack([question], events)

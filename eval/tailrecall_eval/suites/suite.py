@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
 from tailrecall import Event
@@ -19,6 +20,7 @@ class Question:
     evidence: Mapping[str, int] = field(default_factory=dict)
     sessions: tuple[str, ...] = ()
     category: str = ""
+    asked: datetime | None = None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 An event's position is its sequence number. Passages are numbered in the same order.
 """
 
-from enum import IntFlag
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.passages import Span
 from tailrecall_indexers.terms import terms
 from tailrecall_indexers.times import to_micros
+from tailrecall_indexers.traits import traits
 
 _EVENT = [
     *((name, "<i8") for name in ("session", "time", "content", "tool", "speaker")),
@@ -27,12 +27,6 @@ _PASSAGE = [
     *(("content", "<i8"), ("highlight", "<i8")),
     *(("event", "<i4"), ("start", "<i4"), ("end", "<i4"), ("priority", "u1")),
 ]
-
-
-class Trait(IntFlag):
-    CALL = 1
-    ASKS = 2
-    BLANK = 4
 
 
 @lru_cache(maxsize=4096)
@@ -86,6 +80,7 @@ class Catalog:
         self.passages = Table(folder / "passages.bin", _PASSAGE)
         self._previous, self._following = Column(np.int32), Column(np.int32)
         self._first_passage = Column(np.int32)
+        self.speakers: set[int] = set()
         self._last_of_session: dict[int, int] = {}
 
     @property
@@ -96,6 +91,14 @@ class Catalog:
     @property
     def following(self) -> Array:
         return self._following.values
+
+    def turns_before(self, events: Array, most: int) -> Array:
+        """How many events precede each in its session, counted up to `most`."""
+        count = np.zeros(len(events))
+        for _ in range(most):
+            events = np.where(events >= 0, self.previous[events], -1)
+            count += events >= 0
+        return count
 
     def passages_of(self, events: Array) -> tuple[Array, Array]:
         """All passages of the events, and for each the position of its event in `events`."""
@@ -117,6 +120,7 @@ class Catalog:
         openings = np.flatnonzero(self.passages["start"][old_passages:] == 0)
         self._first_passage.extend(old_passages + openings)
         self._link(old_events)
+        self.speakers.update(np.unique(self.events["speaker"][old_events:]).tolist())
 
     def _link(self, start: int) -> None:
         sessions = self.events["session"][start:]
@@ -134,14 +138,11 @@ class Catalog:
 
 
 def event_row(entry: Entry) -> tuple[int, ...]:
-    event, text = entry.event, entry.event.text.rstrip()
-    asks = event.role != "tool" and text.endswith(("?", "？"))
-    traits = Trait.CALL.value * event.is_call + Trait.ASKS.value * asks
-    traits += Trait.BLANK.value * (not text)
+    event = entry.event
     return (
         *(name_key(event.session), to_micros(entry.time), content_key(entry)),
         *(name_key(event.tool and event.tool.casefold()), speaker_key(event.speaker)),
-        *(len(event.text), ROLES.index(event.role), traits),
+        *(len(event.text), ROLES.index(event.role), traits(event)),
     )
 
 

@@ -24,56 +24,60 @@ class Candidates:
 
     events: Array
     words: Array  # BM25 of the best passage
-    cosine: Array  # of the best highlight; NaN without a vector
+    closeness: Array  # of the best highlight: 0 if unrelated, up to 1; NaN without a vector
     centrality: Array  # that highlight's cosine to the workspace's centre
     traced: list[str]
     by_term: Array  # a column for each traced term: its best BM25 in the event
-    by_term_in_session: Array
     passages: Array  # those of all the candidates
     owners: Array  # the row of each passage's event
     passage_words: Array
-    passage_cosine: Array
+    passage_closeness: Array
 
 
-def gather(view: View, scope: Scope, query: Query, terms: Terms, depth: int) -> Candidates:
+def gather(
+    view: View, scope: Scope, focuses: list[Scope], query: Query, terms: Terms, depth: int
+) -> Candidates:
+    """Each focus is a part of the scope that gets a search of its own, so as not to be drowned."""
     catalog = view.catalog
     event_of = catalog.passages["event"]
-    words = channels.by_words(view, scope, terms.weights, depth)
-    meaning = channels.by_meaning(view, scope, query.vector, depth)
-    found = event_of[np.r_[words.passages, meaning.passages]]
-    best = event_of[np.r_[words.passages[:_WITH_NEIGHBOURS], meaning.passages[:_WITH_NEIGHBOURS]]]
-    events = np.union1d(found, _neighbours(catalog, scope, best))
+    searches = [(scope, depth), *((each, depth // 2) for each in focuses if each.count)]
+    by_words = [channels.by_words(view, part, terms.weights, n) for part, n in searches]
+    by_meaning = [channels.by_meaning(view, part, query.vector, n) for part, n in searches]
+    words = _joined(by_words)
+    found = event_of[_joined(by_words + by_meaning).passages]
+    best = np.r_[by_words[0].passages[:_WITH_NEIGHBOURS], by_meaning[0].passages[:_WITH_NEIGHBOURS]]
+    events = np.union1d(found, _neighbours(catalog, scope, event_of[best]))
     passages, owners = catalog.passages_of(events)
 
     traced = dict(islice(terms.weights.items(), _TRACED_TERMS))
     postings = [channels.by_term(view, scope, term, weight) for term, weight in traced.items()]
-    posted = Matches(*map(np.concatenate, zip(Matches(), *postings, strict=True)))
+    posted = _joined(postings)
     columns = np.repeat(np.arange(len(traced)), [len(each.passages) for each in postings])
-    sessions, session_rows = np.unique(catalog.events["session"][events], return_inverse=True)
-    posted_events = event_of[posted.passages]
-    posted_sessions = catalog.events["session"][posted_events]
 
     # Below the channel's cut, the traced terms still give most of a passage's BM25.
     passage_words = np.zeros(len(passages))
     rows = positions(passages, posted.passages)
     np.add.at(passage_words, rows[rows >= 0], posted.scores[rows >= 0])
     passage_words[positions(passages, words.passages)] = words.scores
-    passage_cosine, centrality = _cosines(view, query, passages)
-    cosine = maxima(owners, passage_cosine, len(events), np.nan)
-    centrality[passage_cosine != cosine[owners]] = np.nan
+    passage_closeness, centrality = _closeness(view, query, passages)
+    closeness = maxima(owners, passage_closeness, len(events), np.nan)
+    centrality[passage_closeness != closeness[owners]] = np.nan
     return Candidates(
         events,
         maxima(owners, passage_words, len(events), 0.0),
-        cosine,
+        closeness,
         maxima(owners, centrality, len(events), np.nan),
         list(traced),
-        _table(events, posted_events, columns, posted.scores, len(traced)),
-        _table(sessions, posted_sessions, columns, posted.scores, len(traced))[session_rows],
+        _table(events, event_of[posted.passages], columns, posted.scores, len(traced)),
         passages,
         owners,
         passage_words,
-        passage_cosine,
+        passage_closeness,
     )
+
+
+def _joined(matches: list[Matches]) -> Matches:
+    return Matches(*map(np.concatenate, zip(Matches(), *matches, strict=True)))
 
 
 def positions(ordered: Array, wanted: Array) -> Array:
@@ -108,10 +112,11 @@ def _table(keys: Array, owners: Array, columns: Array, scores: Array, width: int
     return cells.reshape(len(keys), width)
 
 
-def _cosines(view: View, query: Query, passages: Array) -> tuple[Array, Array]:
+def _closeness(view: View, query: Query, passages: Array) -> tuple[Array, Array]:
     found = np.full((len(passages), 2), np.nan)
     if query.vector is not None and view.vectors is not None:
         rows = view.vectors.rows[passages]
         against = np.stack([query.vector, view.vectors.centre], axis=1)
         found[rows >= 0] = view.vectors.cosines(against, rows[rows >= 0])
-    return found[:, 0], found[:, 1]
+    floor = view.model.unrelated_cosine if view.model else 0.0
+    return (found[:, 0] - floor) / (1 - floor), found[:, 1]

@@ -8,6 +8,7 @@ from dateutil.relativedelta import relativedelta
 
 Period = tuple[datetime, datetime]
 
+_MAX_PERIODS = 8
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
 _MONTH = "(?P<month>" + "|".join(f"{m}|{m[:3]}" for m in _MONTHS.split()) + r"|sept)\b\.?"
@@ -56,7 +57,7 @@ _WEEKDAY = re.compile(rf"\b(?:last|on|past) ({'|'.join(_WEEKDAYS)})\b")
 def periods(query: str, now: datetime) -> list[Period]:
     text = query.lower()
     try:
-        return list(_on_the_calendar(text, now)) or list(_before_now(text, now))
+        return (list(_on_the_calendar(text, now)) or list(_before_now(text, now)))[:_MAX_PERIODS]
     except (OverflowError, ValueError):  # `now` is at the edge of the calendar
         return []
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -9,16 +10,18 @@ from tailrecall.ranking.spelling import mend
 from tailrecall.ranking.stopwords import STOPWORDS
 from tailrecall_indexers.errors import InputError, LimitError
 from tailrecall_indexers.events import storable
+from tailrecall_indexers.index.catalog import name_key
 from tailrecall_indexers.index.lexical import LexicalIndex
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.terms import terms
 
 MAX_QUERY_CHARS = 200_000
-EMBEDDED_TOKENS = 128
+EMBEDDED_TOKENS = 192
 _READ_CHARS = 4000
-_MAX_TERMS = 32
+_MAX_TERMS = 64
 _MAX_MENDED = 3
 _MENDED_WEIGHT = 0.6
+_NAME_WEIGHT = 0.2
 _CONTEXT_TERMS = 6
 _CONTEXT_WEIGHT = 0.25
 
@@ -29,6 +32,7 @@ class Query:
     vector: Array | None = None
     context: str = ""  # recent turns, which count for less
     now: datetime | None = None  # what "last week" is counted from
+    own: tuple[str, ...] = ()  # the session that a step is for, and those it was forked from
 
 
 @dataclass
@@ -55,17 +59,23 @@ def checked(text: object) -> str:
     return abridged(text)
 
 
-def choose_terms(query: Query, index: LexicalIndex) -> Terms:
+def choose_terms(query: Query, index: LexicalIndex, speakers: Container[int]) -> Terms:
     said = terms(query.text)
     counts = Counter(term for term in said if term not in STOPWORDS) or Counter(said)
     weights = {term: 1 + math.log(count) for term, count in counts.items()}
+    # People say each other's names, not their own: as a word, a name finds the wrong speaker.
+    names = {term for term in weights if name_key(term) in speakers}
+    weights |= dict.fromkeys(names, _NAME_WEIGHT)
     frequencies = _frequencies(index, list(weights))
-    if len(weights) <= _MAX_TERMS // 2:
-        for term in [term for term, count in frequencies.items() if not count][:_MAX_MENDED]:
+    if len(weights) <= _MAX_TERMS // 4:
+        for term in [term for term in weights if not frequencies[term] and term not in names][
+            :_MAX_MENDED
+        ]:
             if (mended := mend(term, index)) and mended not in weights and mended not in STOPWORDS:
                 weights[mended] = weights.pop(term) * _MENDED_WEIGHT
         frequencies = _frequencies(index, list(weights))
     rarity = {term: _idf(count, len(index)) for term, count in frequencies.items()}
+    rarity |= {term: rarity[term] * _NAME_WEIGHT for term in names}
     ranked = sorted(weights, key=lambda term: -weights[term] * rarity[term])
     chosen = {term: weights[term] for term in ranked if frequencies[term]}
     chosen = dict(list(chosen.items())[:_MAX_TERMS])

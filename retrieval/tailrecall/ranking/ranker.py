@@ -6,11 +6,13 @@ import numpy as np
 
 from tailrecall.ranking.baselines import baseline
 from tailrecall.ranking.candidates import DEPTH, gather, maxima
+from tailrecall.ranking.dates import periods
 from tailrecall.ranking.query import Query, Terms, choose_terms
-from tailrecall.ranking.relevance import evidence, relevance
+from tailrecall.ranking.relevance import relevance
 from tailrecall.ranking.scope import Scope
-from tailrecall.ranking.signals import fused_channels, measure
+from tailrecall.ranking.signals import dated, measure, on_one_scale
 from tailrecall.settings import Settings
+from tailrecall_indexers.index.catalog import name_key
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.view import View
 from tailrecall_indexers.passages import Span
@@ -48,7 +50,7 @@ def rank(
     """The best `count` different events, with the exact duplicates that rank among them."""
     if not scope.count or not query.text:
         return [], Terms()
-    terms = choose_terms(query, view.lexical)
+    terms = choose_terms(query, view.lexical, view.catalog.speakers)
     depth = max(DEPTH, count // 3)
     ranked = _best(scope, _score(view, scope, query, terms, settings, depth), count)
     # A few long events can fill a channel, so a short list is no proof that nothing else matches.
@@ -76,16 +78,20 @@ def _score(
 def _in_context(
     view: View, scope: Scope, query: Query, terms: Terms, settings: Settings, depth: int
 ) -> _Scored:
-    found = gather(view, scope, query, terms, depth)
+    table = view.catalog.events
     # Counting from the newest event, not the clock, keeps a pack a function of store and query.
-    now = query.now or from_micros(int(view.catalog.events["time"].max()))
-    signals = measure(view.catalog, found, query, terms, now)
+    named = periods(query.text, query.now or from_micros(int(table["time"].max())))
+    focuses = [scope.among(dated(table["time"], named) > 0.5)] if named else []
+    if query.own:
+        focuses.append(scope.among(np.isin(table["session"], list(map(name_key, query.own)))))
+    found = gather(view, scope, focuses, query, terms, depth)
+    signals = measure(view.catalog, found, query, terms, named)
     weights = settings.weights
     scores = np.add.reduce([values * getattr(weights, name) for name, values in signals.items()])
-    signals |= evidence(view, found, terms)
-    signals["relevance"] = relevance(signals["coverage"], signals["closeness"], settings.gate)
-    words, meaning = fused_channels(found.passage_words, found.passage_cosine, found)
-    own = (weights.words + weights.terms) * words + weights.meaning * meaning
+    signals["closeness"] = found.closeness
+    signals["relevance"] = relevance(signals["coverage"], found.closeness, settings.gate)
+    words, meaning = on_one_scale(found.passage_words, found.passage_closeness, found)
+    own = (weights.words + weights.coverage + weights.window) * words + weights.meaning * meaning
     behind = maxima(found.owners, own, len(found.events), -np.inf)[found.owners] - own
     passage_scores = scores[found.owners] - behind
     return _Scored(found.events, scores, signals, found.passages, found.owners, passage_scores)

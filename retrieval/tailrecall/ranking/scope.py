@@ -10,9 +10,10 @@ import numpy as np
 
 from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.events import ROLES, storable
-from tailrecall_indexers.index.catalog import Catalog, Trait, name_key
+from tailrecall_indexers.index.catalog import Catalog, name_key
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.times import parse_time, to_micros
+from tailrecall_indexers.traits import Trait
 
 
 class Filters(TypedDict, total=False):
@@ -65,6 +66,9 @@ class Scope:
         seqs = np.fromiter(hidden, np.int64, len(hidden))
         allowed[seqs[seqs < len(allowed)]] = False
         return cls(catalog, allowed, in_view)
+
+    def among(self, events: Array) -> "Scope":
+        return Scope(self.catalog, self.events & events, self.in_view)
 
     @cached_property
     def count(self) -> int:

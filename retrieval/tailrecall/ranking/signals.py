@@ -1,103 +1,124 @@
 """What can be said for each candidate. `Weights` names and explains the signals."""
 
-from datetime import datetime
+import re
 
 import numpy as np
 
-from tailrecall.ranking.candidates import Candidates, maxima, positions
-from tailrecall.ranking.dates import periods
+from tailrecall.ranking.candidates import Candidates, positions
+from tailrecall.ranking.dates import Period
 from tailrecall.ranking.query import Query, Terms
 from tailrecall_indexers.events import ROLES
-from tailrecall_indexers.index.catalog import Catalog, Trait, name_key
+from tailrecall_indexers.index.catalog import Catalog, name_key
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.times import to_micros
+from tailrecall_indexers.traits import Trait
 
 _DAY = 86_400e6
-_TYPICAL_CHARS = 150
+_TYPICAL_CHARS = 300
+_SHORT_QUERY, _LONG_QUERY = 12, 60  # different terms
+_TELLING_TERMS = 8  # no passage holds all of a long prompt
+_SOFTNESS = 0.25
+_OPENING_TURNS = 12
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur)\b|我")
+_SECOND_PERSON = re.compile(r"\b[Yy]our?\b|你|您")
+_USER, _ASSISTANT, _TOOL = map(ROLES.index, ("user", "assistant", "tool"))
 
 
-def standardised(values: Array, reference: Array | None = None) -> Array:
-    """Standard deviations above the mean of the reference, ignoring and keeping NaN."""
-    known = values if reference is None else reference
-    known = known[~np.isnan(known)]
-    if not len(known):
-        return values * np.nan
-    # A lone candidate, or several alike, still have to be told from what matches less.
-    spread = known.std() if known.std() > 1e-9 else abs(known.mean()) / 4 or 1.0
-    result: Array = (values - known.mean()) / spread
+def standardised(values: Array) -> Array:
+    """Standard deviations above the mean. NaN counts as average."""
+    known = values[~np.isnan(values)]
+    if not len(known) or known.std() < 1e-9:
+        return np.zeros(len(values))
+    result: Array = np.nan_to_num((values - known.mean()) / known.std())
     return result
 
 
-def fused_channels(words: Array, cosine: Array, found: Candidates) -> tuple[Array, Array]:
-    """Both channels on one scale. Without a vector, the words speak for the meaning too."""
-    by_words = np.nan_to_num(standardised(words, found.words))
-    by_meaning = standardised(cosine, found.cosine)
+def on_one_scale(words: Array, closeness: Array, found: Candidates) -> tuple[Array, Array]:
+    """Each channel's best candidate gets 1. Without a vector, the words speak for the meaning."""
+    by_words = words / (found.words.max(initial=0) or 1)
+    by_meaning = 1 - 2 * (np.fmax.reduce(found.closeness, initial=-1) - closeness)
     return by_words, np.where(np.isnan(by_meaning), by_words, by_meaning)
 
 
-def neighbour_rows(catalog: Catalog, events: Array) -> list[Array]:
-    """The rows of the events 2 and 1 before and 1 and 2 after; -1 where they are no candidates."""
-    before, after = catalog.previous[events], catalog.following[events]
-    two_before = np.where(before >= 0, catalog.previous[before], -1)
-    two_after = np.where(after >= 0, catalog.following[after], -1)
-    return [positions(events, each) for each in (two_before, before, after, two_after)]
-
-
-def in_window(found: Candidates, rows: list[Array]) -> Array:
-    """Each term's best match within two events either side."""
-    padded = np.vstack([found.by_term, np.zeros(len(found.traced))])  # row -1 matches nothing
-    best: Array = np.maximum.reduce([found.by_term, *(padded[each] for each in rows)])
-    return best
-
-
 def measure(
-    catalog: Catalog, found: Candidates, query: Query, terms: Terms, now: datetime
+    catalog: Catalog, found: Candidates, query: Query, terms: Terms, periods: list[Period]
 ) -> dict[str, Array]:
-    def column(name: str) -> Array:
-        values: Array = catalog.events[name][found.events]
-        return values
-
-    def summed(table: Array) -> Array:
-        return np.nan_to_num(standardised(table.sum(axis=1)))
-
-    words, meaning = fused_channels(found.words, found.cosine, found)
-    match = (words + meaning) / 2
-    rows = neighbour_rows(catalog, found.events)
-    strength = np.r_[match.clip(min=0), 0.0]  # a poor neighbour is no worse than none
-    two_before, before, after, two_after = (strength[each] for each in rows)
-    asks = column("traits") & Trait.ASKS.value > 0
-    sessions, session_rows = np.unique(column("session"), return_inverse=True)
+    words, meaning = on_one_scale(found.words, found.closeness, found)
+    length = np.log(max(len(terms.said), 1) / _SHORT_QUERY) / np.log(_LONG_QUERY / _SHORT_QUERY)
     signals = {
         "words": words,
-        "terms": summed(found.by_term),
         "meaning": meaning,
-        "window": summed(in_window(found, rows)),
-        "previous": before,
-        "answers": before * np.r_[asks, False][rows[1]],
-        "following": after,
-        "nearby": np.maximum(two_before, two_after),
-        "session": maxima(session_rows, match, len(sessions), -np.inf)[session_rows],
-        "session_terms": summed(found.by_term_in_session),
-        "speaker": _named(column("speaker"), terms),
-        "date": _dated(column("time"), query, now),
-        "person": column("role") == ROLES.index("user"),
-        "length": np.log(column("chars").clip(10, 2 * _TYPICAL_CHARS) / _TYPICAL_CHARS),
-        "asks": asks,
-        "generic": np.nan_to_num(standardised(found.centrality)),
+        "long_query": np.clip(length, 0, 1) * (meaning - words),
+        "generic": standardised(found.centrality),
+        **_surroundings(catalog, found, query, terms, (words + meaning) / 2),
+        **_named(catalog, found.events, query, terms, periods),
+        **_kind(catalog, found.events),
     }
     return {name: values.astype(float) for name, values in signals.items()}
 
 
-def _named(speakers: Array, terms: Terms) -> Array:
-    if not speakers.any():
-        return np.zeros(len(speakers))
-    return np.isin(speakers, [name_key(term) for term in terms.said])
+def _surroundings(
+    catalog: Catalog, found: Candidates, query: Query, terms: Terms, match: Array
+) -> dict[str, Array]:
+    events = found.events
+    before, after = catalog.previous[events], catalog.following[events]
+    two_before = np.where(before >= 0, catalog.previous[before], -1)
+    two_after = np.where(after >= 0, catalog.following[after], -1)
+    # Row -1, an event that is no candidate, matches nothing.
+    rows = np.array([positions(events, each) for each in (before, after, two_before, two_after)])
+    by_term = np.vstack([found.by_term, np.zeros(len(found.traced))])
+    in_window = np.maximum(found.by_term, by_term[rows].max(axis=0))
+    window = in_window.sum(axis=1)
+    strength = np.r_[(2 * match - 1).clip(min=0), 0.0]  # a poor neighbour is no worse than none
+    asks = np.r_[catalog.events["traits"][events] & Trait.ASKS.value > 0, False]
+
+    rarity = np.array([terms.rarity.get(term, 0.0) for term in found.traced])
+    covered = ((found.by_term > 0) @ rarity + (in_window > 0) @ rarity) / 2
+    whole = sum(sorted(terms.rarity.values())[-_TELLING_TERMS:]) or 1.0
+
+    sessions = catalog.events["session"][events]
+    groups = np.unique(sessions, return_inverse=True)[1]
+    own = np.isin(sessions, list(map(name_key, query.own)))
+    return {
+        "coverage": (covered / whole).clip(max=1),
+        "window": window / (window.max(initial=0) or 1),
+        "answers": strength[rows[0]] * asks[rows[0]],
+        "nearby": strength[rows].max(axis=0),
+        "session": _SOFTNESS * np.log(np.bincount(groups, np.exp(match / _SOFTNESS)))[groups],
+        "own_output": own & (catalog.events["role"][events] == _TOOL),
+    }
 
 
-def _dated(times: Array, query: Query, now: datetime) -> Array:
+def _named(
+    catalog: Catalog, events: Array, query: Query, terms: Terms, periods: list[Period]
+) -> dict[str, Array]:
+    speakers = catalog.speakers.intersection(map(name_key, terms.said))
+    you, i = _SECOND_PERSON.search(query.text), _FIRST_PERSON.search(query.text)
+    return {
+        "speaker": np.isin(catalog.events["speaker"][events], list(speakers)),
+        "pronoun": catalog.events["role"][events] == (_ASSISTANT if you else _USER if i else 255),
+        "date": dated(catalog.events["time"][events], periods),
+    }
+
+
+def _kind(catalog: Catalog, events: Array) -> dict[str, Array]:
+    traits, chars = catalog.events["traits"][events], catalog.events["chars"][events]
+    size = np.log(chars.clip(10, 3 * _TYPICAL_CHARS) / _TYPICAL_CHARS)
+    turns = catalog.turns_before(events, _OPENING_TURNS)
+    return {
+        "person": catalog.events["role"][events] == _USER,
+        "timed": traits & Trait.TIMED.value > 0,
+        "opening": 1 - np.log1p(turns) / np.log1p(_OPENING_TURNS),
+        "short": (-size).clip(min=0),
+        "long": size.clip(min=0),
+        "asks": (traits & Trait.ASKS.value > 0) * (_TYPICAL_CHARS / 2 / chars.clip(1)).clip(max=1),
+    }
+
+
+def dated(times: Array, periods: list[Period]) -> Array:
     """1 within a named period. It fades slowly afterwards, since things are told after the fact."""
     closeness = np.zeros(len(times))
-    for start, end in periods(query.text, now)[:8]:
+    for start, end in periods:
         early, late = (to_micros(start) - times) / _DAY, (times - to_micros(end)) / _DAY
         closeness = np.maximum(closeness, np.exp(-np.maximum(early, late / 4).clip(min=0)))
     return closeness

@@ -8,22 +8,29 @@ class Weights(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    words: float = 0.3  # BM25 of its best passage
-    terms: float = 0.2  # each query term's best match anywhere in it
-    meaning: float = 0.6  # cosine of its best highlight
-    window: float = 0.4  # each term's best match within two events either side
-    previous: float = 0.1  # how well the event before it matches
-    answers: float = 0.3  # the same, where that event asks a question
-    following: float = 0.1  # how well the event after it matches
-    nearby: float = 0.1  # the better of the events two away
-    session: float = 0.3  # the best match in its session
-    session_terms: float = 0.2  # each term's best match anywhere in its session
-    speaker: float = 1.5  # the query names its speaker
-    date: float = 2.0  # the query names its date
-    person: float = 0.5  # a person said it
-    length: float = 0.2
-    asks: float = -0.2  # it ends in a question
-    generic: float = -0.1  # it is close to the average of everything archived
+    # How it matches
+    words: float = 1.77  # BM25 of its best passage, as a share of the best of all
+    coverage: float = 2.22  # the share of the query's rare terms that it, or its neighbours, hold
+    meaning: float = 2.05  # how near its best highlight's cosine is to the best of all
+    long_query: float = 0.99  # meaning less words, the more so the longer the query
+    generic: float = -0.34  # it is close to the average of everything archived
+    # What surrounds it
+    window: float = 0.83  # each term's best match within two events either side
+    answers: float = 1.88  # how well the event before it matches, if that one asks a question
+    nearby: float = 0.69  # the best match among the two events either side
+    session: float = 2.73  # a soft maximum of the matches in its session
+    own_output: float = 3.0  # in a step: a tool result that this session has lost from view
+    # Who and when the query names
+    speaker: float = 1.95  # its speaker, by name
+    pronoun: float = 1.66  # its role: "you" for the assistant, or else "I" for a person
+    date: float = 2.33  # its date
+    # What kind of event it is
+    person: float = 0.95  # a person said it
+    timed: float = 0.48  # it says when something happened
+    opening: float = 1.1  # it comes early in its session
+    short: float = -0.24  # how far it is below 300 characters, on a log scale
+    long: float = -0.95  # how far it is above, up to 900
+    asks: float = -0.97  # it is little more than a question
 
 
 class Gate(BaseModel):
@@ -40,5 +47,11 @@ class Gate(BaseModel):
 
 # Signals that are switched off together in an ablation, or scaled together in tuning.
 FAMILIES = {
-    "words": ("words", "terms"),
+    "words": ("words", "coverage"),
+    "meaning": ("meaning", "long_query", "generic"),
+    "neighbours": ("window", "answers", "nearby"),
+    "session": ("session", "own_output"),
+    "speaker": ("speaker", "pronoun"),
+    "date": ("date",),
+    "kind of event": ("person", "timed", "opening", "short", "long", "asks"),
 }

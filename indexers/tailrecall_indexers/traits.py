@@ -1,0 +1,29 @@
+"""What kind of thing an event says, whatever the query."""
+
+import re
+from enum import IntFlag
+
+from tailrecall_indexers.events import Event
+
+_READ_CHARS = 2000
+_TIME = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|last|next|week(?:end)?|month|year"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|20\d\d)s?\b"
+    r"|[昨今明前]天|[上下这本]个?[周月]|[去今明]年|最近"
+)
+
+
+class Trait(IntFlag):
+    CALL = 1
+    ASKS = 2
+    BLANK = 4
+    TIMED = 8
+
+
+def traits(event: Event) -> int:
+    text = event.text.rstrip()
+    found = Trait.CALL.value * event.is_call + Trait.BLANK.value * (not text)
+    if event.role == "tool" or event.is_call:
+        return found
+    found += Trait.ASKS.value * text.endswith(("?", "？"))
+    return found + Trait.TIMED.value * bool(_TIME.search(text[:_READ_CHARS].lower()))
