@@ -9,13 +9,13 @@ from scipy.special import logsumexp
 
 from tailrecall import Memory
 from tailrecall.ranking.relevance import relevance
-from tailrecall.ranking.weights import Gate, Weights
+from tailrecall.ranking.weights import FAMILIES, Gate, Weights
 from tailrecall.stepping import JUDGED
 from tailrecall_eval.cases import Case
 from tailrecall_indexers.index.records import Array
 
-# A suite has no live session, so `own_output` is left to `tailrecall tune` on a replay.
-SIGNALS = tuple(name for name in Weights.model_fields if name != "own_output")
+# A suite has no live session, so its signals are left to `tailrecall tune` on a replay.
+SIGNALS = tuple(name for name in Weights.model_fields if name not in FAMILIES["own session"])
 _CANDIDATES = 110
 _RIDGE = 0.001
 _GATE_RIDGE = 0.00002

@@ -6,6 +6,8 @@ from enum import IntFlag
 from tailrecall_indexers.events import Event
 
 _READ_CHARS = 2000
+_FILE_CHARS = 160
+_FILE_NAME = re.compile(r"[\w~./\\:@+-]*\.\w{1,8}")
 _TIME = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|last|next|week(?:end)?|month|year"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|20\d\d)s?\b"
@@ -18,12 +20,14 @@ class Trait(IntFlag):
     ASKS = 2
     BLANK = 4
     TIMED = 8
+    FILE = 16  # it holds text that was read from a file or written to one
 
 
 def traits(event: Event) -> int:
     text = event.text.rstrip()
     found = Trait.CALL.value * event.is_call + Trait.BLANK.value * (not text)
     if event.role == "tool" or event.is_call:
-        return found
+        is_file = len(text) >= _FILE_CHARS and bool(_FILE_NAME.fullmatch(event.target or ""))
+        return found + Trait.FILE.value * (is_file and not event.failed)
     found += Trait.ASKS.value * text.endswith(("?", "？"))
     return found + Trait.TIMED.value * bool(_TIME.search(text[:_READ_CHARS].lower()))

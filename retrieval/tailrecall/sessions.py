@@ -14,8 +14,8 @@ from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger
 from tailrecall_indexers.passages import cut
 
 _CACHED_SESSIONS = 256
-_RECENT_TURNS = 3
-_RECENT_CHARS = 400
+_RECENT_TURNS = 4
+_RECENT_CHARS = 800
 
 
 class Session:

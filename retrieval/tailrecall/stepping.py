@@ -60,6 +60,7 @@ def step(
     ]
     recording.add(space, drafts, strict=False)
     recorded = [each.event for each in drafts]
+    mid_task = prompt is None and all(event.role != "user" for event in recorded)
     if prompt is None:
         text = _implied_prompt(recorded)
     else:
@@ -74,7 +75,7 @@ def step(
         if earlier := space.ledger.change(key):
             return _again(space, earlier, watch)
         budget = min(budget, space.settings.session_budget - session.injected_tokens)
-        quotes, dropped = _volunteer(space, session, text, budget, watch)
+        quotes, dropped = _volunteer(space, session, text, budget, watch, mid_task=mid_task)
         pack = packer.as_pack(quotes, dropped, space.count_tokens, watch.laps)
         watch.lap("pack")
         with space.ledger.writing() as writer:
@@ -92,7 +93,13 @@ def _implied_prompt(events: list[Event]) -> str:
 
 
 def _volunteer(
-    space: Workspace, session: Session, prompt: str, budget: int, watch: Stopwatch
+    space: Workspace,
+    session: Session,
+    prompt: str,
+    budget: int,
+    watch: Stopwatch,
+    *,
+    mid_task: bool,
 ) -> tuple[list[Quote], list[Dropped]]:
     text = abridged(prompt)
     if budget <= 0 or FILLER.issuperset(terms(text)):
@@ -100,7 +107,7 @@ def _volunteer(
     said = Event(session.name, "prompt", "user", prompt)
     in_view = _InView(session, frozenset(passage_key(said, span) for span in cut(prompt)))
     excluded = Exclusions(session.events, in_view, _needed(session))
-    query = Query(text, context="\n".join(session.recent), own=session.lineage)
+    query = Query(text, context="\n".join(session.recent), own=session.lineage, mid_task=mid_task)
     findings = find(space, query, candidates_for(budget), {}, watch, excluded)
     relevant, silent = _relevant(findings.found, space.settings.threshold)
     quotes, dropped = packer.choose(

@@ -153,7 +153,9 @@ def at_intent(intent: Intent, settings: Mapping[str, Any]) -> Outcome:
     """One pack for the agent's own words. It goes to a fork, so it leaves the session as it was."""
     fork = uuid4().hex
     intent.memory.forked(fork, intent.session)
-    pack = intent.memory.using(**settings).step(fork, [], intent.text)
+    pack = intent.memory.using(**settings).step(
+        fork, [Event(fork, "intent", "assistant", intent.text)]
+    )
     held = intent.need.met_by(pack.text)
     return Outcome(AT_INTENT, held, intent.session, intent.text, intent.need, pack)
 

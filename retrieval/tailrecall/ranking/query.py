@@ -22,7 +22,7 @@ _MAX_TERMS = 64
 _MAX_MENDED = 3
 _MENDED_WEIGHT = 0.6
 _NAME_WEIGHT = 0.2
-_CONTEXT_TERMS = 6
+_CONTEXT_TERMS = 8
 _CONTEXT_WEIGHT = 0.25
 
 
@@ -33,6 +33,7 @@ class Query:
     context: str = ""  # recent turns, which count for less
     now: datetime | None = None  # what "last week" is counted from
     own: tuple[str, ...] = ()  # the session that a step is for, and those it was forked from
+    mid_task: bool = False  # the text is the agent's own, not a person's prompt
 
 
 @dataclass
@@ -85,10 +86,16 @@ def choose_terms(query: Query, index: LexicalIndex, speakers: Container[int]) ->
 
 
 def _context_terms(text: str, index: LexicalIndex, own: dict[str, float]) -> dict[str, float]:
-    others = [t for t in dict.fromkeys(terms(text)) if t not in STOPWORDS and t not in own]
-    found = {term: count for term, count in _frequencies(index, others).items() if count}
-    rarest = sorted(found, key=found.__getitem__)[: min(_CONTEXT_TERMS, _MAX_TERMS - len(own))]
-    return dict.fromkeys(rarest, _CONTEXT_WEIGHT)
+    counts = Counter(term for term in terms(text) if term not in STOPWORDS and term not in own)
+    worth = {
+        term: counts[term] * _idf(frequency, len(index))
+        for term, frequency in _frequencies(index, list(counts)).items()
+        if frequency > 1  # once is the recent turn itself
+    }
+    best = sorted(worth, key=lambda term: -worth[term])[
+        : min(_CONTEXT_TERMS, _MAX_TERMS - len(own))
+    ]
+    return dict.fromkeys(best, _CONTEXT_WEIGHT)
 
 
 def _frequencies(index: LexicalIndex, wanted: list[str]) -> dict[str, int]:

@@ -17,8 +17,10 @@ from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.view import View
 from tailrecall_indexers.passages import Span
 from tailrecall_indexers.times import from_micros
+from tailrecall_indexers.traits import Trait
 
 _PASSAGES_PER_EVENT = 6
+_CARRIED = 0.8
 _BASELINE_SPREAD = 400  # turns reciprocal ranks into scores about as far apart as the default's
 
 
@@ -83,7 +85,8 @@ def _in_context(
     named = periods(query.text, query.now or from_micros(int(table["time"].max())))
     focuses = [scope.among(dated(table["time"], named) > 0.5)] if named else []
     if query.own:
-        focuses.append(scope.among(np.isin(table["session"], list(map(name_key, query.own)))))
+        own = np.isin(table["session"], list(map(name_key, query.own)))
+        focuses += [scope.among(own & (table["traits"] & Trait.FILE.value > 0)), scope.among(own)]
     found = gather(view, scope, focuses, query, terms, depth)
     signals = measure(view.catalog, found, query, terms, named)
     weights = settings.weights
@@ -91,8 +94,12 @@ def _in_context(
     signals["closeness"] = found.closeness
     signals["relevance"] = relevance(signals["coverage"], found.closeness, settings.gate)
     words, meaning = on_one_scale(found.passage_words, found.passage_closeness, found)
-    own = (weights.words + weights.coverage + weights.window) * words + weights.meaning * meaning
-    behind = maxima(found.owners, own, len(found.events), -np.inf)[found.owners] - own
+    # What follows a matching line, such as a function's body, is often what is wanted.
+    continues = np.r_[False, found.owners[1:] == found.owners[:-1]]
+    carried = _CARRIED * np.roll(words, 1) * continues
+    lexical = weights.words + weights.coverage + weights.window
+    alone = lexical * np.maximum(words, carried) + weights.meaning * meaning
+    behind = maxima(found.owners, alone, len(found.events), -np.inf)[found.owners] - alone
     passage_scores = scores[found.owners] - behind
     return _Scored(found.events, scores, signals, found.passages, found.owners, passage_scores)
 

@@ -19,9 +19,11 @@ _SHORT_QUERY, _LONG_QUERY = 12, 60  # different terms
 _TELLING_TERMS = 8  # no passage holds all of a long prompt
 _SOFTNESS = 0.25
 _OPENING_TURNS = 12
+_HALF_LIFE = 10
+_AT_A_PROMPT = 0.25  # a person may well have changed the subject
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur)\b|我")
 _SECOND_PERSON = re.compile(r"\b[Yy]our?\b|你|您")
-_USER, _ASSISTANT, _TOOL = map(ROLES.index, ("user", "assistant", "tool"))
+_USER, _ASSISTANT = ROLES.index("user"), ROLES.index("assistant")
 
 
 def standardised(values: Array) -> Array:
@@ -79,13 +81,16 @@ def _surroundings(
     sessions = catalog.events["session"][events]
     groups = np.unique(sessions, return_inverse=True)[1]
     own = np.isin(sessions, list(map(name_key, query.own)))
+    lost = own * (1.0 if query.mid_task else _AT_A_PROMPT)
+    later = own[::-1].cumsum()[::-1] - own  # the session's candidates that came after it
     return {
         "coverage": (covered / whole).clip(max=1),
         "window": window / (window.max(initial=0) or 1),
         "answers": strength[rows[0]] * asks[rows[0]],
         "nearby": strength[rows].max(axis=0),
         "session": _SOFTNESS * np.log(np.bincount(groups, np.exp(match / _SOFTNESS)))[groups],
-        "own_output": own & (catalog.events["role"][events] == _TOOL),
+        "own_file": lost * (catalog.events["traits"][events] & Trait.FILE.value > 0),
+        "own_recent": lost * 0.5 ** (later / _HALF_LIFE),
     }
 
 

@@ -9,28 +9,29 @@ class Weights(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     # How it matches
-    words: float = 1.77  # BM25 of its best passage, as a share of the best of all
-    coverage: float = 2.22  # the share of the query's rare terms that it, or its neighbours, hold
-    meaning: float = 2.05  # how near its best highlight's cosine is to the best of all
-    long_query: float = 0.99  # meaning less words, the more so the longer the query
-    generic: float = -0.34  # it is close to the average of everything archived
+    words: float = 1.73  # BM25 of its best passage, as a share of the best of all
+    coverage: float = 2.3  # the share of the query's rare terms that it, or its neighbours, hold
+    meaning: float = 1.97  # how near its best highlight's cosine is to the best of all
+    long_query: float = 1.04  # meaning less words, the more so the longer the query
+    generic: float = -0.32  # it is close to the average of everything archived
     # What surrounds it
     window: float = 0.83  # each term's best match within two events either side
-    answers: float = 1.88  # how well the event before it matches, if that one asks a question
-    nearby: float = 0.69  # the best match among the two events either side
-    session: float = 2.73  # a soft maximum of the matches in its session
-    own_output: float = 3.0  # in a step: a tool result that this session has lost from view
+    answers: float = 1.96  # how well the event before it matches, if that one asks a question
+    nearby: float = 0.7  # the best match among the two events either side
+    session: float = 2.86  # a soft maximum of the matches in its session
+    own_file: float = 7.0  # in a step: a file's text that this session has lost from view
+    own_recent: float = 2.0  # in a step: how lately this session lost it
     # Who and when the query names
-    speaker: float = 1.95  # its speaker, by name
-    pronoun: float = 1.66  # its role: "you" for the assistant, or else "I" for a person
-    date: float = 2.33  # its date
+    speaker: float = 2.02  # its speaker, by name
+    pronoun: float = 1.8  # its role: "you" for the assistant, or else "I" for a person
+    date: float = 2.24  # its date
     # What kind of event it is
-    person: float = 0.95  # a person said it
-    timed: float = 0.48  # it says when something happened
-    opening: float = 1.1  # it comes early in its session
-    short: float = -0.24  # how far it is below 300 characters, on a log scale
-    long: float = -0.95  # how far it is above, up to 900
-    asks: float = -0.97  # it is little more than a question
+    person: float = 1.26  # a person said it
+    timed: float = 0.5  # it says when something happened
+    opening: float = 1.08  # it comes early in its session
+    short: float = -0.34  # how far it is below 300 characters, on a log scale
+    long: float = -1.11  # how far it is above, up to 900
+    asks: float = -0.94  # it is little more than a question
 
 
 class Gate(BaseModel):
@@ -38,11 +39,11 @@ class Gate(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    bias: float = -9.0
-    closeness: float = 14.0
-    coverage: float = 6.0
-    bias_without_vector: float = -4.0
-    coverage_without_vector: float = 9.0
+    bias: float = -7.9
+    closeness: float = 19.9
+    coverage: float = 7.1
+    bias_without_vector: float = -5.1
+    coverage_without_vector: float = 10.3
 
 
 # Signals that are switched off together in an ablation, or scaled together in tuning.
@@ -50,7 +51,8 @@ FAMILIES = {
     "words": ("words", "coverage"),
     "meaning": ("meaning", "long_query", "generic"),
     "neighbours": ("window", "answers", "nearby"),
-    "session": ("session", "own_output"),
+    "session": ("session",),
+    "own session": ("own_file", "own_recent"),
     "speaker": ("speaker", "pronoun"),
     "date": ("date",),
     "kind of event": ("person", "timed", "opening", "short", "long", "asks"),

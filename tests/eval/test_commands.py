@@ -1,0 +1,82 @@
+import json
+import shutil
+import tomllib
+
+import ir_measures
+import pytest
+
+from helpers import HISTORY, write_lines
+
+QUICK = ("--budgets", "40,900", "--json")
+
+
+def test_eval_compares_systems_and_its_trec_files_give_the_same_figure(cli, tmp_path, store):
+    status, out, _ = cli("eval", HISTORY, *QUICK, "--trec", tmp_path / "trec")
+    result = json.loads(out)
+    default = result["systems"]["default"]["metrics"]
+    assert (status, result["questions"]) == (0, 6)
+    assert default["MRR"]["mean"] > result["systems"]["newest first"]["metrics"]["MRR"]["mean"]
+    assert default["in pack@40"]["mean"] < default["in pack@900"]["mean"]
+    assert "MRR" in result["systems"]["without neighbours"]["p"]
+    qrels = ir_measures.read_trec_qrels(str(tmp_path / "trec/qrels.txt"))
+    run = ir_measures.read_trec_run(str(tmp_path / "trec/default.run"))
+    (value,) = ir_measures.calc_aggregate([ir_measures.nDCG @ 10], qrels, run).values()
+    assert value == pytest.approx(default["nDCG@10"]["mean"], abs=1e-4)
+    assert [path.name for path in store.iterdir()] == ["settings.toml"]
+
+
+def test_vectors_and_deep_mode_are_measured_with_the_real_models(cli, store, model):
+    (store / "settings.toml").unlink()
+    systems = json.loads(cli("eval", HISTORY, *QUICK, "--deep")[1])["systems"]
+    recall = {name: each["metrics"]["R@10"]["mean"] for name, each in systems.items()}
+    assert recall["deep"] >= recall["default"] > recall["words only"]
+    assert systems["deep"]["latency"]["rerank"]["p50"] > 0
+
+
+def test_unresolvable_evidence_is_counted_and_text_stays_text_in_the_report(cli, tmp_path):
+    suite = shutil.copytree(HISTORY, tmp_path / "suite")
+    questions = [
+        {"id": "a", "query": "<script>alert()</script>", "evidence": ["staging/4", "nowhere"]},
+        {"id": "b", "query": "port", "evidence": ["4"]},
+        {"id": "c", "query": "idempotency", "sessions": ["checkout"], "category": "bugs"},
+    ]
+    write_lines(suite / "questions.jsonl", questions)
+    _, out, _ = cli("eval", suite, "--compare", "none", "--report", tmp_path / "out/report.html")
+    assert "2 questions scored" in out
+    assert "event nowhere is unknown" in out
+    assert "event 4 is in several sessions" in out
+    page = (tmp_path / "out/report.html").read_text()
+    assert "&lt;script&gt;alert()" in page
+    assert "<script" not in page
+    assert page.count("<svg") == 2
+
+
+def test_a_regression_against_a_stored_result_fails(cli, tmp_path, store):
+    run = ("eval", HISTORY, *QUICK, "--compare", "none")
+    (tmp_path / "base.json").write_text(cli(*run)[1])
+    assert cli(*run, "--baseline", tmp_path / "base.json")[0] == 0
+    (store / "settings.toml").write_text('model = ""\nranker = "newest"')
+    status, _, err = cli(*run, "--baseline", tmp_path / "base.json")
+    assert status == 1
+    assert "regression: MRR fell from" in err
+    (tmp_path / "base.json").write_text("[]")
+    assert "is not the output of" in cli(*run, "--baseline", tmp_path / "base.json")[2]
+
+
+def test_tune_recommends_the_smallest_sufficient_budget_and_applies_it(cli, tmp_path, store):
+    facts = [
+        {"session": n, "id": f"e{n}", "role": "user", "text": f"Parcel zq{n}x weighs {n} kilos."}
+        for n in range(12)
+    ]
+    write_lines(tmp_path / "suite/log.jsonl", facts)
+    questions = [{"id": n, "query": f"parcel zq{n}x", "evidence": [f"e{n}"]} for n in range(12)]
+    write_lines(tmp_path / "suite/questions.jsonl", questions)
+    run = ("tune", tmp_path / "suite", "--budgets", "20,80,400", "--json")
+    result = json.loads(cli(*run, "--report", tmp_path / "tune.html")[1])
+    assert result["recommended"] == {"threshold": 0.5, "budget": 80}
+    held_out = result["held_out"]["recommended"]["recall"]
+    assert (held_out["mean"], held_out["n"]) == (1, 6)
+    assert (store / "settings.toml").read_text() == 'model = ""\n'
+    cli(*run, "--apply")
+    written = tomllib.loads((store / "settings.toml").read_text())
+    assert written == {"model": "", "threshold": 0.5, "budget": 80}

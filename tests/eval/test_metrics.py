@@ -1,0 +1,41 @@
+import math
+
+import numpy as np
+import pytest
+
+from tailrecall import Event, Hit, Pack
+from tailrecall_eval import fitting, metrics
+from tailrecall_eval.statistics import estimate, paired_p
+
+
+def test_ranking_scores_match_a_hand_worked_case():
+    scores = metrics.ranking_scores({"a": 1, "z": 1}, ["x", "a", "y"])
+    assert (scores["R@1"], scores["R@5"], scores["MRR"]) == (0, 0.5, 0.5)
+    assert scores["nDCG@10"] == pytest.approx((1 / math.log2(3)) / (1 + 1 / math.log2(3)))
+    assert set(metrics.ranking_scores({"a": 1}, []).values()) == {0}
+
+
+@pytest.mark.parametrize(
+    ("size", "shown", "counts"),
+    [(100, 85, True), (100, 70, False), (5000, 410, True), (5000, 380, False), (100, 0, False)],
+)
+def test_only_a_real_quotation_is_in_the_pack(size, shown, counts):
+    event = Event("s", "1", "user", " ".join(map(str, range(2000)))[:size])
+    excerpt = event.text[:shown]
+    pack = Pack(f"[label ref]\n> {excerpt}", 1, [Hit(event, excerpt, 1.0, "ref")])
+    assert metrics.quotes(pack, event) is counts
+    assert not metrics.quotes(Pack("[label ref]", 1, pack.items), event)
+
+
+def test_the_interval_and_the_paired_test_match_hand_worked_values():
+    assert estimate([0, 1] * 50) == {"mean": 0.5, "low": 0.4003, "high": 0.5997, "n": 100}
+    assert paired_p([1, 1, 1, 0], [0, 0, 0, 0]) == pytest.approx(0.0577, abs=1e-4)  # t = 3
+    assert paired_p([1, 0], [1, 0]) == 1
+
+
+def test_fitting_finds_the_signal_that_marks_the_evidence():
+    random = np.random.default_rng(0)
+    tables = random.normal(size=(200, 20, len(fitting.SIGNALS)))
+    examples = [fitting.Example(t, [t[:, 2].argmax(keepdims=True)]) for t in tables]
+    weights = fitting.fit_weights([(examples, 1.0)])
+    assert weights.pop(fitting.SIGNALS[2]) > 5 * max(map(abs, weights.values()))
