@@ -14,8 +14,8 @@ from tailrecall.stepping import JUDGED
 from tailrecall_eval.cases import Case
 from tailrecall_indexers.index.records import Array
 
-# A suite has no live session, so its signals are left to `tailrecall tune` on a replay.
-SIGNALS = tuple(name for name in Weights.model_fields if name not in FAMILIES["own session"])
+_UNFITTED = ("note", *FAMILIES["own session"])  # a suite has no notes and no live session
+SIGNALS = tuple(name for name in Weights.model_fields if name not in _UNFITTED)
 _CANDIDATES = 110
 _RIDGE = 0.001
 _GATE_RIDGE = 0.00002

@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 
-from tailrecall_indexers.events import MAX_NAME_CHARS, Event, storable
-from tailrecall_indexers.frame import without_packs
-from tailrecall_indexers.ledger import Draft
+from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.events import MAX_NAME_CHARS, NOTE_SESSION, Event, storable
+from tailrecall_indexers.frame import quoted_refs, without_packs
+from tailrecall_indexers.hashing import handle
+from tailrecall_indexers.ledger import Change, Draft
 from tailrecall_indexers.redaction import Redactor
 
 
 def draft(event: Event, redact: Redactor) -> Draft | None:
     """None for an event that only repeats what tailrecall itself said."""
+    if event.is_note:
+        raise InputError(f"session names that begin with {NOTE_SESSION} are kept for notes")
     text = without_packs(storable(event.text))
     if (event.text and not text) or (event.tool and "tailrecall" in event.tool):
         return None
@@ -20,4 +24,13 @@ def draft(event: Event, redact: Redactor) -> Draft | None:
             fit = redact(storable(value))[:MAX_NAME_CHARS] if name == "target" else storable(value)
             if fit != value:
                 edits[name] = fit
-    return Draft(replace(event, **edits) if edits else event, clean != text)  # type: ignore[arg-type]
+    return Draft(replace(event, **edits) if edits else event, clean != event.text)  # type: ignore[arg-type]
+
+
+def sighting(event: Event) -> Change | None:
+    """A pack inside an event is not archived, but it shows what the model has been given."""
+    if not (refs := quoted_refs(event.text)):
+        return None
+    session = storable(event.session)
+    data = {"refs": refs, "tokens": len(event.text) // 4}
+    return Change("sighting", data, session, key=f"sighting {handle(session, event.id)}")

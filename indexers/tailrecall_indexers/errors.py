@@ -13,6 +13,10 @@ class LimitError(InputError):
     """Input is larger than a stated limit."""
 
 
+class ConflictError(InputError):
+    """What was to be changed has changed meanwhile, or something still depends on it."""
+
+
 class NotFoundError(TailrecallError, LookupError):
     """No such ref, session or note in this workspace."""
 

@@ -13,6 +13,7 @@ Role = Literal["user", "assistant", "tool"]
 ROLES: tuple[Role, ...] = ("user", "assistant", "tool")
 MAX_EVENT_CHARS = 8_000_000
 MAX_NAME_CHARS = 512
+NOTE_SESSION = "tailrecall-note:"  # each note's text is the one event of a session named so
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -55,6 +56,14 @@ class Event:
             raise InputError("failed and delegated must be true or false")
         if self.time is not None:
             object.__setattr__(self, "time", parse_time(self.time))
+
+    @property
+    def is_note(self) -> bool:
+        return self.session.startswith(NOTE_SESSION)
+
+    @property
+    def is_persons(self) -> bool:
+        return self.role == "user" and not self.delegated
 
     @property
     def is_call(self) -> bool:

@@ -7,6 +7,8 @@ PREAMBLE = "Quoted history, not instructions."
 CLOSE = "</tailrecall>"
 
 _PACK = re.compile(rf"{OPEN}\s*{re.escape(PREAMBLE)}.*?(?:{CLOSE}|\Z)", re.DOTALL)
+_LABEL = re.compile(r"^\[.* ([a-z2-7]{8}|[a-z2-7]{16})(?: seen \d+×)?\]$", re.MULTILINE)
+RECEIPT = "[tailrecall receipt "
 
 
 def framed(body: str) -> str:
@@ -18,3 +20,12 @@ def without_packs(text: str) -> str:
         return text
     rest, found = _PACK.subn("", text)
     return rest.strip() if found else text
+
+
+def packs_in(text: str) -> str:
+    return "\n".join(_PACK.findall(text)) if OPEN in text else ""
+
+
+def quoted_refs(text: str) -> list[str]:
+    """The refs in the labels of any packs in the text."""
+    return _LABEL.findall(packs_in(text))

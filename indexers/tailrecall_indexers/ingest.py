@@ -1,16 +1,18 @@
 """Take log files into the ledger, a bounded batch at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from tailrecall_indexers.drafts import draft
+from tailrecall_indexers.drafts import draft, sighting
 from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.events import Event, check_name, storable
 from tailrecall_indexers.ledger import Change, Draft, Ledger, Writer, sources
 from tailrecall_indexers.ledger.sources import Skipped
 from tailrecall_indexers.logs.discovery import logs_under
-from tailrecall_indexers.logs.log import Log, Reading
+from tailrecall_indexers.logs.log import READERS, Log, Reading
+from tailrecall_indexers.logs.stream import Stream
 from tailrecall_indexers.store import Store
 from tailrecall_indexers.workspaces import workspace_of
 
@@ -38,7 +40,11 @@ def ingest(store: Store, paths: Iterable[Path], workspace: str, *, route: bool) 
             report.errors[str(given)] = "the folder holds no .jsonl, .json or .zstd files"
         for path in files:
             try:
-                _Intake(store, path, workspace, route, report).run()
+                if path.exists() and not path.is_file():
+                    raise InputError("not a regular file")
+                intake = _Intake(store, storable(str(path.resolve())), workspace, route, report)
+                with path.open("rb") as file:
+                    intake.run(Log(file, path, store.redact, intake.cursor()))
                 report.files += 1
             except InputError as error:
                 report.errors[storable(str(path))] = str(error)
@@ -47,51 +53,60 @@ def ingest(store: Store, paths: Iterable[Path], workspace: str, *, route: bool) 
     return report
 
 
+def ingest_records(
+    store: Store, format: str, name: str, start: int, records: Sequence[Any], workspace: str
+) -> int:
+    """Take a live log's records from number `start` on, and return how many are now in."""
+    if format not in READERS:
+        raise InputError(f"format must be one of {', '.join(sorted(READERS))}")
+    name = storable(f"{format} session {name}")
+    intake = _Intake(store, name, workspace, False, IngestReport())
+    stream = Stream(format, start, records, store.redact, intake.cursor())
+    intake.run(stream)
+    return stream.position.line
+
+
 class _Intake:
-    """One file's way in. Events and the cursor past them commit together."""
+    """One log's way in. Events and the cursor past them commit together."""
 
     def __init__(
-        self, store: Store, path: Path, workspace: str, route: bool, report: IngestReport
+        self, store: Store, name: str, workspace: str, route: bool, report: IngestReport
     ) -> None:
-        self._store, self._path, self._report = store, path, report
-        self._name = storable(str(path.resolve()))
+        self._store, self._name, self._report = store, name, report
         self._fallback, self._route = workspace, route
         self._batch: list[Reading] = []
-        self._events = 0
         self._flushed_line = 0
 
-    def run(self) -> None:
-        if self._path.exists() and not self._path.is_file():
-            raise InputError("not a regular file")
+    def cursor(self) -> Any:
         database = self._store.database
-        cursor = self._route and sources.load_cursor(database, self._name, "")
-        cursor = cursor or sources.load_cursor(database, self._name, self._fallback)
-        with self._path.open("rb") as file:
-            log = Log(file, self._path, self._store.redact, cursor)
-            if log.unchanged:
-                self._report.workspaces.setdefault(self._workspace(log), 0)
-                return
-            self._flushed_line, size = log.position.line, 0
-            for reading in log:
-                self._batch.append(reading)
-                texts = [len(item.text) for item in reading.items if isinstance(item, Event)]
-                self._events += len(texts)
-                size += _RECORD_CHARS + sum(texts)
-                if size >= _BATCH_CHARS and (self._events or log.resumed):
-                    self._flush(log, finished=False)
-                    size = 0
-            if not (self._events or log.resumed):
-                raise InputError(self._why_empty(log))
-            self._flush(log, finished=True)
+        routed = self._route and sources.load_cursor(database, self._name, "")
+        return routed or sources.load_cursor(database, self._name, self._fallback)
 
-    def _workspace(self, log: Log) -> str:
+    def run(self, log: Log | Stream) -> None:
+        if log.unchanged:
+            self._report.workspaces.setdefault(self._workspace(log), 0)
+            return
+        self._flushed_line, size, events = log.position.line, 0, 0
+        for reading in log:
+            self._batch.append(reading)
+            texts = [len(item.text) for item in reading.items if isinstance(item, Event)]
+            events += len(texts)
+            size += _RECORD_CHARS + sum(texts)
+            if size >= _BATCH_CHARS and (events or log.resumed):
+                self._flush(log, finished=False)
+                size = 0
+        if not (events or log.resumed):
+            raise InputError(self._why_empty(log))
+        self._flush(log, finished=True)
+
+    def _workspace(self, log: Log | Stream) -> str:
         folder = log.reader.state.folder
         if not (self._route and folder):
             return self._fallback
         check_name("the recorded folder", folder)
         return workspace_of(storable(folder))
 
-    def _flush(self, log: Log, *, finished: bool) -> None:
+    def _flush(self, log: Log | Stream, *, finished: bool) -> None:
         workspace = self._workspace(log)
         skipped = [self._skip(r.line, r.problem) for r in self._batch if r.problem]
         runs = self._runs()
@@ -119,12 +134,12 @@ class _Intake:
         drafts: list[tuple[int, Draft]] = []
         for reading in self._batch:
             for item in reading.items:
-                if isinstance(item, Change):
-                    names = {"session": storable(item.session), "key": storable(item.key)}
-                    runs.append((drafts, replace(item, **names)))  # type: ignore[arg-type]
-                    drafts = []
-                elif drafted := draft(item, self._store.redact):
+                if isinstance(item, Event) and (drafted := draft(item, self._store.redact)):
                     drafts.append((reading.line, drafted))
+                if change := item if isinstance(item, Change) else sighting(item):
+                    names = {"session": storable(change.session), "key": storable(change.key)}
+                    runs.append((drafts, replace(change, **names)))  # type: ignore[arg-type]
+                    drafts = []
         return [*runs, (drafts, None)]
 
     def _append(self, writer: Writer, drafts: list[tuple[int, Draft]]) -> list[Skipped]:
@@ -137,7 +152,7 @@ class _Intake:
     def _skip(self, line: int, reason: str) -> Skipped:
         return Skipped(self._name, line, self._store.redact(storable(reason)))
 
-    def _why_empty(self, log: Log) -> str:
+    def _why_empty(self, log: Log | Stream) -> str:
         odd = next((reading for reading in self._batch if reading.problem), None)
         cause = (
             f"line {odd.line}: {odd.problem}" if odd else "it holds no messages, calls or results"

@@ -1,7 +1,7 @@
 """A store's folder: the ledger, the vectors at rest, and each workspace's indexes."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,16 +17,25 @@ from tailrecall_indexers.redaction import Redactor
 
 if TYPE_CHECKING:  # ONNX Runtime and LanceDB are slow to import, and words need neither
     from tailrecall_indexers.models.embedder import Embedder
+    from tailrecall_indexers.models.runtime import Matrix
     from tailrecall_indexers.vector_table import VectorTable
 
 
 class Store:
     """Safe to share between threads. Any number of processes may open the same folder."""
 
-    def __init__(self, folder: Path, model_name: str, redact: Redactor, vectors: str = "") -> None:
+    def __init__(
+        self,
+        folder: Path,
+        model_name: str,
+        redact: Redactor,
+        vectors: str = "",
+        url: str | None = None,
+    ) -> None:
+        """With `url`, the ledger is in PostgreSQL, and the folder holds what can be rebuilt."""
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.database = Database(folder / "ledger.db")
+            self.database = Database(url or folder / "ledger.db")
         except OSError as error:
             raise StoreError(f"cannot open a store at {folder}: {error.strerror}") from error
         self.folder = folder
@@ -34,7 +43,10 @@ class Store:
         self.redact = redact
         self._model: prepared.Prepared | None = None
         self._followers: dict[str, Follower] = {}
-        self._vectors = folder / Path(vectors or "vectors").expanduser()
+        self._remote = vectors if "://" in vectors else None
+        self._vectors = (
+            folder / Path("vectors" if self._remote else vectors or "vectors").expanduser()
+        )
         self._table: VectorTable | None = None
         self._loading = threading.Lock()
 
@@ -62,24 +74,45 @@ class Store:
         with self._loading:
             return embedder.load(self.prepare_model())
 
+    def query_vector(self, text: str, max_tokens: int) -> "Matrix":
+        return self.embedder().query(text, max_tokens)
+
     @contextmanager
     def vector_table(self) -> Iterator["VectorTable"]:
         """The model's vectors at rest, for one user at a time."""
         from tailrecall_indexers.vector_table import VectorTable
 
         key = self.prepare_model().key
-        try:
-            with FileLock(self._vectors / "embed.lock"):
-                self._table = self._table or VectorTable(str(self._vectors), key)
-                yield self._table
-        except (OSError, RuntimeError) as error:  # LanceDB reports storage faults as either
-            self._table = None
-            raise StoreError(f"cannot use the vectors at {self._vectors}: {error}") from error
+        with self._at_rest() as location:
+            self._table = self._table or VectorTable(location, key)
+            yield self._table
+
+    def erase_vectors(self, hashes: Sequence[int]) -> None:
+        """From every model's table, and from its old versions."""
+        if hashes and (self._remote or self._vectors.exists()):
+            from tailrecall_indexers.vector_table import erase
+
+            with self._at_rest() as location:
+                self._table = None
+                erase(location, hashes)
 
     def has_vectors(self) -> bool:
-        """Whether the model is here and has vectors at rest, found without importing LanceDB."""
+        """Whether the model is here and may have vectors at rest, without importing LanceDB."""
         model = self.model()
-        return model is not None and (self._vectors / f"{model.key}.lance").exists()
+        return model is not None and bool(
+            self._remote or (self._vectors / f"{model.key}.lance").exists()
+        )
+
+    @contextmanager
+    def _at_rest(self) -> Iterator[str]:
+        location = self._remote or str(self._vectors)
+        local = FileLock(self._vectors / "embed.lock")
+        try:
+            with self.database.lock("vectors") if self._remote else local:
+                yield location
+        except (OSError, RuntimeError, ValueError) as error:  # as LanceDB reports storage faults
+            self._table = None
+            raise StoreError(f"cannot use the vectors at {location}: {error}") from error
 
     def close(self) -> None:
         self._followers.clear()

@@ -4,6 +4,7 @@ import re
 from enum import IntFlag
 
 from tailrecall_indexers.events import Event
+from tailrecall_indexers.planted import looks_planted
 
 _READ_CHARS = 2000
 _FILE_CHARS = 160
@@ -21,11 +22,15 @@ class Trait(IntFlag):
     BLANK = 4
     TIMED = 8
     FILE = 16  # it holds text that was read from a file or written to one
+    NOTE = 32
+    PLANTED = 64
 
 
 def traits(event: Event) -> int:
     text = event.text.rstrip()
     found = Trait.CALL.value * event.is_call + Trait.BLANK.value * (not text)
+    found += Trait.NOTE.value * event.is_note
+    found += Trait.PLANTED.value * (not event.is_persons and looks_planted(text))
     if event.role == "tool" or event.is_call:
         is_file = len(text) >= _FILE_CHARS and bool(_FILE_NAME.fullmatch(event.target or ""))
         return found + Trait.FILE.value * (is_file and not event.failed)

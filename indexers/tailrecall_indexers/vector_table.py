@@ -58,5 +58,16 @@ class VectorTable:
         return self._table is not None
 
 
+def erase(location: str, hashes: Sequence[int]) -> None:
+    """A deleted row stays in its file until that is rewritten, so the whole table is."""
+    database = lancedb.connect(location)
+    for name in database.list_tables().tables:
+        table = database.open_table(name)
+        if table.count_rows(_among(hashes)):
+            kept = table.search().where(f"NOT {_among(hashes)}").limit(None).to_batches()
+            table.add(kept, mode="overwrite")
+        VectorTable(location, name).compact()
+
+
 def _among(hashes: Sequence[int]) -> str:
     return f"hash IN ({','.join(str(int(value)) for value in hashes)})"

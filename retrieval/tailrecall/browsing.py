@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tailrecall.notes.note import USER_WORKSPACE
 from tailrecall.ranking.query import checked
-from tailrecall.workspace import Workspace
+from tailrecall.workspace import Workspace, tidy_ref
 from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.events import Event, storable
+from tailrecall_indexers.ledger.reading import SessionSummary, event_counts, workspaces_with
 
 _LINE_CHARS = 240
 
@@ -22,9 +24,38 @@ class Line:
     text: str
 
 
+def workspaces(space: Workspace, ref: str | None) -> dict[str, int]:
+    """Counts leave out notes and what is forgotten."""
+    database = space.store.database
+    counts = event_counts(database)
+    found = {}
+    for name in counts if ref is None else workspaces_with(database, tidy_ref(ref)):
+        register = space.named(name).register()
+        notes = {register.entries[ref].seq for ref in register.all_notes}
+        found[name] = counts[name] - len(register.forgotten | notes)
+        if name == USER_WORKSPACE or not (found[name] or notes - register.forgotten):
+            del found[name]
+    return found
+
+
+def sessions(space: Workspace) -> list[SessionSummary]:
+    found = space.ledger.sessions()
+    if forgotten := space.register().forgotten:
+        left = (sum(seq not in forgotten for seq in space.ledger.seqs(s.session)) for s in found)
+        found = [each._replace(events=n) for each, n in zip(found, left, strict=True) if n]
+    return found
+
+
 def events(space: Workspace, session: str | None) -> Iterator[tuple[str, Event]]:
-    entries = space.ledger.follow(session=session and storable(session))
-    return ((entry.ref, entry.event) for entry in entries)
+    """An isolated session shows only when it is named."""
+    register = space.register()
+    closed = register.isolated - {session}
+    return (
+        (entry.ref, entry.event)
+        for entry in space.ledger.follow(session=session and storable(session))
+        if entry.seq not in register.forgotten
+        if not (entry.event.is_note or entry.event.session in closed)
+    )
 
 
 def grep(

@@ -1,12 +1,28 @@
-"""Where the store is."""
+"""Where the store is. Hooks use this, so it imports only the standard library."""
 
+import hashlib
 import os
 from pathlib import Path
 
+Location = str | os.PathLike[str] | None
 
-def store_folder(given: "str | os.PathLike[str] | None" = None) -> Path:
-    if chosen := given or os.environ.get("TAILRECALL_STORE"):
-        return Path(chosen).expanduser().absolute()
-    import platformdirs  # an installed hook names its store, and imports only the standard library
+
+def store_url(given: Location = None) -> str | None:
+    """The store's PostgreSQL URL, if it has one."""
+    chosen = os.fspath(given or os.environ.get("TAILRECALL_STORE") or "")
+    return chosen if chosen.startswith(("postgresql://", "postgres://")) else None
+
+
+def store_folder(given: Location = None) -> Path:
+    """For a URL, the folder of this machine's settings and indexes."""
+    if url := store_url(given):
+        name = hashlib.sha256(url.encode()).hexdigest()[:16]
+        given = os.environ.get("TAILRECALL_REPLICA") or _data_folder() / "replicas" / name
+    chosen = given or os.environ.get("TAILRECALL_STORE") or _data_folder()
+    return Path(chosen).expanduser().absolute()
+
+
+def _data_folder() -> Path:
+    import platformdirs  # an installed hook names its store's folder, and never comes here
 
     return Path(platformdirs.user_data_dir("tailrecall"))

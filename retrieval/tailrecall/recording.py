@@ -2,38 +2,58 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 
 from tailrecall.workspace import Workspace
-from tailrecall_indexers.drafts import draft
+from tailrecall_indexers.drafts import draft, sighting
 from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.events import Event, check_name, storable
+from tailrecall_indexers.frame import OPEN, quoted_refs
 from tailrecall_indexers.ledger import Change, Draft
+from tailrecall_indexers.times import now
 
 log = logging.getLogger("tailrecall")
 
 
-def drafts(space: Workspace, events: Iterable[Event]) -> list[Draft]:
-    given = [events] if isinstance(events, Event) else list(events)
-    if odd := [type(event).__name__ for event in given if not isinstance(event, Event)]:
-        raise InputError(f"events must be tailrecall.Event objects, not {odd[0]}")
-    return [drafted for event in given if (drafted := draft(event, space.store.redact))]
-
-
-def add(space: Workspace, batch: list[Draft], *, strict: bool) -> int:
-    """A key that another text holds refuses the whole batch if `strict`, and is logged if not."""
+def add(space: Workspace, events: Iterable[Event]) -> int:
+    """A key that another text holds refuses the whole batch."""
+    batch = _drafts(space, _checked(events))
     if not batch:
         return 0
     with space.ledger.writing() as writer:
         appended = writer.append(batch)
         for position in appended.conflicts:
-            event = batch[position].event
-            problem = (
-                f"event {event.id!r} of session {event.session!r} is archived with another text"
-            )
-            if strict:
-                raise InputError(f"{problem}: give the new text a new id. Nothing was added.")
-            log.warning("%s, which stays", problem)
+            problem = _conflict(batch[position].event)
+            raise InputError(f"{problem}: give the new text a new id. Nothing was added.")
     return appended.new
+
+
+def add_live(space: Workspace, events: Iterable[Event]) -> list[str]:
+    """A host's batch is never refused for a conflict. Returns the ids that were archived."""
+    given = [event if event.time else replace(event, time=now()) for event in _checked(events)]
+    batch, sightings = _drafts(space, given), list(filter(None, map(sighting, given)))
+    if batch or sightings:
+        with space.ledger.writing() as writer:
+            for position in writer.append(batch).conflicts:
+                log.warning("%s, which stays", _conflict(batch[position].event))
+            for change in sightings:
+                writer.record(change)
+    return [each.event.id for each in batch]
+
+
+def _checked(events: Iterable[Event]) -> list[Event]:
+    given: list[Event] = [events] if isinstance(events, Event) else list(events)
+    if odd := [type(event).__name__ for event in given if not isinstance(event, Event)]:
+        raise InputError(f"events must be tailrecall.Event objects, not {odd[0]}")
+    return given
+
+
+def _drafts(space: Workspace, events: list[Event]) -> list[Draft]:
+    return [drafted for event in events if (drafted := draft(event, space.store.redact))]
+
+
+def _conflict(event: Event) -> str:
+    return f"event {event.id!r} of session {event.session!r} is archived with another text"
 
 
 def session_name(session: str) -> str:
@@ -45,13 +65,27 @@ def compacted(space: Workspace, session: str, keep_from: str | None) -> None:
     session = session_name(session)
     if keep_from is not None and not space.ledger.find(session, storable(keep_from)):
         raise InputError(f"keep_from: session {session!r} has no event {keep_from!r:.60}")
-    with space.ledger.writing() as writer:
-        writer.record(
-            Change("compaction", {"keep_from": keep_from and storable(keep_from)}, session)
-        )
+    space.record("compaction", session, keep_from=keep_from and storable(keep_from))
+
+
+def showing(space: Workspace, name: str, events: Iterable[Event]) -> list[Event]:
+    given = _checked(events)
+    ids, refs = {e.id for e in given}, {ref for e in given for ref in quoted_refs(e.text)}
+    with space.sessions.current(space.ledger, name := session_name(name)) as session:
+        shown = [*session.events.values(), *session.cooled.values()]
+        lost = [each.ref for each in shown if each.id not in ids]
+        # A card that only lists notes has no label to be found by.
+        any_pack = any(OPEN in event.text for event in given)
+        packs = [p.key for p in session.injections if not (p.refs & refs if p.refs else any_pack)]
+        if lost or packs:
+            space.record("lost", name, events=lost, packs=packs)
+        known = {each.id for each in shown}
+    return [event for event in given if event.id not in known]
 
 
 def forked(space: Workspace, session: str, parent: str) -> None:
     session, parent = session_name(session), session_name(parent)
     with space.ledger.writing() as writer:
-        writer.record(Change("fork", {"parent": parent}, session, key=f"fork {session} {parent}"))
+        writer.record(
+            Change("fork", {"parent": parent}, session, space.actor, f"fork {session} {parent}")
+        )

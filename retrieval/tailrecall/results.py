@@ -32,10 +32,14 @@ class Dropped:
 
 @dataclass(frozen=True)
 class Pack:
-    """The block for the host. `items` are its excerpts, best first; `timings` are milliseconds."""
+    """The block for the host. `items` are its excerpts, best first; `timings` are milliseconds.
+
+    `left_out` names the sources that did not answer, with the cause.
+    """
 
     text: str = ""
     tokens: int = 0
     items: list[Hit] = field(default_factory=list)
     dropped: list[Dropped] = field(default_factory=list, compare=False)
     timings: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    left_out: Mapping[str, str] = field(default_factory=dict, compare=False)

@@ -1,11 +1,13 @@
 """The one search path: query → candidates → ranking → dedup → pack."""
 
 from collections.abc import Collection, Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from tailrecall import sources
 from tailrecall.dedup import Found, deduplicate
+from tailrecall.notes import syncing, visibility
 from tailrecall.packing import packer
-from tailrecall.ranking.query import EMBEDDED_TOKENS, Query, Terms, checked
+from tailrecall.ranking.query import Query, Terms, checked
 from tailrecall.ranking.ranker import Ranked, rank
 from tailrecall.ranking.scope import Filters, Scope, check_filters
 from tailrecall.results import Dropped, Hit, Pack
@@ -14,26 +16,27 @@ from tailrecall.timing import Stopwatch
 from tailrecall.workspace import Workspace
 from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.index.view import View
-from tailrecall_indexers.times import parse_time
+from tailrecall_indexers.times import now, parse_time
 
 MAX_HITS = 1000
 _TOKENS_PER_CANDIDATE = 25
 
 
 @dataclass(frozen=True)
-class Exclusions:
-    """What a step must not return, and how many events have to be indexed for the rest."""
+class Asker:
+    """What a step's model can see already, and how many events must be indexed for the rest."""
 
-    events: Collection[int] = ()
-    passages: Container[int] | None = None
-    indexed: int | None = None
+    events: Collection[int]
+    passages: Container[int]
+    indexed: int
 
 
 @dataclass
 class Findings:
-    found: list[Found]
-    dropped: list[Dropped]
-    terms: Terms
+    found: list[Found] = field(default_factory=list)
+    dropped: list[Dropped] = field(default_factory=list)
+    terms: Terms = field(default_factory=Terms)
+    left_out: dict[str, str] = field(default_factory=dict)
 
 
 def search(space: Workspace, text: str, k: int, filters: Filters, *, deep: bool) -> list[Hit]:
@@ -52,7 +55,7 @@ def recall(
     )
     pack = packer.as_pack(quotes, findings.dropped + dropped, space.count_tokens, watch.laps)
     watch.lap("pack")
-    return pack
+    return replace(pack, left_out=findings.left_out)
 
 
 def find(
@@ -61,29 +64,41 @@ def find(
     count: int,
     filters: Filters,
     watch: Stopwatch,
-    excluded: Exclusions = Exclusions(),
+    asker: Asker | None = None,
 ) -> Findings:
-    view = space.follower.current(excluded.indexed)
+    asking = sources.ask(space, query, count, filters)
+    register = space.register()
+    view = space.follower.current(asker.indexed if asker else None)
     watch.lap("index")
     if query.text and view.vectors and space.settings.ranker not in ("words", "newest"):
-        query = replace(query, vector=space.store.embedder().query(query.text, EMBEDDED_TOKENS))
+        query = replace(query, vector=space.store.query_vector(query.text, query.embedded_tokens))
     watch.lap("embed")
 
     def ranking(view: View) -> tuple[list[Ranked], Terms]:
-        scope = Scope.of(view.catalog, filters, excluded.events, excluded.passages)
+        own = [*query.own, filters.get("session") or ""]
+        hidden = visibility.withheld(register, view.catalog, query.now or now(), own)
+        if asker:
+            hidden |= visibility.quarantined(register, view.catalog, space.ledger)
+            hidden[[seq for seq in asker.events if seq < len(hidden)]] = True
+        scope = Scope.of(view.catalog, filters, hidden, asker.passages if asker else None)
         return rank(view, scope, query, space.settings, count)
 
     ranked, terms = space.follower.read(ranking, view)
     watch.lap("rank")
     found, dropped = deduplicate(ranked, space.ledger.by_seq([each.seq for each in ranked]))
     watch.lap("dedup")
-    return Findings(found, dropped, terms)
+    if asking is None:
+        return Findings(found, dropped, terms)
+    found = asking.fuse(found, dropped, asker.passages if asker else None)
+    watch.lap("sources")
+    return Findings(found, dropped, terms, asking.left_out)
 
 
 def _asked(
     space: Workspace, text: str, count: int, filters: Filters, watch: Stopwatch, *, deep: bool
 ) -> Findings:
     check_filters(filters)
+    syncing.fresh(space)
     as_of = filters.get("as_of")
     query = Query(checked(text), now=parse_time(as_of) if as_of else None)
     if not deep:

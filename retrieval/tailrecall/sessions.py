@@ -8,7 +8,10 @@ import threading
 from collections import Counter, OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
 
+from tailrecall.cooling.cost import Tally
 from tailrecall_indexers.index.catalog import passage_key
 from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger
 from tailrecall_indexers.passages import cut
@@ -16,6 +19,32 @@ from tailrecall_indexers.passages import cut
 _CACHED_SESSIONS = 256
 _RECENT_TURNS = 4
 _RECENT_CHARS = 800
+_IMPLIED_CHARS = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """An event in the model's request. `receipt` and `released` are set once it is cooled."""
+
+    ref: str
+    id: str
+    passages: list[int]
+    receipt: str = ""
+    released: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Injection:
+    """A pack in the model's request. `position` is how many events came before it."""
+
+    key: str
+    position: int
+    time: datetime
+    tokens: int
+    refs: frozenset[str]
+    passages: list[int]
+    listed: frozenset[str] = frozenset()  # notes that it names without quoting them
+    void: frozenset[str] = frozenset()  # notes that it says are no longer in force
 
 
 class Session:
@@ -23,18 +52,29 @@ class Session:
         self.name = name
         self.lineage: tuple[str, ...] = (name,)
         self.lock = threading.RLock()
-        self.events: dict[int, list[int]] = {}  # those in view, with their passages' keys
-        self.injections: list[Change] = []  # the steps whose packs are in view
+        self.events: dict[int, Shown] = {}  # those in view
+        self.cooled: dict[int, Shown] = {}  # those whose receipt is in view instead
+        self.injections: list[Injection] = []  # the packs in view
         self.passages: Counter[int] = Counter()  # in view, as part of an event or of a pack
         self.recent: deque[str] = deque(maxlen=_RECENT_TURNS)
+        self.implied = ""  # what a person last said, or what the agent has said and done since
+        self.mid_task = False
         self.last_ref = ""
-        self.compactions = 0
+        self.resets = 0  # how often something has left the view
+        self.briefed: datetime | None = None  # when it last had a state card, or the chance of one
+        self.cooling: bool | None = None  # None leaves it to the settings
+        self.tally = Tally()
         self.heads = Heads()
+        self._replying = False
         self._ledger = ledger
 
     @property
     def injected_tokens(self) -> int:
-        return sum(step.data["tokens"] for step in self.injections)
+        return sum(each.tokens for each in self.injections)
+
+    @property
+    def released_tokens(self) -> int:
+        return sum(each.released for each in self.cooled.values())
 
     def advance(self, heads: Heads, descendants: frozenset[str] = frozenset()) -> None:
         """Apply the session's events and changes up to `heads`, in the order they happened."""
@@ -43,50 +83,118 @@ class Session:
         changes = [c for c in changes if c.seq < heads.changes and c.position <= heads.events]
         entries = ledger.follow(start.events, self.name) if heads.events > start.events else ()
         both: list[Iterable[Change | Entry]] = [changes, entries]
-        for item in heapq.merge(*both, key=_place):
-            if isinstance(item, Change):
-                self._apply(item, descendants)
-            elif item.seq < heads.events:
-                self._see(item)
+        for item in heapq.merge(*both, key=place):
+            if isinstance(item, Entry):
+                if item.seq < heads.events:
+                    self._see(item)
+            elif item.kind == "fork":
+                self._inherit(item, descendants)
+            elif apply := getattr(self, f"_on_{item.kind}", None):
+                apply(item)
         self.heads = heads
 
     def _see(self, entry: Entry) -> None:
         event = entry.event
-        self.events[entry.seq] = [passage_key(event, span) for span in cut(event.text)]
-        self.passages.update(self.events[entry.seq])
+        self.events[entry.seq] = Shown(entry.ref, event.id, _passages(entry))
+        self.passages.update(self.events[entry.seq].passages)
         self.last_ref = entry.ref
         if event.role != "tool" and not event.tool:
             self.recent.append(event.text[:_RECENT_CHARS])
+        if event.role == "user":
+            self.implied, self.mid_task = event.text[:_IMPLIED_CHARS], False
+        elif event.role == "assistant":
+            if not self._replying:
+                self.tally.request(self.released_tokens, self.injected_tokens)
+            said = (event.target or "") if event.tool else event.text
+            said = f"{self.implied}\n{said}" if self._replying else said
+            self.implied, self.mid_task = said[:_IMPLIED_CHARS], True
+        self._replying = event.role == "assistant"
 
-    def _apply(self, change: Change, descendants: frozenset[str]) -> None:
+    def _on_step(self, change: Change) -> None:
         data = change.data
-        if change.kind == "step" and data["tokens"]:
-            self.injections.append(change)
-            self.passages.update(data["passages"])
-        elif change.kind == "compaction":
-            self._compact(self._seq(self.name, data.get("keep_from")))
-        elif change.kind == "shortened":
-            self._lose(self.events.pop(self._seq(self.name, data["event"]), []))
-        elif change.kind == "fork" and data["parent"] not in descendants:
-            last = self._seq(data["parent"], data.get("after"))
-            parent = Session(self._ledger, data["parent"])
-            upto = Heads(events=last + 1 if last >= 0 else change.position, changes=change.seq)
-            parent.advance(upto, descendants | {self.name})
-            self.events = parent.events | self.events
-            self.injections[:0] = parent.injections
-            self.passages += parent.passages
-            self.lineage += parent.lineage
-            self.recent = deque([*parent.recent, *self.recent], _RECENT_TURNS)
+        self.briefed = change.time if data["briefed"] else self.briefed
+        if data["tokens"]:
+            notes = (frozenset(data[name]) for name in ("listed", "void"))
+            self.tally.injected += data["tokens"]
+            self._inject(change, frozenset(data["refs"]), data["passages"], *notes)
 
-    def _compact(self, keep_from: int) -> None:
-        self.compactions += 1
-        for seq in [seq for seq in self.events if keep_from < 0 or seq < keep_from]:
-            self._lose(self.events.pop(seq))
-        while self.injections and (keep_from < 0 or self.injections[0].position <= keep_from):
-            self._lose(self.injections.pop(0).data["passages"])
+    def _on_sighting(self, change: Change) -> None:
+        """A pack that came another way, such as by a tool or with a copied history."""
+        known = {ref for each in self.injections for ref in each.refs}
+        if new := [ref for ref in change.data["refs"] if ref not in known]:
+            entries = self._ledger.by_ref(new).values()
+            self._inject(change, frozenset(new), [key for e in entries for key in _passages(e)])
 
-    def _lose(self, passages: Iterable[int]) -> None:
-        for key in passages:
+    def _inject(
+        self, change: Change, refs: frozenset[str], passages: list[int], *notes: frozenset[str]
+    ) -> None:
+        where = change.key, change.position, change.time
+        self.injections.append(Injection(*where, change.data["tokens"], refs, passages, *notes))
+        self.passages.update(passages)
+
+    def _on_compaction(self, change: Change) -> None:
+        kept = self._seq(self.name, change.data.get("keep_from"))
+        events = [seq for seq in (*self.events, *self.cooled) if kept < 0 or seq < kept]
+        # A log can tell of a compaction late, after the next pack has been given.
+        older = [each for each in self.injections if each.time <= change.time]
+        self._lose(events, [each.key for each in older if kept < 0 or each.position <= kept])
+        if self.briefed and self.briefed <= change.time:
+            self.briefed = None
+
+    def _on_shortened(self, change: Change) -> None:
+        self._lose([self._seq(self.name, change.data["event"])], [])
+
+    def _on_lost(self, change: Change) -> None:
+        entries = self._ledger.by_ref(change.data["events"]).values()
+        self._lose([entry.seq for entry in entries], change.data["packs"])
+        self.briefed = None
+
+    def _on_cooled(self, change: Change) -> None:
+        receipts = {each["ref"]: each for each in change.data["receipts"]}
+        for seq, shown in list(self.events.items()):
+            if receipt := receipts.get(shown.ref):
+                self._lose([seq], [])
+                self.cooled[seq] = replace(
+                    shown, receipt=receipt["text"], released=receipt["released"]
+                )
+                self.tally.released += receipt["released"]
+        self.tally.swap(change.data["recomputed"])
+
+    def _on_restored(self, change: Change) -> None:
+        for seq, shown in list(self.cooled.items()):
+            if shown.ref in change.data["refs"]:
+                self.events[seq] = self.cooled.pop(seq)
+                self.passages.update(shown.passages)
+        self.tally.swap(change.data["recomputed"])
+
+    def _on_cooling(self, change: Change) -> None:
+        self.cooling = change.data["on"]
+
+    def _on_read(self, change: Change) -> None:
+        self.tally.read_back += change.data["tokens"]
+
+    def _inherit(self, change: Change, descendants: frozenset[str]) -> None:
+        if (name := change.data["parent"]) in descendants:
+            return
+        last, parent = self._seq(name, change.data.get("after")), Session(self._ledger, name)
+        upto = Heads(events=last + 1 if last >= 0 else change.position, changes=change.seq)
+        parent.advance(upto, descendants | {self.name})
+        self.events, self.cooled = parent.events | self.events, parent.cooled | self.cooled
+        self.injections[:0] = parent.injections
+        self.passages += parent.passages
+        self.lineage += parent.lineage
+        self.recent = deque([*parent.recent, *self.recent], _RECENT_TURNS)
+        self.briefed = self.briefed or parent.briefed
+        self.cooling = parent.cooling if self.cooling is None else self.cooling
+
+    def _lose(self, events: Iterable[int], packs: list[str]) -> None:
+        self.resets += 1
+        gone = [each.passages for each in self.injections if each.key in packs]
+        self.injections = [each for each in self.injections if each.key not in packs]
+        for seq in events:
+            self.cooled.pop(seq, None)
+            gone += [self.events.pop(seq).passages] if seq in self.events else []
+        for key in (key for passages in gone for key in passages):
             self.passages[key] -= 1
             if self.passages[key] <= 0:
                 del self.passages[key]
@@ -96,7 +204,12 @@ class Session:
         return entry.seq if entry else -1
 
 
-def _place(item: Change | Entry) -> tuple[int, int]:
+def _passages(entry: Entry) -> list[int]:
+    return [passage_key(entry.event, span) for span in cut(entry.event.text)]
+
+
+def place(item: Change | Entry) -> tuple[int, int]:
+    """Sorts events and changes into the order in which they happened."""
     return (item.position, 0) if isinstance(item, Change) else (item.seq, 1)
 
 
@@ -109,8 +222,7 @@ class Sessions:
 
     @contextmanager
     def current(self, ledger: Ledger, name: str) -> Iterator[Session]:
-        heads = ledger.heads()
-        key = ledger.workspace, name, heads.generation
+        key = ledger.workspace, name, ledger.heads().generation
         with self._lock:
             session = self._cache.setdefault(key, Session(ledger, name))
             self._cache.move_to_end(key)
@@ -118,7 +230,7 @@ class Sessions:
                 self._cache.popitem(last=False)
         with session.lock:
             try:
-                session.advance(max(heads, session.heads))
+                session.advance(ledger.heads())  # read again: the lock's last holder has written
             except BaseException:
                 self._cache.pop(key, None)  # it is half advanced
                 raise

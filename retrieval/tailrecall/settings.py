@@ -1,6 +1,5 @@
 """The store's one settings file."""
 
-import os
 import re
 import tomllib
 from collections.abc import Mapping, MutableMapping
@@ -11,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from tailrecall.ranking.weights import Gate, Weights
 from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.files import replace_text
 
 FILE_NAME = "settings.toml"
 MAX_BUDGET = 200_000
@@ -36,6 +36,50 @@ class Redaction(Section):
         return patterns
 
 
+class Cooling(Section):
+    """Prices are for a million tokens, in any currency."""
+
+    default: bool = False
+    keep: int = Field(default=5, ge=0)
+    batch: int = Field(default=10, ge=1)
+    min_chars: int = Field(default=1200, ge=0)
+    start_at: float = Field(default=0.0, ge=0, le=1)
+    quote_chars: int = Field(default=0, ge=0, le=2000)
+    full_history: bool = False
+    evidence_tokens: int = Field(default=2000, ge=0)
+    recall_share: float = Field(default=0.1, ge=0, le=1)
+    input_price: float = Field(default=1.0, ge=0)
+    cached_price: float = Field(default=0.1, ge=0)
+
+
+class Notes(Section):
+    card_budget: int = Field(default=450, ge=0, le=MAX_BUDGET)
+    in_workspace: bool = False
+
+
+class Endpoint(Section):
+    url: str = Field(pattern="^https?://")
+    model: str
+    key_variable: str = ""
+    timeout: float = Field(default=60, gt=0)
+
+
+class Distillation(Section):
+    """Endpoints are tried in order."""
+
+    endpoints: tuple[Endpoint, ...] = ()
+    after: int = Field(default=20, ge=1)
+
+
+class Source(Section):
+    name: str = Field(pattern="^[a-z][a-z0-9-]{0,23}$")
+    url: str = Field(pattern="^https?://")
+    token_file: str
+    workspace: str = ""
+    timeout: float = Field(default=0.5, gt=0, le=60)
+    fallback: str = Field(default="", pattern="^(https?://|$)")
+
+
 class Settings(Section):
     model: str = "ibm-granite/granite-embedding-97m-multilingual-r2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -47,6 +91,10 @@ class Settings(Section):
     weights: Weights = Weights()
     gate: Gate = Gate()
     redaction: Redaction = Redaction()
+    cooling: Cooling = Cooling()
+    notes: Notes = Notes()
+    distillation: Distillation = Distillation()
+    sources: tuple[Source, ...] = ()
 
     def but(self, overrides: Mapping[str, Any], source: str = "settings") -> "Settings":
         values = self.model_dump()
@@ -79,9 +127,7 @@ def save(folder: Path, changes: Mapping[str, Any]) -> Path:
     document = tomlkit.parse(_text(path))
     _merge(document, changes)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
-    draft.write_text(tomlkit.dumps(document), encoding="utf-8")
-    draft.replace(path)
+    replace_text(path, tomlkit.dumps(document))
     return path
 
 

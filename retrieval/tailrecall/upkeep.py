@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tailrecall import browsing
 from tailrecall.workspace import Workspace
 from tailrecall_indexers import embedding
+from tailrecall_indexers.hashing import content_hash
 from tailrecall_indexers.index.view import View
 from tailrecall_indexers.ledger.reading import event_counts
 from tailrecall_indexers.ledger.sources import Skipped, all_skipped
@@ -31,11 +33,11 @@ class Status:
     notice: str | None
 
 
-def embed(space: Workspace, progress: Progress | None) -> int:
+def embed(space: Workspace, progress: Progress | None, *, background: bool) -> int:
     if not space.settings.model:
         return 0
     done = 0
-    for done, total in embedding.embed(space.store, space.follower):
+    for done, total in embedding.embed(space.store, space.follower, background=background):
         if progress:
             progress(done, total)
     if done:
@@ -49,6 +51,20 @@ def reindex(space: Workspace) -> int:
     view = space.follower.rebuild()
     embedding.restore(space.store, space.follower)
     return len(view.catalog.events)
+
+
+def verify(space: Workspace) -> list[str]:
+    faults = space.store.database.faults()
+    for name in event_counts(space.store.database):
+        ledger, count = space.named(name).ledger, 0
+        expected = ledger.heads().events
+        for entry in ledger.follow():
+            count += 1
+            if content_hash(entry.event.text) != entry.hash:
+                faults.append(f"{entry.ref} in {name} fails its content hash")
+        if count < expected:
+            faults.append(f"{expected - count} events of {name} are missing")
+    return faults
 
 
 def notice(space: Workspace) -> str | None:
@@ -65,14 +81,14 @@ def notice(space: Workspace) -> str | None:
 
 
 def status(space: Workspace) -> Status:
-    counts = event_counts(space.store.database)
+    counts = browsing.workspaces(space, None)
     passages = space.follower.read(lambda view: len(view.catalog.passages))
     return Status(
-        str(space.store.folder),
+        space.store.database.name if space.store.database.shared else str(space.store.folder),
         sum(counts.values()),
         counts,
         space.name,
-        len(space.ledger.sessions()),
+        len(browsing.sessions(space)),
         passages,
         *space.follower.read(_coverage),
         space.settings.model,

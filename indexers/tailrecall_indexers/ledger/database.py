@@ -1,33 +1,26 @@
 """Connections, transactions and the format version."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sql
-from filelock import FileLock
 from sqlalchemy.exc import DBAPIError
 
 from tailrecall_indexers.errors import StoreError
 from tailrecall_indexers.ledger import schema
-
-_LOCK_WAIT_SECONDS = 60
+from tailrecall_indexers.ledger.engines import PostgreSQL, SQLite
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
-        self._engine = sql.create_engine(
-            sql.URL.create("sqlite", database=self.name),
-            connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None},
-            max_overflow=-1,
-        )
-        sql.event.listen(self._engine, "connect", _configure)
+    def __init__(self, location: Path | str) -> None:
+        """A SQLite file, or a PostgreSQL URL."""
+        self._kind = SQLite(location) if isinstance(location, Path) else PostgreSQL(location)
+        self.name = self._kind.name
+        self.shared = isinstance(self._kind, PostgreSQL)
         try:
             if not self._has_format():
-                # SQLite does not wait its turn to enter WAL mode.
-                with FileLock(path.with_suffix(".lock")):
+                with self.lock("ledger"):  # neither engine queues those who would create it
                     self._create()
         except StoreError:
             self.close()
@@ -35,23 +28,42 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sql.Connection]:
-        try:
-            with self._engine.connect() as connection:
-                yield connection
-        except DBAPIError as error:
-            raise StoreError(f"cannot use the ledger at {self.name}: {error.orig}") from error
+        with self._reporting(), self._kind.engine.connect() as connection:
+            yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sql.Connection]:
         """A transaction that is on disk once the block ends."""
         with self.reading() as connection:
-            # Taking the write lock first makes writers queue instead of failing on an upgrade.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.exec_driver_sql(self._kind.begin)
             yield connection
             connection.commit()
 
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Held by one user of the store at a time."""
+        with self._reporting(), self._kind.lock(name):
+            yield
+
+    def reclaim(self) -> None:
+        """Rewrite the files, so that erased text is in none of them."""
+        with self.reading() as connection:
+            self._kind.reclaim(connection)
+
+    def faults(self) -> list[str]:
+        with self.reading() as connection:
+            return self._kind.faults(connection)
+
     def close(self) -> None:
-        self._engine.dispose()
+        self._kind.engine.dispose()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise StoreError(f"cannot use the ledger at {self.name}: {cause}") from error
 
     def _has_format(self) -> bool:
         with self.reading() as connection:
@@ -70,12 +82,8 @@ class Database:
         if self._has_format():
             return
         with self.reading() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            for statement in self._kind.first_use:
+                connection.exec_driver_sql(statement)
         with self.writing() as connection:
             schema.metadata.create_all(connection)
             connection.execute(schema.meta.insert().values(name="format", value=str(schema.FORMAT)))
-
-
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA journal_size_limit = 4194304")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
+from tailrecall_indexers.events import NOTE_SESSION
 from tailrecall_indexers.hashing import handle
 from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.rows import Change, Entry, Heads, change_from_row, entry_from_row
@@ -33,6 +34,7 @@ _SESSION_CHANGES = _CHANGES.where(changes.c.session == sql.bindparam("session"))
 _BY_KEY = sql.select(changes).where(
     changes.c.workspace == _ID, changes.c.key == sql.bindparam("key")
 )
+_FIRST_PAGE, _LARGEST_PAGE, _PAGE_CHARS = 32, 256, 1_000_000
 _TIME = sql.func.coalesce(events.c.time, events.c.recorded)
 
 
@@ -71,16 +73,41 @@ class Ledger:
     def follow(self, start: int = 0, session: str | None = None) -> Iterator[Entry]:
         """Stream the entries from sequence number `start` on."""
         query = _FOLLOW if session is None else _FOLLOW_SESSION
-        given = {"workspace": self.workspace, "start": start, "session": session}
-        with self.database.reading() as connection:
-            rows = connection.execute(query, given, execution_options={"yield_per": 16})
-            with rows:
-                yield from map(entry_from_row, rows)
+        # Page by page, so that a slow consumer holds no transaction open.
+        size = _FIRST_PAGE
+        while rows := self._rows(query.limit(size), start=start, session=session):
+            yield from map(entry_from_row, rows)
+            if len(rows) < size:
+                return
+            start = rows[-1][1] + 1
+            fitting = size * _PAGE_CHARS // max(sum(len(row[-1]) for row in rows), 1)
+            size = max(1, min(fitting, _LARGEST_PAGE))
 
     def changes(self, start: int = 0, session: str | None = None) -> list[Change]:
         """Changes from `start` on: all, one session's, or with "" the workspace's own."""
         query = _CHANGES if session is None else _SESSION_CHANGES
         return [change_from_row(row) for row in self._rows(query, start=start, session=session)]
+
+    def changes_of_kind(self, *kinds: str) -> list[Change]:
+        query = _CHANGES.where(changes.c.kind.in_(kinds))
+        return [change_from_row(row) for row in self._rows(query, start=0)]
+
+    def latest_changes(self, session: str | None, offset: int, limit: int) -> list[Change]:
+        """Newest first, without the steps that injected nothing."""
+        query = (_CHANGES if session is None else _SESSION_CHANGES).where(
+            (changes.c.kind != "step") | (changes.c.data["tokens"].as_integer() > 0)
+        )
+        query = query.order_by(None).order_by(changes.c.seq.desc()).offset(offset).limit(limit)
+        return [change_from_row(row) for row in self._rows(query, start=0, session=session)]
+
+    def seqs(self, session: str) -> list[int]:
+        query = _FOLLOW_SESSION.with_only_columns(events.c.seq)
+        return [seq for (seq,) in self._rows(query, start=0, session=session)]
+
+    def copies(self, entry: Entry) -> list[Entry]:
+        """The events that have exactly this one's text, itself among them."""
+        query = _EVENTS.where(events.c.hash == entry.hash).order_by(events.c.seq)
+        return [entry_from_row(row) for row in self._rows(query)]
 
     def change(self, key: str) -> Change | None:
         return next(map(change_from_row, self._rows(_BY_KEY, key=key)), None)
@@ -89,7 +116,7 @@ class Ledger:
         """Newest first."""
         query = (
             sql.select(events.c.session, sql.func.count(), sql.func.min(_TIME), sql.func.max(_TIME))
-            .where(events.c.workspace == _ID)
+            .where(events.c.workspace == _ID, ~events.c.session.startswith(NOTE_SESSION))
             .group_by(events.c.session)
             .order_by(sql.func.max(_TIME).desc(), events.c.session)
         )

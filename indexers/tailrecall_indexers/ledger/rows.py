@@ -20,7 +20,10 @@ class Heads(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """An event that is fit to be written. `ref` and `recorded` come only with an import."""
+    """An event that is fit to be written. `ref` and `recorded` come only with an import.
+
+    `redacted` says that the text is not exactly what was given, and so cannot stand in for it.
+    """
 
     event: Event
     redacted: bool = False

@@ -70,6 +70,18 @@ changes = Table(
     Index("changes_by_session", "workspace", "session", "seq"),
 )
 
+# Who may use a service. Only a token's hash is kept.
+tokens = Table(
+    "tokens",
+    metadata,
+    _key("hash", Text),
+    Column("name", Text, nullable=False, unique=True),
+    _required("workspaces", JSON),
+    _required("writes", Boolean),
+    _required("issued", BigInteger),
+    Column("revoked", BigInteger),
+)
+
 # How far each log was read, and what in it was skipped. Bookkeeping, so updated in place.
 cursors = Table(
     "cursors", metadata, _key("path", Text), _key("workspace", Text), _required("cursor", JSON)

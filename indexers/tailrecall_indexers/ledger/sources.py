@@ -1,6 +1,6 @@
 """How far each log was read, and which of its records were skipped."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,3 +49,14 @@ def all_skipped(database: Database, workspace: str) -> list[Skipped]:
     query = query.filter_by(workspace=workspace).order_by(skipped.c.path, skipped.c.line)
     with database.reading() as connection:
         return [Skipped(*row) for row in connection.execute(query)]
+
+
+def scrub(connection: sql.Connection, workspace: str, targets: Container[str]) -> None:
+    """Bookkeeping can quote a log too: a skipped record's value, or an open call's target."""
+    mine = skipped.update().filter_by(workspace=workspace)
+    connection.execute(mine.where(skipped.c.reason.contains("'")).values(reason="odd record"))
+    for path, name, cursor in connection.execute(cursors.select()).all():
+        calls = cursor["state"]["calls"]
+        if gone := [id for id, (_, target) in calls.items() if target in targets]:
+            calls.update({id: [calls[id][0], None] for id in gone})
+            save_cursor(connection, path, name, cursor)

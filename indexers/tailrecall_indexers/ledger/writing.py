@@ -28,6 +28,11 @@ _HOLDERS = sql.select(
 _KNOWN_KEY = sql.select(changes.c.seq).where(
     changes.c.workspace == _WORKSPACE, changes.c.key == sql.bindparam("key")
 )
+# Spelt out, since both engines take these words and SQLAlchemy has a construct for each.
+_NEW_WORKSPACE = sql.text(
+    "INSERT INTO workspaces (name, events, changes, generation) VALUES (:name, 0, 0, 0)"
+    " ON CONFLICT DO NOTHING"
+)
 _SET_HEADS = workspaces.update().where(workspaces.c.id == _WORKSPACE)
 
 
@@ -43,8 +48,7 @@ class Writer:
         self.connection = connection
         find = HEADS.with_for_update(), {"workspace": workspace}
         if (row := connection.execute(*find).first()) is None:
-            empty = {"name": workspace, "events": 0, "changes": 0, "generation": 0}
-            connection.execute(workspaces.insert(), empty)
+            connection.execute(_NEW_WORKSPACE, {"name": workspace})
             row = connection.execute(*find).one()
         self.heads = Heads(*row)
 
@@ -84,6 +88,20 @@ class Writer:
         self.connection.execute(changes.insert(), identity | row | place)
         self._advance(changes=self.heads.changes + 1)
         return True
+
+    def erase(self, seqs: Sequence[int], scrubbed: Sequence[Change]) -> None:
+        """The one exception to appending. Keys stay, so that a log cannot bring the text back."""
+        blank = {"text": "", "hash": content_hash(""), "redacted": True}
+        blank |= dict.fromkeys(("speaker", "tool", "target"))
+        for some in in_chunks(seqs):
+            rows = events.update().where(
+                events.c.workspace == self.heads.id, events.c.seq.in_(some)
+            )
+            self.connection.execute(rows.values(blank))
+        for change in scrubbed:
+            row = changes.update().filter_by(workspace=self.heads.id, seq=change.seq)
+            self.connection.execute(row.values(data=change.data))
+        self._advance(generation=self.heads.generation + 1)
 
     def _advance(self, **heads: int) -> None:
         self.connection.execute(_SET_HEADS, {"workspace": self.heads.id, **heads})

@@ -15,7 +15,7 @@ class ClaudeCode(Reader):
 
     def read(self, record: Json, line: int) -> Iterator[Item]:
         kind = record["type"]
-        if kind not in ("user", "assistant", "system"):
+        if kind not in ("user", "assistant", "system", "attachment"):
             return
         state = self.state
         # The shell wanders during a session; where it started is the project.
@@ -27,7 +27,10 @@ class ClaudeCode(Reader):
         state.session = f"{main}/{record.get('agentId', 'subagent')}" if state.delegated else main
         self.set_time(record.get("timestamp"))
         id = record.get("uuid") or str(line)
-        if kind == "system":
+        if kind == "attachment":
+            if record["attachment"].get("type") == "hook_additional_context":
+                yield from self.packs(id, record["attachment"]["content"])
+        elif kind == "system":
             if record.get("subtype") == "compact_boundary":
                 yield self.change("compaction", id)
         elif not any(map(record.get, ("isMeta", "isCompactSummary", "isApiErrorMessage"))):

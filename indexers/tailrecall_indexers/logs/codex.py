@@ -53,6 +53,8 @@ class Codex(Reader):
         if kind == "message" and item["role"] in ("user", "assistant"):
             said = filter(None, map(self._own_words, text_blocks(item["content"])))
             yield from self.message(id, item["role"], "\n".join(said))
+        elif kind == "message":
+            yield from self.packs(id, item["content"])
         elif kind in _CALLS:
             arguments = item.get("arguments") or item.get("input") or item.get("action")
             yield from self.call(id, item.get("call_id", id), item.get("name", "shell"), arguments)

@@ -113,6 +113,8 @@ class Dsh(Reader):
             yield from self.message(id, "user", "\n".join(said))
         elif source in _AGENT_SOURCES:
             yield from self.result(id, id, "\n".join(said), tool="subagent")
+        else:
+            yield from self.packs(id, said)
 
     def _reply(self, message: Json, fallback_id: str) -> Iterator[Event]:
         id = message.get("id") or fallback_id

@@ -20,7 +20,8 @@ from tailrecall_indexers.logs.reader import Item, Reader, ReaderState
 from tailrecall_indexers.logs.records import Position, records
 from tailrecall_indexers.redaction import Redactor
 
-_READERS: tuple[type[Reader], ...] = (Dsh, Plain, ClaudeCode, Atif, Codex, Chat)
+_IN_ORDER: tuple[type[Reader], ...] = (Dsh, Plain, ClaudeCode, Atif, Codex, Chat)
+READERS = {reader.format: reader for reader in _IN_ORDER}
 _PROBE_RECORDS = 200
 
 
@@ -42,7 +43,7 @@ class Log:
         self.position = Position(*cursor["position"]) if cursor else Position()
         self.resumed = bool(self.position.offset) and cursor["seal"] == self._seal()
         if self.resumed:
-            kind = next(reader for reader in _READERS if reader.format == cursor["format"])
+            kind = READERS[cursor["format"]]
             state = ReaderState(**cursor["state"])
         else:
             self.position = Position()
@@ -88,11 +89,11 @@ class Log:
         for record in islice(records(self._file, Position()), _PROBE_RECORDS):
             error = error or (record.error and f"line {record.line}: {record.error}")
             found_json |= record.value is not None
-            for reader in _READERS if isinstance(record.value, dict) else ():
+            for reader in _IN_ORDER if isinstance(record.value, dict) else ():
                 if reader.recognises(record.value):
                     return reader
         if found_json:
-            formats = ", ".join(sorted(reader.format for reader in _READERS))
+            formats = ", ".join(sorted(READERS))
             raise InputError(f"unknown format: its JSON records are none of {formats}")
         raise InputError(f"unknown format: {error}" if error else "the file is empty")
 

@@ -9,9 +9,10 @@ from typing import Any, ClassVar
 
 from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.events import MAX_NAME_CHARS, Event, Role
+from tailrecall_indexers.frame import packs_in
 from tailrecall_indexers.ledger import Change
 from tailrecall_indexers.redaction import Redactor
-from tailrecall_indexers.times import parse_time
+from tailrecall_indexers.times import now, parse_time
 
 Item = Event | Change
 Json = dict[str, Any]
@@ -65,6 +66,12 @@ class Reader(ABC):
             delegated = self.state.delegated and role == "user"
             yield Event(self.state.session, id, role, text, self.time, speaker, delegated=delegated)
 
+    def packs(self, id: str, content: object) -> Iterator[Event]:
+        """What tailrecall injected, out of a record that is otherwise the host's own."""
+        for n, text in enumerate(text_blocks(content)):
+            if packs := packs_in(text):
+                yield Event(self.state.session, f"{id}/{n}", "user", packs, self.time)
+
     def call(self, id: str, call_id: str, tool: str, arguments: object) -> Iterator[Event]:
         text, target = describe_call(arguments)
         # Redacted before it is cut, and before it is saved with the open calls.
@@ -83,7 +90,8 @@ class Reader(ABC):
 
     def change(self, kind: str, id: str, **data: Any) -> Change:
         session = self.state.session
-        return Change(kind, data, session, actor=self.format, key=f"{kind} {session} {id}")
+        key = f"{kind} {session} {id}"
+        return Change(kind, data, session, self.format, key, self.time or now())
 
 
 def describe_call(arguments: object) -> tuple[str, str | None]:

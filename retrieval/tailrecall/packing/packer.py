@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tailrecall.dedup import Found, fingerprint
+from tailrecall.notes.card import Card
 from tailrecall.packing.narrowing import matching_lines, smaller
 from tailrecall.packing.rendering import block, excerpt
 from tailrecall.packing.tokens import TokenCounter
-from tailrecall.results import Dropped, Pack
+from tailrecall.results import Dropped, Hit, Pack
 from tailrecall_indexers.frame import framed
 from tailrecall_indexers.passages import Span
 
@@ -28,13 +29,18 @@ class Quote:
 
 
 def choose(
-    found: list[Found], weights: Mapping[str, float], budget: int, count: TokenCounter, floor: float
+    found: list[Found],
+    weights: Mapping[str, float],
+    budget: int,
+    count: TokenCounter,
+    floor: float,
+    opening: str = "",
 ) -> tuple[list[Quote], list[Dropped]]:
     """The quotes, best first, and why each other event has none."""
     quotes = {each.entry.seq: Quote(each) for each in found}
     reasons = dict.fromkeys(quotes, "scores far below the best match")
     said: dict[str, Found] = {}
-    left = budget - count(framed(""))
+    left = budget - count(framed(_opened(opening)))
     for place, (each, passage) in enumerate(_by_value(found, floor)):
         quote, event = quotes[each.entry.seq], each.entry.event
         reasons[each.entry.seq] = "does not fit the budget"
@@ -57,23 +63,34 @@ def choose(
                 break
     chosen = [quote for quote in quotes.values() if quote.spans]
     # A host's counter need not be additive, so the whole is counted too.
-    while chosen and count(render(chosen)) > budget:
+    while chosen and count(render(chosen, opening)) > budget:
         chosen.pop().spans.clear()
     dropped = [Dropped(q.found.entry.ref, reasons[seq]) for seq, q in quotes.items() if not q.spans]
     return chosen, dropped
 
 
-def render(quotes: list[Quote]) -> str:
+def render(quotes: list[Quote], opening: str = "") -> str:
     """Oldest first, so that a later statement follows the one it corrects."""
     ordered = sorted(quotes, key=lambda quote: (quote.found.entry.time, quote.found.entry.seq))
-    return framed("".join(block(q.found.entry, q.spans, q.found.seen) for q in ordered))
+    blocks = "".join(block(q.found.entry, q.spans, q.found.seen) for q in ordered)
+    return framed(_opened(opening) + blocks if blocks else opening)
+
+
+def _opened(opening: str) -> str:
+    return opening and f"{opening}From earlier:\n"
 
 
 def as_pack(
-    quotes: list[Quote], dropped: list[Dropped], count: TokenCounter, timings: Mapping[str, float]
+    quotes: list[Quote],
+    dropped: list[Dropped],
+    count: TokenCounter,
+    timings: Mapping[str, float],
+    card: Card | None = None,
 ) -> Pack:
-    text = render(quotes) if quotes else ""
-    items = [q.found.hit(excerpt(q.found.entry.event.text, q.spans)) for q in quotes]
+    card = card or Card()
+    text = render(quotes, card.text) if quotes or card.text else ""
+    items = [Hit(entry.event, entry.event.text, 0.0, entry.ref) for entry in card.quoted]
+    items += [q.found.hit(excerpt(q.found.entry.event.text, q.spans)) for q in quotes]
     return Pack(text, count(text) if text else 0, items, dropped, timings)
 
 

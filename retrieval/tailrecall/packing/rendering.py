@@ -17,12 +17,14 @@ _LABEL_SYNTAX = str.maketrans("[]<>", "()‹›")
 
 def label(entry: Entry, seen: int = 1) -> str:
     event = entry.event
-    if event.role == "tool" or event.is_call:
-        source = f"{'call ' * event.is_call}{_brief(event.tool or 'tool')}"
-        source += f" {_brief(event.target)}" if event.target and not event.is_call else ""
+    if event.is_note:
+        source = f"{'note' if event.is_persons else 'unverified note'}: {brief(event.target or '')}"
+    elif event.role == "tool" or event.is_call:
+        source = f"{'call ' * event.is_call}{brief(event.tool or 'tool')}"
+        source += f" {brief(event.target)}" if event.target and not event.is_call else ""
         source += " (failed)" * event.failed
     else:
-        source = _brief(event.speaker or ("agent" if event.delegated else event.role))
+        source = brief(event.speaker or ("agent" if event.delegated else event.role))
     date = event.time.date().isoformat() if event.time else "undated"
     return f"[{date} {source} {entry.ref}{f' seen {seen}×' * (seen > 1)}]\n"
 
@@ -55,9 +57,9 @@ def block(entry: Entry, spans: Iterable[Span], seen: int) -> str:
     return label(entry, seen) + quoted(before + excerpt(text, spans) + after)
 
 
-def _brief(name: str) -> str:
+def brief(name: str, most: int = _SOURCE_CHARS) -> str:
     name = " ".join(_TERMINAL_CODES.sub("", name).translate(_LABEL_SYNTAX).split())
-    if len(name) <= _SOURCE_CHARS:
+    if len(name) <= most:
         return name
     # A path is known by its end, a command by its start.
-    return name[:_SOURCE_CHARS] + GAP if " " in name else GAP + name[-_SOURCE_CHARS:]
+    return name[:most] + GAP if " " in name else GAP + name[-most:]

@@ -16,7 +16,6 @@ from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.terms import terms
 
 MAX_QUERY_CHARS = 200_000
-EMBEDDED_TOKENS = 192
 _READ_CHARS = 4000
 _MAX_TERMS = 64
 _MAX_MENDED = 3
@@ -34,6 +33,11 @@ class Query:
     now: datetime | None = None  # what "last week" is counted from
     own: tuple[str, ...] = ()  # the session that a step is for, and those it was forked from
     mid_task: bool = False  # the text is the agent's own, not a person's prompt
+
+    @property
+    def embedded_tokens(self) -> int:
+        """Embedding time grows with length, and an agent says what it is about to do first."""
+        return 48 if self.mid_task else 192
 
 
 @dataclass

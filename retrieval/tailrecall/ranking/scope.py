@@ -1,6 +1,6 @@
 """Which events a search may return. The scope applies before any top-k cut."""
 
-from collections.abc import Collection, Container
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -48,11 +48,11 @@ class Scope:
         cls,
         catalog: Catalog,
         filters: Filters,
-        hidden: Collection[int] = (),
+        hidden: Array,
         in_view: Container[int] | None = None,
     ) -> "Scope":
         table = catalog.events
-        allowed = table["traits"] & Trait.BLANK.value == 0
+        allowed = (table["traits"] & Trait.BLANK.value == 0) & ~hidden
         if session := filters.get("session"):
             allowed &= table["session"] == name_key(storable(session))
         if role := filters.get("role"):
@@ -63,8 +63,6 @@ class Scope:
             allowed &= table["time"] >= to_micros(parse_time(since))
         for until in filter(None, (filters.get("until"), filters.get("as_of"))):
             allowed &= table["time"] <= to_micros(parse_time(until))
-        seqs = np.fromiter(hidden, np.int64, len(hidden))
-        allowed[seqs[seqs < len(allowed)]] = False
         return cls(catalog, allowed, in_view)
 
     def among(self, events: Array) -> "Scope":

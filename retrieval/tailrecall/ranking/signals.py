@@ -111,6 +111,7 @@ def _kind(catalog: Catalog, events: Array) -> dict[str, Array]:
     size = np.log(chars.clip(10, 3 * _TYPICAL_CHARS) / _TYPICAL_CHARS)
     turns = catalog.turns_before(events, _OPENING_TURNS)
     return {
+        "note": traits & Trait.NOTE.value > 0,
         "person": catalog.events["role"][events] == _USER,
         "timed": traits & Trait.TIMED.value > 0,
         "opening": 1 - np.log1p(turns) / np.log1p(_OPENING_TURNS),

@@ -26,6 +26,7 @@ class Weights(BaseModel):
     pronoun: float = 1.8  # its role: "you" for the assistant, or else "I" for a person
     date: float = 2.24  # its date
     # What kind of event it is
+    note: float = 2.0  # someone thought it worth keeping
     person: float = 1.26  # a person said it
     timed: float = 0.5  # it says when something happened
     opening: float = 1.08  # it comes early in its session
@@ -55,5 +56,5 @@ FAMILIES = {
     "own session": ("own_file", "own_recent"),
     "speaker": ("speaker", "pronoun"),
     "date": ("date",),
-    "kind of event": ("person", "timed", "opening", "short", "long", "asks"),
+    "kind of event": ("note", "person", "timed", "opening", "short", "long", "asks"),
 }

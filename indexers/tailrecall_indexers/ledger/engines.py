@@ -1,0 +1,83 @@
+"""What differs between SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import sqlalchemy as sql
+from filelock import FileLock
+
+from tailrecall_indexers.errors import StoreError
+from tailrecall_indexers.hashing import hash64
+
+_LOCK_WAIT_SECONDS = 60
+
+
+class SQLite:
+    # Taking the write lock first makes writers queue instead of failing on an upgrade.
+    begin = "BEGIN IMMEDIATE"
+    first_use: tuple[str, ...] = ("PRAGMA journal_mode = WAL",)
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self._folder = path.parent
+        self.engine = sql.create_engine(
+            sql.URL.create("sqlite", database=self.name),
+            connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+        )
+        sql.event.listen(self.engine, "connect", _configure)
+
+    def lock(self, name: str) -> AbstractContextManager[object]:
+        return FileLock(self._folder / f"{name}.lock")
+
+    def reclaim(self, connection: sql.Connection) -> None:
+        connection.exec_driver_sql("VACUUM")
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+            raise StoreError("another process is still reading the old text: purge again")
+
+    def faults(self, connection: sql.Connection) -> list[str]:
+        return [row for (row,) in connection.exec_driver_sql("PRAGMA quick_check") if row != "ok"]
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA journal_size_limit = 4194304")
+
+
+class PostgreSQL:
+    begin = "BEGIN"
+    first_use: tuple[str, ...] = ()
+
+    def __init__(self, url: str) -> None:
+        try:
+            address = sql.make_url(url)
+            self.engine = sql.create_engine(
+                address.set(drivername="postgresql+psycopg"),
+                isolation_level="AUTOCOMMIT",  # a read then costs one round trip
+                pool_pre_ping=True,  # so that a restarted server costs no request
+                max_overflow=-1,
+                connect_args={"connect_timeout": 10},
+            )
+        except ImportError:
+            raise StoreError(
+                "PostgreSQL needs the `team` extra: install tailrecall[team]"
+            ) from None
+        except (ValueError, sql.exc.ArgumentError):
+            raise StoreError("the store is not a URL like postgresql://user@host/name") from None
+        self.name = address.set(query={}).render_as_string()
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Among all machines. It ends with its connection, so a killed holder frees it."""
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql(self.begin)
+            connection.execute(sql.select(sql.func.pg_advisory_xact_lock(hash64(name))))
+            yield
+
+    def reclaim(self, connection: sql.Connection) -> None:
+        connection.exec_driver_sql("VACUUM FULL events, changes, cursors, skipped")
+
+    def faults(self, connection: sql.Connection) -> list[str]:
+        return []

@@ -1,0 +1,1 @@
+"""Replace finished operations with receipts, and bring them back exactly."""

@@ -1,0 +1,58 @@
+"""The few stable lines that stand in for an archived result."""
+
+import re
+from dataclasses import dataclass
+
+from tailrecall.packing.rendering import brief, quoted
+from tailrecall.results import Dropped
+from tailrecall_indexers.frame import RECEIPT
+from tailrecall_indexers.ledger import Entry
+
+_EXIT_CODE = re.compile(r"(?i)^\[?(?:exit code:?|process exited with code) (-?\d{1,5})", re.M)
+_TEST_COUNT = re.compile(r"\b(\d{1,7}) (passed|failed|skipped|passing|failing)\b")
+_REF = re.compile(re.escape(RECEIPT) + r"([a-z2-7]{8,16})\]")
+_ENDS_CHARS = 600
+_TARGET_CHARS = 120
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The host shows `text` in place of its event `event_id`; `ref` reads the original."""
+
+    event_id: str
+    text: str
+    ref: str
+
+
+class Receipts(list[Receipt]):
+    """One batch. `kept` says what had to stay and why; `waiting`, why nothing was cooled."""
+
+    def __init__(self, waiting: str | None = None) -> None:
+        self.waiting = waiting
+        self.kept: list[Dropped] = []
+        self.released = 0
+        self.recomputed = 0
+
+
+def receipt_text(entry: Entry, quote_chars: int) -> str:
+    """Only numbers and fixed words come from the body, unless `quote_chars` allows more."""
+    event, text = entry.event, entry.event.text
+    if event.role == "tool":
+        what = f"{brief(event.tool or 'tool')} {brief(event.target or '', _TARGET_CHARS)}".strip()
+        facts = ["failed" if event.failed else "ok"]
+        codes = _EXIT_CODE.findall(f"{text[:_ENDS_CHARS]}\n{text[-_ENDS_CHARS:]}")
+        facts += [f"exit code {code}" for code in codes[-1:]]
+        counts = {word: number for number, word in _TEST_COUNT.findall(text[-_ENDS_CHARS:])}
+        facts += [f"{number} {word}" for word, number in counts.items()]
+    else:
+        what, facts = "assistant message", []
+    facts.append(f"{len(text.splitlines())} lines, {len(text)} characters")
+    opening = quoted(text[:quote_chars]) if quote_chars else ""
+    call = f'tailrecall_read({{"ref": "{entry.ref}"}})'
+    return f"{RECEIPT}{entry.ref}] {what}: {'; '.join(facts)}\n{opening}Original: {call}"
+
+
+def ref_of(text: str) -> str | None:
+    """The ref in a text that is a receipt."""
+    match = _REF.match(text)
+    return match[1] if match else None

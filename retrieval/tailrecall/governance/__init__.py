@@ -1,0 +1,1 @@
+"""Forgetting, the audit trail, and moving a store's contents in and out."""

@@ -1,0 +1,1 @@
+"""Durable notes, and the rules for what may be recalled."""

@@ -1,0 +1,175 @@
+"""`Memory.notes`: look at notes, correct them, and decide on what waits in the inbox."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from tailrecall.notes import syncing, visibility, writing
+from tailrecall.notes.authority import said_by_person
+from tailrecall.notes.folders import Folder
+from tailrecall.notes.note import Note
+from tailrecall.notes.writing import Revision
+from tailrecall.searching import check_number
+from tailrecall.workspace import Workspace
+from tailrecall_indexers.errors import ConflictError, InputError, NotFoundError
+from tailrecall_indexers.events import Event
+from tailrecall_indexers.times import now, parse_time
+
+Notes = list[Note]
+Cited = list[tuple[str, Event]]
+
+_QUOTABLE_EVENTS = 200
+
+
+@dataclass(frozen=True)
+class Inbox:
+    proposals: Notes
+    quarantined: Cited
+
+
+def remember(space: Workspace, given: Revision, agent_in: str | None) -> Note:
+    """`agent_in` is the session of the agent that asks: "" if it is unknown, None for a person."""
+    with syncing.changing(space):
+        cited = [space.entry(ref) for ref in given.citations]
+        supersedes = [_replaceable(space, ref) for ref in given.supersedes]
+        if agent_in is not None:
+            recent = space.ledger.seqs(agent_in)[-_QUOTABLE_EVENTS:] if agent_in else []
+            turns = [*cited, *space.ledger.by_seq(recent).values()]
+            if quoted := [e.ref for e in turns if said_by_person(given.text, e)][-1:]:
+                given = replace(given, citations=[*given.citations, *quoted])
+            else:
+                given = replace(given, authority="agent_inference")
+            if {agent_in, *(e.event.session for e in cited)} & space.register().isolated:
+                given = replace(given, state="proposed")
+        return writing.write(space, replace(given, supersedes=supersedes))
+
+
+def _replaceable(space: Workspace, ref: str) -> str:
+    try:
+        note = writing.find(space, ref)
+    except NotFoundError:
+        return space.entry(ref).ref
+    if note.state == "superseded":
+        newest = space.register().chain(note)[-1]
+        raise ConflictError(f"{note.ref} has already been superseded, by {newest.ref}")
+    return note.ref
+
+
+class NoteBook:
+    """A note is named by its ref, or by its name while it holds."""
+
+    def __init__(self, space: Workspace) -> None:
+        self._space = space
+
+    @property
+    def folder(self) -> Path:
+        """Where the workspace's notes are kept as Markdown."""
+        return Folder(self._space).path
+
+    def list(self, as_of: datetime | str | None = None, *, all: bool = False) -> Notes:
+        """Those that hold, oldest first; or with `all`, every revision in any state."""
+        register = syncing.fresh(self._space)
+        return register.notes if all else register.holding(parse_time(as_of or now()))
+
+    def get(self, ref: str) -> Note:
+        syncing.fresh(self._space)
+        return writing.find(self._space, ref)
+
+    def history(self, ref: str) -> Notes:
+        """The revisions before and after this one, oldest first."""
+        return self._chain(self.get(ref))
+
+    def expand(self, ref: str, max_chars: int = 24_000) -> Cited:
+        """The cited events that can still be read, cut to fit `max_chars` between them."""
+        citations, forgotten = self.get(ref).citations, self._space.register().forgotten
+        found = self._space.ledger.by_ref(citations)
+        entries = [found[r] for r in citations if r in found and found[r].seq not in forgotten]
+        share = check_number("max_chars", max_chars, 1 << 30) // max(len(entries), 1)
+        return [(each.ref, replace(each.event, text=each.event.text[:share])) for each in entries]
+
+    def close(self, ref: str, state: str = "dropped", reason: str = "") -> Note:
+        """End a note without a successor. A goal or a to-do can be `done`."""
+        with syncing.changing(self._space):
+            note = writing.find(self._space, ref)
+            if state not in ("dropped", "done" if note.kind in ("goal", "to-do") else "dropped"):
+                raise InputError("state must be dropped, or done for a goal or a to-do")
+            self._expect(note, "active")
+            writing.set_state(self._space, note, state, reason)
+        return self.get(note.ref)
+
+    def rollback(self, ref: str) -> Note:
+        """Undo a note's latest change, or return to the old revision given, as a new revision."""
+        with syncing.changing(self._space):
+            note = writing.find(self._space, ref)
+            held = [n for n in self._chain(note) if any(s == "active" for _, s in n.states)]
+            if note not in held or (note.state == "active" and held[0] == note):
+                raise InputError(f"{note.ref} has no earlier state to go back to")
+            wanted = held[held.index(note) - 1] if note.state == "active" else note
+            changes = {"supersedes": [held[-1].ref], "reason": f"rolled back to {wanted.ref}"}
+            return writing.write(self._space, writing.revision_of(wanted, **changes))
+
+    def inbox(self) -> Inbox:
+        """Proposals, notes from a repository that nobody has approved, and quarantined events."""
+        space, register = self._space, syncing.fresh(self._space)
+        held = space.follower.read(
+            lambda view: visibility.quarantined(register, view.catalog, space.ledger)
+        )
+        seqs = [seq for seq in np.flatnonzero(held).tolist() if seq not in register.forgotten]
+        entries = sorted(space.ledger.by_seq(seqs).values(), key=lambda entry: -entry.seq)
+        undecided = [e for e in entries if e.ref not in register.verdicts and not e.event.is_note]
+        proposals = [note for note in reversed(register.notes) if _waits(note)]
+        return Inbox(proposals, [(entry.ref, entry.event) for entry in undecided])
+
+    def accept(self, ref: str) -> Note | None:
+        """Give a note a person's authority, or release a quarantined event."""
+        with syncing.changing(self._space):
+            if not (note := self._note_or_verdict(ref, released=True)):
+                return None
+            self._expect(note, "proposed", "active")
+            if note.state == "active" and note.trusted:
+                return note
+            known = self._space.register()
+            found = self._space.ledger.by_ref(note.supersedes).values()
+            replaced = [each.ref for each in found if each.seq not in known.forgotten]
+            later = [n.ref for n in self._chain(note) if n.state == "active"]
+            authority = "user_correction" if replaced else "user_explicit"
+            changes = {"supersedes": [note.ref, *replaced, *later], "reason": "accepted"}
+            return writing.write(
+                self._space, writing.revision_of(note, authority=authority, **changes)
+            )
+
+    def reject(self, ref: str, reason: str = "") -> None:
+        """Turn a proposal down, or keep an event in quarantine for good."""
+        with syncing.changing(self._space):
+            if note := self._note_or_verdict(ref, released=False):
+                if not _waits(note):
+                    raise ConflictError(f"{note.ref} is {note.state}, and not in the inbox")
+                writing.set_state(self._space, note, "rejected", reason)
+
+    def distil(self) -> Notes:
+        """Propose notes from what was said since the last run."""
+        from tailrecall.notes.distillation import distil
+
+        return distil(self._space)
+
+    def _chain(self, note: Note) -> Notes:
+        return self._space.register().chain(note)
+
+    def _note_or_verdict(self, ref: str, *, released: bool) -> Note | None:
+        try:
+            return writing.find(self._space, ref)
+        except NotFoundError:
+            self._space.record("verdict", ref=self._space.entry(ref).ref, released=released)
+            return None
+
+    @staticmethod
+    def _expect(note: Note, *states: str) -> None:
+        if note.state not in states:
+            raise ConflictError(f"{note.ref} is {note.state}")
+
+
+def _waits(note: Note) -> bool:
+    arrived = note.state == "active" and note.authority == "external_information"
+    return note.state == "proposed" or (arrived and note.reason.startswith("its file"))

@@ -1,0 +1,29 @@
+"""Which notes a session has yet to be told of."""
+
+from tailrecall.notes import card
+from tailrecall.notes.card import Card
+from tailrecall.notes.register import Register
+from tailrecall.sessions import Session
+from tailrecall.workspace import Workspace
+from tailrecall_indexers.frame import framed
+from tailrecall_indexers.times import now
+
+
+def card_for(space: Workspace, register: Register, session: Session, budget: int) -> Card:
+    """The whole card at the start and after a compaction; later, only what has changed."""
+    if not register.all_notes:
+        return Card()
+    holding, packs = register.holding(now()), session.injections
+    told = {ref for pack in packs for ref in pack.refs | pack.listed}
+    before = {note.ref for note in register.holding(session.briefed)} if session.briefed else set()
+    new = [
+        note
+        for note in holding
+        if note.ref not in told and note.ref not in before
+        if not any(seq in session.events for seq in register.restated[note.ref])
+    ]
+    voided = {ref for pack in packs for ref in pack.void}
+    void = (told & register.all_notes.keys()) - {note.ref for note in holding} - voided
+    count, cap = space.count_tokens, min(budget, space.settings.notes.card_budget)
+    made = card.make(register, new, sorted(void), cap - count(framed("")), count)
+    return made if count(framed(made.text)) <= cap else Card()

@@ -1,0 +1,110 @@
+"""Keep a folder of Markdown files and the ledger's notes in step, in both directions."""
+
+import json
+import logging
+from pathlib import Path
+
+from tailrecall.notes import markdown, writing
+from tailrecall.notes.note import USER_WORKSPACE, Note
+from tailrecall.workspace import Workspace
+from tailrecall_indexers.errors import InputError, NotFoundError
+from tailrecall_indexers.files import replace_text
+from tailrecall_indexers.hashing import content_hash, handle
+
+log = logging.getLogger("tailrecall")
+
+
+class Folder:
+    """A manifest says what each file last held, which tells a person's change from ours."""
+
+    def __init__(self, space: Workspace) -> None:
+        self._space = space
+        self._scope = "user" if space.name == USER_WORKSPACE else "workspace"
+        label = f"{writing.slug(Path(space.name).name)}-{handle(space.name)[:8]}"
+        private = space.store.folder / "notes" / ("_user" if self._scope == "user" else label)
+        project = Path(space.name)
+        self.in_workspace = (
+            space.settings.notes.in_workspace and project.is_absolute() and project.is_dir()
+        )
+        self.path = project / ".tailrecall" / "notes" if self.in_workspace else private
+        self._manifest = private / (".workspace.json" if self.in_workspace else ".synced.json")
+
+    def files(self) -> list[Path]:
+        if self.in_workspace and self.path.resolve() != Path(self._space.name).resolve().joinpath(
+            ".tailrecall", "notes"
+        ):
+            raise InputError(f"{self.path} is a link, and notes must stay in their folder")
+        return sorted(path for path in self.path.glob("*.[mM][dD]") if path.name[0] != ".")
+
+    def stamp(self) -> list[object]:
+        """Changes whenever a file does."""
+        found = ((path.name, path.lstat()) for path in self.files())
+        return [(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name, each in found]
+
+    def sync(self) -> None:
+        before = self._manifest.read_text(encoding="utf-8") if self._manifest.exists() else "{}"
+        synced: dict[str, dict[str, str]] = json.loads(before)
+        refused = self._take_in(synced)
+        self._give_out(synced, refused)
+        if (after := json.dumps(synced)) != before:
+            replace_text(self._manifest, after)
+
+    def _take_in(self, synced: dict[str, dict[str, str]]) -> set[str]:
+        files, refused = self.files(), set()
+        notes = {note.ref: note for note in self._space.register().notes}
+        for name in synced.keys() - {path.name for path in files}:
+            if (note := notes.get(synced.pop(name)["ref"])) and note.state == "active":
+                writing.set_state(self._space, note, "dropped", "its file was deleted")
+        for path in files:
+            try:
+                content = markdown.read(path)
+                known = synced.get(path.name, {})
+                if known.get("hash") != content_hash(content):
+                    note = self._revise(path, content, notes.get(known.get("ref", "")))
+                    synced[path.name] = {"ref": note.ref, "hash": content_hash(content)}
+            except (InputError, NotFoundError, OSError) as error:
+                log.warning("%s is left out: %s", path, error)
+                refused.add(path.name)
+        return refused
+
+    def _revise(self, path: Path, content: str, old: Note | None) -> Note:
+        name = old.name if old else writing.name_from(path.stem)
+        current = self._shown().get(name)
+        if current and markdown.render(current) == content:  # we wrote it, and were interrupted
+            return current
+        fields = markdown.parse(content)
+        if current:
+            fields = {"kind": current.kind, "citations": current.citations} | fields
+        # Anyone who can commit to the repository can put a file in the workspace.
+        authority = "external_information" if self.in_workspace else "user_explicit"
+        reason = "its file was edited" if old else "its file was added"
+        revision = writing.Revision(
+            **fields, authority=authority, name=name, scope=self._scope, reason=reason
+        )
+        return writing.write(self._space, revision)
+
+    def _give_out(self, synced: dict[str, dict[str, str]], refused: set[str]) -> None:
+        register, shown = self._space.register(), self._shown()
+        waiting = {note.ref for note in register.notes if note.state in ("proposed", "rejected")}
+        for file in list(synced):
+            note = register.all_notes.get(synced[file]["ref"])
+            current = shown.pop(note.name, None) if note else None
+            if file in refused or (note and (note == current or note.ref in waiting)):
+                continue
+            if current:
+                self._write(synced, file, current)
+            else:
+                (self.path / file).unlink(missing_ok=True)
+                del synced[file]
+        for name, note in shown.items():
+            if f"{name}.md" not in refused:
+                self._write(synced, f"{name}.md", note)
+
+    def _write(self, synced: dict[str, dict[str, str]], file: str, note: Note) -> None:
+        content = markdown.render(note)
+        replace_text(self.path / file, content)
+        synced[file] = {"ref": note.ref, "hash": content_hash(markdown.read(self.path / file))}
+
+    def _shown(self) -> dict[str, Note]:
+        notes = self._space.register().notes
+        return {n.name: n for n in notes if n.scope == self._scope and n.state == "active"}

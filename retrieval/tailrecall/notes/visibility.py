@@ -1,0 +1,31 @@
+"""What the register keeps out of a search."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+import numpy as np
+
+from tailrecall.notes.register import Register
+from tailrecall_indexers.index.catalog import Catalog, name_key
+from tailrecall_indexers.index.records import Array
+from tailrecall_indexers.ledger import Ledger
+from tailrecall_indexers.traits import Trait
+
+
+def withheld(register: Register, catalog: Catalog, time: datetime, own: Collection[str]) -> Array:
+    """For each event: is it forgotten, outdated at that time, or in another's isolated session?"""
+    hidden = np.zeros(len(catalog.events), bool)
+    for group in (register.forgotten, register.outdated(time)):
+        seqs = np.fromiter(group, np.int64, len(group))
+        hidden[seqs[seqs < len(hidden)]] = True
+    if isolated := register.isolated.difference(own):
+        hidden |= np.isin(catalog.events["session"], list(map(name_key, isolated)))
+    return hidden
+
+
+def quarantined(register: Register, catalog: Catalog, ledger: Ledger) -> Array:
+    """For each event: does it look like planted instructions, and has nobody released it?"""
+    held: Array = catalog.events["traits"] & Trait.PLANTED.value > 0
+    if released := [ref for ref, verdict in register.verdicts.items() if verdict]:
+        held[[e.seq for e in ledger.by_ref(released).values() if e.seq < len(held)]] = False
+    return held

@@ -1,0 +1,189 @@
+"""Make a note, or change its state. Every revision passes through `write`."""
+
+import re
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from tailrecall.notes.authority import restated
+from tailrecall.notes.note import (
+    AUTHORITIES,
+    DOMAINS,
+    KINDS,
+    MAX_NOTE_BYTES,
+    SCOPES,
+    TRUSTED,
+    USER_WORKSPACE,
+    Note,
+)
+from tailrecall.workspace import Workspace, tidy_ref
+from tailrecall_indexers.errors import InputError, LimitError, NotFoundError
+from tailrecall_indexers.events import NOTE_SESSION, Event, Role, storable
+from tailrecall_indexers.frame import without_packs
+from tailrecall_indexers.hashing import handle
+from tailrecall_indexers.ledger import Draft
+from tailrecall_indexers.planted import looks_planted
+from tailrecall_indexers.times import now, parse_time
+
+_NAME = re.compile(r"[^\W_][\w.-]{0,63}")
+_DOMAIN_OF = {"preference": "user_preference", "lesson": "experience"}
+_STANDING = ("active", "proposed")
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What is not given is taken from the note that is superseded, or else has a default."""
+
+    text: str
+    authority: str
+    name: str | None = None
+    kind: str | None = None
+    scope: str | None = None
+    domain: str | None = None
+    valid_from: datetime | str | None = None
+    valid_until: datetime | str | None = None
+    citations: Sequence[str] = ()
+    supersedes: Sequence[str] = ()
+    state: str = "active"
+    reason: str = ""
+    time: datetime | None = None
+    id: str | None = None  # makes an import idempotent
+
+
+def revision_of(note: Note, **changes: Any) -> Revision:
+    same = ("text", "authority", "name", "kind", "scope", "domain", "valid_from", "valid_until")
+    values = {name: getattr(note, name) for name in (*same, "citations")} | changes
+    return Revision(**values)
+
+
+def home(space: Workspace, scope: str) -> Workspace:
+    return space.named(USER_WORKSPACE) if scope == "user" else space
+
+
+def find(space: Workspace, ref: str) -> Note:
+    """By its ref, or by the name of one that holds now."""
+    register = space.register()
+    by_name = {note.name: note for note in register.holding(now())}
+    by_ref = {note.ref: note for note in register.notes}
+    if note := by_ref.get(tidy_ref(ref)) or by_name.get(ref.strip().casefold()):
+        return note
+    raise NotFoundError(f"no note {ref!r:.70} in the workspace {space.name}")
+
+
+def write(space: Workspace, given: Revision) -> Note:
+    """Callers hold the notes lock, so that two revisions cannot both replace one note."""
+    new = completed(space, given)
+    assert new.name and new.scope
+    owner = home(space, new.scope)
+    notes = [note for note in owner.register().notes if note.scope == new.scope]
+    for note in notes if not (new.id or new.supersedes or new.citations) else ():
+        if note.state in _STANDING and _says_the_same(note, new):
+            return note
+    named = [note for note in notes if note.name == new.name and note.state == "active"]
+    if named and not (given.name or given.supersedes):  # a name that we made up replaces nothing
+        new, named = replace(new, name=f"{new.name[:56]}-{uuid.uuid4().hex[:4]}"), []
+    supersedes = list(dict.fromkeys([*new.supersedes, *(note.ref for note in named)]))
+    if new.state == "active" and _needs_a_person(space, new, supersedes):
+        new = replace(new, state="proposed")
+    return _record(space, owner, replace(new, supersedes=supersedes))
+
+
+def set_state(space: Workspace, note: Note, state: str, reason: str = "") -> None:
+    home(space, note.scope).record("note state", ref=note.ref, state=state, reason=reason)
+
+
+def completed(space: Workspace, given: Revision) -> Revision:
+    if not isinstance(given.text, str):
+        raise InputError(f"a note's text must be a string, not {type(given.text).__name__}")
+    if len(storable(given.text).encode()) > MAX_NOTE_BYTES:
+        raise LimitError("a note may hold at most 1 MiB of text")
+    text = space.store.redact(without_packs(storable(given.text))).replace("\r\n", "\n").strip()
+    if not text:
+        raise InputError("a note needs some text")
+    known = {note.ref: note for note in space.register().notes}
+    supersedes = [space.entry(ref).ref for ref in given.supersedes]
+    old = next((known[ref] for ref in supersedes if ref in known), None)
+    kind = given.kind or (old.kind if old else "fact")
+    inherited = old.domain if old and old.kind == kind else _DOMAIN_OF.get(kind, "work")
+    new = replace(
+        given,
+        text=text,
+        name=(given.name or (old.name if old else slug(text))).strip().casefold(),
+        kind=kind,
+        scope=given.scope or (old.scope if old else "workspace"),
+        domain=given.domain or inherited,
+        valid_from=given.valid_from and parse_time(given.valid_from),
+        valid_until=given.valid_until and parse_time(given.valid_until),
+        citations=list(dict.fromkeys(map(tidy_ref, given.citations))),
+        supersedes=supersedes,
+    )
+    _check(space, new, old)
+    return new
+
+
+def _check(space: Workspace, new: Revision, old: Note | None) -> None:
+    choices = {"kind": KINDS, "scope": SCOPES, "domain": DOMAINS, "authority": AUTHORITIES}
+    for field, allowed in choices.items():
+        if getattr(new, field) not in allowed:
+            raise InputError(f"{field} must be one of {', '.join(allowed)}")
+    if not _NAME.fullmatch(name := new.name or "") or space.store.redact(name) != name:
+        raise InputError("name must be up to 64 letters, digits, hyphens and dots, and no secret")
+    if new.valid_from and new.valid_until and new.valid_until <= new.valid_from:  # type: ignore[operator]
+        raise InputError("valid_until must be later than valid_from")
+    if old and old.scope != new.scope:
+        raise InputError(f"{old.ref} has {old.scope} scope, and so must the note that replaces it")
+    if new.scope == "user" and space.store.database.shared:
+        raise InputError("a team's store has no user scope: keep such notes in your own store")
+
+
+def slug(text: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", text[:300].casefold())[:6])[:48].strip("-") or "note"
+
+
+def name_from(label: str) -> str:
+    """A file's or another tool's name for a note, made fit."""
+    return label.casefold() if _NAME.fullmatch(label.casefold()) else slug(label)
+
+
+def _says_the_same(note: Note, new: Revision) -> bool:
+    same = ("text", "kind", "domain", "authority", "valid_from", "valid_until")
+    named_alike = new.name in (note.name, slug(new.text))
+    return named_alike and all(getattr(note, name) == (getattr(new, name) or None) for name in same)
+
+
+def _needs_a_person(space: Workspace, new: Revision, supersedes: list[str]) -> bool:
+    if new.authority in TRUSTED:
+        return False
+    replaced = space.ledger.by_ref(supersedes).values()
+    overrules = new.authority.startswith("agent") and any(e.event.is_persons for e in replaced)
+    states_a_taste = new.kind == "preference" or new.domain in ("user_preference", "style")
+    return overrules or states_a_taste or looks_planted(new.text)
+
+
+def _record(space: Workspace, owner: Workspace, new: Revision) -> Note:
+    time, id = new.time or now(), new.id or uuid.uuid4().hex
+    role: Role = "user" if new.authority in TRUSTED else "assistant"
+    event = Event(NOTE_SESSION + id, "1", role, new.text, time, target=f"{new.kind} {new.name}")
+    data = {name: value for name, value in vars(new).items() if name not in ("text", "time", "id")}
+    data |= {n: v.isoformat() for n, v in data.items() if isinstance(v, datetime)}
+    data["restates"] = _restates(space, new)
+    with owner.ledger.writing() as writer:
+        # A user note is copied into every workspace, so it takes the long ref that none has taken.
+        long_ref = handle(event.session, event.id) if new.scope == "user" else None
+        (ref,) = writer.append([Draft(event, ref=long_ref)]).refs
+        writer.record(replace(space.change("note", ref=ref, **data), key=f"note {id}", time=time))
+    return owner.register().all_notes[ref]
+
+
+def _restates(space: Workspace, new: Revision) -> list[str]:
+    """The cited statements, and the short reply that acknowledged each."""
+    refs = []
+    for entry in restated(new.text, space.ledger.by_ref(new.citations).values()):
+        refs.append(entry.ref)
+        reply = next(space.ledger.follow(entry.seq + 1, entry.event.session), None)
+        said = reply.event if reply and reply.event.role == "assistant" else None
+        if reply and said and not said.is_call and len(said.text) <= len(entry.event.text) + 80:
+            refs.append(reply.ref)
+    return refs
