@@ -5,13 +5,14 @@ from importlib import import_module
 # Hooks and `--help` import this package, and must not pay for the ledger, the indexes or `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from tailrecall.hosts.messages import with_recall
     from tailrecall.memory import Memory
     from tailrecall.results import Dropped, Hit, Pack
     from tailrecall_indexers.errors import TailrecallError
     from tailrecall_indexers.events import Event
 
 __version__ = "0.1.0"
-__all__ = ["Dropped", "Event", "Hit", "Memory", "Pack", "TailrecallError"]
+__all__ = ["Dropped", "Event", "Hit", "Memory", "Pack", "TailrecallError", "with_recall"]
 
 _HOMES = {
     "Dropped": "tailrecall.results",
@@ -20,6 +21,7 @@ _HOMES = {
     "Memory": "tailrecall.memory",
     "Pack": "tailrecall.results",
     "TailrecallError": "tailrecall_indexers.errors",
+    "with_recall": "tailrecall.hosts.messages",
 }
 
 

@@ -17,15 +17,17 @@ from tailrecall.locations import store_folder, store_url
 from tailrecall.notes import book
 from tailrecall.notes.note import Note
 from tailrecall.notes.writing import Revision
-from tailrecall.packing import tokens
+from tailrecall.packing.tokens import TokenCounter
+from tailrecall.packing.tokens import count_tokens as default_counter
 from tailrecall.ranking.scope import Filters
-from tailrecall.results import Hit, Pack
+from tailrecall.results import Hits, Pack
 from tailrecall.workspace import Workspace, tidy_ref
 from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.events import Event, check_name, storable
 from tailrecall_indexers.ingest import IngestReport, ingest, ingest_records
 from tailrecall_indexers.ledger import Change
 from tailrecall_indexers.ledger.reading import SessionSummary
+from tailrecall_indexers.ledger.tokens import Tokens
 from tailrecall_indexers.redaction import Redactor
 from tailrecall_indexers.store import Store
 from tailrecall_indexers.workspaces import workspace_of
@@ -49,7 +51,7 @@ class Memory:
         workspace: str | None = None,
         *,
         settings: Mapping[str, Any] | None = None,
-        count_tokens: tokens.TokenCounter | None = None,
+        count_tokens: TokenCounter | None = None,
     ) -> Self:
         """Open the store's folder, making it if absent.
 
@@ -61,16 +63,24 @@ class Memory:
         name = _workspace_name(workspace_of(Path.cwd()) if workspace is None else workspace)
         redact = Redactor(**chosen.redaction.model_dump())
         opened = Store(folder, chosen.model, redact, chosen.vectors, store_url(store))
-        space = Workspace(name, opened, chosen, count_tokens or tokens.count_tokens)
+        space = Workspace(name, opened, chosen, count_tokens or default_counter)
         return cls(space, named=workspace is not None)
 
-    def using(self, workspace: str | None = None, *, actor: str = "", **settings: Any) -> Self:
-        """The same open store, with another workspace, other settings or another name to audit."""
+    def using(
+        self,
+        workspace: str | None = None,
+        *,
+        actor: str = "",
+        count_tokens: TokenCounter | None = None,
+        **settings: Any,
+    ) -> Self:
+        """The same open store, with another workspace, name to audit, counter or settings."""
         if fixed := _FIXED_AT_OPEN & settings.keys():
             raise InputError(f"the setting {min(fixed)} can be given only to Memory.open")
         name = self.workspace if workspace is None else _workspace_name(workspace)
         chosen = self.settings.but(settings) if settings else self.settings
-        space = replace(self._space, name=name, settings=chosen, actor=actor or self._space.actor)
+        actor, count = actor or self._space.actor, count_tokens or self._space.count_tokens
+        space = replace(self._space, name=name, settings=chosen, actor=actor, count_tokens=count)
         return type(self)(space, named=self._named or workspace is not None)
 
     @property
@@ -96,14 +106,14 @@ class Memory:
         """Archive the events, all or none, and return how many were new."""
         return recording.add(self._space, events)
 
-    def ingest(self, paths: PathLike | Iterable[PathLike]) -> IngestReport:
+    def ingest(self, paths: PathLike | Iterable[PathLike], *, route: bool = False) -> IngestReport:
         """Archive log files, or folders of them. One bad file does not stop the others.
 
-        Unless a workspace was named, a log goes to that of the folder that it records.
+        With `route`, or if no workspace was named, a log goes to that of the folder it records.
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         files = (Path(path).expanduser() for path in given)
-        return ingest(self._space.store, files, self.workspace, route=not self._named)
+        return ingest(self._space.store, files, self.workspace, route=route or not self._named)
 
     def follow(self, format: str, log: str, start: int, records: Sequence[Any]) -> int:
         """Archive a live log's records, from number `start` on. Returns the next number wanted."""
@@ -121,7 +131,7 @@ class Memory:
 
     def search(
         self, query: str, k: int = 10, *, deep: bool = False, **filters: Unpack[Filters]
-    ) -> list[Hit]:
+    ) -> Hits:
         """The `k` best events, without duplicates. `deep` adds a cross-encoder."""
         return searching.search(self._space, query, k, filters, deep=deep)
 
@@ -289,6 +299,11 @@ class Memory:
         """Read an export, or another tool's notes. What is already here is left as it is."""
         return transfer.import_(self._space, Path(path).expanduser(), route=not self._named)
 
+    @property
+    def tokens(self) -> Tokens:
+        """Who else may use this store's service."""
+        return Tokens(self._space.store.database)
+
     # Looking around
 
     def workspaces(self, ref: str | None = None) -> dict[str, int]:
@@ -319,6 +334,11 @@ class Memory:
     def notice(self) -> str | None:
         """Why recall is running on words alone, if it is."""
         return upkeep.notice(self._space)
+
+    def warm(self) -> None:
+        """Load the model now, if this machine has it, and not at the first search."""
+        if self._space.store.model():
+            self._space.store.embedder()
 
     def verify(self) -> list[str]:
         """Check the whole ledger and every content hash, and list the faults."""

@@ -22,6 +22,12 @@ class Hit:
     signals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
 
 
+class Hits(list[Hit]):
+    """`left_out` names the sources that did not answer, with the cause."""
+
+    left_out: Mapping[str, str]
+
+
 @dataclass(frozen=True)
 class Dropped:
     """A candidate that is not in the pack, and why. Its ref still reads it."""

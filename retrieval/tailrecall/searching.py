@@ -10,7 +10,7 @@ from tailrecall.packing import packer
 from tailrecall.ranking.query import Query, Terms, checked
 from tailrecall.ranking.ranker import Ranked, rank
 from tailrecall.ranking.scope import Filters, Scope, check_filters
-from tailrecall.results import Dropped, Hit, Pack
+from tailrecall.results import Dropped, Hits, Pack
 from tailrecall.settings import MAX_BUDGET
 from tailrecall.timing import Stopwatch
 from tailrecall.workspace import Workspace
@@ -39,10 +39,12 @@ class Findings:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def search(space: Workspace, text: str, k: int, filters: Filters, *, deep: bool) -> list[Hit]:
+def search(space: Workspace, text: str, k: int, filters: Filters, *, deep: bool) -> Hits:
     check_number("k", k, MAX_HITS)
     findings = _asked(space, text, k + k // 2 + 5, filters, Stopwatch(), deep=deep)
-    return [each.hit() for each in findings.found[:k]]
+    hits = Hits(each.hit() for each in findings.found[:k])
+    hits.left_out = findings.left_out
+    return hits
 
 
 def recall(

@@ -55,6 +55,7 @@ class Cooling(Section):
 class Notes(Section):
     card_budget: int = Field(default=450, ge=0, le=MAX_BUDGET)
     in_workspace: bool = False
+    user_scope: bool = True
 
 
 class Endpoint(Section):

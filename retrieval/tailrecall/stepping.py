@@ -82,7 +82,7 @@ def step(space: Workspace, batch: Batch) -> Pack:
         watch.lap("pack")
         if batch.deadline is not None and time.time() > batch.deadline:
             return Pack(timings=watch.laps)  # the host has gone on without it
-        account = _account(quotes, card, pack) | {"briefed": budget > 0}
+        account = _account(quotes, card, pack) | {"briefed": budget > 0, "after": session.last_ref}
         with space.ledger.writing() as writer:
             first = writer.record(replace(space.change("step", name, **account), key=key))
         watch.lap("record")

@@ -40,7 +40,7 @@ def embed(space: Workspace, progress: Progress | None, *, background: bool) -> i
     for done, total in embedding.embed(space.store, space.follower, background=background):
         if progress:
             progress(done, total)
-    if done:
+    if done and not background:  # there, every so many writes compact instead
         with space.store.vector_table() as table:
             if table.untidy:
                 table.compact()

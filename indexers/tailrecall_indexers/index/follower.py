@@ -25,6 +25,12 @@ LAYOUT = 1  # raise it when terms, passages, highlights or the catalog change: i
 log = logging.getLogger("tailrecall")
 
 
+def indexed_workspaces(store: Path) -> list[str]:
+    """Those that have indexes on this machine."""
+    names = (path.read_bytes().decode(errors="replace") for path in store.glob("index/*.built"))
+    return sorted(filter(None, names))
+
+
 class Follower:
     def __init__(self, folder: Path, ledger: Ledger, model: Callable[[], Prepared | None]) -> None:
         self.folder = folder
@@ -90,7 +96,7 @@ class Follower:
             self.folder.mkdir(parents=True)
             stamp = f"{LAYOUT} {heads.generation} {uuid.uuid4().hex}"
             (self.folder / "stamp").write_bytes(stamp.encode())
-            self.folder.with_suffix(".built").touch()
+            self.folder.with_suffix(".built").write_bytes(self.ledger.workspace.encode())
         view = self._view
         if view is None or view.stamp != stamp:
             view = View(self.folder, stamp)

@@ -23,8 +23,8 @@ def host_home(host: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
-def host_logs(host: str) -> list[Path]:
-    folders = (host_home(host) / name for name in _HOMES[host][2])
+def host_logs(host: str, home: Path | None = None) -> list[Path]:
+    folders = ((home or host_home(host)) / name for name in _HOMES[host][2])
     return [path for folder in folders for path in logs_under(folder) if path.suffix != ".json"]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 
+from tailrecall_indexers.errors import ModelError
 from tailrecall_indexers.models.prepared import Prepared
 from tailrecall_indexers.models.runtime import Matrix, Runtime, has_gpu, load_tokenizer, normalised
 
@@ -37,4 +38,7 @@ class Embedder:
 @cache
 def load(model: Prepared) -> Embedder:
     """One loaded copy for the process, however many stores use it."""
-    return Embedder(model)
+    try:
+        return Embedder(model)
+    except Exception as error:  # neither ONNX Runtime nor tokenizers has a narrower base class
+        raise ModelError(f"the model in {model.folder} is damaged: delete that folder") from error

@@ -1,6 +1,7 @@
 """Commands that put things into the store."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -35,12 +36,17 @@ def ingest(args: Namespace) -> int:
         summary += f"; skipped {count(len(report.skipped), 'record')}." if report.skipped else "."
         lines = [f"{added:>9,}  {name}" for name, added in report.workspaces.items() if added]
         show(args, asdict(report), "\n".join([summary, *lines]))
-        try:
-            for name in () if args.no_embed else report.workspaces:
-                _embed_with_progress(memory.using(name))
-        except ModelError as error:
-            warn(f"{error}. Recall works on words only until `tailrecall embed` succeeds.")
+        if not args.no_embed:
+            embed_if_possible(memory, report.workspaces)
     return 1 if report.errors else 0
+
+
+def embed_if_possible(memory: "Memory", workspaces: Iterable[str]) -> None:
+    try:
+        for name in workspaces:
+            _embed_with_progress(memory.using(name))
+    except ModelError as error:
+        warn(f"{error}. Recall works on words only until `tailrecall embed` succeeds.")
 
 
 def embed(args: Namespace) -> None:

@@ -1,10 +1,9 @@
 """Commands that ask."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from tailrecall.cli.command import Command, call, one_line, show, warn
+from tailrecall.cli.command import Command, call, one_line, show, takes_ref, text_argument, warn
 from tailrecall_indexers.errors import NotFoundError
 
 _FILTERS = {
@@ -40,13 +39,13 @@ def _search_arguments(parser: ArgumentParser) -> None:
 def _ask(args: Namespace, operation: str, **own: Any) -> Any:
     if not args.words:
         args.parser.error("a QUERY is required")
-    query = " ".join(args.words)
-    if query == "-":
-        query = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    query = text_argument(args.words)
     shared = {name: getattr(args, name) for name in [*_FILTERS, "deep", "explain"]}
     result = call(args, operation, query=query, **own, **shared)
     if result["notice"]:
         warn(result["notice"])
+    for name, cause in result["left_out"].items():
+        warn(f"the source {name} was left out: {cause}")
     return result
 
 
@@ -114,11 +113,5 @@ def _parts(hit: dict[str, Any]) -> str:
 COMMANDS = [
     Command("recall", "Ask", "answer with one cited block", recall, _recall_arguments),
     Command("search", "Ask", "list the best events", search, _search_arguments),
-    Command(
-        "read",
-        "Ask",
-        "print the whole original behind a ref",
-        read,
-        lambda parser: parser.add_argument("ref", metavar="REF"),
-    ),
+    Command("read", "Ask", "print the whole original behind a ref", read, takes_ref),
 ]

@@ -5,8 +5,12 @@ import re
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from tailrecall_indexers.workspaces import workspace_of
 
 if TYPE_CHECKING:
     from tailrecall.memory import Memory
@@ -44,11 +48,30 @@ def open_memory(args: Namespace) -> "Memory":
     return Memory.open(args.store, args.workspace)
 
 
+def workspace(args: Namespace) -> str:
+    return workspace_of(Path.cwd()) if args.workspace is None else str(args.workspace)
+
+
 def call(args: Namespace, operation: str, **arguments: Any) -> Any:
+    """Through the service if it is running, which spares loading the model."""
+    from tailrecall.service import client
+
+    if (service := client.running(args.store)) and not service.outdated:
+        with suppress(ConnectionRefusedError):
+            return service.call(operation, {"workspace": workspace(args)} | arguments)
     from tailrecall.operations import OPERATIONS
 
     with open_memory(args) as memory:
         return OPERATIONS[operation](memory, **arguments)
+
+
+def text_argument(words: list[str]) -> str:
+    text = " ".join(words)
+    return sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
+
+
+def takes_ref(parser: ArgumentParser) -> None:
+    parser.add_argument("ref", metavar="REF")
 
 
 def show(args: Namespace, result: Any, text: str) -> None:

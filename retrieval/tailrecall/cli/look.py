@@ -44,13 +44,13 @@ def ls(args: Namespace) -> None:
     else:
         result = call(args, "workspaces")
         lines = [f"{events:>9,}  {name}" for name, events in result["workspaces"].items()]
-    _show_page(args, result, lines)
+    show_page(args, result, lines)
 
 
 def grep(args: Namespace) -> int:
     names = ("pattern", "session", "regex", "ignore_case", "offset", "limit")
     result = call(args, "grep", **{name: getattr(args, name) for name in names})
-    _show_page(args, result, [f"{e['ref']}:{e['line']}: {e['text']}" for e in result["lines"]])
+    show_page(args, result, [f"{e['ref']}:{e['line']}: {e['text']}" for e in result["lines"]])
     return 0 if result["lines"] else 1
 
 
@@ -70,12 +70,12 @@ def status(args: Namespace) -> None:
     show(args, result, "\n".join(f"{name:<11}{value}" for name, value in rows.items() if value))
 
 
-def _show_page(args: Namespace, result: Any, lines: list[str]) -> None:
+def show_page(args: Namespace, result: Any, lines: list[str], empty: str = "") -> None:
     show(args, result, "\n".join(lines))
     if result.get("next"):
         warn(f"there is more: --offset {result['next']}")
     elif not lines:
-        warn(why_nothing(args))
+        warn(empty or why_nothing(args))
 
 
 COMMANDS = [

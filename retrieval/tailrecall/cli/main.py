@@ -9,14 +9,15 @@ from importlib.metadata import entry_points
 from itertools import groupby
 
 from tailrecall import __version__
-from tailrecall.cli import archive, ask, look
+from tailrecall.cli import archive, ask, govern, hosts, look, notes, service
 from tailrecall.cli.command import Command, add_store, warn
 from tailrecall_indexers.errors import TailrecallError
 
 
 def commands() -> list[Command]:
     added = [each for point in entry_points(group="tailrecall.commands") for each in point.load()]
-    return [*archive.COMMANDS, *ask.COMMANDS, *look.COMMANDS, *added]
+    modules = hosts, archive, ask, look, notes, govern, service
+    return [*(command for module in modules for command in module.COMMANDS), *added]
 
 
 def build_parser() -> ArgumentParser:

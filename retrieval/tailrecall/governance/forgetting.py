@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from tailrecall.governance import purging
-from tailrecall.notes import syncing
+from tailrecall.notes import syncing, writing
 from tailrecall.notes.note import USER_WORKSPACE
 from tailrecall.workspace import Workspace, tidy_ref
 from tailrecall_indexers.errors import ConflictError, InputError, NotFoundError
@@ -71,11 +71,12 @@ def forget(space: Workspace, request: Request) -> Forgetting:
         change = space.change("forget", **data, purged=request.purge)
         user_notes = [n.ref for n in space.register().all_notes.values() if n.scope == "user"]
         everywhere = [ref for ref in choice.refs if ref in user_notes]
+        owner = writing.home(space, "user" if everywhere else "workspace")
         with space.ledger.writing() as writer:
             writer.record(change)
         if everywhere:
             shared = replace(change, data=change.data | {"refs": everywhere, "sessions": {}})
-            with space.named(USER_WORKSPACE).ledger.writing() as writer:
+            with owner.ledger.writing() as writer:
                 writer.record(shared)
         if request.purge:
             _purge(space, choice.seqs, everywhere)

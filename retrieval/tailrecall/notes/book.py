@@ -148,11 +148,11 @@ class NoteBook:
                     raise ConflictError(f"{note.ref} is {note.state}, and not in the inbox")
                 writing.set_state(self._space, note, "rejected", reason)
 
-    def distil(self) -> Notes:
-        """Propose notes from what was said since the last run."""
+    def distil(self, at_least: int = 1) -> Notes:
+        """Propose notes from the messages since the last run, if there are so many."""
         from tailrecall.notes.distillation import distil
 
-        return distil(self._space)
+        return distil(self._space, at_least)
 
     def _chain(self, note: Note) -> Notes:
         return self._space.register().chain(note)

@@ -13,7 +13,7 @@ from tailrecall_indexers.ledger import Entry
 _MESSAGES_PER_CALL = 40
 
 
-def unseen(space: Workspace) -> Iterator[Entry]:
+def _unseen(space: Workspace) -> Iterator[Entry]:
     """The messages past the watermark."""
     register = space.register()
     mark = space.ledger.by_ref([register.distilled] if register.distilled else []).values()
@@ -24,10 +24,12 @@ def unseen(space: Workspace) -> Iterator[Entry]:
             yield entry
 
 
-def distil(space: Workspace) -> list[Note]:
+def distil(space: Workspace, at_least: int) -> list[Note]:
+    if len(list(islice(_unseen(space), at_least))) < at_least:
+        return []
     endpoints, made = space.settings.distillation.endpoints, list[Note]()
     with space.store.database.lock("distillation"):
-        messages = unseen(space)
+        messages = _unseen(space)
         while entries := list(islice(messages, _MESSAGES_PER_CALL if endpoints else 5000)):
             run = {"upto": entries[-1].ref, "messages": len(entries)}
             try:

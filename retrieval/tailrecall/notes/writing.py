@@ -59,7 +59,11 @@ def revision_of(note: Note, **changes: Any) -> Revision:
 
 
 def home(space: Workspace, scope: str) -> Workspace:
-    return space.named(USER_WORKSPACE) if scope == "user" else space
+    if scope != "user":
+        return space
+    if space.store.database.shared or not space.settings.notes.user_scope:
+        raise InputError("user notes cannot be changed here: keep them in your own store")
+    return space.named(USER_WORKSPACE)
 
 
 def find(space: Workspace, ref: str) -> Note:
@@ -134,8 +138,6 @@ def _check(space: Workspace, new: Revision, old: Note | None) -> None:
         raise InputError("valid_until must be later than valid_from")
     if old and old.scope != new.scope:
         raise InputError(f"{old.ref} has {old.scope} scope, and so must the note that replaces it")
-    if new.scope == "user" and space.store.database.shared:
-        raise InputError("a team's store has no user scope: keep such notes in your own store")
 
 
 def slug(text: str) -> str:

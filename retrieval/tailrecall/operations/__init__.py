@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 
-from tailrecall.operations import ask, live, look
+from tailrecall.operations import ask, govern, live, look, notes
 from tailrecall.operations.shapes import Json
 
 Operation = Callable[..., Json]
 
 READING: list[Operation] = [
-    *(ask.search, ask.recall, ask.read),
+    *(ask.search, ask.recall, ask.read, look.around),
     *(look.status, look.workspaces, look.sessions, look.events, look.grep),
+    *(live.receipts, notes.notes, notes.history, notes.expand, notes.inbox, govern.audit),
 ]
-WRITING: list[Operation] = [live.add, live.step, live.compacted, live.forked]
+WRITING: list[Operation] = [
+    *(live.add, live.step, live.compacted, live.forked, live.cool, live.restore, live.cooling),
+    *(notes.remember, notes.close, notes.rollback, notes.accept, notes.reject, notes.distil),
+    *(govern.forget, govern.unforget, govern.isolate),
+]
 OPERATIONS = {operation.__name__: operation for operation in READING + WRITING}

@@ -1,11 +1,16 @@
 """Looking around a store."""
 
+from collections import deque
 from dataclasses import asdict
+from itertools import islice
 
 from tailrecall.memory import Memory
-from tailrecall.operations.shapes import Json, about, page
+from tailrecall.operations.shapes import Json, excerpt_json, page
+from tailrecall_indexers.events import Event
 
 _PREVIEW_CHARS = 240
+_NEIGHBOURS = 3
+_NEIGHBOUR_CHARS = 600
 
 
 def status(memory: Memory) -> Json:
@@ -31,8 +36,21 @@ def sessions(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
 def events(memory: Memory, session: str, offset: int = 0, limit: int = 100) -> Json:
     """A session's events in order, each with the opening of its text."""
     found, following = page(memory.events(session), offset, limit)
-    rows = [{"ref": ref} | about(e) | {"text": e.text[:_PREVIEW_CHARS]} for ref, e in found]
+    rows = [excerpt_json(ref, event, _PREVIEW_CHARS) for ref, event in found]
     return {"events": rows, "next": following}
+
+
+def around(memory: Memory, ref: str) -> Json:
+    """An event among its neighbours, each with the opening of its text."""
+    wanted = memory.read(ref)
+    found: deque[tuple[str, Event]] = deque(maxlen=_NEIGHBOURS + 1)
+    rest = memory.events(wanted.session)
+    for pair in rest:
+        found.append(pair)
+        if pair[1].id == wanted.id:
+            break
+    pairs = [*found, *islice(rest, _NEIGHBOURS)] or [(ref, wanted)]
+    return {"events": [excerpt_json(each, event, _NEIGHBOUR_CHARS) for each, event in pairs]}
 
 
 def grep(

@@ -21,6 +21,10 @@ def about(event: Event) -> Json:
     return event_to_json(event) | {"text": None, "chars": len(event.text)}
 
 
+def excerpt_json(ref: str, event: Event, chars: int) -> Json:
+    return {"ref": ref} | about(event) | {"text": event.text[:chars]}
+
+
 def hit_json(memory: Memory, hit: Hit, explain: bool) -> Json:
     details = {name: value for name, value in about(hit.event).items() if name != "text"}
     shape = {"ref": hit.ref, "score": hit.score, "seen": hit.seen, "text": hit.text} | details
@@ -38,6 +42,7 @@ def pack_json(memory: Memory, pack: Pack, explain: bool = False) -> Json:
         "tokens": pack.tokens,
         "items": [hit_json(memory, hit, explain) for hit in pack.items],
         "dropped": [{"ref": each.ref, "reason": each.reason} for each in pack.dropped],
+        "left_out": dict(pack.left_out),
     }
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from tailrecall_indexers.events import Event
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.passages import Span
 
@@ -16,7 +17,10 @@ _LABEL_SYNTAX = str.maketrans("[]<>", "()‹›")
 
 
 def label(entry: Entry, seen: int = 1) -> str:
-    event = entry.event
+    return label_of(entry.event, entry.ref, seen)
+
+
+def label_of(event: Event, ref: str, seen: int = 1) -> str:
     if event.is_note:
         source = f"{'note' if event.is_persons else 'unverified note'}: {brief(event.target or '')}"
     elif event.role == "tool" or event.is_call:
@@ -26,7 +30,7 @@ def label(entry: Entry, seen: int = 1) -> str:
     else:
         source = brief(event.speaker or ("agent" if event.delegated else event.role))
     date = event.time.date().isoformat() if event.time else "undated"
-    return f"[{date} {source} {entry.ref}{f' seen {seen}×' * (seen > 1)}]\n"
+    return f"[{date} {source} {ref}{f' seen {seen}×' * (seen > 1)}]\n"
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

@@ -9,30 +9,30 @@ class Weights(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     # How it matches
-    words: float = 1.73  # BM25 of its best passage, as a share of the best of all
-    coverage: float = 2.3  # the share of the query's rare terms that it, or its neighbours, hold
-    meaning: float = 1.97  # how near its best highlight's cosine is to the best of all
-    long_query: float = 1.04  # meaning less words, the more so the longer the query
+    words: float = 1.77  # BM25 of its best passage, as a share of the best of all
+    coverage: float = 2.33  # the share of the query's rare terms that it, or its neighbours, hold
+    meaning: float = 1.93  # how near its best highlight's cosine is to the best of all
+    long_query: float = 1.09  # meaning less words, the more so the longer the query
     generic: float = -0.32  # it is close to the average of everything archived
     # What surrounds it
-    window: float = 0.83  # each term's best match within two events either side
-    answers: float = 1.96  # how well the event before it matches, if that one asks a question
-    nearby: float = 0.7  # the best match among the two events either side
-    session: float = 2.86  # a soft maximum of the matches in its session
+    window: float = 0.81  # each term's best match within two events either side
+    answers: float = 1.92  # how well the event before it matches, if that one asks a question
+    nearby: float = 0.72  # the best match among the two events either side
+    session: float = 2.87  # a soft maximum of the matches in its session
     own_file: float = 7.0  # in a step: a file's text that this session has lost from view
     own_recent: float = 2.0  # in a step: how lately this session lost it
     # Who and when the query names
-    speaker: float = 2.02  # its speaker, by name
-    pronoun: float = 1.8  # its role: "you" for the assistant, or else "I" for a person
-    date: float = 2.24  # its date
+    speaker: float = 2.03  # its speaker, by name
+    pronoun: float = 1.83  # its role: "you" for the assistant, or else "I" for a person
+    date: float = 2.37  # its date
     # What kind of event it is
     note: float = 2.0  # someone thought it worth keeping
     person: float = 1.26  # a person said it
-    timed: float = 0.5  # it says when something happened
+    timed: float = 0.49  # it says when something happened
     opening: float = 1.08  # it comes early in its session
-    short: float = -0.34  # how far it is below 300 characters, on a log scale
-    long: float = -1.11  # how far it is above, up to 900
-    asks: float = -0.94  # it is little more than a question
+    short: float = -0.32  # how far it is below 300 characters, on a log scale
+    long: float = -1.14  # how far it is above, up to 900
+    asks: float = -0.97  # it is little more than a question
 
 
 class Gate(BaseModel):
@@ -40,9 +40,9 @@ class Gate(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    bias: float = -7.9
+    bias: float = -8.0
     closeness: float = 19.9
-    coverage: float = 7.1
+    coverage: float = 7.0
     bias_without_vector: float = -5.1
     coverage_without_vector: float = 10.3
 

@@ -1,0 +1,62 @@
+"""Issued tokens: who may reach which workspaces."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sql
+
+from tailrecall_indexers.errors import ConflictError, NotFoundError
+from tailrecall_indexers.events import check_name
+from tailrecall_indexers.ledger.database import Database
+from tailrecall_indexers.ledger.schema import tokens
+from tailrecall_indexers.times import now, to_micros
+
+_GRANTS = sql.select(tokens.c.name, tokens.c.workspaces, tokens.c.writes, tokens.c.revoked)
+
+
+@dataclass(frozen=True)
+class Grant:
+    name: str
+    workspaces: list[str]
+    writes: bool
+    revoked: bool = False
+
+
+class Tokens:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def issue(self, name: str, workspaces: Sequence[str], *, writes: bool = False) -> str:
+        """The token is returned once, and never stored."""
+        for value in (name, *workspaces):
+            check_name("a name", value)
+        token = f"tailrecall_{secrets.token_urlsafe(32)}"
+        row = {"hash": _hash(token), "name": name, "workspaces": list(workspaces), "writes": writes}
+        with self._database.writing() as connection:
+            if connection.execute(_GRANTS.filter_by(name=name)).first():
+                raise ConflictError(f"the audit trail already knows a token as {name!r}")
+            connection.execute(tokens.insert(), row | {"issued": to_micros(now())})
+        return token
+
+    def revoke(self, name: str) -> None:
+        change = tokens.update().filter_by(name=name).values(revoked=to_micros(now()))
+        with self._database.writing() as connection:
+            if not connection.execute(change).rowcount:
+                raise NotFoundError(f"no token is named {name!r:.60}")
+
+    def check(self, token: str) -> Grant | None:
+        return next(iter(self._grants(_GRANTS.filter_by(hash=_hash(token), revoked=None))), None)
+
+    def all(self) -> list[Grant]:
+        return self._grants(_GRANTS.order_by(tokens.c.name))
+
+    def _grants(self, query: sql.Executable) -> list[Grant]:
+        with self._database.reading() as connection:
+            rows = connection.execute(query).all()
+        return [Grant(name, spaces, writes, bool(gone)) for name, spaces, writes, gone in rows]
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()  # 256 random bits need no slow hash

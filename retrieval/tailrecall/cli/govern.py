@@ -1,0 +1,103 @@
+"""Commands that decide what the store keeps, and move it."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from typing import Any
+
+from tailrecall.cli.archive import embed_if_possible
+from tailrecall.cli.command import Command, call, count, one_line, open_memory, show
+from tailrecall.cli.look import paging_arguments, show_page
+from tailrecall.cli.notes import takes_reason
+
+
+def _forget_arguments(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("ref", metavar="REF", nargs="?", help="an event or a note")
+    what.add_argument("--session", metavar="ID", help="a whole session")
+    what.add_argument("--everything", action="store_true", help="the whole workspace")
+    what.add_argument("--undo", metavar="KEY", help="bring back what an earlier forget hid")
+    parser.add_argument("--yes", action="store_true", help="do it; without this, only preview")
+    parser.add_argument("--purge", action="store_true", help="remove the bytes; there is no undo")
+    parser.add_argument("--override", action="store_true", help="even if receipts point to it")
+    takes_reason(parser)
+
+
+def _isolate_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("session", metavar="SESSION")
+    parser.add_argument("--publish", action="store_true", help="end the isolation")
+
+
+def _audit_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--session", metavar="ID", help="only this session")
+    paging_arguments(parser)
+
+
+def _import_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="FILE", help="an export, or another tool's notes")
+    parser.add_argument("--no-embed", action="store_true", help="leave vectors for `embed`")
+
+
+def forget(args: Namespace) -> None:
+    if args.undo:
+        return show(args, call(args, "unforget", undo=args.undo), "It is back.")
+    names = ("ref", "session", "everything", "purge", "override", "reason")
+    result = call(args, "forget", apply=args.yes, **{name: getattr(args, name) for name in names})
+    what = f"{count(result['events'], 'event')} and {count(result['notes'], 'note')}"
+    if not result["applied"]:
+        lines = [f"This would {'purge' if args.purge else 'hide'} {what}. Add --yes to do it."]
+        lines += [f"  {ref}  {one_line(text)}" for ref, text in result["samples"].items()]
+    else:
+        undo = f" To undo: tailrecall forget --undo {result['undo']}"
+        lines = [f"Purged {what}." if result["purged"] else f"Forgot {what}.{undo}"]
+    for key, label in (("receipts", "Receipts point to"), ("mentions", "The text is also in")):
+        lines += [f"{label}: {', '.join(result[key][:20])}"] if result[key] else []
+    return show(args, result, "\n".join(lines))
+
+
+def isolate(args: Namespace) -> None:
+    result = call(args, "isolate", session=args.session, isolated=not args.publish)
+    show(args, result, "Published." if args.publish else "Nothing leaves it until --publish.")
+
+
+def audit(args: Namespace) -> None:
+    def line(change: dict[str, Any]) -> str:
+        details = {name: value for name, value in change["data"].items() if value}
+        what = f"{change['kind']} {change['session']} {json.dumps(details, ensure_ascii=False)}"
+        return f"{change['time'][:19]}  {change['actor'] or 'log'}  {one_line(what, 200)}"
+
+    result = call(args, "audit", session=args.session, offset=args.offset, limit=args.limit)
+    show_page(args, result, list(map(line, result["changes"])), "nothing has changed yet")
+
+
+def export(args: Namespace) -> None:
+    with open_memory(args) as memory:
+        _show_moved(args, "Exported", asdict(memory.export(args.path)))
+
+
+def import_(args: Namespace) -> None:
+    with open_memory(args) as memory:
+        _show_moved(args, "Imported", asdict(memory.import_(args.path)))
+        if not args.no_embed:
+            embed_if_possible(memory, memory.workspaces())
+
+
+def _show_moved(args: Namespace, verb: str, moved: dict[str, int]) -> None:
+    show(args, moved, f"{verb} {', '.join(count(n, noun[:-1]) for noun, n in moved.items())}.")
+
+
+COMMANDS = [
+    Command("forget", "Govern", "hide or purge events and notes", forget, _forget_arguments),
+    Command("isolate", "Govern", "keep a session to itself", isolate, _isolate_arguments),
+    Command("audit", "Govern", "show changes and injections", audit, _audit_arguments),
+    Command(
+        "export",
+        "Govern",
+        "write the store, or one --workspace, as JSON Lines",
+        export,
+        lambda parser: parser.add_argument("path", metavar="FILE"),
+    ),
+    Command(
+        "import", "Govern", "read an export or another tool's notes", import_, _import_arguments
+    ),
+]

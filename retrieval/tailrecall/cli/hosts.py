@@ -1,0 +1,120 @@
+"""Commands that connect agent hosts."""
+
+import difflib
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from tailrecall.cli.command import Command, count, open_memory, show, warn, workspace
+from tailrecall.locations import store_folder
+from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.logs.discovery import HOSTS, host_home, host_logs
+
+if TYPE_CHECKING:
+    from tailrecall.hosts.configuration import Setup
+
+_NEXT = {"codex": "Start Codex and trust the new hooks in /hooks."}
+
+
+def _host_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("host", metavar="HOST", choices=HOSTS, help=", ".join(HOSTS))
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+
+
+def _install_arguments(parser: ArgumentParser) -> None:
+    _host_arguments(parser)
+    text = "dsh only: start sessions in plan mode, and hold recall and cooling until approval"
+    parser.add_argument("--plan-first", action="store_true", help=text)
+
+
+def _configure(args: Namespace, setup: "Setup | None") -> tuple[list[str], list[str]]:
+    """The files that change, and what to say of them."""
+    from tailrecall.hosts import configuration, installed
+    from tailrecall_indexers.files import replace_text
+
+    edits, lines = configuration.edits(args.host, setup), list[str]()
+    for edit in edits:
+        if args.dry_run:
+            versions = edit.before.splitlines(), edit.after.splitlines()
+            lines += difflib.unified_diff(
+                *versions, str(edit.path), str(edit.path), n=1, lineterm=""
+            )
+            continue
+        if edit.after or edit.path.is_symlink():
+            replace_text(edit.path, edit.after)
+        else:
+            edit.path.unlink()
+        lines.append(f"Changed {edit.path}.")
+    if not args.dry_run:
+        home = host_home(args.host).absolute() if setup else None
+        installed.set_home(store_folder(args.store), args.host, home)
+    return [str(edit.path) for edit in edits], lines or ["Its settings need no change."]
+
+
+def install(args: Namespace) -> None:
+    from tailrecall.hosts.configuration import Setup
+
+    if args.plan_first and args.host != "dsh":
+        raise InputError("--plan-first works with dsh only")
+    changed, lines = _configure(args, Setup(args.host, args.store, args.plan_first))
+    logs, added = host_logs(args.host), 0
+    if args.dry_run:
+        lines.append(f"Would take in {count(len(logs), 'log')}.")
+    else:
+        with open_memory(args) as memory:
+            report = memory.ingest(logs)
+            for name in report.workspaces:
+                memory.using(name).index()
+        for path, reason in report.errors.items():
+            warn(f"{path}: {reason}")
+        added = report.added
+        lines.append(f"Took in {count(added, 'event')}; vectors fill in while the host is in use.")
+        lines.append(_NEXT.get(args.host, "Sessions that start from now on have recall."))
+    show(args, {"changed": changed, "added": added, "dry_run": args.dry_run}, "\n".join(lines))
+
+
+def uninstall(args: Namespace) -> None:
+    changed, lines = _configure(args, None)
+    show(args, {"changed": changed, "dry_run": args.dry_run}, "\n".join(lines))
+
+
+def doctor(args: Namespace) -> int:
+    from tailrecall.hosts.doctor import examine
+
+    findings = list(examine(args.store))
+    lines = [
+        f"{each.level:<7}{each.subject:<13}{each.message}"
+        + f"\n{'':<20}→ {each.remedy}" * bool(each.remedy)
+        for each in findings
+    ]
+    show(args, {"findings": list(map(asdict, findings))}, "\n".join(lines))
+    return int(any(each.level == "fault" for each in findings))
+
+
+def mcp(args: Namespace) -> None:
+    from tailrecall.hosts.mcp_server import serve_stdio
+
+    serve_stdio(args.store, workspace(args))
+
+
+def hook(args: Namespace) -> None:
+    from tailrecall.hosts.hook import run
+
+    run([args.host, *(["--store", args.store] if args.store else [])])
+
+
+COMMANDS = [
+    Command("install", "Hosts", "give a host recall", install, _install_arguments, workspace=False),
+    Command("uninstall", "Hosts", "take it out again", uninstall, _host_arguments, workspace=False),
+    Command("doctor", "Hosts", "check store, model, service and hosts", doctor, workspace=False),
+    Command("mcp", "Hosts", "serve MCP on standard input and output", mcp, json=False),
+    Command(
+        "hook",
+        "Hosts",
+        "answer a hook of Claude Code or Codex; they run this",
+        hook,
+        lambda parser: parser.add_argument("host", metavar="HOST", help="claude-code or codex"),
+        workspace=False,
+        json=False,
+    ),
+]

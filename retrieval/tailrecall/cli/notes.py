@@ -1,0 +1,119 @@
+"""Commands for durable notes."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from tailrecall.cli.ask import source
+from tailrecall.cli.command import Command, call, one_line, show, takes_ref, text_argument
+from tailrecall.cli.look import paging_arguments, show_page
+from tailrecall.notes.note import DOMAINS, KINDS, SCOPES
+
+_FIELDS = ("name", "kind", "scope", "domain", "valid_from", "valid_until", "supersedes", "reason")
+
+
+def _remember_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", nargs="+", help="- reads standard input")
+    parser.add_argument("--supersedes", metavar="REF", help="the note or event that this corrects")
+    parser.add_argument("--name", help="default: the first words; a note of that name is replaced")
+    parser.add_argument("--kind", choices=KINDS, help="default: fact")
+    parser.add_argument("--scope", choices=SCOPES, help="default: workspace")
+    parser.add_argument("--domain", choices=DOMAINS)
+    parser.add_argument("--valid-from", metavar="TIME")
+    parser.add_argument("--valid-until", metavar="TIME")
+    parser.add_argument("--cite", metavar="REF", action="append", help="an event that shows it")
+    takes_reason(parser)
+
+
+def takes_reason(parser: ArgumentParser) -> None:
+    parser.add_argument("--reason", default="", help="why, for the audit trail")
+
+
+def _notes_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--as-of", metavar="TIME", help="those that held at this time")
+    parser.add_argument("--all", action="store_true", help="every revision, in any state")
+    paging_arguments(parser)
+
+
+def _close_arguments(parser: ArgumentParser) -> None:
+    takes_ref(parser)
+    parser.add_argument("--done", action="store_true", help="completed, not dropped")
+    takes_reason(parser)
+
+
+def _inbox_arguments(parser: ArgumentParser) -> None:
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--accept", metavar="REF", help="approve a note, or release an event")
+    choice.add_argument("--reject", metavar="REF")
+    choice.add_argument("--distil", action="store_true", help="first look for new proposals")
+    paging_arguments(parser)
+
+
+def _line(note: dict[str, Any]) -> str:
+    facts = f"{note['time'][:10]}  {note['kind']}, {note['state']}, {note['authority']}"
+    replaces = "".join(f"; replaces {ref}" for ref in note["supersedes"])
+    return f"{note['ref']}  {note['name']}  {facts}{replaces}\n    {one_line(note['text'], 200)}"
+
+
+def remember(args: Namespace) -> None:
+    fields = {name: getattr(args, name) for name in _FIELDS}
+    note = call(args, "remember", text=text_argument(args.text), citations=args.cite, **fields)
+    show(args, note, _line(note))
+
+
+def notes(args: Namespace) -> None:
+    result = call(
+        args, "notes", as_of=args.as_of, all=args.all, offset=args.offset, limit=args.limit
+    )
+    empty = "there are no notes; `tailrecall remember TEXT` makes one"
+    show_page(args, result, list(map(_line, result["notes"])), empty)
+
+
+def history(args: Namespace) -> None:
+    result = call(args, "history", ref=args.ref)
+    show(args, result, "\n".join(map(_line, result["notes"])))
+
+
+def expand(args: Namespace) -> None:
+    result = call(args, "expand", ref=args.ref)
+    lines = [f"{each['ref']}  {source(each)}\n{each['text']}\n" for each in result["events"]]
+    show_page(args, result, lines, "the note cites nothing that can be read")
+
+
+def close(args: Namespace) -> None:
+    state = "done" if args.done else "dropped"
+    note = call(args, "close", ref=args.ref, state=state, reason=args.reason)
+    show(args, note, _line(note))
+
+
+def rollback(args: Namespace) -> None:
+    note = call(args, "rollback", ref=args.ref)
+    show(args, note, _line(note))
+
+
+def inbox(args: Namespace) -> None:
+    if args.accept:
+        result = call(args, "accept", ref=args.accept)
+        return show(args, result, _line(result["note"]) if result["note"] else "Released.")
+    if args.reject:
+        return show(args, call(args, "reject", ref=args.reject), "Rejected.")
+    if args.distil:
+        call(args, "distil")
+    result = call(args, "inbox", offset=args.offset, limit=args.limit)
+    lines = list(map(_line, result["proposals"])) + [
+        f"{each['ref']}  quarantined  {source(each)}\n    {one_line(each['text'], 200)}"
+        for each in result["quarantined"]
+    ]
+    return show_page(args, result, lines, "the inbox is empty")
+
+
+COMMANDS = [
+    Command("remember", "Notes", "keep a note, or correct one", remember, _remember_arguments),
+    Command("notes", "Notes", "list the notes that hold", notes, _notes_arguments),
+    Command("history", "Notes", "show a note's revisions", history, takes_ref),
+    Command("expand", "Notes", "show the events that a note cites", expand, takes_ref),
+    Command("close", "Notes", "drop a note, or complete a goal or to-do", close, _close_arguments),
+    Command("rollback", "Notes", "undo a note's latest change", rollback, takes_ref),
+    Command(
+        "inbox", "Notes", "decide on proposals and quarantined events", inbox, _inbox_arguments
+    ),
+]

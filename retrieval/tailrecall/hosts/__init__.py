@@ -1,0 +1,1 @@
+"""What connects tailrecall to each kind of agent host."""

@@ -1,0 +1,106 @@
+"""Check store, model, service and hosts, and say how to mend what is wrong."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from tailrecall.hosts import configuration, hook, installed
+from tailrecall.hosts.configuration import Setup
+from tailrecall.locations import Location, store_folder
+from tailrecall.memory import Memory
+from tailrecall.service import client
+from tailrecall_indexers.errors import TailrecallError
+from tailrecall_indexers.logs.discovery import HOSTS, host_home
+from tailrecall_indexers.models import prepared
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    level: Literal["ok", "note", "fault"]
+    message: str
+    remedy: str = ""
+
+
+def examine(store: Location) -> Iterator[Finding]:
+    try:
+        with Memory.open(store) as memory:
+            yield from _store(memory)
+            yield _model(memory)
+    except (TailrecallError, OSError) as error:
+        remedy = "mend the file that is named, or move it aside and run `tailrecall ingest`"
+        yield Finding("store", "fault", str(error), remedy)
+    yield from _service(store)
+    yield from (_host(store, host) for host in HOSTS)
+
+
+def _store(memory: Memory) -> Iterator[Finding]:
+    if faults := memory.verify():
+        remedy = "restore a backup, or ingest the logs into a new store; `forget` hides one event"
+        yield Finding("store", "fault", "; ".join(faults[:5]) + "; …" * (len(faults) > 5), remedy)
+        return
+    counts = memory.workspaces()
+    yield Finding("store", "ok", f"{sum(counts.values()):,} events match their content hashes")
+    found = [memory.using(name).status() for name in counts]  # this rebuilds a damaged index
+    waiting = sum(each.highlights - each.vectors for each in found) if memory.settings.model else 0
+    if waiting:
+        yield Finding("vectors", "note", f"{waiting:,} are missing", "run `tailrecall embed`")
+    if skipped := sum(len(each.skipped) for each in found):
+        remedy = "`tailrecall status --json` lists them"
+        yield Finding("logs", "note", f"{skipped:,} records were skipped", remedy)
+
+
+def _model(memory: Memory) -> Finding:
+    if not (name := memory.settings.model):
+        return Finding("model", "ok", "none is set, so recall uses words only")
+    try:
+        if not prepared.find(name):
+            return Finding("model", "note", f"{name} is not here yet", "run `tailrecall embed`")
+        memory.warm()
+    except TailrecallError as error:
+        return Finding("model", "fault", str(error), "then run `tailrecall embed`")
+    return Finding("model", "ok", f"{name} loads")
+
+
+def _service(store: Location) -> Iterator[Finding]:
+    folder, service = store_folder(store), client.running(store)
+    try:
+        if service:
+            service.call("workspaces", {}, 15)
+    except ConnectionRefusedError:
+        service = None
+    except (OSError, TailrecallError) as error:
+        remedy = f"see {folder / client.LOG}, and run `tailrecall stop`"
+        yield Finding("service", "fault", str(error), remedy)
+        return
+    if service and service.outdated:
+        yield Finding("service", "note", "an older version is running", "run `tailrecall stop`")
+    else:
+        state = f"answers at {service.url}" if service else "not running; hosts start it on demand"
+        yield Finding("service", "ok", state)
+    if (
+        os.name == "posix"
+        and (token := folder / client.TOKEN).exists()
+        and token.stat().st_mode & 0o077
+    ):
+        yield Finding("service", "fault", "others can read its token", f"chmod 600 {token}")
+    if (log := folder / hook.LOG).exists() and (lines := log.read_bytes().splitlines()):
+        last = lines[-1].decode(errors="replace")
+        yield Finding("hooks", "note", f"the last problem was: {last}", f"see {log}")
+
+
+def _host(store: Location, host: str) -> Finding:
+    remedy = f"run `tailrecall install {host}`"
+    try:
+        if not configuration.edits(host, None):
+            if host in installed.homes(store_folder(store)):
+                return Finding(host, "fault", "tailrecall is no longer in its settings", remedy)
+            if host_home(host).exists():
+                return Finding(host, "note", "found, without tailrecall", remedy)
+            return Finding(host, "ok", "not on this machine")
+        if all(configuration.edits(host, Setup(host, store, plan)) for plan in (False, True)):
+            return Finding(host, "fault", "set up in part, or for another store or Python", remedy)
+    except (TailrecallError, OSError) as error:
+        return Finding(host, "fault", str(error), f"mend that file, then {remedy}")
+    return Finding(host, "ok", "installed" + "; trust its hooks in /hooks" * (host == "codex"))

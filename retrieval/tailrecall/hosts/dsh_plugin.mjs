@@ -1,0 +1,183 @@
+// tailrecall for DeepSeek Harness. It carries messages and applies replies; the service decides.
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { appendFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const name = "tailrecall";
+export const inject = ["tools", "commands", "tokenMeter"];
+
+const STEP_MS = 1200;
+const REQUEST_MS = 30_000;
+const CHUNK_CHARS = 2_000_000;
+const RECEIPT = "[tailrecall receipt ";
+const TOOLS = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));
+
+export function apply(ctx, config) {
+  const sent = new WeakMap(); // rows of each session's log that the service has; the header is 0
+  const file = (name) => join(config.folder, name);
+  let startedAt = 0;
+
+  function log(error) {
+    try {
+      appendFileSync(file("hooks.log"), `${new Date().toISOString()} dsh: ${error}\n`);
+    } catch {
+      console.error(`tailrecall: ${error}`);
+    }
+  }
+
+  function start() {
+    if (Date.now() - startedAt < 5000) return;
+    startedAt = Date.now();
+    const [program, ...args] = config.start;
+    spawn(program, args, { detached: true, stdio: "ignore" }).on("error", log).unref();
+  }
+
+  async function post(body, signal) {
+    for (;;) {
+      let response;
+      try {
+        const { url, pid } = JSON.parse(readFileSync(file("service.json"), "utf8"));
+        process.kill(pid, 0); // only asks whether it lives
+        const token = readFileSync(file("service.token"), "utf8").trim();
+        const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+        const request = { method: "POST", headers, body: JSON.stringify(body), signal };
+        response = await fetch(`${url}/v1/dsh`, request);
+      } catch {
+        start();
+        await sleep(50, undefined, { signal, ref: false });
+        continue;
+      }
+      const reply = await response.json();
+      if (reply.error) throw new Error(reply.error);
+      return reply;
+    }
+  }
+
+  // Sends the rows that the service lacks, and `request` with the last of them.
+  async function exchange(session, request, patience) {
+    const signal = AbortSignal.timeout(patience);
+    for (;;) {
+      const start = sent.get(session) ?? session.seq + 1;
+      const rows = [];
+      let next = start;
+      for (let size = 0; next <= session.seq && size < CHUNK_CHARS; next++) {
+        rows.push(next ? session.eventAt(next - 1) : { ...session.header, type: "session" });
+        size += JSON.stringify(rows.at(-1)).length;
+      }
+      const last = next > session.seq;
+      const reply = await post({ header: session.header, start, rows, ...(last && request) }, signal);
+      sent.set(session, reply.next);
+      if (last && reply.next >= next) return reply;
+    }
+  }
+
+  const results = (session) =>
+    session.surface.nodes.map((seq) => session.eventAt(seq)).filter((e) => e.type === "tool/result");
+  const plainText = ({ content }) => (content.length === 1 ? content[0].text : undefined);
+
+  const context = (session) => ({
+    window: session.requestContext?.()?.contextWindow,
+    used: ctx.tokenMeter.measure(session).totalTokens,
+    keep: results(session)
+      .filter((event) => plainText(event.data.message) === undefined)
+      .map((event) => event.data.message.id),
+  });
+
+  // Only inside pre-step: a replacement while no turn is open corrupts the host's log.
+  function showReceipts(session, receipts) {
+    const isReceipt = (event) =>
+      event.surfaceOp !== "append" && plainText(event.data.message)?.startsWith(RECEIPT);
+    for (const event of results(session)) {
+      const { message } = event.data;
+      const text = receipts[message.id];
+      if (text ? text === plainText(message) : !isReceipt(event)) continue;
+      let original = event;
+      while (isReceipt(original)) original = session.eventAt(original.sourceEventSeqs[0]);
+      const content = text ? [{ type: "text", text }] : original.data.message.content;
+      session.append(
+        "tool/result",
+        { ...event.data, message: { ...message, content } },
+        {
+          surfaceOp: { op: "replace", startSeq: event.seq, endSeq: event.seq },
+          sourceEventSeqs: [event.seq],
+        },
+      );
+    }
+  }
+
+  function isPlanning(agent) {
+    const plan = config.planFirst && ctx.get("planMode")?.get(agent);
+    return Boolean(plan && (plan.pending ?? plan.active));
+  }
+
+  async function preStep({ agent, turn, step }, next) {
+    const decision = await next();
+    if (decision.kind !== "enter") return decision;
+    try {
+      const { session } = agent;
+      const request = {
+        name: `${turn} ${step} ${session.seq}`,
+        messages: decision.messages,
+        answering: step > 1 && session.eventAt(session.surface.nodes.at(-1))?.type === "tool/result",
+        planning: isPlanning(agent),
+        deadline: (Date.now() + STEP_MS - 100) / 1000,
+      };
+      const reply = await exchange(session, { ...context(session), step: request }, STEP_MS);
+      showReceipts(session, reply.receipts);
+      if (!reply.text) return decision;
+      const content = [{ type: "text", text: reply.text }];
+      const pack = { id: randomUUID(), role: "user", content, source: { kind: name } };
+      return { ...decision, messages: [...decision.messages, pack] };
+    } catch (error) {
+      log(error); // a throw from here would lose the user's prompt
+      return decision;
+    }
+  }
+
+  ctx.on("agent/pre-step", preStep, { prepend: true });
+
+  // Pre-step sends all that came before it, which leaves each turn's last rows.
+  ctx.on("session/event", (session, event) => {
+    if (event.type === "turn/end") exchange(session, {}, REQUEST_MS).catch(log);
+  });
+  ctx.on("session/disposed", (session) => {
+    exchange(session, { ended: true }, STEP_MS).catch(log);
+  });
+  ctx.on("agent/created", ({ agent }) => {
+    const { header, surface } = agent.session;
+    if (config.planFirst && !header.parentSession && !surface.nodes.length) {
+      ctx.get("planMode")?.set(agent, true);
+    }
+  });
+
+  for (const tool of TOOLS) {
+    ctx.tools.register({
+      name: `${name}_${tool.name}`,
+      description: tool.description,
+      parameters: tool.inputSchema,
+      output: { schema: { type: "string" }, render: (_, text) => [{ type: "text", text }] },
+      async execute(args, { agent }) {
+        const request = { tool: { name: tool.name, arguments: args } };
+        return (await exchange(agent.session, request, REQUEST_MS)).text;
+      },
+    });
+  }
+
+  ctx.commands.register({
+    name,
+    description: "Recall, notes and cooling",
+    input: { hint: "recall | remember | notes | on | off | status | now | restore | cost" },
+    async handler({ agent: { session }, rawInput }) {
+      try {
+        const request = { ...context(session), command: rawInput };
+        return { kind: "success", text: (await exchange(session, request, REQUEST_MS)).text };
+      } catch (error) {
+        return { kind: "error", text: error.message };
+      }
+    },
+  });
+
+  start();
+}

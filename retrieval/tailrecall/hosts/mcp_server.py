@@ -1,0 +1,57 @@
+"""The MCP server. On stdio it forwards to the store's service, which has the model loaded."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from tailrecall import __version__
+from tailrecall.locations import Location
+from tailrecall.service import client
+from tailrecall_indexers.errors import TailrecallError
+
+_PATIENCE = 55  # hosts give a tool a minute
+
+
+def build(call: Callable[[Any, str, dict[str, Any]], str]) -> Server[Any]:
+    """`call` takes the HTTP request if there is one, the tool's name and its arguments."""
+    described = json.loads(Path(__file__).with_name("tools.json").read_bytes())
+    tools = [
+        types.Tool.model_validate(
+            each | {"annotations": {"readOnlyHint": each["name"] != "remember"}}
+        )
+        for each in described
+    ]
+
+    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            given = context.request, params.name, params.arguments or {}
+            text, failed = await anyio.to_thread.run_sync(call, *given), False
+        except (TailrecallError, OSError) as error:
+            text, failed = str(error), True
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    return Server(
+        "tailrecall", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def serve_stdio(store: Location, workspace: str) -> None:
+    def forward(request: None, name: str, arguments: dict[str, Any]) -> str:
+        body = {"workspace": workspace, "name": name, "arguments": arguments}
+        return str(client.call(store, "tool", body, _PATIENCE)["text"])
+
+    async def serve() -> None:
+        server = build(forward)
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    anyio.run(serve)

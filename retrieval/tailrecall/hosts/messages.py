@@ -1,0 +1,121 @@
+"""For Python hosts that keep a list of OpenAI- or Anthropic-style messages."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from uuid import uuid4
+
+from tailrecall.cooling.receipts import ref_of
+from tailrecall.memory import Memory
+from tailrecall_indexers.errors import InputError, NotFoundError
+from tailrecall_indexers.events import Event
+from tailrecall_indexers.frame import without_packs
+from tailrecall_indexers.hashing import handle
+from tailrecall_indexers.logs.chat import Chat
+from tailrecall_indexers.logs.log import read_record
+from tailrecall_indexers.logs.reader import ReaderState
+from tailrecall_indexers.redaction import Redactor
+
+Message = Any  # a dict, or an SDK's pydantic object
+
+
+def with_recall(
+    memory: Memory,
+    session: str,
+    messages: Sequence[Message],
+    *,
+    budget: int | None = None,
+    window: int | None = None,
+) -> list[Message]:
+    """Archive what is new, and return the messages with a pack at the tail if anything is relevant.
+
+    Keep the returned list as the conversation. Earlier messages are the very objects that were
+    given, unless cooling is on for the session and has put receipts in them.
+    """
+    given = [_as_dict(each, position) for position, each in enumerate(messages)]
+    whole = [_mapped(each, lambda text: _original(memory, text)) for each in given]
+    events = list(_events(session, whole))
+    flat = [event for _, event in events]
+    new = memory.showing(session, flat)
+    status = memory.cooling(session)
+    if status.on:
+        memory.step(session, new, budget=0, batch=uuid4().hex)
+        # A receipt can stand in only for what is one whole text of its message.
+        keep = [event.id for at, event in events if event.text not in _texts(whole[at])]
+        if memory.cool(session, window=window, keep=keep):
+            status = memory.cooling(session)
+    receipts = {each.event_id: each.text for each in status.receipts}
+    swaps: list[dict[str, str]] = [{} for _ in whole]
+    for position, event in events:
+        if event.id in receipts:
+            swaps[position][event.text] = receipts[event.id]
+    shown = map(_swapped, whole, swaps)
+    result = [own if a == b else b for own, a, b in zip(messages, given, shown, strict=True)]
+    last = flat[-1] if flat else None
+    asked = last and last.role == "user" and without_packs(last.text)
+    wanted = asked or (last and last.role == "tool" and receipts)
+    pack = memory.step(session, new, budget=budget if wanted else 0, batch=uuid4().hex)
+    return [*result, {"role": "user", "content": pack.text}] if pack.text else result
+
+
+def _as_dict(message: Message, position: int) -> dict[str, Any]:
+    found = _plain(message)
+    if not isinstance(found, dict):
+        raise InputError(f"messages[{position}] is a {type(message).__name__}, not a message")
+    return found
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(exclude_none=True)
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
+
+
+def _events(session: str, messages: list[dict[str, Any]]) -> Iterator[tuple[int, Event]]:
+    """An id comes from the content, so that it holds when the host trims its list."""
+    reader, seen = Chat(ReaderState(session), Redactor()), Counter[str]()
+    for position, message in enumerate(messages):
+        items, problem = read_record(reader, message, position)
+        if problem:
+            raise InputError(f"messages[{position}]: {problem}")
+        for event in items:
+            if isinstance(event, Event):
+                seen[content := handle(event.role, event.text)] += 1
+                yield position, replace(event, id=f"{content}-{seen[content]}")
+
+
+def _original(memory: Memory, text: str) -> str:
+    if ref := ref_of(text):
+        with suppress(NotFoundError):
+            return memory.read(ref).text
+    return text
+
+
+def _mapped(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a message or a block, with each of its texts changed."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [_mapped(each, change) for each in value]
+    if isinstance(value, dict) and value.get("role") not in ("system", "developer"):
+        return value | {n: _mapped(value[n], change) for n in ("content", "text") if n in value}
+    return value
+
+
+def _swapped(message: dict[str, Any], receipts: dict[str, str]) -> Any:
+    return _mapped(message, lambda text: receipts.get(text, text))
+
+
+def _texts(message: dict[str, Any]) -> list[str]:
+    found: list[str] = []
+
+    def note(text: str) -> str:
+        found.append(text)
+        return text
+
+    _mapped(message, note)
+    return found

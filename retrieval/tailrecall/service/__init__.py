@@ -1,0 +1,1 @@
+"""The HTTP service, and its client. There is one service for each store."""

@@ -1,0 +1,120 @@
+"""Put the application together, and run it until it is stopped or idle."""
+
+import logging
+import socket
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+
+from tailrecall import __version__
+from tailrecall.locations import Location, store_url
+from tailrecall.packing.tokens import count_tokens
+from tailrecall.service import client
+from tailrecall.service.guard import Guard, refusal, reply
+from tailrecall.service.host_routes import host_routes
+from tailrecall.service.mcp_route import McpRoute
+from tailrecall.service.routes import operation_routes
+from tailrecall.service.state import ForbiddenError, Service
+from tailrecall.settings import explain
+from tailrecall_indexers import errors
+
+log = logging.getLogger("tailrecall")
+
+_STATUS = {
+    errors.LimitError: 413,
+    errors.ConflictError: 409,
+    errors.InputError: 422,
+    errors.NotFoundError: 404,
+    ForbiddenError: 403,
+}
+
+
+def build(service: Service, *, loopback: bool) -> FastAPI:
+    app = FastAPI(title="tailrecall", version=__version__, docs_url=None, redoc_url=None)
+    app.include_router(operation_routes(service))
+    app.include_router(host_routes(service))
+    app.router.add_route("/mcp", McpRoute(service), include_in_schema=False)  # type: ignore[arg-type]
+    app.mount("/ui", StaticFiles(directory=Path(__file__).parent.with_name("page"), html=True))
+    app.add_middleware(Guard, service=service, loopback=loopback)
+    for kind in (errors.TailrecallError, OSError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _refuse)
+
+    @app.get("/health")
+    def health() -> Response:
+        """Needs no token."""
+        return reply({"status": "ok", "version": __version__})
+
+    @app.get("/metrics")
+    def metrics() -> Response:
+        """In Prometheus's text format."""
+        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    @app.post("/v1/stop")
+    def stop(request: Request) -> Response:
+        """End the service. For the store's owner only."""
+        request.scope["caller"].must_own()
+        service.stopping.set()
+        return reply({})
+
+    describe = app.openapi
+
+    def with_security() -> dict[str, Any]:
+        description = describe()
+        schemes = {"token": {"type": "http", "scheme": "bearer"}}
+        description["components"]["securitySchemes"] = schemes
+        return description | {"security": [{"token": []}]}
+
+    app.openapi = with_security  # type: ignore[method-assign]
+    return app
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        found = [e | {"loc": e["loc"][1:] or ["body"]} for e in error.errors()]
+        return refusal(422, explain(found))
+    if isinstance(error, HTTPException):
+        return refusal(error.status_code, error.detail)
+    status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 503)
+    if status == 503:
+        log.warning("%s: %s", request.url.path, error)
+        if getattr(request.scope.get("caller"), "grant", None):  # it may name paths and hosts
+            return refusal(503, "the service cannot do that now; its log says why", "StoreError")
+    return refusal(status, str(error), type(error).__name__)
+
+
+def run(
+    store: Location, listener: socket.socket, token: str, idle: float, *, loopback: bool
+) -> None:
+    service = Service(store, token)
+    threading.Thread(target=_warm, args=[service], daemon=True).start()
+    app = build(service, loopback=loopback)
+    options: dict[str, Any] = {"log_level": "warning", "proxy_headers": False, "lifespan": "off"}
+    server = uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=5, **options))
+
+    def watch() -> None:
+        while not service.stopping.wait(0.2):
+            service.background.tick(shared=bool(store_url(store)))
+            unused = idle and time.monotonic() - service.last_request > idle
+            orphaned = not (service.folder / client.ADDRESS).exists()  # the store was removed
+            if orphaned or (unused and not service.background.busy):
+                break
+        server.should_exit = True
+
+    service.background.start()
+    threading.Thread(target=watch, daemon=True).start()
+    server.run([listener])
+
+
+def _warm(service: Service) -> None:
+    with suppress(errors.TailrecallError, OSError):  # the first request will meet it, and report it
+        service.memory().warm()
+    count_tokens("")

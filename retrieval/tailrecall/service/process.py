@@ -1,0 +1,115 @@
+"""The service's life: take the store's lock, listen, and leave."""
+
+import ipaddress
+import json
+import os
+import secrets
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tailrecall import __version__
+from tailrecall.locations import Location, store_folder
+from tailrecall.service import client
+from tailrecall_indexers.errors import ConflictError, InputError, StoreError, TailrecallError
+from tailrecall_indexers.files import replace_text
+
+_LEAVING_SECONDS = 20
+
+
+def serve(store: Location, host: str, port: int, idle: float) -> None:
+    folder = store_folder(store)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    loopback = host == "localhost" or _is_loopback(host)
+    if not loopback:
+        _require_tokens(store)
+    with _alone(store), _listen(host, port) as listener:
+        # Callers can connect from here on, and wait in the backlog while the rest is imported.
+        token = _owners_token(folder)
+        name = "127.0.0.1" if host == "0.0.0.0" else "::1" if host == "::" else host
+        url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
+        address = {"url": url, "pid": os.getpid(), "version": __version__}
+        replace_text(folder / client.ADDRESS, json.dumps(address))
+        (folder / client.STARTING).unlink(missing_ok=True)
+        print(
+            f"tailrecall is listening on {url}; its token is in {folder / client.TOKEN}", flush=True
+        )
+        try:
+            from tailrecall.service.app import run
+
+            run(store, listener, token, idle, loopback=loopback)
+        finally:
+            (folder / client.ADDRESS).unlink(missing_ok=True)
+
+
+def stop(store: Location) -> bool:
+    """Returns once the service has left. False if there was none."""
+    if not (service := client.running(store)):
+        return False
+    try:
+        service.call("stop", {}, _LEAVING_SECONDS)
+    except ConnectionRefusedError:
+        return False
+    deadline = time.monotonic() + _LEAVING_SECONDS
+    while (found := client.running(store)) and found.pid == service.pid:
+        if time.monotonic() > deadline:
+            raise StoreError(f"the service, process {service.pid}, does not stop")
+        time.sleep(0.02)
+    return True
+
+
+@contextmanager
+def _alone(store: Location) -> Iterator[None]:
+    folder = store_folder(store)
+    if (other := client.running(store)) and other.outdated:
+        with suppress(OSError, TailrecallError):
+            stop(store)
+    lock = FileLock(folder / "service.lock")
+    try:
+        lock.acquire(timeout=0.5)  # one that has just said goodbye may still hold it
+    except Timeout:
+        (folder / client.STARTING).unlink(missing_ok=True)
+        other = client.running(store)
+        where = f" at {other.url}" if other else ""
+        raise ConflictError(f"the store has a service{where}; `tailrecall stop` ends it") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"cannot listen on {host}, port {port}: {error}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _owners_token(folder: Path) -> str:
+    path = folder / client.TOKEN
+    if not (path.exists() and path.read_bytes().strip()):
+        replace_text(path, f"tailrecall_{secrets.token_urlsafe(32)}")
+    path.chmod(0o600)
+    return path.read_text(encoding="ascii").strip()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _require_tokens(store: Location) -> None:
+    from tailrecall.memory import Memory
+
+    with Memory.open(store) as memory:
+        if all(grant.revoked for grant in memory.tokens.all()):
+            raise InputError("listening beyond loopback needs tokens: run `tailrecall token issue`")

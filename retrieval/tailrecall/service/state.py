@@ -1,0 +1,114 @@
+"""What a service holds while it runs."""
+
+import secrets
+import threading
+import time
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+import numpy as np
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+
+from tailrecall import settings
+from tailrecall.locations import Location, store_folder
+from tailrecall.memory import Memory
+from tailrecall.service.background import Background
+from tailrecall_indexers.errors import TailrecallError
+from tailrecall_indexers.ledger.tokens import Grant
+
+_CODE_SECONDS = 120
+_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+class ForbiddenError(TailrecallError):
+    """The token does not allow this."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Without a grant, the store's owner."""
+
+    grant: Grant | None = None
+
+    def must_own(self) -> None:
+        if self.grant:
+            raise ForbiddenError("only the store's owner may do this")
+
+    def reaches(self, workspace: str) -> bool:
+        return not self.grant or workspace in self.grant.workspaces
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self._requests = Counter(
+            "tailrecall_requests", "Requests answered", ["route", "status"], registry=registry
+        )
+        self._seconds = Histogram(
+            "tailrecall_request_seconds", "Latency", ["route"], buckets=_BUCKETS, registry=registry
+        )
+        self._recent: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=500))
+
+    def count(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._seconds.labels(route).observe(seconds)
+        self._recent[route].append(seconds * 1000)
+
+    def latency(self) -> dict[str, dict[str, float]]:
+        """Milliseconds, over each route's latest requests."""
+        recent = {route: list(times) for route, times in sorted(self._recent.copy().items())}
+        return {
+            route: {"n": len(times)}
+            | {f"p{n}": round(np.percentile(times, n), 1) for n in (50, 95)}
+            for route, times in recent.items()
+        }
+
+
+class Service:
+    def __init__(self, store: Location, token: str) -> None:
+        self.folder = store_folder(store)
+        self.metrics = Metrics()
+        self.background = Background(self.memory, self.folder)
+        self.stopping = threading.Event()
+        self.last_request = time.monotonic()
+        self._store, self._owners = store, deque([token])
+        self._codes: dict[str, float] = {}
+        self._opened: tuple[object, Memory] | None = None
+        self._opening = threading.Lock()
+
+    def memory(self) -> Memory:
+        """Opened late, so that a fault is a reply and no crash, and again if settings change."""
+        path = self.folder / settings.FILE_NAME
+        stamp = path.read_bytes() if path.is_file() else None
+        with self._opening:
+            if self._opened is None or self._opened[0] != stamp:
+                self._opened = stamp, Memory.open(self._store)
+                self.background.survey()
+            return self._opened[1]
+
+    def memory_for(self, caller: Caller, workspace: str, *, writes: bool) -> Memory:
+        if not (grant := caller.grant):
+            return self.memory().using(workspace)
+        # The same words whether or not the workspace exists.
+        if not caller.reaches(workspace):
+            raise ForbiddenError("this token does not reach that workspace")
+        if writes and not grant.writes:
+            raise ForbiddenError("this token may only read")
+        own = {"sources": (), "notes": {"user_scope": False}}
+        return self.memory().using(workspace, actor=grant.name, count_tokens=None, **own)
+
+    def owner(self, token: str) -> bool:
+        return any(secrets.compare_digest(token.encode(), t.encode()) for t in list(self._owners))
+
+    def new_code(self) -> str:
+        """A browser is given this, so that the owner's token is in no address bar or history."""
+        code = secrets.token_urlsafe(24)
+        self._codes[code] = time.monotonic() + _CODE_SECONDS
+        return code
+
+    def redeem(self, code: str) -> str:
+        if self._codes.pop(code, 0) < time.monotonic():
+            raise ForbiddenError("this link has been used or has expired: run `tailrecall ui`")
+        self._owners.append(token := secrets.token_urlsafe(32))
+        return token
