@@ -1,10 +1,15 @@
+import json
 import os
+import signal
+from contextlib import suppress
 
 import pytest
 from hypothesis import settings
 
+from scripted_model import ScriptedModel
 from tailrecall import Memory
 from tailrecall.cli.main import run
+from tailrecall.service import client
 from tailrecall.settings import Settings
 from tailrecall_indexers.models import prepared
 
@@ -52,6 +57,28 @@ def full_memory(tmp_path, model):
     """A store with the real default model."""
     with Memory.open(tmp_path / "full", "shop") as opened:
         yield opened
+
+
+@pytest.fixture(autouse=True)
+def no_service_left(tmp_path):
+    yield
+    for address in tmp_path.glob("*/service.json"):
+        with suppress(OSError, ValueError):
+            os.kill(json.loads(address.read_text())["pid"], signal.SIGKILL)
+
+
+@pytest.fixture
+def service(store):
+    """A real service process on that store."""
+    connected = client.connect(store, 60)
+    connected.call("workspaces", {}, 60)
+    return connected
+
+
+@pytest.fixture
+def model_server():
+    with ScriptedModel() as server:
+        yield server
 
 
 @pytest.fixture

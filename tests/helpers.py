@@ -1,4 +1,6 @@
 import json
+import sys
+import time
 from itertools import count
 from pathlib import Path
 
@@ -7,6 +9,8 @@ from tailrecall import Event
 ROOT = Path(__file__).parent.parent
 LOGS = ROOT / "tests/fixtures/logs"
 HISTORY = ROOT / "examples/history"
+
+TAILRECALL = [sys.executable, "-m", "tailrecall"]
 
 _ids = count()
 
@@ -37,3 +41,27 @@ def write_lines(path, records):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(as_lines(records), encoding="utf-8")
     return path
+
+
+def eventually(check, seconds=40):
+    """Wait for background work. The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def files_holding(folder, text):
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return [path.name for path in found if text.encode() in path.read_bytes()]
+
+
+def operations(session, count, start=0, lines=80):
+    """Calls with long results, each of which holds one fact of its own."""
+    for n in range(start, start + count):
+        body = "".join(f"row {row} of listing {n} is in order\n" for row in range(lines))
+        body += f"crate{n} is sealed with code {7000 + n}\n3 passed\n[exit code: 0]"
+        details = {"tool": "bash", "target": f"inspect crate{n}"}
+        yield Event(session, f"call{n}", "assistant", f"command: inspect crate{n}", **details)
+        yield Event(session, f"result{n}", "tool", body, **details)

@@ -14,7 +14,7 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _budgets(text: str) -> list[int]:
+def _numbers(text: str) -> list[int]:
     return sorted({_positive(each) for each in text.split(",")})
 
 
@@ -27,7 +27,7 @@ def _share(text: str) -> float:
 def _common(parser: ArgumentParser) -> None:
     budgets = "200,450,900,1800,3600"
     text = f"the budgets to try (default: {budgets})"
-    parser.add_argument("--budgets", metavar="N,N…", type=_budgets, default=budgets, help=text)
+    parser.add_argument("--budgets", metavar="N,N…", type=_numbers, default=budgets, help=text)
     parser.add_argument("--no-embed", action="store_true", help="use words only")
     parser.add_argument("--report", metavar="FILE", type=Path, help="write an HTML report")
 
@@ -53,6 +53,9 @@ def _recorded(parser: ArgumentParser) -> None:
     text = "the operations that stay in view (default: 5)"
     parser.add_argument("--in-view", metavar="N", type=_positive, default=5, help=text)
     parser.add_argument("--limit", metavar="N", type=_positive, help="play only N of the sessions")
+    parser.add_argument("--cooling", action="store_true", help="measure cooling instead of recall")
+    text = "the batch sizes that --cooling tries (default: 2,5,10)"
+    parser.add_argument("--batches", metavar="N,N…", type=_numbers, default="2,5,10", help=text)
 
 
 def _eval_arguments(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from tailrecall.cli.command import show, warn
 from tailrecall.locations import store_folder
 from tailrecall_eval import silence, suites, systems, trec, trials, tuning
 from tailrecall_eval.evaluation import Evaluation
-from tailrecall_eval.replay import recordings
+from tailrecall_eval.replay import cooling, recordings
 from tailrecall_eval.replay.summary import replay
 from tailrecall_eval.reporting import regression
 from tailrecall_eval.reporting.tables import headline, tables
@@ -37,6 +37,11 @@ def run_replay(args: Namespace) -> int:
     found = recordings.part(found, args.part) if args.part else found
     if not found:
         raise InputError(f"the {args.part} half has no session")
+    if args.cooling:
+        if args.baseline:
+            raise InputError("--baseline does not apply to --cooling")
+        groups = cooling.compare(found, settings, args.batches)
+        return _finish(args, {"kind": "cooling", "groups": groups, "skipped": skipped}, None)
     result = replay(found, settings, _systems(args, settings), args.budgets, args.in_view)
     if not result["held"]:
         warn(f"no session went on to need anything from over {args.in_view} operations earlier")
@@ -45,6 +50,8 @@ def run_replay(args: Namespace) -> int:
 
 def run_tune(args: Namespace) -> int:
     settings, paths, skipped = _prepare(args), args.paths or all_host_logs(), list[str]()
+    if args.cooling:
+        return _recommend(args, _tune_cooling(args, paths, settings))
     if len(paths) == 1 and not args.replay and (args.questions or suites.is_suite(paths[0])):
         suite = suites.load(paths[0], args.questions)
         fit, report = (trials.on_suite(suite.part(n), settings, _unrelated(args)) for n in PARTS)
@@ -57,7 +64,25 @@ def run_tune(args: Namespace) -> int:
             for n in PARTS
         )
     result = tuning.tune(fit, report, settings, args.budgets, args.margin)
-    _finish(args, result | {"skipped": skipped, "applied": args.apply}, None)
+    return _recommend(args, result | {"skipped": skipped})
+
+
+def _tune_cooling(args: Namespace, paths: list[Path], settings: Json) -> Json:
+    found, skipped = _recordings(args, paths, settings)
+    if len(found) < len(PARTS):
+        raise InputError("too few sessions to tune on: each half needs one")
+    fit, report = (
+        cooling.compare(recordings.part(found, n), settings, args.batches) for n in PARTS
+    )
+    size = cooling.best_batch(fit)
+    groups = {f"First half, {name}": each for name, each in fit.items()}
+    groups |= {f"Second half, {name}": each for name, each in report.items()}
+    chosen = {"cooling": {"batch": size} if size else {"default": False}}
+    return {"kind": "cooling", "groups": groups, "recommended": chosen, "skipped": skipped}
+
+
+def _recommend(args: Namespace, result: Json) -> int:
+    _finish(args, result | {"applied": args.apply}, None)
     if args.apply:
         warn(f"wrote {configuration.save(store_folder(args.store), result['recommended'])}")
     return 0

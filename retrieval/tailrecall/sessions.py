@@ -29,6 +29,8 @@ class Shown:
     ref: str
     id: str
     passages: list[int]
+    role: str
+    chars: int
     receipt: str = ""
     released: int = 0
 
@@ -95,7 +97,9 @@ class Session:
 
     def _see(self, entry: Entry) -> None:
         event = entry.event
-        self.events[entry.seq] = Shown(entry.ref, event.id, _passages(entry))
+        self.events[entry.seq] = Shown(
+            entry.ref, event.id, _passages(entry), event.role, len(event.text)
+        )
         self.passages.update(self.events[entry.seq].passages)
         self.last_ref = entry.ref
         if event.role != "tool" and not event.tool:

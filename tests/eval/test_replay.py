@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from helpers import write_lines
+from helpers import operations, write_lines
 from tailrecall import Event
 from tailrecall.settings import Settings
 from tailrecall_eval.replay.needs import needs
@@ -35,7 +35,9 @@ def kinds(ending, in_view=5):
     events = session("s", ending)
     end = len(events) - len(ending)
     first = Recording("w", "s", events).first_in_view(end, in_view)
-    return {need.kind: need.pieces for need in needs(events, first, end, range(end, len(events)))}
+    return {
+        need.kind: need.pieces for need in needs(events, range(first), end, range(end, len(events)))
+    }
 
 
 @pytest.mark.parametrize(
@@ -101,3 +103,18 @@ def test_tune_works_on_recordings_and_says_when_there_are_too_few(cli, logs):
     status, _, err = cli("tune", logs / "a.jsonl")
     assert status == 1
     assert "too few sessions" in err
+
+
+def test_cooling_is_replayed_beside_no_cooling_and_truncation(cli, tmp_path, store):
+    for name in "ab":
+        events = [Event(name, "go", "user", "Go."), *operations(name, 45)]
+        write_lines(tmp_path / f"logs/{name}.jsonl", map(event_to_json, events))
+    run = (tmp_path / "logs", "--cooling", "--batches", "10,99", "--json")
+    found = json.loads(cli("replay", *run, "--report", tmp_path / "r.html")[1])["groups"]
+    policies = found["40 or more operations"]
+    assert policies["batch 99"] == policies["no cooling"]
+    assert (policies["batch 10"]["swaps"], policies["truncation"]["swaps"]) == (3, 39)
+    assert policies["batch 10"]["peak_ratio"] < 0.6
+    assert policies["batch 10"]["billed_ratio"] < 1 < policies["truncation"]["billed_ratio"]
+    cli("tune", *run, "--apply")
+    assert "batch = 10" in (store / "settings.toml").read_text()

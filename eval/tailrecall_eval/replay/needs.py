@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tailrecall import Event
 from tailrecall.dedup import without_gutter
@@ -39,11 +40,11 @@ class Need:
         return float(sum(map(len, held)) >= enough)
 
 
-def needs(events: list[Event], first_in_view: int, end: int, upcoming: range) -> list[Need]:
-    """Of the calls in `upcoming`, when events[first_in_view:end] are in view."""
-    if not first_in_view:
+def needs(events: list[Event], lost: Container[int], end: int, upcoming: range) -> list[Need]:
+    """Of the calls in `upcoming`, when the events before `end` are in view, but for the `lost`."""
+    if not (archived := [event for n, event in enumerate(events[:end]) if n in lost]):
         return []
-    archived, visible = events[:first_in_view], _joined(events[first_in_view:end])
+    visible = _joined([event for n, event in enumerate(events[:end]) if n not in lost])
     found: list[Need | None] = []
     for position in upcoming:
         if (call := events[position]).is_call:
@@ -102,5 +103,8 @@ def _squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
+_squeezed_whole = lru_cache(maxsize=2048)(_squeezed)  # each event is looked at for every batch
+
+
 def _joined(events: list[Event]) -> str:
-    return " ".join(_squeezed(event.text) for event in events)
+    return " ".join(_squeezed_whole(event.text) for event in events)

@@ -86,7 +86,7 @@ class _Host:
         # A service indexes and embeds between batches, so neither is on the clock.
         if first > self._embedded:
             self._embedded = batch.start
-            _catch_up(memory)
+            catch_up(memory)
         started = time.perf_counter()
         pack = memory.step(session, events[batch.start : batch.stop])
         total = (time.perf_counter() - started) * 1000
@@ -94,11 +94,11 @@ class _Host:
         self._count(pack, batch.stop)
         shown = "\n".join(pack.text for at, pack in self._packs if at > first and pack.text)
         said = _last_words(events[: batch.stop])
-        for need in needs(events, first, batch.stop, upcoming):
+        for need in needs(events, range(first), batch.stop, upcoming):
             outcome = Outcome(need.kind, need.met_by(shown), session, said, need, pack)
             self._played.outcomes.append(outcome)
         if not upcoming:
-            _catch_up(memory)
+            catch_up(memory)
 
     def _count(self, pack: Pack, position: int) -> None:
         given = {(item.ref, item.text): at for at, each in self._packs for item in each.items}
@@ -139,13 +139,13 @@ def intents(
         events, waiting = recording.events, waiting if memory is current else []
         current = memory
         waiting += events[batch.start : batch.stop]
-        for need in needs(events, first, batch.stop, upcoming):
+        for need in needs(events, range(first), batch.stop, upcoming):
             before = events[need.call - 1]
             if need.kind == EDITED and before.role == "assistant" and not before.is_call:
                 memory.add(waiting)
                 waiting.clear()
                 memory.compacted(recording.session, events[first].id)
-                _catch_up(memory)
+                catch_up(memory)
                 yield Intent(memory, recording.session, before.text, need)
 
 
@@ -160,7 +160,7 @@ def at_intent(intent: Intent, settings: Mapping[str, Any]) -> Outcome:
     return Outcome(AT_INTENT, held, intent.session, intent.text, intent.need, pack)
 
 
-def _catch_up(memory: Memory) -> None:
+def catch_up(memory: Memory) -> None:
     memory.index()
     memory.embed()
 

@@ -23,7 +23,7 @@ def curves(result: Json) -> dict[str, Curve]:
         }
     return {
         name: {int(n[8:]): each for n, each in s["metrics"].items() if n.startswith("in pack@")}
-        for name, s in result["systems"].items()
+        for name, s in result.get("systems", {}).items()
         if s["kind"] in ("default", "baseline")
     }
 

@@ -30,13 +30,19 @@ def headline(result: Json) -> str:
     if result["kind"] == "replay":
         played = f"{result['sessions']:,} sessions in {result['batches']:,} batches"
         return f"Replay of {played}, with {result['in_view']} operations in view"
+    if result["kind"] == "cooling":
+        if "recommended" not in result:
+            return "Cooling, replayed"
+        size = result["recommended"]["cooling"].get("batch")
+        return f"Recommended: cool in batches of {size}" if size else "Recommended: no cooling"
     chosen = result["recommended"]
     weights = "".join(f", {name} {value}" for name, value in chosen.get("weights", {}).items())
     return f"Recommended: budget {chosen['budget']}, threshold {chosen['threshold']}{weights}"
 
 
 def tables(result: Json) -> list[Table]:
-    made = {"eval": _of_eval, "replay": _of_replay, "tune": _of_tune}[result["kind"]](result)
+    makers = {"eval": _of_eval, "replay": _of_replay, "tune": _of_tune, "cooling": _of_cooling}
+    made = makers[result["kind"]](result)
     return [table for table in (*made, _gaps(result)) if table.rows]
 
 
@@ -97,6 +103,26 @@ def _of_tune(result: Json) -> Iterator[Table]:
     rule = f"The budget is the smallest within {result['margin']} of the best on the first half."
     note = f"{rule} Recommended against current: p = {result['p']}."
     yield table("Second half, which took no part in the choice", result["held_out"], note)
+
+
+def _of_cooling(result: Json) -> Iterator[Table]:
+    header = ["", "sessions", "mean peak", "", "billed", "", "swaps a session", "unmet needs"]
+    note = "Unmet needs: out of view when needed, and not recalled, for each 100 operations."
+    for group, policies in result["groups"].items():
+        rows = [
+            [
+                *(
+                    name,
+                    str(each["sessions"]),
+                    f"{each['peak']:,}",
+                    f"{each['peak_ratio'] - 1:+.1%}",
+                ),
+                *(f"{each['billed']:.3f}", f"{each['billed_ratio'] - 1:+.1%}"),
+                *(str(each["swaps"]), str(each["unmet"])),
+            ]
+            for name, each in policies.items()
+        ]
+        yield Table(group.capitalize(), header, rows, note)
 
 
 def _packs(systems: Json, title: str = "Evidence in the pack") -> Table:

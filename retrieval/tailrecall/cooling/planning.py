@@ -52,7 +52,13 @@ class Context:
 
 def plan(space: Workspace, session: Session, wish: Wish) -> tuple[Receipts, dict[str, int]]:
     """The receipts, and the tokens that each would release."""
-    rules, context = space.settings.cooling, Context(space, session)
+    rules = space.settings.cooling
+    if not (wish.now or rules.full_history):  # this runs before every request, and mostly says no
+        sizes = [each.chars for _, each in sorted(session.events.items()) if each.role == "tool"]
+        most = sum(size >= rules.min_chars for size in sizes[: max(len(sizes) - rules.keep, 0)])
+        if most < rules.batch:
+            return Receipts(f"{most} of {rules.batch} operations are eligible"), {}
+    context = Context(space, session)
     eligible, kept = _verified(_eligible(space, context, wish.keep))
     batch = Receipts(None if eligible else "nothing is eligible")
     batch.kept = kept

@@ -54,6 +54,8 @@ def _replaceable(space: Workspace, ref: str) -> str:
     if note.state == "superseded":
         newest = space.register().chain(note)[-1]
         raise ConflictError(f"{note.ref} has already been superseded, by {newest.ref}")
+    if note.state in ("dropped", "done"):
+        raise ConflictError(f"{note.ref} is already {note.state}: roll it back first")
     return note.ref
 
 

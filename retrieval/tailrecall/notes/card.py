@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tailrecall.notes.note import Note
 from tailrecall.notes.register import Register
-from tailrecall.packing.rendering import block, label
+from tailrecall.packing.rendering import block, note_source
 from tailrecall.packing.tokens import TokenCounter
 from tailrecall_indexers.ledger import Entry
 
@@ -76,5 +76,5 @@ def _line(section: str, entry: Entry) -> str:
     if section == VOID:
         return f"{entry.ref}\n"
     if section == INDEX:  # not a label, since the model has not seen the text
-        return f"- {label(entry).strip()[1:-1].partition(' ')[2]}\n"
+        return f"- {note_source(entry.event)}, {entry.ref}\n"
     return block(entry, [(0, len(entry.event.text))], 1)

@@ -86,7 +86,8 @@ def write(space: Workspace, given: Revision) -> Note:
         if note.state in _STANDING and _says_the_same(note, new):
             return note
     named = [note for note in notes if note.name == new.name and note.state == "active"]
-    if named and not (given.name or given.supersedes):  # a name that we made up replaces nothing
+    clash = any(note.ref not in new.supersedes for note in named)
+    if clash and not given.name:  # a name that we made up replaces nothing
         new, named = replace(new, name=f"{new.name[:56]}-{uuid.uuid4().hex[:4]}"), []
     supersedes = list(dict.fromkeys([*new.supersedes, *(note.ref for note in named)]))
     if new.state == "active" and _needs_a_person(space, new, supersedes):
@@ -114,7 +115,9 @@ def completed(space: Workspace, given: Revision) -> Revision:
     new = replace(
         given,
         text=text,
-        name=(given.name or (old.name if old else slug(text))).strip().casefold(),
+        name=(given.name or (old.name if old and _was_named(old.name, old.text) else slug(text)))
+        .strip()
+        .casefold(),
         kind=kind,
         scope=given.scope or (old.scope if old else "workspace"),
         domain=given.domain or inherited,
@@ -142,6 +145,11 @@ def _check(space: Workspace, new: Revision, old: Note | None) -> None:
 
 def slug(text: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", text[:300].casefold())[:6])[:48].strip("-") or "note"
+
+
+def _was_named(name: str, text: str) -> bool:
+    """As opposed to named after its first words, which a correction must not carry on."""
+    return not name.startswith(slug(text))
 
 
 def name_from(label: str) -> str:

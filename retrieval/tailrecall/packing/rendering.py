@@ -22,7 +22,7 @@ def label(entry: Entry, seen: int = 1) -> str:
 
 def label_of(event: Event, ref: str, seen: int = 1) -> str:
     if event.is_note:
-        source = f"{'note' if event.is_persons else 'unverified note'}: {brief(event.target or '')}"
+        source = note_source(event).partition(" named ")[0]
     elif event.role == "tool" or event.is_call:
         source = f"{'call ' * event.is_call}{brief(event.tool or 'tool')}"
         source += f" {brief(event.target)}" if event.target and not event.is_call else ""
@@ -31,6 +31,11 @@ def label_of(event: Event, ref: str, seen: int = 1) -> str:
         source = brief(event.speaker or ("agent" if event.delegated else event.role))
     date = event.time.date().isoformat() if event.time else "undated"
     return f"[{date} {source} {ref}{f' seen {seen}×' * (seen > 1)}]\n"
+
+
+def note_source(event: Event) -> str:
+    kind, _, name = brief(event.target or "", 80).partition(" ")
+    return f"{'note' if event.is_persons else 'unverified note'}: {kind} named {name}"
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

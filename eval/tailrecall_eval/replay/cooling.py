@@ -1,0 +1,148 @@
+"""What cooling would have done to recorded sessions, beside no cooling and plain truncation."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from tqdm import tqdm
+
+from tailrecall import Memory
+from tailrecall.packing.tokens import count_tokens
+from tailrecall_eval.replay.needs import needs
+from tailrecall_eval.replay.playing import catch_up
+from tailrecall_eval.replay.recordings import Recording
+from tailrecall_eval.scratch import scratch_memory
+from tailrecall_eval.statistics import Json
+
+LONG_SESSION = 40  # operations
+UNCOOLED = "no cooling"
+_TRUNCATED_CHARS = 200
+
+
+@dataclass
+class Conversation:
+    """One session's requests, under a cache that hits on the unchanged prefix."""
+
+    recording: Recording
+    replaced: dict[int, str] = field(default_factory=dict)  # what stands in for an event
+    packs: dict[int, str] = field(default_factory=dict)  # by the event that each follows
+    peak: int = 0
+    hits: int = 0
+    misses: int = 0
+    swaps: int = 0
+    unmet: float = 0.0
+    _last: list[tuple[str, int]] = field(default_factory=list)
+    _sizes: dict[str, int] = field(default_factory=dict)
+
+    def request(self, end: int, upcoming: range) -> None:
+        events = self.recording.events
+        texts = (
+            text
+            for n in range(end)
+            for text in (self.replaced.get(n, events[n].text), self.packs.get(n))
+            if text
+        )
+        parts = [(text, self._size(text)) for text in texts]
+        pairs = enumerate(zip(parts, self._last, strict=False))
+        same = next((n for n, (new, old) in pairs if new != old), len(self._last))
+        self.swaps += same < len(self._last)
+        self.hits += sum(size for _, size in parts[:same])
+        self.misses += sum(size for _, size in parts[same:])
+        self.peak = max(self.peak, sum(size for _, size in parts))
+        self._last = parts
+        shown = "\n".join([*self.packs.values(), *self.replaced.values()])
+        self.unmet += sum(1 - n.met_by(shown) for n in needs(events, self.replaced, end, upcoming))
+
+    def _size(self, text: str) -> int:
+        if text not in self._sizes:
+            self._sizes[text] = count_tokens(text)
+        return self._sizes[text]
+
+
+def _requests(recording: Recording) -> Iterator[tuple[range, range]]:
+    return pairwise(recording.batches())
+
+
+def _truncated(recording: Recording, keep: int | None) -> Conversation:
+    """At every request, all but the last results are cut short. With None, none is."""
+    conversation, events = Conversation(recording), recording.events
+    for batch, upcoming in _requests(recording):
+        results = [n for n in range(batch.stop) if events[n].role == "tool"]
+        for n in [] if keep is None else results[: max(len(results) - keep, 0)]:
+            if len(events[n].text) > _TRUNCATED_CHARS:
+                conversation.replaced[n] = events[n].text[:_TRUNCATED_CHARS]
+        conversation.request(batch.stop, upcoming)
+    return conversation
+
+
+def _cooled(recording: Recording, memory: Memory) -> Conversation:
+    """As the plugin does: cool when a batch is due, and recall only once something is cooled."""
+    conversation, events, session = Conversation(recording), recording.events, recording.session
+    positions = {event.id: n for n, event in enumerate(events)}
+    for batch, upcoming in _requests(recording):
+        memory.add(events[batch.start : batch.stop])
+        if receipts := memory.cool(session):
+            conversation.replaced |= {positions[each.event_id]: each.text for each in receipts}
+            catch_up(memory)
+        if conversation.replaced and (pack := memory.step(session).text):
+            conversation.packs[batch[-1]] = pack
+        conversation.request(batch.stop, upcoming)
+    return conversation
+
+
+def compare(recordings: list[Recording], settings: Mapping[str, Any], sizes: Sequence[int]) -> Json:
+    """Each session has a store to itself, so that all recall is of what was cooled."""
+    rules = settings["cooling"]
+    played: dict[str, list[Conversation]] = {}
+    for recording in tqdm(recordings, desc="cooling", delay=2, leave=False, disable=None):
+        for name, keep in ((UNCOOLED, None), ("truncation", rules["keep"])):
+            played.setdefault(name, []).append(_truncated(recording, keep))
+        with scratch_memory(settings) as memory:
+            for size in sizes:
+                space = memory.using(f"batch {size}", cooling={"batch": size})
+                played.setdefault(space.workspace, []).append(_cooled(recording, space))
+    groups = {"all sessions": 0, f"{LONG_SESSION} or more operations": LONG_SESSION}
+    found = {}
+    for group, least in groups.items():
+        chosen = {name: [c for c in some if _calls(c) >= least] for name, some in played.items()}
+        if chosen.get(UNCOOLED):
+            found[group] = _summary(chosen, rules)
+    return found
+
+
+def _calls(conversation: Conversation) -> int:
+    return sum(event.is_call for event in conversation.recording.events)
+
+
+def _summary(played: dict[str, list[Conversation]], rules: Mapping[str, Any]) -> Json:
+    def peak(some: list[Conversation]) -> float:
+        return sum(each.peak for each in some) / len(some)
+
+    def billed(some: list[Conversation]) -> float:
+        spent = (c.misses * rules["input_price"] + c.hits * rules["cached_price"] for c in some)
+        return float(sum(spent)) / 1e6
+
+    plain = played[UNCOOLED]
+    return {
+        name: {
+            "sessions": len(some),
+            "peak": round(peak(some)),
+            "peak_ratio": round(peak(some) / (peak(plain) or 1), 4),
+            "billed": round(billed(some), 4),
+            "billed_ratio": round(billed(some) / (billed(plain) or 1), 4),
+            "swaps": round(sum(each.swaps for each in some) / len(some), 2),
+            "unmet": round(100 * sum(c.unmet for c in some) / (sum(map(_calls, some)) or 1), 2),
+        }
+        for name, some in played.items()
+    }
+
+
+def best_batch(summary: Json) -> int | None:
+    """The size with the lowest peak, among those that lower it and bill no more than no cooling."""
+    paying = {
+        int(name.split()[1]): each["peak"]
+        for name, each in summary["all sessions"].items()
+        if name.startswith("batch") and each["billed_ratio"] <= 1 and each["peak_ratio"] < 1
+    }
+    return min(paying, key=paying.__getitem__, default=None)

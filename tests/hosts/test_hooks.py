@@ -1,0 +1,131 @@
+import json
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from helpers import TAILRECALL, archived, eventually, said, write_lines
+from tailrecall import Memory
+from tailrecall.service import client
+
+FACT = "The billing gateway listens on port 8417."
+ASK = "Which port does the billing gateway listen on?"
+
+
+@pytest.fixture
+def memory(store):
+    with Memory.open(store, "/srv/shop") as opened:
+        opened.add([said(FACT)])
+        yield opened
+
+
+def hook(name="UserPromptSubmit", *argv, raw=None, **fields):
+    payload = {"hook_event_name": name, "session_id": "s", "cwd": "/srv/shop"} | fields
+    command = [*TAILRECALL, "hook", *(argv or ["claude-code"])]
+    done = subprocess.run(
+        command, input=raw or json.dumps(payload).encode(), capture_output=True, timeout=30
+    )
+    assert done.returncode == 0
+    return json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"] if done.stdout else ""
+
+
+def line(id, role, content, **more):
+    head = {"type": role, "sessionId": "s", "uuid": id, "cwd": "/srv/shop"}
+    return head | {"message": {"role": role, "content": content}} | more
+
+
+def test_a_prompt_gets_a_pack_once_and_again_after_compaction(memory, service, tmp_path):
+    log = {"transcript_path": str(tmp_path / "s.jsonl")}
+    assert FACT in hook(prompt=ASK, **log)
+    lines = [line("1", "user", ASK), line("2", "assistant", "The zeppelin hangar is number 12.")]
+    write_lines(tmp_path / "s.jsonl", lines)
+    assert hook("Stop", last_assistant_message="The zeppelin hangar is number 12.", **log) == ""
+    assert len(archived(memory)) == 3
+    assert hook(prompt=ASK, cwd="/srv/shop/deep", **log) == ""
+    assert hook(prompt="Which zeppelin hangar?", **log) == ""
+    hook("SessionStart", source="compact", **log)
+    assert "number 12" in hook(prompt="Which zeppelin hangar?", cwd="/srv/shop/deep", **log)
+
+
+def test_a_copied_transcript_brings_its_injections_along(memory, service, tmp_path):
+    attachment = {
+        "type": "hook_additional_context",
+        "content": [hook(session_id="old", prompt=ASK)],
+    }
+    lines = [line("1", "user", "Hi."), line("2", "attachment", "", attachment=attachment)]
+    assert FACT not in hook(
+        prompt=ASK, transcript_path=str(write_lines(tmp_path / "s.jsonl", lines))
+    )
+
+
+def test_without_a_transcript_the_hooks_own_words_are_archived(memory, service):
+    hook("UserPromptSubmit", "codex", prompt="部署到哪里？", transcript_path=None)
+    hook("Stop", "codex", last_assistant_message="上海机房。", transcript_path=None)
+    assert [event.text for event in archived(memory)[1:]] == ["部署到哪里？", "上海机房。"]
+
+
+def test_a_session_starts_with_the_state_card(memory, service):
+    memory.remember("Never deploy on a Friday.", kind="preference")
+    assert "Never deploy" in hook("SessionStart", source="startup")
+    assert "Never deploy" not in hook(prompt="Can I deploy on a Friday?")
+
+
+def test_a_large_budget_stays_within_the_hosts_cap(memory, service, store):
+    (store / "settings.toml").write_text('model = ""\nbudget = 9000')
+    memory.add([said(f"{ASK} {n} " + "internationalisation " * 25) for n in range(80)])
+    assert 5000 < len(hook(prompt=ASK).encode()) <= 10_000
+
+
+@pytest.mark.parametrize("raw", [b"{", b"[]", b"\xff\xfe", b'{"hook_event_name": "Stop"}'])
+def test_bad_input_is_logged_and_lets_the_prompt_through(service, store, raw):
+    assert hook(raw=raw) == ""
+    assert "Error" in (store / "hooks.log").read_text()
+
+
+def test_an_unknown_flag_or_host_blocks_nothing(memory, service, store):
+    assert FACT in hook("UserPromptSubmit", "--stale=1", "claude-code", "--gone", prompt=ASK)
+    assert hook("UserPromptSubmit", "emacs", prompt=ASK) == ""
+    assert "--stale=1 --gone" in (store / "hooks.log").read_text()
+
+
+def test_a_locked_store_blocks_nothing_and_the_pack_is_not_lost(memory, service, store):
+    with sqlite3.connect(store / "ledger.db") as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert hook(prompt=ASK) == ""
+    assert "hook:" in (store / "hooks.log").read_text()
+    eventually(lambda: len(archived(memory)) == 2)
+    assert FACT in hook(prompt=ASK)
+
+
+def test_a_damaged_store_or_an_endless_input_blocks_nothing(store):
+    (store / "ledger.db").write_bytes(b"rubbish" * 1000)
+    with pytest.raises(Exception, match="not a database"):
+        client.call(store, "workspaces", {}, 60)
+    assert hook(prompt=ASK) == ""
+    assert "not a database" in (store / "hooks.log").read_text()
+    with subprocess.Popen([*TAILRECALL, "hook", "codex"], stdin=subprocess.PIPE) as waiting:
+        assert waiting.wait(30) == 0
+
+
+def test_twenty_cold_hooks_start_one_service(store):
+    with ThreadPoolExecutor(20) as pool:
+        list(pool.map(lambda n: hook(session_id=f"s{n}", prompt="hello"), range(20)))
+    client.call(store, "workspaces", {}, 60)
+    assert (store / "service.log").read_text().count("is listening") == 1
+
+
+def test_what_the_hooks_missed_is_picked_up_from_the_log(cli, memory, store, scratch_home):
+    cli("install", "claude-code")
+    write_lines(scratch_home / ".claude/projects/shop/s.jsonl", [line("1", "user", "Missed.")])
+    client.connect(store, 60)
+    eventually(lambda: archived(memory)[-1].text == "Missed.")
+
+
+def test_the_hook_imports_only_the_standard_library(service):
+    command = [sys.executable, "-X", "importtime", "-m", "tailrecall", "hook", "codex"]
+    report = subprocess.run(command, input=b'{"hook_event_name": ""}', capture_output=True).stderr
+    names = [row.rpartition("|")[2].strip() for row in report.decode().splitlines()]
+    own = {name.partition(".")[0] for name in names[names.index("tailrecall") :]}
+    assert own - sys.stdlib_module_names == {"tailrecall", "tailrecall_indexers"}

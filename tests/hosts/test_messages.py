@@ -1,0 +1,86 @@
+import copy
+import subprocess
+import sys
+
+import pytest
+
+from helpers import ROOT, archived, operations, said
+from tailrecall import TailrecallError, with_recall
+
+FACT = "The billing gateway listens on port 8417."
+ASK = {"role": "user", "content": "Which port does the billing gateway listen on?"}
+REPLY = {"role": "assistant", "content": "Let me see."}
+
+
+def openai(n, output):
+    call = {
+        "id": f"c{n}",
+        "type": "function",
+        "function": {"name": "sh", "arguments": f'{{"cmd": "x{n}"}}'},
+    }
+    return [
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": f"c{n}", "content": output},
+    ]
+
+
+def anthropic(n, output):
+    call = {"type": "tool_use", "id": f"c{n}", "name": "sh", "input": {"cmd": f"x{n}"}}
+    result = {
+        "type": "tool_result",
+        "tool_use_id": f"c{n}",
+        "content": [{"type": "text", "text": output}],
+    }
+    return [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+
+
+@pytest.mark.parametrize("style", [openai, anthropic])
+def test_the_pack_is_at_the_tail_and_earlier_messages_are_untouched(memory, style):
+    with_recall(memory, "one", [{"role": "user", "content": "Look."}, *style(1, FACT)])
+    messages = [{"role": "system", "content": "Be brief."}, ASK]
+    before = copy.deepcopy(messages)
+    sent = with_recall(memory, "two", messages)
+    assert messages == before
+    assert all(a is b for a, b in zip(messages, sent[:-1], strict=True))
+    assert FACT in sent[-1]["content"]
+    assert with_recall(memory, "two", [*sent, REPLY, ASK]) == [*sent, REPLY, ASK]
+    assert [event.role for event in archived(memory)[3:]] == ["user", "assistant", "user"]
+
+
+def test_a_pack_that_the_host_did_not_keep_is_given_again(memory):
+    memory.add([said(FACT)])
+    assert with_recall(memory, "s", [ASK]) == with_recall(memory, "s", [ASK]) != [ASK]
+    assert FACT in with_recall(memory, "s", [ASK, REPLY, ASK])[-1]["content"]
+
+
+def test_what_the_host_trimmed_away_can_be_recalled(memory):
+    messages = [{"role": "user", "content": FACT}, REPLY, ASK]
+    assert with_recall(memory, "s", messages) == messages
+    assert FACT in with_recall(memory, "s", messages[1:])[-1]["content"]
+    assert len(archived(memory)) == 3
+
+
+@pytest.mark.parametrize("style", [openai, anthropic])
+def test_cooling_swaps_results_and_switching_off_brings_them_back(memory, style):
+    outputs = [event.text for event in operations("s", 16) if event.role == "tool"]
+    whole = [{"role": "user", "content": "Go."}]
+    memory.cooling("s", True)
+    messages = list(whole)
+    for n, output in enumerate(outputs):
+        whole += style(n, output)
+        messages = with_recall(memory, "s", [*messages, *style(n, output)], budget=0)
+    assert str(messages).count("tailrecall receipt") == 10
+    assert len(archived(memory)) == len(whole)
+    memory.cooling("s", False)
+    assert with_recall(memory, "s", messages) == whole
+
+
+def test_a_malformed_message_is_named(memory):
+    with pytest.raises(TailrecallError, match=r"messages\[1\]"):
+        with_recall(memory, "s", [ASK, {"content": "no role"}])
+
+
+def test_the_example_runs():
+    script = ROOT / "examples/python_host.py"
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert "> The staging server listens on port 8417." in done.stdout

@@ -1,0 +1,65 @@
+"""The real Claude Code and Codex, from the node_modules/.bin that TAILRECALL_TEST_HOSTS names."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from helpers import archived, eventually
+from tailrecall import Memory
+
+PROGRAMS = os.environ.get("TAILRECALL_TEST_HOSTS")
+pytestmark = pytest.mark.skipif(not PROGRAMS, reason="TAILRECALL_TEST_HOSTS is not set")
+FACT = "The ledger gateway listens on port 8417."
+ASK = "Which port does the ledger gateway listen on?"
+
+
+def claude_code(home, model):
+    environment = {
+        "ANTHROPIC_BASE_URL": model.url,
+        "ANTHROPIC_API_KEY": "any",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
+    return ["claude", "-p"], ["--continue"], environment
+
+
+def codex(home, model):
+    (home / ".codex").mkdir()
+    (home / ".codex/config.toml").write_text(
+        'model = "scripted"\nmodel_provider = "local"\ncheck_for_update_on_startup = false\n'
+        "[analytics]\nenabled = false\n[features]\nplugins = false\n"
+        f'[model_providers.local]\nname = "local"\nbase_url = "{model.url}/v1"\n'
+    )
+    # The hooks are the ones that this test installs, and nobody is there to trust them in /hooks.
+    command = ["codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
+    return command, ["resume", "--last"], {}
+
+
+@pytest.mark.parametrize(("host", "setup"), [("claude-code", claude_code), ("codex", codex)])
+def test_a_fact_reaches_the_next_session_once(
+    host, setup, cli, service, store, model_server, scratch_home, tmp_path
+):
+    (project := tmp_path / "my project").mkdir()
+    (program, *flags), resume, environment = setup(scratch_home, model_server)
+    assert cli("install", host)[0] == 0
+
+    def run(*words):
+        given = environment | {name: os.environ[name] for name in ("PATH", "HOME")}
+        command = [Path(PROGRAMS, program), *flags, *words]
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 120}
+        done = subprocess.run(command, cwd=project, env=given, **options)
+        assert done.returncode == 0, done.stderr
+        return json.dumps(model_server.requests[-1])
+
+    with Memory.open(store, str(project)) as memory:
+        model_server.script.append(FACT)
+        assert "Quoted history" not in run("Tell me something.")
+        eventually(lambda: len(archived(memory)) == 2)
+        assert run(ASK).count(FACT) == 1
+        assert run(*resume, ASK).count(FACT) == 1
+        expected = ["Tell me something.", FACT, ASK, "Done.", ASK, "Done."]
+        eventually(lambda: len(archived(memory)) >= 6)
+        assert [event.text for event in archived(memory)] == expected
+        assert "mcp__tailrecall" in json.dumps(model_server.requests[-1])

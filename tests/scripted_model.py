@@ -1,0 +1,80 @@
+"""A model on loopback that follows a script, and keeps the requests that it was sent."""
+
+import json
+import threading
+from collections import deque
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
+
+
+class ScriptedModel(ThreadingHTTPServer):
+    """A reply is a text, a (tool, arguments) pair, an HTTP status, or a function of the request."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.script = deque()
+        self.requests = []
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def next_reply(self, request):
+        self.requests.append(request)
+        reply = self.script.popleft() if self.script else "Done."
+        return reply(request) if callable(reply) else reply
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        route = self.path.partition("?")[0].rpartition("/")[2]
+        aside = route != "completions" and not request.get("tools")  # such as a session's title
+        reply = "Aside." if aside else self.server.next_reply(request)
+        if isinstance(reply, int):
+            return self.send_error(reply)
+        self.send_response(200)
+        if route == "completions":
+            self.end_headers()
+            return self.wfile.write(
+                json.dumps({"choices": [{"message": {"content": reply}}]}).encode()
+            )
+        self.send_header("content-type", "text/event-stream")
+        self.end_headers()
+        for event in (_responses if route == "responses" else _messages)(reply):
+            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        return None
+
+
+def _messages(reply):
+    usage = {"input_tokens": 10, "output_tokens": 1}
+    message = {"id": uuid4().hex, "type": "message", "role": "assistant", "model": "scripted"}
+    yield {"type": "message_start", "message": message | {"content": [], "usage": usage}}
+    if isinstance(reply, str):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply}
+    else:
+        block = {"type": "tool_use", "id": f"call_{uuid4().hex}", "name": reply[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(reply[1])}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    reason = "end_turn" if isinstance(reply, str) else "tool_use"
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def _responses(reply):
+    if isinstance(reply, str):
+        content = [{"type": "output_text", "text": reply}]
+        item = {"type": "message", "role": "assistant", "id": uuid4().hex, "content": content}
+    else:
+        item = {"type": "function_call", "call_id": uuid4().hex, "name": reply[0]}
+        item["arguments"] = json.dumps(reply[1])
+    yield {"type": "response.created", "response": {"id": "r"}}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {"id": "r"}}
