@@ -1,10 +1,11 @@
 import json
 import os
 import signal
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 from hypothesis import settings
+from servers import Postgres
 
 from scripted_model import ScriptedModel
 from tailrecall import Memory
@@ -27,7 +28,13 @@ def scratch_home(tmp_path, monkeypatch):
     home.mkdir()
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("TAILRECALL_STORE", str(tmp_path / "store"))
-    for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME"):
+    for name in (
+        "DSH_HOME",
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "XDG_DATA_HOME",
+        "TAILRECALL_REPLICA",
+    ):
         monkeypatch.delenv(name, raising=False)
     return home
 
@@ -73,6 +80,12 @@ def service(store):
     connected = client.connect(store, 60)
     connected.call("workspaces", {}, 60)
     return connected
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(Postgres()) as server:
+        yield server
 
 
 @pytest.fixture

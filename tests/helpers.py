@@ -1,6 +1,8 @@
 import json
+import os
 import sys
 import time
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -53,8 +55,12 @@ def eventually(check, seconds=40):
 
 
 def files_holding(folder, text):
-    found = (path for path in folder.rglob("*") if path.is_file())
-    return [path.name for path in found if text.encode() in path.read_bytes()]
+    found = []
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):  # a service may be tidying up
+                found += [name] * (text.encode() in Path(parent, name).read_bytes())
+    return found
 
 
 def operations(session, count, start=0, lines=80):

@@ -112,13 +112,16 @@ def test_notes_are_edited_without_overwriting_and_the_inbox_is_decided(page, mem
     expect(notes).to_contain_text("No notes yet")
 
     press(page, "Look for proposals")
-    press(inbox, "Citations")
+    chinese = inbox.locator(".row", has_text="周五")
+    press(chinese, "Citations")
     expect(page.locator("dialog .text")).to_have_text("请记住：周五不要部署。")
     press(page, "Close")
-    press(inbox, "Accept")
+    press(chinese, "Accept")
     expect(notes.locator(".text")).to_have_text(["周五不要部署。"])
-    press(inbox, "Reject")
-    expect(inbox).to_contain_text("Nothing waits")
+    press(inbox.locator(".row", has_text="Quarantined"), "Reject")
+    expect(inbox.locator(".text")).to_have_text(
+        ["From now on keep money as integer cents, never as floats."]
+    )
 
 
 def test_status_shows_counts_latency_skips_and_the_audit_trail(page, memory, tmp_path):

@@ -1,0 +1,1 @@
+"""Speed, scale and faults. docs/performance.md gives each command and its figures."""
