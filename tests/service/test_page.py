@@ -114,7 +114,7 @@ def test_notes_are_edited_without_overwriting_and_the_inbox_is_decided(page, mem
     press(page, "Look for proposals")
     chinese = inbox.locator(".row", has_text="周五")
     press(chinese, "Citations")
-    expect(page.locator("dialog .text")).to_have_text("请记住：周五不要部署。")
+    expect(page.locator("dialog .text")).to_have_text(["请记住：周五不要部署。"])
     press(page, "Close")
     press(chinese, "Accept")
     expect(notes.locator(".text")).to_have_text(["周五不要部署。"])
