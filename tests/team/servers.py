@@ -1,5 +1,6 @@
 """Real PostgreSQL and S3-compatible servers on loopback."""
 
+import json
 import os
 import shutil
 import socket
@@ -66,46 +67,42 @@ class Postgres:
 @contextmanager
 def seaweed(folder):
     """Yields the environment that reaches it. It has one bucket, `team`."""
-    parts = [
-        f"{part}.port{kind}"
-        for part in ("master", "volume", "filer", "s3")
-        for kind in ("", ".grpc")
-    ]
-    ports = dict(zip(parts, free_ports(len(parts)), strict=True))
-    command = [
-        program("weed"),
-        "server",
-        "-s3",
-        f"-dir={folder}",
-        "-ip=127.0.0.1",
-        "-ip.bind=127.0.0.1",
-    ]
-    command += [
-        "-master.volumeSizeLimitMB=16",
-        "-volume.max=30",
-        "-master.telemetry=false",
-        "-s3.port.iceberg=0",
-    ]
-    command += [f"-{name}={port}" for name, port in ports.items()]
-    url = f"http://127.0.0.1:{ports['s3.port']}"
+    parts = ("master", "volume", "filer", "s3")
+    names = [f"{part}.port{kind}" for part in parts for kind in ("", ".grpc")]
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    keys = {"accessKey": "team", "secretKey": uuid4().hex}
+    identity = {"name": "team", "credentials": [keys], "actions": ["Read", "Write", "List"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    options = ports | {
+        "dir": folder,
+        "ip": "127.0.0.1",
+        "ip.bind": "127.0.0.1",
+        "master.telemetry": "false",
+        "master.volumeSizeLimitMB": 16,
+        "volume.max": 30,
+        "s3.config": folder / "s3.json",
+        "s3.port.iceberg": 0,
+    }
+    command = [program("weed"), "server", "-s3", *(f"-{k}={v}" for k, v in options.items())]
+    s3, filer = (f"http://127.0.0.1:{ports[f'{part}.port']}" for part in ("s3", "filer"))
 
     def has_bucket():
         try:
-            httpx.put(f"{url}/team", trust_env=False)
-            return httpx.put(f"{url}/team/ready", content=b"1", trust_env=False).is_success
+            made = httpx.put(f"{filer}/buckets/team/ready", content=b"1", trust_env=False)
+            return made.is_success and httpx.get(f"{s3}/status", trust_env=False).is_success
         except httpx.TransportError:
             return False
 
     with (folder / "log").open("w") as log:
         server = subprocess.Popen(command, stdout=log, stderr=log, cwd=folder, env={})
     try:
-        eventually(has_bucket, 120)
+        eventually(has_bucket, 60)
         yield {
-            "AWS_ENDPOINT": url,
+            "AWS_ENDPOINT": s3,
             "AWS_ALLOW_HTTP": "true",
             "AWS_REGION": "local",
-            "AWS_ACCESS_KEY_ID": "any",
-            "AWS_SECRET_ACCESS_KEY": "any",
+            "AWS_ACCESS_KEY_ID": keys["accessKey"],
+            "AWS_SECRET_ACCESS_KEY": keys["secretKey"],
         }
     finally:
         server.kill()
