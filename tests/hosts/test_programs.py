@@ -34,6 +34,8 @@ def codex(home, model):
     )
     # The hooks are the ones that this test installs, and nobody is there to trust them in /hooks.
     command = ["codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
+    # Otherwise Codex sends its first request without waiting for an MCP server to start.
+    command += ["-c", "mcp_servers.tailrecall.required=true"]
     return command, ["resume", "--last"], {}
 
 

@@ -9,7 +9,7 @@ import lancedb
 import pytest
 from servers import seaweed
 
-from helpers import HISTORY, archived, eventually, files_holding, read_lines, said
+from helpers import HISTORY, archived, eventually, read_lines, said
 from tailrecall import Memory, TailrecallError
 from tailrecall.service import client
 
@@ -76,12 +76,14 @@ def test_two_replicas_give_the_embedded_stores_packs(
             assert step["text"] == full_memory.step("live", [], query).text
         assert len(list(tmp_path.glob("a/index/*.built"))) == 1
 
-        assert files_holding(tmp_path / "b", "dempot")
+        # tantivy compresses its terms, so a byte search would prove nothing.
+        old_terms = list(tmp_path.glob("b/index/*/words/*.term"))
+        assert old_terms
+        asked = SHOP | {"query": "idempotency"}
+        assert "idempotency" in replicas[1].call("recall", asked)["text"]
         replicas[0].call("forget", SHOP | {"session": "checkout", "apply": True, "purge": True})
-        eventually(lambda: not files_holding(tmp_path / "b", "dempot"))
-        assert (
-            "idempotency" not in replicas[1].call("recall", SHOP | {"query": "idempotency"})["text"]
-        )
+        eventually(lambda: not any(each.exists() for each in old_terms))
+        assert "idempotency" not in replicas[1].call("recall", asked)["text"]
         assert set(at_rest()) < set(hashes)
 
     team.export(tmp_path / "back.jsonl")
