@@ -96,8 +96,12 @@ class LexicalIndex:
         self, weights: Mapping[str, float], limit: int, within: range | None = None
     ) -> tuple[Array, Array]:
         """The best passages and their scores, best first."""
-        clauses = [Query.boost_query(_term(term), weight) for term, weight in weights.items()]
-        query = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+        if len(weights) == 1:  # tantivy skips through a bare term's postings much faster
+            ((term, scale),) = weights.items()
+            query = _term(term)
+        else:
+            clauses = [Query.boost_query(_term(term), weight) for term, weight in weights.items()]
+            query, scale = Query.boolean_query([(Occur.Should, each) for each in clauses]), 1.0
         if within is not None:
             bounds = tantivy.FieldType.Integer, within.start, within.stop - 1
             inside = Query.const_score_query(Query.range_query(_SCHEMA, "passage", *bounds), 0.0)
@@ -105,5 +109,6 @@ class LexicalIndex:
         with _reporting_damage():
             hits = self._searcher.search(query, limit, count=False).hits
             passages = self._searcher.fast_field_values("passage", [hit[1] for hit in hits])
-            # Rounding hides the order in which tantivy happened to add the terms' scores.
-            return np.array(passages, np.int64), np.array([hit[0] for hit in hits]).round(3)
+        scores = np.array([hit[0] for hit in hits]) * scale
+        # Rounding hides the order in which tantivy happened to add the terms' scores.
+        return np.array(passages, np.int64), scores.round(3)

@@ -1,5 +1,7 @@
 """One model's vectors for one workspace: compact codes to search, exact vectors to rescore."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,19 @@ _OVERSAMPLING = 4
 
 def packed(vectors: Array) -> Array:
     return np.round(vectors * _SCALE).astype(np.int16)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Idle OpenMP threads spin for a while, which doubles the time to embed the next query."""
+    import faiss  # small workspaces never pay for this import
+
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(threads)
 
 
 class VectorIndex:
@@ -65,7 +80,8 @@ class VectorIndex:
     def search(self, query: Array, limit: int, among: Array | None = None) -> tuple[Array, Array]:
         """The nearest passages and their cosines, best first. `among` names rows to scan."""
         if among is None and len(self) > max(EXACT_ROWS, limit * _OVERSAMPLING):
-            _, found = self._caught_up_codes().search(query[None], limit * _OVERSAMPLING)
+            with _one_thread():
+                _, found = self._caught_up_codes().search(query[None], limit * _OVERSAMPLING)
             among = np.sort(found[0][found[0] >= 0])
         rows = np.arange(len(self)) if among is None else among
         cosines, passages = self.cosines(query, rows), self._passages.values[rows]
@@ -74,7 +90,7 @@ class VectorIndex:
 
     def _caught_up_codes(self) -> Any:
         if self._codes is None:
-            import faiss  # small workspaces never pay for this import
+            import faiss
 
             self._codes = faiss.IndexRaBitQFastScan(len(self.centre), faiss.METRIC_L2)
             self._codes.train(self._unit(slice(EXACT_ROWS)))
