@@ -51,7 +51,7 @@ export async function status() {
     }, POLL_MS);
   poll(first);
 
-  const routes = Object.entries(latency).filter(([route]) => route.startsWith("/v1/"));
+  const routes = Object.entries(latency).filter(([route]) => route.startsWith("/v1/") && !route.includes("sign-in"));
   const skipped = await paged(async (offset) => {
     const rows = first.skipped.slice(offset, offset + PAGE).map((each) => h(".row.meta", `${each.path}:${each.line}`, h("b", each.reason)));
     return { rows, next: offset + PAGE < first.skipped.length && offset + PAGE };
@@ -67,10 +67,10 @@ export async function status() {
     h(
       "section",
       live,
-      h("h2", "Latency since the service started"),
-      table(["Route", "Requests", "p50 ms", "p95 ms"], routes.map(([route, each]) => [route, each.n, each.p50, each.p95])),
       h("h2", "Skipped records"),
       skipped,
+      h("h2", "Latency since the service started"),
+      table(["Route", "Requests", "p50 ms", "p95 ms"], routes.map(([route, each]) => [route, each.n, each.p50, each.p95])),
     ),
     h("section", h("h2", "Audit trail"), audit),
   );
