@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -92,3 +93,10 @@ def test_with_no_model_to_be_had_recall_works_on_words_and_says_so(tmp_path):
             memory.embed()
         assert "8417" in memory.recall("staging").text
         assert memory.notice().startswith("words only")
+
+
+def test_the_runtime_keeps_no_record_for_its_maker(tmp_path, scratch_home, model):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_"))}
+    command = [sys.executable, "-m", "tailrecall", "ingest", HISTORY, "--store", tmp_path / "s"]
+    subprocess.run(command, env=environment, check=True)
+    assert list(scratch_home.rglob("*onnxruntime*")) == []
