@@ -77,3 +77,22 @@ def test_settings_that_cannot_be_read_are_left_alone(cli, scratch_home, text):
     assert status == 1
     assert "settings.json" in err
     assert snapshot(scratch_home) == {".claude/settings.json": text}
+
+
+@pytest.mark.parametrize(
+    "servers", ['mcp_servers.a.command = "b"', 'mcp_servers = { a = { command = "b" } }']
+)
+def test_codexs_other_settings_survive_any_spelling_of_its_servers(cli, scratch_home, servers):
+    lay_out(scratch_home, {".codex/config.toml": (text := f'{servers}\nmodel = "x"\n[t]\na = 1\n')})
+    path = scratch_home / ".codex/config.toml"
+    assert cli("install", "codex")[0] == 0
+    installed = tomllib.loads(path.read_text())
+    assert installed["mcp_servers"].pop("tailrecall").keys() == {"command", "args"}
+    cli("uninstall", "codex")
+    assert installed == tomllib.loads(path.read_text()) == tomllib.loads(text)
+
+
+def test_half_an_emoji_in_claude_codes_state_is_kept(cli, scratch_home):
+    lay_out(scratch_home, {".claude.json": json.dumps({"history": ["cut \ud83d"]})})
+    assert cli("install", "claude-code")[0] == 0
+    assert json.loads((scratch_home / ".claude.json").read_text())["history"] == ["cut \ud83d"]

@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -120,21 +121,33 @@ def _json_section(text: str, name: str, change: Callable[[dict[str, Any]], None]
     if section == (before.get(name) or {}):
         return text
     document = {key: v for key, v in (document | {name: section}).items() if v or key != name}
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n" if document else ""
+    written = json.dumps(document, indent=2, ensure_ascii=False) + "\n" if document else ""
+    return written.encode(errors="backslashreplace").decode()  # half an emoji stays an escape
 
 
 def _toml_server(text: str, setup: Setup | None) -> str:
-    document: Any = tomlkit.parse(text)
-    current = document.unwrap().get("mcp_servers", {}).get(NAME)
-    if current == (setup and (current or {}) | _server(setup)):
+    others, current = _split_server(text)
+    wanted = setup and (current or {}) | _server(setup)
+    if current == wanted:
         return text
-    if setup:
-        servers = document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
-        servers[NAME] = (current or {}) | _server(setup)
-    else:
-        del document["mcp_servers"][NAME]
-    written = tomlkit.dumps(document).strip("\n")
-    return written and written + "\n"
+    # After a dotted key, a table's header would swallow the keys below it.
+    for table in (tomlkit.table(), tomlkit.inline_table()):
+        document: Any = tomlkit.parse(text)
+        with suppress(ValueError):
+            if wanted:
+                table.update(wanted)
+                document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))[NAME] = table
+            else:
+                del document["mcp_servers"][NAME]
+            if _split_server(written := tomlkit.dumps(document).strip("\n")) == (others, wanted):
+                return written and written + "\n"
+    raise ValueError("editing its mcp_servers would change other settings")
+
+
+def _split_server(text: str) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    """The user's settings, and ours."""
+    document: dict[str, Any] = {"mcp_servers": {}} | tomlkit.parse(text).unwrap()
+    return document, document["mcp_servers"].pop(NAME, None)
 
 
 def _plugin_row(text: str, setup: Setup | None) -> str:
