@@ -46,8 +46,9 @@ def on_recordings(
                 rows[name].append(row)
         if not rows:
             raise InputError(
-                "too few sessions to tune on: each half needs an announced edit of lines that "
-                f"were last seen more than {in_view} operations earlier"
+                "too little history to tune on. Each half of the sessions needs a moment when the "
+                f"agent edits lines that it last saw over {in_view} operations earlier. Try more "
+                "logs, a smaller --in-view, or a suite of questions."
             )
         return rows
 

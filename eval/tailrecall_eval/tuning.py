@@ -57,17 +57,22 @@ def _weightings(weights: Mapping[str, float]) -> dict[str, Settings]:
 
 
 def _best_weights(found: dict[str, dict[str, list[float]]]) -> str:
-    """Of many tries one wins by luck, so the test is Bonferroni-corrected."""
     best = max(found, key=lambda choice: np.mean(found[choice]["recall"]))
-    p = paired_p(found[best]["recall"], found["current"]["recall"])
-    return best if p * (len(found) - 1) < _SIGNIFICANCE else "current"
+    return best if _differ(found, best, "current", "recall") else "current"
 
 
 def _best_threshold(found: dict[str, dict[str, list[float]]], current: str) -> str:
     """The best recall among those that are quiet enough. Of equals, the nearest to the current."""
     noise = {choice: float(np.mean(values["noise"])) for choice, values in found.items()}
     quiet = [choice for choice in found if noise[choice] <= max(_MOST_NOISE, min(noise.values()))]
-    return max(quiet, key=lambda c: (np.mean(found[c]["recall"]), -abs(float(c) - float(current))))
+    best = max(quiet, key=lambda c: (np.mean(found[c]["recall"]), -abs(float(c) - float(current))))
+    gain = "recall" if current in quiet else "noise"
+    return best if _differ(found, best, current, gain) else current
+
+
+def _differ(found: dict[str, dict[str, list[float]]], one: str, other: str, measure: str) -> bool:
+    """Of many tries one wins by luck, so the test is Bonferroni-corrected."""
+    return paired_p(found[one][measure], found[other][measure]) * (len(found) - 1) < _SIGNIFICANCE
 
 
 def _smallest_budget(found: dict[str, dict[str, list[float]]], margin: float) -> str:

@@ -80,3 +80,8 @@ def test_tune_recommends_the_smallest_sufficient_budget_and_applies_it(cli, tmp_
     cli(*run, "--apply")
     written = tomllib.loads((store / "settings.toml").read_text())
     assert written == {"model": "", "threshold": 0.5, "budget": 80}
+
+
+def test_a_few_questions_change_neither_weights_nor_threshold(cli):
+    chosen = json.loads(cli("tune", HISTORY, "--no-embed", "--json")[1])["recommended"]
+    assert ("weights" in chosen, chosen["threshold"]) == (False, 0.5)

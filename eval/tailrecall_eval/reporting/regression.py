@@ -10,8 +10,12 @@ from tailrecall_indexers.errors import InputError
 def load(path: Path, kind: str) -> dict[str, Json]:
     stored = document(path)
     try:
+        if stored["kind"] == kind and not _shares(stored):
+            raise InputError(f"{path} has no figure to compare: its sessions gave no labels")
         if stored["kind"] == kind:
             return {n: {"mean": float(e["mean"]), "n": e["n"]} for n, e in _shares(stored).items()}
+    except InputError:
+        raise
     except (KeyError, TypeError, ValueError, AttributeError):
         pass
     raise InputError(f"{path} is not the output of `tailrecall {kind} --json`")

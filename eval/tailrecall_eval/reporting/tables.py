@@ -7,6 +7,7 @@ from tailrecall_eval.statistics import Json
 
 _SIGNIFICANCE = 0.05
 _SHOWN_GAPS = 10
+_FEW_CASES = 30
 _STAR = "± is the 95% interval; * differs from the default (paired t-test, p < 0.05)."
 
 
@@ -102,6 +103,8 @@ def _of_tune(result: Json) -> Iterator[Table]:
         yield table(f"First half: {name}", choices)
     rule = f"The budget is the smallest within {result['margin']} of the best on the first half."
     note = f"{rule} Recommended against current: p = {result['p']}."
+    if (cases := result["held_out"]["current"]["recall"]["n"]) < _FEW_CASES:
+        note += f" With only {cases} cases in this half, take the budget as a rough guide."
     yield table("Second half, which took no part in the choice", result["held_out"], note)
 
 
