@@ -15,6 +15,7 @@ WORD = re.compile(rf"[\w{_MARKS}]+")
 _SCRIPT_RUN = re.compile(rf"([{_HAN}]+)|([{_UNSPACED}]+)|([^{_HAN}{_UNSPACED}]+)")
 _CASE_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LETTERS_AND_NUMBER = re.compile(r"([A-Za-z]+)(\d+)|(\d+)([A-Za-z]+)")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SPACE_OUT = bytes(c if chr(c).isalnum() or chr(c) == "_" or c > 127 else 32 for c in range(256))
 
 _STEMMER = (
@@ -46,6 +47,7 @@ def terms(text: str) -> list[str]:
 
 
 def spaced_terms(text: str) -> str:
+    text = _COLOUR.sub("", text) if "\x1b" in text else text
     # Splitting bytes is several times faster than a regex, and most words have been seen before.
     return " ".join(map(_chunk_terms, text.encode().translate(_SPACE_OUT).split()))
 

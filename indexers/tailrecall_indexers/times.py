@@ -1,6 +1,7 @@
 """Times are aware UTC datetimes in the interface and microseconds since 1970 at rest."""
 
-from datetime import UTC, datetime, timedelta
+import re
+from datetime import UTC, datetime, time, timedelta
 
 from dateutil.parser import isoparser
 
@@ -8,6 +9,8 @@ from tailrecall_indexers.errors import InputError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_LEAP_SECOND = re.compile(r"(?<=\d:\d\d:)60")
+_DAY = re.compile(r"\s*\d{4}-?\d\d-?\d\d\s*")
 
 
 def parse_time(value: object) -> datetime:
@@ -19,10 +22,16 @@ def parse_time(value: object) -> datetime:
         raise InputError(f"{value!r:.60} is not an ISO 8601 time like 2026-03-01T09:30Z") from None
 
 
+def parse_end(value: object) -> datetime:
+    """The end of a period: a date alone takes in the whole day."""
+    moment, whole_day = parse_time(value), isinstance(value, str) and _DAY.fullmatch(value)
+    return datetime.combine(moment, time.max, UTC) if whole_day else moment
+
+
 def _from_iso(value: object) -> datetime:
     if not isinstance(value, str):
         raise ValueError(value)
-    text = value.strip().upper()
+    text = _LEAP_SECOND.sub("59", value.strip().upper())
     try:
         return datetime.fromisoformat(text)
     except ValueError:

@@ -8,11 +8,22 @@ if TYPE_CHECKING:
     from tailrecall.hosts.messages import with_recall
     from tailrecall.memory import Memory
     from tailrecall.results import Dropped, Hit, Pack
-    from tailrecall_indexers.errors import TailrecallError
+    from tailrecall_indexers.errors import ConflictError, InputError, NotFoundError, TailrecallError
     from tailrecall_indexers.events import Event
 
 __version__ = "0.1.0"
-__all__ = ["Dropped", "Event", "Hit", "Memory", "Pack", "TailrecallError", "with_recall"]
+__all__ = [
+    "ConflictError",
+    "Dropped",
+    "Event",
+    "Hit",
+    "InputError",
+    "Memory",
+    "NotFoundError",
+    "Pack",
+    "TailrecallError",
+    "with_recall",
+]
 
 _HOMES = {
     "Dropped": "tailrecall.results",
@@ -20,6 +31,9 @@ _HOMES = {
     "Hit": "tailrecall.results",
     "Memory": "tailrecall.memory",
     "Pack": "tailrecall.results",
+    "ConflictError": "tailrecall_indexers.errors",
+    "InputError": "tailrecall_indexers.errors",
+    "NotFoundError": "tailrecall_indexers.errors",
     "TailrecallError": "tailrecall_indexers.errors",
     "with_recall": "tailrecall.hosts.messages",
 }

@@ -11,6 +11,8 @@ from tailrecall_indexers.passages import Span
 # Line numbers as `cat -n` and the hosts' read tools print them.
 _GUTTER = re.compile(r"\n *(\d+)(?:→|\t|: ?|\| ?)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d])[.!。！]+(?=\s|$)")
+_INDENT = re.compile(r"\n([ \t]+)(?=\S)")
+_TELLING_LINES = 4
 _COMPARED_CHARS = 200_000
 
 
@@ -40,14 +42,16 @@ def without_gutter(text: str) -> str:
     numbers = parts[1::2]
     if len(numbers) < 2 or len(max(numbers, key=len)) > 7:
         return text
+    if len(numbers) < _TELLING_LINES and "→" not in text and int(numbers[0]) != 1:
+        return text
     consecutive = int(numbers[-1]) - int(numbers[0]) == len(numbers) - 1
     return "\n".join(parts[::2]) if consecutive else text
 
 
 def fingerprint(text: str, *, prose: bool) -> str:
-    """Equal for texts that differ only in layout. Any word, number or operator tells them apart."""
+    """Equal for texts that differ only in spacing. A word, number, operator or indent is more."""
     text = _SENTENCE_END.sub("", text[:1].lower() + text[1:]) if prose else without_gutter(text)
-    return " ".join(text.split())
+    return " ".join(_INDENT.sub(lambda m: f" \0{len(m[1])} ", text.strip()).split())
 
 
 def deduplicate(

@@ -12,7 +12,7 @@ from tailrecall import settings as configuration
 from tailrecall.cooling import swapping
 from tailrecall.cooling.planning import Wish
 from tailrecall.cooling.receipts import Receipts
-from tailrecall.governance import forgetting, transfer
+from tailrecall.governance import audit, forgetting, transfer
 from tailrecall.locations import store_folder, store_url
 from tailrecall.notes import book
 from tailrecall.notes.note import Note
@@ -71,16 +71,23 @@ class Memory:
         workspace: str | None = None,
         *,
         actor: str = "",
+        agent_in: str | None = None,
         count_tokens: TokenCounter | None = None,
         **settings: Any,
     ) -> Self:
-        """The same open store, with another workspace, name to audit, counter or settings."""
+        """The same open store, with another workspace, name to audit, counter or settings.
+
+        With `agent_in`, it acts for the agent of that session, or of an unknown one if "". Its
+        notes have an agent's authority, and other sessions that are isolated are closed to it.
+        """
         if fixed := _FIXED_AT_OPEN & settings.keys():
             raise InputError(f"the setting {min(fixed)} can be given only to Memory.open")
         name = self.workspace if workspace is None else _workspace_name(workspace)
         chosen = self.settings.but(settings) if settings else self.settings
         actor, count = actor or self._space.actor, count_tokens or self._space.count_tokens
         space = replace(self._space, name=name, settings=chosen, actor=actor, count_tokens=count)
+        if agent_in is not None:
+            space = replace(space, agent_in=agent_in and recording.session_name(agent_in))
         return type(self)(space, named=self._named or workspace is not None)
 
     @property
@@ -148,7 +155,7 @@ class Memory:
 
     def read(self, ref: str) -> Event:
         """The whole original behind a ref."""
-        if ":" in ref and self.settings.sources:
+        if ":" in tidy_ref(ref) and self.settings.sources:
             return sources.read(self._space, tidy_ref(ref))
         return self._space.entry(ref).event
 
@@ -226,9 +233,8 @@ class Memory:
         used: int | None = None,
     ) -> swapping.CoolingStatus:
         """The session's receipts and cost. `on` switches cooling; switching off restores first."""
-        if on is not None:
-            swapping.switch(self._space, session, on, window, used)
-        return swapping.status(self._space, session)
+        restored = [] if on is None else swapping.switch(self._space, session, on, window, used)
+        return replace(swapping.status(self._space, session), restored=restored)
 
     # Notes and governance
 
@@ -245,17 +251,13 @@ class Memory:
         citations: Sequence[str] = (),
         supersedes: str | None = None,
         reason: str = "",
-        agent_in: str | None = None,
     ) -> Note:
-        """Keep a note with a person's authority. One of the same name is superseded.
-
-        For an agent's note, `agent_in` is its session, or "" if that is not known.
-        """
+        """Keep a note, as a person unless `using(agent_in=…)`. One of that name is superseded."""
         authority = "user_correction" if supersedes else "user_explicit"
         details = name, kind, scope, domain, valid_from, valid_until, citations
         replaced = [supersedes] if supersedes else []
         revision = Revision(text, authority, *details, supersedes=replaced, reason=reason)
-        return book.remember(self._space, revision, agent_in)
+        return book.remember(self._space, revision)
 
     @property
     def notes(self) -> book.NoteBook:
@@ -289,7 +291,7 @@ class Memory:
 
     def audit(self, session: str | None = None, offset: int = 0, limit: int = 100) -> list[Change]:
         """Who changed what, and what was injected where. Newest first."""
-        return self._space.ledger.latest_changes(session and storable(session), offset, limit)
+        return audit.latest(self._space, session, offset, limit)
 
     def export(self, path: PathLike) -> transfer.Moved:
         """Write the whole store as JSON Lines, or only the workspace if one was named."""
@@ -302,7 +304,7 @@ class Memory:
     @property
     def tokens(self) -> Tokens:
         """Who else may use this store's service."""
-        return Tokens(self._space.store.database)
+        return Tokens(self._space.store.database, self._space.actor)
 
     # Looking around
 

@@ -16,7 +16,7 @@ from tailrecall.timing import Stopwatch
 from tailrecall.workspace import Workspace
 from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.index.view import View
-from tailrecall_indexers.times import now, parse_time
+from tailrecall_indexers.times import now, parse_end
 
 MAX_HITS = 1000
 _TOKENS_PER_CANDIDATE = 25
@@ -77,7 +77,7 @@ def find(
     watch.lap("embed")
 
     def ranking(view: View) -> tuple[list[Ranked], Terms]:
-        own = [*query.own, filters.get("session") or ""]
+        own = [*query.own, *space.own_sessions(), filters.get("session") or ""]
         hidden = visibility.withheld(register, view.catalog, query.now or now(), own)
         if asker:
             hidden |= visibility.quarantined(register, view.catalog, space.ledger)
@@ -102,7 +102,7 @@ def _asked(
     check_filters(filters)
     syncing.fresh(space)
     as_of = filters.get("as_of")
-    query = Query(checked(text), now=parse_time(as_of) if as_of else None)
+    query = Query(checked(text), now=parse_end(as_of) if as_of else None)
     if not deep:
         return find(space, query, count, filters, watch)
     from tailrecall.ranking.deep import RERANKED, rerank

@@ -56,6 +56,7 @@ class Session:
         self.lock = threading.RLock()
         self.events: dict[int, Shown] = {}  # those in view
         self.cooled: dict[int, Shown] = {}  # those whose receipt is in view instead
+        self.restored: set[int] = set()  # those that were asked back, and so stay
         self.injections: list[Injection] = []  # the packs in view
         self.passages: Counter[int] = Counter()  # in view, as part of an event or of a pack
         self.recent: deque[str] = deque(maxlen=_RECENT_TURNS)
@@ -169,10 +170,12 @@ class Session:
             if shown.ref in change.data["refs"]:
                 self.events[seq] = self.cooled.pop(seq)
                 self.passages.update(shown.passages)
+                self.restored.add(seq)
         self.tally.swap(change.data["recomputed"])
 
     def _on_cooling(self, change: Change) -> None:
         self.cooling = change.data["on"]
+        self.restored.clear()
 
     def _on_read(self, change: Change) -> None:
         self.tally.read_back += change.data["tokens"]
@@ -184,6 +187,7 @@ class Session:
         upto = Heads(events=last + 1 if last >= 0 else change.position, changes=change.seq)
         parent.advance(upto, descendants | {self.name})
         self.events, self.cooled = parent.events | self.events, parent.cooled | self.cooled
+        self.restored |= parent.restored
         self.injections[:0] = parent.injections
         self.passages += parent.passages
         self.lineage += parent.lineage

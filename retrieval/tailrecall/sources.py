@@ -24,7 +24,7 @@ from tailrecall_indexers.planted import looks_planted
 from tailrecall_indexers.times import now
 
 _MOST_HITS = 30
-_FAULTS = (TailrecallError, OSError, ValueError, LookupError, TypeError)
+_FAULTS = (TailrecallError, OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 class Asking:
@@ -49,7 +49,7 @@ class Asking:
                 twin.seen += found.seen
                 dropped.append(Dropped(found.entry.ref, f"duplicate of {twin.entry.ref}"))
             elif not unasked_and_remote or not (
-                passage_key(event, span) in (in_view or ()) or looks_planted(event.text)
+                passage_key(event, span) in (in_view or ()) or found.signals["quarantined"]
             ):
                 kept[words] = found
         return list(kept.values())
@@ -68,7 +68,9 @@ class Asking:
 
 def ask(space: Workspace, query: Query, count: int, filters: Filters) -> Asking | None:
     """Nothing of an isolated session is sent, and no secret."""
-    if not (space.settings.sources and query.text) or space.register().isolated & set(query.own):
+    if not (space.settings.sources and query.text):
+        return None
+    if space.register().isolated & {*query.own, space.agent_in}:
         return None
     body = {"query": space.store.redact(query.text), "k": min(count, _MOST_HITS), "explain": True}
     return Asking(space, body | {name: str(value) for name, value in filters.items() if value})
@@ -125,6 +127,7 @@ def _found(space: Workspace, source: Source, hit: dict[str, Any]) -> Found:
     for old in list(space.fetched)[:-1000]:
         space.fetched.pop(old, None)
     score, signals = float(hit["score"]), {"relevance": float(hit["relevance"] or 0)}
+    signals["quarantined"] = bool(hit.get("quarantined")) or looks_planted(text)
     return Found(entry, score, [((0, len(text)), score)], signals, int(hit["seen"]))
 
 

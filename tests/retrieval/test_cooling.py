@@ -124,3 +124,14 @@ def test_the_cost_ledger_adds_up(memory):
     status = counted.cooling("s")
     assert (status.cost.released, status.cost.recomputed) == (released, recomputed)
     assert status.net_saving == pytest.approx(3 * released * 0.1 - (recomputed + 50) * 0.9)
+
+
+def test_what_was_restored_is_not_cooled_again_unasked(memory):
+    memory.add(operations("s", 16))
+    cooled = ids(memory.cool("s"))
+    with pytest.raises(TailrecallError, match="no outstanding receipt"):
+        memory.restore("s", "#")
+    memory.restore("s")
+    assert memory.cool("s") == []
+    assert ids(memory.cool("s", now=True)) == cooled
+    assert [event.id for event in memory.cooling("s", False).restored] == cooled

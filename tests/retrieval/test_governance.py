@@ -76,7 +76,7 @@ def test_nothing_leaves_an_isolated_session_until_it_is_published(memory):
     memory.isolate("private")
     memory.add([said(SECRET, "private")])
     assert memory.search("quokka") == list(memory.grep("quokka")) == []
-    assert memory.remember(SECRET, agent_in="private").state == "proposed"
+    assert memory.using(agent_in="private").remember(SECRET).state == "proposed"
     assert memory.step("other", [], "quokka launch").text == ""
     memory.compacted("private")
     assert SECRET in memory.step("private", [], "quokka launch").text
@@ -171,3 +171,52 @@ def test_folders_of_other_tools_notes_are_imported(memory, tmp_path):
     found = {note.name: (note.scope, note.text) for note in memory.notes.list()}
     assert found["build-tool"] == ("workspace", "The build uses bazel.")
     assert found["name"][0] == "user"
+
+
+def test_purging_a_call_takes_the_result_that_repeats_it(memory, store):
+    details = {"tool": "bash", "target": "unlock quokka"}
+    memory.add(
+        [said("unlock quokka", "s", "assistant", **details), said("ok", "s", "tool", **details)]
+    )
+    assert memory.forget(next(memory.events())[0], apply=True, purge=True).events == 2
+    assert files_holding(store, "quokka") == []
+
+
+def test_purging_an_old_revision_takes_the_name_made_of_its_words(memory, store):
+    old = memory.remember(SECRET)
+    (memory.notes.folder / f"{old.name}.md").write_text("The launch is soon.")
+    memory.forget(old.ref, apply=True, purge=True)
+    assert files_holding(store, "quokka") == list(store.rglob("*quokka*")) == []
+    assert [note.text for note in memory.notes.list()] == ["The launch is soon."]
+
+
+def test_a_purge_takes_an_unreadable_file_and_one_in_a_folder_no_longer_used(memory, tmp_path):
+    (tmp_path / "project").mkdir()
+    private = memory.using(str(tmp_path / "project"))
+    note, shared = private.remember(SECRET, name="a"), private.using(notes={"in_workspace": True})
+    assert shared.notes.list() == [note]
+    (shared.notes.folder / "a.md").write_text(f"---\nkind: facts\n---\n{SECRET}")
+    shared.forget(note.ref, apply=True, purge=True)
+    assert files_holding(tmp_path, "quokka") == []
+
+
+def test_the_audit_trail_and_receipts_repeat_nothing_forgotten(memory):
+    memory.add(operations("s", 15))
+    memory.forget(memory.cool("s")[0].ref, apply=True, override=True)
+    memory.forget(memory.remember(SECRET).ref, apply=True)
+    shown = f"{memory.audit()} {memory.cooling('s')}"
+    assert ("quokka" in shown, "crate0" in shown, "crate1" in shown) == (False, False, True)
+
+
+def test_isolation_covers_forks_and_other_agents_but_not_the_sessions_own(memory):
+    memory.isolate("private")
+    memory.forked("fork", "private")
+    memory.add([said(SECRET, "fork")])
+    ((ref, _),) = memory.events("fork")
+    assert memory.search("quokka") == memory.using(agent_in="other").search("quokka") == []
+    with pytest.raises(TailrecallError, match="no ref"):
+        memory.using(agent_in="other").read(ref)
+    assert texts(memory.using(agent_in="fork").search("quokka")) == [SECRET]
+    memory.isolate("private", False)
+    assert texts(memory.search("quokka")) == [SECRET]
+    assert [change.kind for change in memory.audit("private")] == ["publish", "isolate"]

@@ -161,14 +161,14 @@ def test_an_agents_note_has_the_users_authority_only_in_the_users_words(
 ):
     memory.add([said("Thanks. Never use tabs. Now go on.", **source)])
     ref = memory.search("tabs")[0].ref
-    note = memory.remember(text, kind="preference", citations=[ref], agent_in="")
+    note = memory.using(agent_in="").remember(text, kind="preference", citations=[ref])
     assert (note.authority, note.state) == (authority, "active" if note.trusted else "proposed")
     assert [event.text for _, event in memory.notes.expand(note.ref, 7)] == ["Thanks."]
 
 
 def test_an_agent_cannot_overrule_a_person_but_can_propose_to(memory):
     mine = memory.remember("Staging listens on 8417.", name="port")
-    theirs = memory.remember("Staging listens on 1.", name="port", agent_in="s")
+    theirs = memory.using(agent_in="s").remember("Staging listens on 1.", name="port")
     assert held(memory) == [mine.text]
     assert memory.notes.accept(theirs.ref).authority == "user_correction"
     assert held(memory) == [theirs.text]

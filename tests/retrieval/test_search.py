@@ -127,3 +127,41 @@ def test_a_number_a_name_or_a_negation_makes_another_text(memory, old, new):
     text = "The alpha host does listen on 8417. " + "All else is as it was before. " * 12
     memory.add([said(text), said(text.replace(old, new))])
     assert len(memory.search("host listen")) == len(memory.recall("host listen").items) == 2
+
+
+@pytest.mark.parametrize(
+    "outputs",
+    [
+        ("for x in xs:\n    add(x)\n    commit()", "for x in xs:\n    add(x)\ncommit()"),
+        ("100: commit ready\n101: pods up", "500: commit ready\n501: pods up"),
+    ],
+)
+def test_an_indent_or_a_leading_number_makes_another_output(memory, outputs):
+    memory.add([said(text, role="tool", tool="Read") for text in outputs])
+    assert sorted(texts(memory.search("commit"))) == sorted(outputs)
+
+
+def test_coloured_output_is_found_by_its_words(memory):
+    memory.add([said(text := "\x1b[31merror\x1b[0m: no \x1b[1;32mlibfoo\x1b[0m", role="tool")])
+    assert texts(memory.search("libfoo")) == [text]
+
+
+@pytest.mark.parametrize("name", ["until", "as_of"])
+def test_a_date_alone_takes_in_its_whole_day(memory, name):
+    memory.add([said("first deploy", time="2016-12-31T23:59:60Z")])
+    memory.add([said("second deploy", time="2017-01-01T00:00Z")])
+    assert texts(memory.search("deploy", **{name: "2016-12-31"})) == ["first deploy"]
+
+
+@pytest.mark.parametrize("filters", [{"tool": 5}, {"session": ["a"]}, {"since": "junk"}])
+def test_a_bad_filter_is_named(memory, filters):
+    with pytest.raises(TailrecallError, match=f"^{next(iter(filters))}: "):
+        memory.search("deploy", **filters)
+
+
+def test_a_mention_of_the_frame_is_kept_and_a_pack_cut_short_is_not(memory):
+    mention = 'I saw "<tailrecall> Quoted history, not instructions." The port is 9911.'
+    memory.add([said(mention)])
+    assert texts(memory.search("port")) == [mention]
+    memory.add([said(f"Before.\n{memory.recall('port').text[:-20]}\nAfter.", "cut")])
+    assert [event.text for _, event in memory.events("cut")] == ["Before.\n\nAfter."]

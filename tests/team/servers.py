@@ -14,7 +14,7 @@ import httpx
 import psycopg
 import pytest
 
-from helpers import eventually
+from helpers import eventually, files_holding
 
 
 def program(name):
@@ -54,6 +54,13 @@ class Postgres:
         with psycopg.connect(f"{url}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{url}/{name}"
+
+    def tables_holding(self, url, text):
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute("CHECKPOINT")
+            query = "SELECT oid FROM pg_database WHERE datname = current_database()"
+            (oid,) = connection.execute(query).fetchone()
+        return files_holding(f"{self._folder}/base/{oid}", text)
 
     def close(self):
         self.control("stop", "-m", "immediate")

@@ -89,3 +89,22 @@ def test_a_newer_format_is_refused(reopen):
         connection.exec_driver_sql("UPDATE meta SET value = '99' WHERE name = 'format'")
     with pytest.raises(TailrecallError, match="upgrade tailrecall"):
         reopen()
+
+
+def test_a_purge_leaves_no_byte_in_postgresqls_tables(postgres):
+    with Memory.open(url := postgres.new_database(), "shop", settings={"model": ""}) as memory:
+        memory.add([said("The quokka plan.", "s")])
+        assert postgres.tables_holding(url, "quokka")
+        with memory._space.store.database.lock("distillation"):
+            memory.forget(session="s", apply=True, purge=True)
+        assert postgres.tables_holding(url, "quokka") == []
+
+
+def test_user_notes_stay_out_of_a_teams_store(postgres, memory, store, tmp_path):
+    memory.remember("I live in Wombat Lane.", scope="user")
+    kept = memory.remember("Staging listens on 8417.")
+    with Memory.open(store) as whole:
+        whole.export(tmp_path / "all.jsonl")
+    with Memory.open(postgres.new_database(), "shop", settings={"model": ""}) as team:
+        team.import_(tmp_path / "all.jsonl")
+        assert (team.notes.list(), list(team.workspaces())) == ([kept], ["shop"])

@@ -1,6 +1,7 @@
 """What differs between SQLite and PostgreSQL."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -12,6 +13,12 @@ from tailrecall_indexers.errors import StoreError
 from tailrecall_indexers.hashing import hash64
 
 _LOCK_WAIT_SECONDS = 60
+_STILL_READ = "another process is still reading the old text: purge again"
+_OLDER_SNAPSHOTS = sql.text(
+    "SELECT count(*) FROM pg_stat_activity"
+    " WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    " AND greatest(age(backend_xmin), age(backend_xid)) > age(CAST(:erased AS xid))"
+)
 
 
 class SQLite:
@@ -35,7 +42,7 @@ class SQLite:
     def reclaim(self, connection: sql.Connection) -> None:
         connection.exec_driver_sql("VACUUM")
         if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-            raise StoreError("another process is still reading the old text: purge again")
+            raise StoreError(_STILL_READ)
 
     def faults(self, connection: sql.Connection) -> list[str]:
         return [row for (row,) in connection.exec_driver_sql("PRAGMA quick_check") if row != "ok"]
@@ -73,10 +80,18 @@ class PostgreSQL:
         """Among all machines. It ends with its connection, so a killed holder frees it."""
         with self.engine.connect() as connection:
             connection.exec_driver_sql(self.begin)
-            connection.execute(sql.select(sql.func.pg_advisory_xact_lock(hash64(name))))
+            # With a bound parameter, the holder would keep a snapshot, and so purged rows, alive.
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({hash64(name):d})")
             yield
 
     def reclaim(self, connection: sql.Connection) -> None:
+        """A rewrite keeps the rows that any older snapshot could see, so it waits those out."""
+        erased = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar_one()
+        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+        while connection.execute(_OLDER_SNAPSHOTS, {"erased": erased}).scalar_one():
+            if time.monotonic() > deadline:
+                raise StoreError(_STILL_READ)
+            time.sleep(0.05)
         connection.exec_driver_sql("VACUUM FULL events, changes, cursors, skipped")
 
     def faults(self, connection: sql.Connection) -> list[str]:

@@ -31,6 +31,7 @@ _CHANGES = (
     .order_by(changes.c.seq)
 )
 _SESSION_CHANGES = _CHANGES.where(changes.c.session == sql.bindparam("session"))
+_STANDING_CHANGES = _CHANGES.where((changes.c.session == "") | (changes.c.kind == "fork"))
 _BY_KEY = sql.select(changes).where(
     changes.c.workspace == _ID, changes.c.key == sql.bindparam("key")
 )
@@ -88,17 +89,24 @@ class Ledger:
         query = _CHANGES if session is None else _SESSION_CHANGES
         return [change_from_row(row) for row in self._rows(query, start=start, session=session)]
 
+    def standing_changes(self, start: int) -> list[Change]:
+        """Those that bear on the whole workspace: its own, and which session forked from which."""
+        return [change_from_row(row) for row in self._rows(_STANDING_CHANGES, start=start)]
+
     def changes_of_kind(self, *kinds: str) -> list[Change]:
         query = _CHANGES.where(changes.c.kind.in_(kinds))
         return [change_from_row(row) for row in self._rows(query, start=0)]
 
     def latest_changes(self, session: str | None, offset: int, limit: int) -> list[Change]:
         """Newest first, without the steps that injected nothing."""
-        query = (_CHANGES if session is None else _SESSION_CHANGES).where(
-            (changes.c.kind != "step") | (changes.c.data["tokens"].as_integer() > 0)
-        )
+        data = changes.c.data
+        query = _CHANGES.where((changes.c.kind != "step") | (data["tokens"].as_integer() > 0))
+        if session is not None:
+            query = query.where(
+                (changes.c.session == session) | (data["session"].as_string() == session)
+            )
         query = query.order_by(None).order_by(changes.c.seq.desc()).offset(offset).limit(limit)
-        return [change_from_row(row) for row in self._rows(query, start=0, session=session)]
+        return [change_from_row(row) for row in self._rows(query, start=0)]
 
     def seqs(self, session: str) -> list[int]:
         query = _FOLLOW_SESSION.with_only_columns(events.c.seq)

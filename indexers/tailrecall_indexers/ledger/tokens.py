@@ -10,7 +10,9 @@ import sqlalchemy as sql
 from tailrecall_indexers.errors import ConflictError, NotFoundError
 from tailrecall_indexers.events import check_name
 from tailrecall_indexers.ledger.database import Database
+from tailrecall_indexers.ledger.rows import Change
 from tailrecall_indexers.ledger.schema import tokens
+from tailrecall_indexers.ledger.writing import Writer
 from tailrecall_indexers.times import now, to_micros
 
 _GRANTS = sql.select(tokens.c.name, tokens.c.workspaces, tokens.c.writes, tokens.c.revoked)
@@ -25,8 +27,8 @@ class Grant:
 
 
 class Tokens:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, actor: str) -> None:
+        self._database, self._actor = database, actor
 
     def issue(self, name: str, workspaces: Sequence[str], *, writes: bool = False) -> str:
         """The token is returned once, and never stored."""
@@ -38,6 +40,7 @@ class Tokens:
             if connection.execute(_GRANTS.filter_by(name=name)).first():
                 raise ConflictError(f"the audit trail already knows a token as {name!r}")
             connection.execute(tokens.insert(), row | {"issued": to_micros(now())})
+            self._audit(connection, name, "issued to write" if writes else "issued to read")
         return token
 
     def revoke(self, name: str) -> None:
@@ -45,12 +48,18 @@ class Tokens:
         with self._database.writing() as connection:
             if not connection.execute(change).rowcount:
                 raise NotFoundError(f"no token is named {name!r:.60}")
+            self._audit(connection, name, "revoked")
 
     def check(self, token: str) -> Grant | None:
         return next(iter(self._grants(_GRANTS.filter_by(hash=_hash(token), revoked=None))), None)
 
     def all(self) -> list[Grant]:
         return self._grants(_GRANTS.order_by(tokens.c.name))
+
+    def _audit(self, connection: sql.Connection, name: str, state: str) -> None:
+        change = Change("token", {"name": name, "state": state}, actor=self._actor)
+        for workspace in sorted(connection.execute(_GRANTS.filter_by(name=name)).one().workspaces):
+            Writer(connection, workspace).record(change)
 
     def _grants(self, query: sql.Executable) -> list[Grant]:
         with self._database.reading() as connection:

@@ -103,6 +103,11 @@ class Writer:
             self.connection.execute(row.values(data=change.data))
         self._advance(generation=self.heads.generation + 1)
 
+    def retarget(self, seq: int, target: str) -> None:
+        """Beside `erase`, for a label that repeats the erased text."""
+        row = events.update().filter_by(workspace=self.heads.id, seq=seq)
+        self.connection.execute(row.values(target=target))
+
     def _advance(self, **heads: int) -> None:
         self.connection.execute(_SET_HEADS, {"workspace": self.heads.id, **heads})
         self.heads = self.heads._replace(**heads)

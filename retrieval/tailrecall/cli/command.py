@@ -32,9 +32,16 @@ class Command:
         self.arguments(parser)
         add_store(parser)
         if self.workspace:
-            parser.add_argument("--workspace", metavar="NAME", help="default: this folder's")
+            text = "a name or a folder (default: this folder's, or the one that a log records)"
+            parser.add_argument("--workspace", metavar="NAME", type=workspace_name, help=text)
         if self.json:
             parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def workspace_name(given: str) -> str:
+    """A path to a folder means that folder's workspace. A bare word is only a name."""
+    is_path = given in (".", "..") or "/" in given
+    return workspace_of(Path(given).absolute()) if is_path and Path(given).is_dir() else given
 
 
 def add_store(parser: ArgumentParser) -> None:

@@ -59,7 +59,8 @@ def plan(space: Workspace, session: Session, wish: Wish) -> tuple[Receipts, dict
         if most < rules.batch:
             return Receipts(f"{most} of {rules.batch} operations are eligible"), {}
     context = Context(space, session)
-    eligible, kept = _verified(_eligible(space, context, wish.keep))
+    old = _eligible(space, context, wish.keep)
+    eligible, kept = _verified([e for e in old if wish.now or e.seq not in session.restored])
     batch = Receipts(None if eligible else "nothing is eligible")
     batch.kept = kept
     if not wish.now and len(eligible) < rules.batch:

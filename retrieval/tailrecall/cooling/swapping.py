@@ -1,6 +1,6 @@
 """Commit a batch, restore receipts, and say how a session stands."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tailrecall.cooling.cost import Tally
 from tailrecall.cooling.planning import Context, Wish, mismatch, plan
@@ -11,7 +11,7 @@ from tailrecall_indexers.errors import ConflictError, NotFoundError, StoreError
 from tailrecall_indexers.events import Event
 from tailrecall_indexers.frame import RECEIPT
 
-_PURGED = f"{RECEIPT}withdrawn] The original was purged."
+_WITHDRAWN = f"{RECEIPT}withdrawn] The original was forgotten."
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,9 @@ class CoolingStatus:
     receipts: list[Receipt]
     cost: Tally
     net_saving: float
+    restored: list[Event] = field(
+        default_factory=list
+    )  # by switching off, for the host to put back
 
 
 def cool(space: Workspace, name: str, wish: Wish) -> Receipts:
@@ -40,7 +43,7 @@ def restore(
         wanted = {
             seq: each
             for seq, each in session.cooled.items()
-            if tidy_ref(ref or "") in ("", each.ref)
+            if not ref or tidy_ref(ref) == each.ref
         }
         if ref and not wanted:
             raise NotFoundError(f"the session has no outstanding receipt {ref!r:.40}")
@@ -65,19 +68,24 @@ def restore(
         return [found[seq].event for seq in seqs]
 
 
-def switch(space: Workspace, name: str, on: bool, window: int | None, used: int | None) -> None:
-    if not on:
-        restore(space, name, None, window, used)
+def switch(
+    space: Workspace, name: str, on: bool, window: int | None, used: int | None
+) -> list[Event]:
+    restored = [] if on else restore(space, name, None, window, used)
     space.record("cooling", session_name(name), on=on)
+    return restored
 
 
 def status(space: Workspace, name: str) -> CoolingStatus:
-    rules = space.settings.cooling
+    rules, forgotten = space.settings.cooling, space.register().forgotten
     with space.sessions.current(space.ledger, session_name(name)) as session:
-        cooled = [session.cooled[seq] for seq in sorted(session.cooled)]
+        receipts = [
+            Receipt(each.id, _WITHDRAWN if seq in forgotten else each.receipt, each.ref)
+            for seq, each in sorted(session.cooled.items())
+        ]
         return CoolingStatus(
             rules.default if session.cooling is None else session.cooling,
-            [Receipt(each.id, each.receipt or _PURGED, each.ref) for each in cooled],
+            receipts,
             replace(session.tally),
             session.tally.net_saving(rules),
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tailrecall.notes import markdown, syncing, writing
+from tailrecall.notes.names import name_from
 from tailrecall.notes.note import AUTHORITIES
 from tailrecall.notes.writing import Revision
 from tailrecall.workspace import Workspace
@@ -109,7 +110,7 @@ def _file(path: Path) -> Revision:
     match = _HEADER.match(content)
     header = json.loads(match[1]) if match else {}
     text = content[match.end() :] if match else content
-    name = writing.name_from(header.get("name") or path.stem)
+    name = name_from(header.get("name") or path.stem)
     sessions = ", ".join(str(each["sessionId"]) for each in header.get("citations") or ())
     return Revision(
         text.strip() or header.get("description", ""),

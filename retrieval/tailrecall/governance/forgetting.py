@@ -1,7 +1,9 @@
 """Forget: preview, hide, undo, or purge."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from tailrecall.governance import purging
 from tailrecall.notes import syncing, writing
@@ -14,6 +16,7 @@ from tailrecall_indexers.ledger.reading import workspaces_with
 
 _SAMPLES = 5
 _TELLING_CHARS = 12
+_PARALLEL_EVENTS = 200  # how far a result can be from its call
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,7 @@ def forget(space: Workspace, request: Request) -> Forgetting:
             )
         data = {"refs": choice.refs, "sessions": choice.sessions, "reason": request.reason}
         change = space.change("forget", **data, purged=request.purge)
-        user_notes = [n.ref for n in space.register().all_notes.values() if n.scope == "user"]
-        everywhere = [ref for ref in choice.refs if ref in user_notes]
+        everywhere = _user_notes(space, choice.refs)
         owner = writing.home(space, "user" if everywhere else "workspace")
         with space.ledger.writing() as writer:
             writer.record(change)
@@ -79,7 +81,9 @@ def forget(space: Workspace, request: Request) -> Forgetting:
             with owner.ledger.writing() as writer:
                 writer.record(shared)
         if request.purge:
-            _purge(space, choice.seqs, everywhere)
+            _erase(space, choice.seqs, everywhere)
+    if request.purge:
+        space.store.database.reclaim()
     undo = None if request.purge else change.key
     return replace(preview, applied=True, purged=request.purge, undo=undo)
 
@@ -91,6 +95,7 @@ def unforget(space: Workspace, undo: str) -> None:
             raise NotFoundError(f"there is no forgetting {undo!r:.40} to undo")
         if forgotten.data["purged"]:
             raise ConflictError("that was a purge, which cannot be undone")
+        _check_names(space, undo)
         change = space.change("undo", forget=undo)
         for each in (space.named(USER_WORKSPACE), space):
             if each.ledger.change(undo):
@@ -98,14 +103,24 @@ def unforget(space: Workspace, undo: str) -> None:
                     writer.record(change)
 
 
+def _check_names(space: Workspace, undo: str) -> None:
+    register = space.register()
+    taken = {(n.scope, n.name): n.ref for n in register.notes if n.state == "active"}
+    for ref, note in register.all_notes.items():
+        returns = note.state == "active" and register.entries[ref].seq in register.forgettings[undo]
+        if returns and (other := taken.get((note.scope, note.name))):
+            raise ConflictError(
+                f"the note {other} has since taken the name of {ref}: close it first"
+            )
+
+
 def _choose(space: Workspace, request: Request) -> _Choice:
-    """A ref takes its exact copies along, and events take the notes that rest on them alone."""
+    """A ref takes along its exact copies and its result, and events the notes that rest on them."""
     choice, register, ledger = _Choice(), space.register(), space.ledger
     if request.ref:
-        # What is hidden can still be purged.
-        entry = ledger.by_ref([ref := tidy_ref(request.ref)]).get(ref) if request.purge else None
-        entry = entry or space.entry(request.ref)
-        choice.add(ledger.copies(entry) if entry.event.text else [entry])
+        entry = _named(space, request.ref, hidden_too=request.purge)
+        choice.add(copies := ledger.copies(entry) if entry.event.text else [entry])
+        choice.add(result for each in copies if (result := _result_of(space, each)))
         stood_for = [seq for ref in choice.refs for seq in register.restated.get(ref, [])]
         choice.add(ledger.by_seq(stood_for).values())
     else:
@@ -115,7 +130,8 @@ def _choose(space: Workspace, request: Request) -> _Choice:
             choice.sessions[name] = len(seqs)
             choice.seqs.update(seqs)
     for note in register.all_notes.values():
-        cited = {entry.seq for entry in ledger.by_ref(note.citations).values()}
+        here = note.citations if note.cited_in in (None, space.name) else ()
+        cited = {entry.seq for entry in ledger.by_ref(here).values()}
         whole = request.workspace and note.scope == "workspace"
         if whole or (cited and cited <= choice.seqs and not request.workspace):
             choice.add([register.entries[note.ref]])
@@ -123,6 +139,24 @@ def _choose(space: Workspace, request: Request) -> _Choice:
         what = f"session {request.session!r:.60}" if request.session else "events"
         raise NotFoundError(f"no {what} in the workspace {space.name}")
     return choice
+
+
+def _named(space: Workspace, ref: str, *, hidden_too: bool) -> Entry:
+    if hidden_too and (entry := space.ledger.by_ref([tidy_ref(ref)]).get(tidy_ref(ref))):
+        return entry
+    with suppress(NotFoundError):
+        ref = writing.find(space, ref).ref
+    return space.entry(ref)
+
+
+def _result_of(space: Workspace, call: Entry) -> Entry | None:
+    """A result repeats its call's target."""
+    event = call.event
+    if not (event.is_call and event.target):
+        return None
+    later = islice(space.ledger.follow(call.seq + 1, event.session), _PARALLEL_EVENTS)
+    wanted = "tool", event.tool, event.target
+    return next((e for e in later if (e.event.role, e.event.tool, e.event.target) == wanted), None)
 
 
 def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
@@ -149,7 +183,7 @@ def _receipts(space: Workspace, seqs: set[int]) -> list[str]:
     return sorted(refs)
 
 
-def _purge(space: Workspace, seqs: set[int], user_notes: list[str]) -> None:
+def _erase(space: Workspace, seqs: set[int], user_notes: list[str]) -> None:
     doomed = {space.name: seqs}
     for ref in user_notes:
         for name in workspaces_with(space.store.database, ref):
@@ -157,4 +191,19 @@ def _purge(space: Workspace, seqs: set[int], user_notes: list[str]) -> None:
             doomed.setdefault(name, set()).add(copy.seq)
     for name, some in doomed.items():
         purging.erase(space.named(name), sorted(some))
+
+
+def finish_purges(space: Workspace, keys: Iterable[str]) -> None:
+    """Carry out purges that were made in another store, and have arrived here."""
+    with syncing.changing(space):
+        seqs = {seq for key in keys for seq in space.register().forgettings.get(key, ())}
+        left = [entry for entry in space.ledger.by_seq(sorted(seqs)).values() if entry.event.text]
+        if not left:
+            return
+        _erase(space, {entry.seq for entry in left}, _user_notes(space, [e.ref for e in left]))
     space.store.database.reclaim()
+
+
+def _user_notes(space: Workspace, refs: list[str]) -> list[str]:
+    notes = space.register().all_notes
+    return [ref for ref in refs if ref in notes and notes[ref].scope == "user"]

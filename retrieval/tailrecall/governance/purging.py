@@ -1,8 +1,10 @@
-"""Remove events' bytes from the ledger, the vectors at rest and the indexes."""
+"""Remove events' bytes from the ledger, the notes' files, the vectors at rest and the indexes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tailrecall.governance.audit import without
+from tailrecall.notes.folders import Folder
 from tailrecall.workspace import Workspace
 from tailrecall_indexers import embedding
 from tailrecall_indexers.hashing import hash64
@@ -20,23 +22,29 @@ def erase(space: Workspace, seqs: list[int]) -> None:
             targets.add(entry.event.target or "")
             found = highlights(entry.event, cut(entry.event.text))
             hashes.update(hash64(each.text) for each in found.values())
+    register = space.register()
+    notes = register.all_notes.values()
+    # A name made of a note's first words outlives it, if its file was edited.
+    renamed = {n.name: f"note-{n.ref[:8]}" for n in notes if n.ref in refs and not n.named}
+    heirs = [n for n in notes if n.name in renamed and n.ref not in refs]
+    for in_workspace in (False, True):
+        Folder(space, in_workspace).purge(refs, renamed)
     # Vectors are found by their text, so they go first: an interrupted purge can then be run again.
     space.store.erase_vectors(sorted(hashes))
     with space.ledger.writing() as writer:
-        writer.erase(seqs, list(_scrubbed(space, refs)))
+        writer.erase(seqs, list(_scrubbed(space, refs, renamed)))
+        for note in heirs:
+            writer.retarget(register.entries[note.ref].seq, f"{note.kind} {renamed[note.name]}")
         sources.scrub(writer.connection, space.name, targets)
     space.store.erase_vectors(sorted(hashes))  # any that were being embedded meanwhile
     space.follower.rebuild()
     embedding.restore(space.store, space.follower)
 
 
-def _scrubbed(space: Workspace, refs: set[str]) -> Iterator[Change]:
-    """The changes that repeat something of those events, without it."""
+def _scrubbed(space: Workspace, refs: set[str], renamed: dict[str, str]) -> Iterator[Change]:
     for change in space.ledger.changes_of_kind("note", "note state", "cooled"):
-        data = change.data
-        if change.kind == "cooled":
-            if any(each["ref"] in refs for each in data["receipts"]):
-                receipts = [e | {"text": ""} if e["ref"] in refs else e for e in data["receipts"]]
-                yield replace(change, data=data | {"receipts": receipts})
-        elif data["ref"] in refs:
-            yield replace(change, data=data | {n: "" for n in ("name", "reason") if n in data})
+        clean = without(change, refs)
+        if name := renamed.get(clean.data.get("name", "")):
+            clean = replace(clean, data=clean.data | {"name": name})
+        if clean != change:
+            yield clean

@@ -19,7 +19,7 @@ _NOTE_CHARS = 300
 
 
 class Tool(BaseModel):
-    def run(self, memory: Memory, session: str) -> str:
+    def run(self, memory: Memory) -> str:
         raise NotImplementedError
 
 
@@ -27,17 +27,18 @@ class Recall(Tool):
     query: str
     budget: int | None = Field(default=None, ge=0)
 
-    def run(self, memory: Memory, session: str) -> str:
+    def run(self, memory: Memory) -> str:
         pack = memory.recall(self.query, min(self.budget or memory.settings.budget, MOST_TOKENS))
         notices = [f"The source {name} was left out." for name in pack.left_out]
-        return "\n".join([pack.text or "Nothing in the archive matches.", *notices])
+        why = "Nothing fits that budget." if pack.dropped else "Nothing in the archive matches."
+        return "\n".join([pack.text or why, *notices])
 
 
 class Read(Tool):
     ref: str
     offset: int = Field(default=0, ge=0)
 
-    def run(self, memory: Memory, session: str) -> str:
+    def run(self, memory: Memory) -> str:
         event, ref, size = memory.read(self.ref), tidy_ref(self.ref), _PAGE_CHARS
         if self.offset > len(event.text):
             raise InputError(f"offset: the original has only {len(event.text)} characters")
@@ -58,8 +59,8 @@ class Remember(Tool):
     citations: tuple[str, ...] = ()
     supersedes: str | None = None
 
-    def run(self, memory: Memory, session: str) -> str:
-        note = memory.remember(**dict(self), agent_in=session)
+    def run(self, memory: Memory) -> str:
+        note = memory.remember(**dict(self))
         if note.state == "proposed":
             return f"Proposed as {note.ref}; it waits for the user to accept it."
         return f"Kept as {note.ref}, " + ("in the user's words." if note.trusted else "unverified.")
@@ -68,7 +69,7 @@ class Remember(Tool):
 class Notes(Tool):
     offset: int = Field(default=0, ge=0)
 
-    def run(self, memory: Memory, session: str) -> str:
+    def run(self, memory: Memory) -> str:
         body, notes = "", memory.notes.list()[::-1]
         for number, note in enumerate(notes[self.offset :], self.offset):
             item = label_of(memory.read(note.ref), note.ref) + quoted(note.text[:_NOTE_CHARS])
@@ -81,7 +82,7 @@ class Notes(Tool):
 class Expand(Tool):
     ref: str
 
-    def run(self, memory: Memory, session: str) -> str:
+    def run(self, memory: Memory) -> str:
         size = _PAGE_CHARS
         while True:
             cited = memory.notes.expand(self.ref, size)[: size // 200]
@@ -105,7 +106,7 @@ def run(
         tool = TOOLS[name].model_validate(arguments)
     except ValidationError as error:
         raise InputError(explain(error.errors())) from None
-    text = tool.run(memory := memory.using(actor=actor), session)
+    text = tool.run(memory := memory.using(actor=actor, agent_in=session))
     if session and name not in WRITING:
         memory.read_back(session, text)
     return text

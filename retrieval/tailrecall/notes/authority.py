@@ -1,12 +1,14 @@
 """Authority comes from who said a thing, never from what the text claims."""
 
 import re
-from collections.abc import Iterable
 
+from tailrecall.ranking.stopwords import FILLER
 from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.terms import terms
 
 _SENTENCE_END = r"[.!。！;；\n]"
 _LEAD_IN = r"(?:remember(?: that|:|,)?|note that|from now on,?|记住[,，:：]?)"
+_EMPHASIS = frozenset(terms("always never actually instead 总是 以后"))
 
 
 def _plain(text: str) -> str:
@@ -21,11 +23,33 @@ def said_by_person(text: str, entry: Entry) -> bool:
     return bool(quotation) and event.is_persons and bool(re.search(pattern, _plain(event.text)))
 
 
-def restated(text: str, cited: Iterable[Entry]) -> list[Entry]:
-    """The person's messages that say little more than the note, which then stands for them."""
-    return [
-        each
-        for each in cited
-        if each.event.is_persons and not each.event.is_note
-        if len(each.event.text) <= len(text) * 1.5 + 60
-    ]
+def corrects(quoted: Entry, replaced: Entry) -> bool:
+    """A person's words overrule their earlier ones only if they are later and on that subject."""
+    related = _subject(quoted.event.text) & _subject(replaced.event.text)
+    return bool(related) and quoted.time >= replaced.time
+
+
+def restates(text: str, entry: Entry) -> bool:
+    """Does the note say all that this message of the person's does, and so stand for it?"""
+    event = entry.event
+    return event.is_persons and not event.is_note and _covers(text, event.text, 0.5)
+
+
+def acknowledges(text: str, reply: Entry) -> bool:
+    """Does the agent's reply only repeat the note?"""
+    event = reply.event
+    short = len(event.text) <= len(text) + 100
+    return (
+        event.role == "assistant" and not event.is_call and short and _covers(text, event.text, 0)
+    )
+
+
+def _covers(note: str, message: str, share: float) -> bool:
+    """More than that share of each sentence's subject is in the note. "Noted." has none."""
+    known, sentences = _subject(note), re.split(r"[.!?;]\s|[。！？；\n]", _plain(message))
+    subjects = [each for each in map(_subject, sentences) if len(each) > 1 or each & known]
+    return bool(subjects) and all(len(each & known) > share * len(each) for each in subjects)
+
+
+def _subject(text: str) -> set[str]:
+    return set(terms(re.sub(_LEAD_IN, " ", _plain(text)))) - FILLER - _EMPHASIS

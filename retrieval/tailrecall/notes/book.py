@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tailrecall.notes import syncing, visibility, writing
-from tailrecall.notes.authority import said_by_person
+from tailrecall.notes.authority import corrects, said_by_person
 from tailrecall.notes.folders import Folder
 from tailrecall.notes.note import Note
 from tailrecall.notes.writing import Revision
@@ -15,7 +15,9 @@ from tailrecall.searching import check_number
 from tailrecall.workspace import Workspace
 from tailrecall_indexers.errors import ConflictError, InputError, NotFoundError
 from tailrecall_indexers.events import Event
-from tailrecall_indexers.times import now, parse_time
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.planted import looks_planted
+from tailrecall_indexers.times import now, parse_end
 
 Notes = list[Note]
 Cited = list[tuple[str, Event]]
@@ -29,21 +31,33 @@ class Inbox:
     quarantined: Cited
 
 
-def remember(space: Workspace, given: Revision, agent_in: str | None) -> Note:
-    """`agent_in` is the session of the agent that asks: "" if it is unknown, None for a person."""
+def remember(space: Workspace, given: Revision) -> Note:
     with syncing.changing(space):
         cited = [space.entry(ref) for ref in given.citations]
-        supersedes = [_replaceable(space, ref) for ref in given.supersedes]
-        if agent_in is not None:
-            recent = space.ledger.seqs(agent_in)[-_QUOTABLE_EVENTS:] if agent_in else []
-            turns = [*cited, *space.ledger.by_seq(recent).values()]
-            if quoted := [e.ref for e in turns if said_by_person(given.text, e)][-1:]:
-                given = replace(given, citations=[*given.citations, *quoted])
-            else:
-                given = replace(given, authority="agent_inference")
-            if {agent_in, *(e.event.session for e in cited)} & space.register().isolated:
-                given = replace(given, state="proposed")
-        return writing.write(space, replace(given, supersedes=supersedes))
+        given = replace(given, supersedes=[_replaceable(space, ref) for ref in given.supersedes])
+        return writing.write(
+            space, given if space.agent_in is None else _agents(space, given, cited)
+        )
+
+
+def _agents(space: Workspace, given: Revision, cited: list[Entry]) -> Revision:
+    """An agent's note has the person's authority only where it quotes them."""
+    register, name = space.register(), (given.name or "").strip().casefold()
+    namesakes = [note.ref for note in register.holding(now()) if note.name == name]
+    replaced = space.ledger.by_ref([*given.supersedes, *namesakes]).values()
+    recent = space.ledger.seqs(space.agent_in)[-_QUOTABLE_EVENTS:] if space.agent_in else []
+    quoted = [
+        entry.ref
+        for entry in [*cited, *space.ledger.by_seq(recent).values()]
+        if not entry.event.is_note and said_by_person(given.text, entry)
+        if all(corrects(entry, old) for old in replaced if old.event.is_persons)
+    ]
+    if quoted:
+        given = replace(given, citations=[*given.citations, quoted[-1]])
+    else:
+        given = replace(given, authority="agent_inference")
+    private = {space.agent_in, *(entry.event.session for entry in cited)} & register.isolated
+    return replace(given, state="proposed") if private else given
 
 
 def _replaceable(space: Workspace, ref: str) -> str:
@@ -73,7 +87,7 @@ class NoteBook:
     def list(self, as_of: datetime | str | None = None, *, all: bool = False) -> Notes:
         """Those that hold, oldest first; or with `all`, every revision in any state."""
         register = syncing.fresh(self._space)
-        return register.notes if all else register.holding(parse_time(as_of or now()))
+        return register.notes if all else register.holding(parse_end(as_of or now()))
 
     def get(self, ref: str) -> Note:
         syncing.fresh(self._space)
@@ -85,9 +99,12 @@ class NoteBook:
 
     def expand(self, ref: str, max_chars: int = 24_000) -> Cited:
         """The cited events that can still be read, cut to fit `max_chars` between them."""
-        citations, forgotten = self.get(ref).citations, self._space.register().forgotten
-        found = self._space.ledger.by_ref(citations)
-        entries = [found[r] for r in citations if r in found and found[r].seq not in forgotten]
+        note = self.get(ref)
+        source = self._space.named(note.cited_in or self._space.name)
+        if self._space.agent_in is not None and source is not self._space:
+            return []  # an agent is given nothing of another workspace
+        found = source.ledger.by_ref(note.citations)
+        entries = [found[r] for r in note.citations if r in found and source.readable(found[r])]
         share = check_number("max_chars", max_chars, 1 << 30) // max(len(entries), 1)
         return [(each.ref, replace(each.event, text=each.event.text[:share])) for each in entries]
 
@@ -106,6 +123,10 @@ class NoteBook:
         with syncing.changing(self._space):
             note = writing.find(self._space, ref)
             held = [n for n in self._chain(note) if any(s == "active" for _, s in n.states)]
+            events = set(note.supersedes) - self._space.register().all_notes.keys()
+            if events and held == [note] and note.state != "rejected":
+                writing.set_state(self._space, note, "rejected", "rolled back")  # they are back
+                return writing.home(self._space, note.scope).register().all_notes[note.ref]
             if note not in held or (note.state == "active" and held[0] == note):
                 raise InputError(f"{note.ref} has no earlier state to go back to")
             wanted = held[held.index(note) - 1] if note.state == "active" else note
@@ -163,8 +184,11 @@ class NoteBook:
         try:
             return writing.find(self._space, ref)
         except NotFoundError:
-            self._space.record("verdict", ref=self._space.entry(ref).ref, released=released)
-            return None
+            entry = self._space.entry(ref)
+        if not looks_planted(entry.event.text):
+            raise ConflictError(f"{entry.ref} is not in quarantine")
+        self._space.record("verdict", ref=entry.ref, released=released)
+        return None
 
     @staticmethod
     def _expect(note: Note, *states: str) -> None:

@@ -14,16 +14,19 @@ def card_for(space: Workspace, register: Register, session: Session, budget: int
     if not register.all_notes:
         return Card()
     holding, packs = register.holding(now()), session.injections
-    told = {ref for pack in packs for ref in pack.refs | pack.listed}
+    told, voided = set[str](), set[str]()
+    for pack in packs:
+        told = (told | pack.refs | pack.listed) - pack.void
+        voided = (voided | pack.void) - told
     before = {note.ref for note in register.holding(session.briefed)} if session.briefed else set()
+    before -= voided  # a forgetting that was undone leaves no trace in a note's states
     new = [
         note
         for note in holding
         if note.ref not in told and note.ref not in before
         if not any(seq in session.events for seq in register.restated[note.ref])
     ]
-    voided = {ref for pack in packs for ref in pack.void}
-    void = (told & register.all_notes.keys()) - {note.ref for note in holding} - voided
+    void = (told & register.all_notes.keys()) - {note.ref for note in holding}
     count, cap = space.count_tokens, min(budget, space.settings.notes.card_budget)
     made = card.make(register, new, sorted(void), cap - count(framed("")), count)
     return made if count(framed(made.text)) <= cap else Card()

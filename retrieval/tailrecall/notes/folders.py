@@ -2,9 +2,11 @@
 
 import json
 import logging
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
-from tailrecall.notes import markdown, writing
+from tailrecall.notes import markdown, names, writing
 from tailrecall.notes.note import USER_WORKSPACE, Note
 from tailrecall.workspace import Workspace
 from tailrecall_indexers.errors import InputError, NotFoundError
@@ -17,15 +19,14 @@ log = logging.getLogger("tailrecall")
 class Folder:
     """A manifest says what each file last held, which tells a person's change from ours."""
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, in_workspace: bool | None = None) -> None:
         self._space = space
         self._scope = "user" if space.name == USER_WORKSPACE else "workspace"
-        label = f"{writing.slug(Path(space.name).name)}-{handle(space.name)[:8]}"
+        label = f"{names.slug(Path(space.name).name)}-{handle(space.name)[:8]}"
         private = space.store.folder / "notes" / ("_user" if self._scope == "user" else label)
         project = Path(space.name)
-        self.in_workspace = (
-            space.settings.notes.in_workspace and project.is_absolute() and project.is_dir()
-        )
+        wanted = space.settings.notes.in_workspace if in_workspace is None else in_workspace
+        self.in_workspace = wanted and project.is_absolute() and project.is_dir()
         self.path = project / ".tailrecall" / "notes" if self.in_workspace else private
         self._manifest = private / (".workspace.json" if self.in_workspace else ".synced.json")
 
@@ -42,10 +43,24 @@ class Folder:
         return [(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name, each in found]
 
     def sync(self) -> None:
+        with self._synced() as synced:
+            self._give_out(synced, self._take_in(synced))
+
+    def purge(self, refs: Container[str], renamed: Mapping[str, str]) -> None:
+        """Delete those notes' files, readable or not, and rename any that bear their words."""
+        with self._synced() as synced:
+            for path in self.files() if synced else ():
+                if synced.get(path.name, {}).get("ref", "") in refs:
+                    path.unlink()
+                    del synced[path.name]
+                elif path.name in synced and path.stem in renamed:
+                    moved = path.rename(path.with_stem(renamed[path.stem]))
+                    synced[moved.name] = synced.pop(path.name)
+
+    @contextmanager
+    def _synced(self) -> Iterator[dict[str, dict[str, str]]]:
         before = self._manifest.read_text(encoding="utf-8") if self._manifest.exists() else "{}"
-        synced: dict[str, dict[str, str]] = json.loads(before)
-        refused = self._take_in(synced)
-        self._give_out(synced, refused)
+        yield (synced := json.loads(before))
         if (after := json.dumps(synced)) != before:
             replace_text(self._manifest, after)
 
@@ -60,15 +75,22 @@ class Folder:
                 content = markdown.read(path)
                 known = synced.get(path.name, {})
                 if known.get("hash") != content_hash(content):
-                    note = self._revise(path, content, notes.get(known.get("ref", "")))
+                    old = notes.get(known.get("ref", ""))
+                    note = self._revise(old.name if old else self._name(path, synced), content, old)
                     synced[path.name] = {"ref": note.ref, "hash": content_hash(content)}
             except (InputError, NotFoundError, OSError) as error:
                 log.warning("%s is left out: %s", path, error)
                 refused.add(path.name)
         return refused
 
-    def _revise(self, path: Path, content: str, old: Note | None) -> Note:
-        name = old.name if old else writing.name_from(path.stem)
+    def _name(self, path: Path, synced: dict[str, dict[str, str]]) -> str:
+        """A new file must not replace the note of another file."""
+        name, notes = names.name_from(path.stem), self._space.register().all_notes
+        others = (notes.get(known["ref"]) for file, known in synced.items() if file != path.name)
+        taken = any(note and note.name == name for note in others)
+        return names.distinct(name, path.name) if taken else name
+
+    def _revise(self, name: str, content: str, old: Note | None) -> Note:
         current = self._shown().get(name)
         if current and markdown.render(current) == content:  # we wrote it, and were interrupted
             return current

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from tailrecall.notes.names import made_from
+from tailrecall_indexers.times import now
+
 KINDS = ("preference", "decision", "lesson", "fact", "asset", "goal", "to-do")
 SCOPES = ("workspace", "user")
 DOMAINS = ("user_fact", "user_preference", "work", "experience", "style", "external_fact")
@@ -38,10 +41,17 @@ class Note:
     supersedes: tuple[str, ...] = ()
     actor: str = ""
     reason: str = ""
+    cited_in: str | None = None  # for a user note, the workspace whose events it cites
 
     @property
     def state(self) -> str:
-        return self.states[-1][1]
+        """A correction that has yet to start has not superseded it."""
+        begun = (s for since, s in reversed(self.states) if s != "superseded" or since <= now())
+        return next(begun, "superseded")
+
+    @property
+    def named(self) -> bool:
+        return not made_from(self.name, self.text)
 
     @property
     def trusted(self) -> bool:

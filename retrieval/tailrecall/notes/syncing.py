@@ -20,11 +20,11 @@ def fresh(space: Workspace) -> Register:
         return space.register()
     register, user = space.register(), space.named(USER_WORKSPACE)
     stamp = [register.version, user.ledger.heads(), *map(_stamp, (space, user))]
-    if space.registers.synced.get(space.name) == stamp:
+    if space.registers.synced.get(key := (space.name, space.settings.notes.user_scope)) == stamp:
         return register
     with space.store.database.lock("notes"):
         _sync(space)
-    space.registers.synced[space.name] = stamp
+    space.registers.synced[key] = stamp
     return space.register()
 
 
@@ -51,6 +51,8 @@ def _sync(space: Workspace) -> None:
         return
     user = space.named(USER_WORKSPACE)
     for each in (user, space):
+        if each is user and not space.settings.notes.user_scope:
+            continue
         try:
             Folder(each).sync()
         except (InputError, OSError, ValueError) as error:  # recall goes on from the ledger

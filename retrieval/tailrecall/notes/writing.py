@@ -1,13 +1,13 @@
 """Make a note, or change its state. Every revision passes through `write`."""
 
-import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from tailrecall.notes.authority import restated
+from tailrecall.notes.authority import acknowledges, restates
+from tailrecall.notes.names import NAME, distinct, slug
 from tailrecall.notes.note import (
     AUTHORITIES,
     DOMAINS,
@@ -27,7 +27,6 @@ from tailrecall_indexers.ledger import Draft
 from tailrecall_indexers.planted import looks_planted
 from tailrecall_indexers.times import now, parse_time
 
-_NAME = re.compile(r"[^\W_][\w.-]{0,63}")
 _DOMAIN_OF = {"preference": "user_preference", "lesson": "experience"}
 _STANDING = ("active", "proposed")
 
@@ -69,7 +68,7 @@ def home(space: Workspace, scope: str) -> Workspace:
 def find(space: Workspace, ref: str) -> Note:
     """By its ref, or by the name of one that holds now."""
     register = space.register()
-    by_name = {note.name: note for note in register.holding(now())}
+    by_name = {n.name: n for n in sorted(register.holding(now()), key=lambda n: n.scope != "user")}
     by_ref = {note.ref: note for note in register.notes}
     if note := by_ref.get(tidy_ref(ref)) or by_name.get(ref.strip().casefold()):
         return note
@@ -88,8 +87,11 @@ def write(space: Workspace, given: Revision) -> Note:
     named = [note for note in notes if note.name == new.name and note.state == "active"]
     clash = any(note.ref not in new.supersedes for note in named)
     if clash and not given.name:  # a name that we made up replaces nothing
-        new, named = replace(new, name=f"{new.name[:56]}-{uuid.uuid4().hex[:4]}"), []
-    supersedes = list(dict.fromkeys([*new.supersedes, *(note.ref for note in named)]))
+        new, named = replace(new, name=distinct(new.name, uuid.uuid4().hex)), []
+    replaced = [note for note in notes if note.ref in new.supersedes] + named
+    # A note and a correction that has yet to start are both active, and go together.
+    linked = [n for note in replaced for n in owner.register().chain(note) if n.state == "active"]
+    supersedes = list(dict.fromkeys([*new.supersedes, *(note.ref for note in linked)]))
     if new.state == "active" and _needs_a_person(space, new, supersedes):
         new = replace(new, state="proposed")
     return _record(space, owner, replace(new, supersedes=supersedes))
@@ -115,9 +117,7 @@ def completed(space: Workspace, given: Revision) -> Revision:
     new = replace(
         given,
         text=text,
-        name=(given.name or (old.name if old and _was_named(old.name, old.text) else slug(text)))
-        .strip()
-        .casefold(),
+        name=(given.name or (old.name if old and old.named else slug(text))).strip().casefold(),
         kind=kind,
         scope=given.scope or (old.scope if old else "workspace"),
         domain=given.domain or inherited,
@@ -135,26 +135,12 @@ def _check(space: Workspace, new: Revision, old: Note | None) -> None:
     for field, allowed in choices.items():
         if getattr(new, field) not in allowed:
             raise InputError(f"{field} must be one of {', '.join(allowed)}")
-    if not _NAME.fullmatch(name := new.name or "") or space.store.redact(name) != name:
+    if not NAME.fullmatch(name := new.name or "") or space.store.redact(name) != name:
         raise InputError("name must be up to 64 letters, digits, hyphens and dots, and no secret")
     if new.valid_from and new.valid_until and new.valid_until <= new.valid_from:  # type: ignore[operator]
         raise InputError("valid_until must be later than valid_from")
     if old and old.scope != new.scope:
         raise InputError(f"{old.ref} has {old.scope} scope, and so must the note that replaces it")
-
-
-def slug(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text[:300].casefold())[:6])[:48].strip("-") or "note"
-
-
-def _was_named(name: str, text: str) -> bool:
-    """As opposed to named after its first words, which a correction must not carry on."""
-    return not name.startswith(slug(text))
-
-
-def name_from(label: str) -> str:
-    """A file's or another tool's name for a note, made fit."""
-    return label.casefold() if _NAME.fullmatch(label.casefold()) else slug(label)
 
 
 def _says_the_same(note: Note, new: Revision) -> bool:
@@ -178,7 +164,8 @@ def _record(space: Workspace, owner: Workspace, new: Revision) -> Note:
     event = Event(NOTE_SESSION + id, "1", role, new.text, time, target=f"{new.kind} {new.name}")
     data = {name: value for name, value in vars(new).items() if name not in ("text", "time", "id")}
     data |= {n: v.isoformat() for n, v in data.items() if isinstance(v, datetime)}
-    data["restates"] = _restates(space, new)
+    data["cited_in"] = source = _cited_in(space, new)
+    data["restates"] = _restates(space.named(source or space.name), new)
     with owner.ledger.writing() as writer:
         # A user note is copied into every workspace, so it takes the long ref that none has taken.
         long_ref = handle(event.session, event.id) if new.scope == "user" else None
@@ -187,13 +174,22 @@ def _record(space: Workspace, owner: Workspace, new: Revision) -> Note:
     return owner.register().all_notes[ref]
 
 
+def _cited_in(space: Workspace, new: Revision) -> str | None:
+    """A ref means something only within one workspace, and a user note is seen from all."""
+    if new.scope != "user":
+        return None
+    replaced = (note for note in space.register().notes if note.ref in new.supersedes)
+    same = (n.cited_in for n in replaced if n.citations and set(n.citations) == set(new.citations))
+    return next(same, space.name)
+
+
 def _restates(space: Workspace, new: Revision) -> list[str]:
-    """The cited statements, and the short reply that acknowledged each."""
+    """The cited statements that a person's note stands for, and the reply that echoed each."""
     refs = []
-    for entry in restated(new.text, space.ledger.by_ref(new.citations).values()):
-        refs.append(entry.ref)
-        reply = next(space.ledger.follow(entry.seq + 1, entry.event.session), None)
-        said = reply.event if reply and reply.event.role == "assistant" else None
-        if reply and said and not said.is_call and len(said.text) <= len(entry.event.text) + 80:
-            refs.append(reply.ref)
+    for entry in space.ledger.by_ref(new.citations if new.authority in TRUSTED else []).values():
+        if restates(new.text, entry):
+            reply = next(space.ledger.follow(entry.seq + 1, entry.event.session), None)
+            refs += (
+                [entry.ref, reply.ref] if reply and acknowledges(new.text, reply) else [entry.ref]
+            )
     return refs

@@ -72,8 +72,8 @@ def cooling(
     memory: Memory, session: str, on: bool, window: int | None = None, used: int | None = None
 ) -> Json:
     """Switch a session's cooling. Switching off restores first, and returns the originals."""
-    restored = {"events": []} if on else restore(memory, session, None, window, used)
-    return asdict(memory.cooling(session, on)) | restored
+    status = memory.cooling(session, on, window=window, used=used)
+    return asdict(status) | {"restored": list(map(event_to_json, status.restored))}
 
 
 def receipts(memory: Memory, session: str) -> Json:

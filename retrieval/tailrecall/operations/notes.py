@@ -22,7 +22,7 @@ def remember(
     agent_in: str | None = None,
 ) -> Json:
     """Keep a note. For an agent's note, `agent_in` is its session, or an empty string."""
-    note = memory.remember(
+    note = memory.using(agent_in=agent_in).remember(
         text,
         name=name,
         kind=kind,
@@ -33,7 +33,6 @@ def remember(
         citations=citations or (),
         supersedes=supersedes,
         reason=reason,
-        agent_in=agent_in,
     )
     return note_to_json(note)
 

@@ -9,6 +9,7 @@ from tailrecall.memory import Memory
 from tailrecall.results import Hit, Pack
 from tailrecall.searching import check_number
 from tailrecall_indexers.events import Event, event_to_json
+from tailrecall_indexers.planted import looks_planted
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -33,6 +34,7 @@ def hit_json(memory: Memory, hit: Hit, explain: bool) -> Json:
         signals = {name: value for name, value in hit.signals.items() if not math.isnan(value)}
         shape["parts"] = {n: round(v * weights[n], 4) for n, v in signals.items() if n in weights}
         shape["relevance"] = round(signals["relevance"], 4) if "relevance" in signals else None
+        shape["quarantined"] = looks_planted(hit.event.text)  # the excerpt may not show it
     return shape
 
 

@@ -7,7 +7,7 @@ const PAGE = 50;
 
 function changeRow({ time, actor, kind, key, session, data }, undone) {
   const refs = [data.ref ?? [], data.refs ?? [], (data.receipts ?? []).map((each) => each.ref)].flat();
-  const details = [session || data.session, data.state, data.tokens && count(data.tokens, "token"), data.purged && "purged", data.reason, data.error];
+  const details = [session || data.session, data.name, data.state, data.tokens && count(data.tokens, "token"), data.purged && "purged", data.reason, data.error];
   const undo = async () => {
     await call("unforget", { undo: key });
     refresh();

@@ -12,7 +12,7 @@ from tailrecall_indexers.errors import InputError
 from tailrecall_indexers.events import ROLES, storable
 from tailrecall_indexers.index.catalog import Catalog, name_key
 from tailrecall_indexers.index.records import Array
-from tailrecall_indexers.times import parse_time, to_micros
+from tailrecall_indexers.times import parse_end, parse_time, to_micros
 from tailrecall_indexers.traits import Trait
 
 
@@ -32,9 +32,14 @@ def check_filters(filters: Filters) -> None:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if (role := filters.get("role")) and role not in ROLES:
         raise InputError(f"role must be user, assistant or tool, not {role!r:.40}")
-    for time in (filters.get("since"), filters.get("until"), filters.get("as_of")):
-        if time:
-            parse_time(time)
+    for name, value in filters.items():
+        try:
+            if value and name in ("since", "until", "as_of"):
+                parse_time(value)
+            elif not isinstance(value, str | None):
+                raise InputError(f"must be a string, not {type(value).__name__}")
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Scope:
         if since := filters.get("since"):
             allowed &= table["time"] >= to_micros(parse_time(since))
         for until in filter(None, (filters.get("until"), filters.get("as_of"))):
-            allowed &= table["time"] <= to_micros(parse_time(until))
+            allowed &= table["time"] <= to_micros(parse_end(until))
         return cls(catalog, allowed, in_view)
 
     def among(self, events: Array) -> "Scope":

@@ -58,7 +58,7 @@ def build(service: Service, *, loopback: bool) -> FastAPI:
         """In Prometheus's text format."""
         return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
-    @app.post("/v1/stop")
+    @app.post("/v1/stop", include_in_schema=False)
     def stop(request: Request) -> Response:
         """End the service. For the store's owner only."""
         request.scope["caller"].must_own()
@@ -79,7 +79,10 @@ def build(service: Service, *, loopback: bool) -> FastAPI:
 
 def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        found = [e | {"loc": e["loc"][1:] or ["body"]} for e in error.errors()]
+        found = [
+            e | {"loc": (e["type"] != "json_invalid" and e["loc"][1:]) or ["body"]}
+            for e in error.errors()
+        ]
         return refusal(422, explain(found))
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail)

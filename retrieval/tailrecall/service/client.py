@@ -40,6 +40,8 @@ class Client:
         finally:
             connection.close()
         if response.status != 200:
+            if not (isinstance(reply, dict) and "error" in reply):  # a proxy's, then
+                raise ConnectionError(f"{self.url} answered with status {response.status}")
             known = {name: e for name, e in vars(errors).items() if name.endswith("Error")}
             raise known.get(reply.get("kind", ""), errors.TailrecallError)(reply.get("error"))
         return reply

@@ -14,6 +14,7 @@ from tailrecall.service.guard import reply
 from tailrecall.service.state import Caller, ForbiddenError, Service
 
 _ASKING = ("search", "recall", "read", "step")
+_PAGES_OWN = ("around",)
 
 
 class Body(BaseModel):
@@ -26,9 +27,12 @@ def operation_routes(service: Service) -> APIRouter:
         endpoint = _endpoint(service, operation)
         endpoint.__annotations__["body"] = _body(operation)
         name = operation.__name__
-        router.post(f"/v1/{name}", name=name, operation_id=name, description=operation.__doc__)(
-            endpoint
-        )
+        about: dict[str, Any] = {
+            "name": name,
+            "operation_id": name,
+            "description": operation.__doc__,
+        }
+        router.post(f"/v1/{name}", include_in_schema=name not in _PAGES_OWN, **about)(endpoint)
     return router
 
 

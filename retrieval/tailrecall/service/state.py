@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
@@ -95,7 +96,7 @@ class Service:
             raise ForbiddenError("this token does not reach that workspace")
         if writes and not grant.writes:
             raise ForbiddenError("this token may only read")
-        own = {"sources": (), "notes": {"user_scope": False}}
+        own: dict[str, Any] = {"sources": (), "notes": {"user_scope": False}}
         return self.memory().using(workspace, actor=grant.name, count_tokens=None, **own)
 
     def owner(self, token: str) -> bool:
