@@ -102,7 +102,7 @@ def test_tune_works_on_recordings_and_says_when_there_are_too_few(cli, logs):
     assert result["recommended"]["budget"] == 300
     status, _, err = cli("tune", logs / "a.jsonl")
     assert status == 1
-    assert "too few sessions" in err
+    assert "too little history" in err
 
 
 def test_cooling_is_replayed_beside_no_cooling_and_truncation(cli, tmp_path, store):

@@ -36,7 +36,7 @@ def test_it_offers_what_memory_offers(service, http, memory, cli):
     long = SHOP | {"session": "long"}
     service.call("add", SHOP | {"events": list(map(event_to_json, operations("long", 15)))})
     assert len(service.call("cool", long)["receipts"]) == 10
-    assert len(service.call("cooling", long | {"on": False})["events"]) == 10
+    assert len(service.call("cooling", long | {"on": False})["restored"]) == 10
 
     assert "8417" in cli("recall", "staging", "--workspace", "shop")[1]
     assert (
@@ -137,6 +137,7 @@ def test_a_token_reaches_only_its_workspaces(service, http, memory, cli):
     given = {"query": "zeppelin", "ref": ref, "session": "s", "pattern": "zeppelin", "events": []}
     given |= {"text": "A note.", "parent": "p", "on": True, "undo": "x"}
     schemas = http.get("/openapi.json").json()["components"]["schemas"]
+    schemas["Around"] = schemas["Read"]  # it is the page's own, and so not listed
     for name in OPERATIONS:
         fields = schemas[name.title()]
         body = {
