@@ -5,6 +5,7 @@ import io
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from tailrecall_eval.statistics import Json, percentiles
 
@@ -48,6 +49,7 @@ def latency_per_batch(times: list[float]) -> str:
     for (name, value), colour in zip(percentiles(times).items(), _COLOURS[1:], strict=False):
         axes.axhline(value, color=colour, linewidth=1, label=f"{name} {value:.1f}")
     axes.set_yscale("log")
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter("")
     axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
