@@ -3,6 +3,7 @@
 import multiprocessing
 from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -35,6 +36,7 @@ def ours(store: Path, queries: list[str], long_prompts: list[str]) -> dict[str, 
             "embedding the query alone": summary(timed(lambda q: embedder.query(q, 192), asked)),
             "a prompt of 20,000 characters": summary(timed(memory.recall, long_prompts)),
             "resident MB": psutil.Process().memory_info().rss >> 20,
+            "deep mode": summary(timed(partial(memory.recall, deep=True), asked[:21])[1:]),
         }
         index = memory._space.follower.current().vectors
         assert index is not None
