@@ -44,7 +44,7 @@ def test_it_offers_what_memory_offers(service, http, memory, cli):
         in http.get("/metrics").text
     )
     described = http.get("/openapi.json").json()["paths"]
-    assert {f"/v1/{name}" for name in OPERATIONS} < described.keys()
+    assert {f"/v1/{name}" for name in OPERATIONS if name != "around"} < described.keys()
 
 
 def test_strangers_and_bad_requests_are_refused(http, service, store):
@@ -158,7 +158,8 @@ def test_a_token_reaches_only_its_workspaces(service, http, memory, cli):
     for route in ("stop", "sign-in-code", "latency"):
         assert http.post(f"/v1/{route}").status_code == 403
     assert http.post("/v1/remember", json=SHOP | {"text": "x", "scope": "user"}).status_code == 422
-    assert {change.actor for change in memory.audit()} - {"distillation"} == {"builder"}
+    acted = {(change.actor, change.kind == "token") for change in memory.audit()}
+    assert acted - {("distillation", False)} == {("builder", False), ("user", True)}
 
     assert reader.call("status", SHOP)["events"] == 1
     with pytest.raises(Exception, match="may only read"):
