@@ -1,7 +1,5 @@
 """Turn text into unit vectors."""
 
-import os
-import threading
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 
@@ -15,8 +13,6 @@ class Embedder:
         self.model = model
         self._tokenizer = load_tokenizer(model)
         self._runtime = Runtime(model)
-        # Each run has all cores, and the runtime keeps the memory of as many as ever overlapped.
-        self._turns = threading.Semaphore(max((os.cpu_count() or 1) // 2, 1))
         self.query = lru_cache(maxsize=16)(self._query)  # for a query asked again at another budget
 
     def _query(self, text: str, max_tokens: int) -> Matrix:
@@ -25,8 +21,7 @@ class Embedder:
         encoding = self._tokenizer.encode(text)
         if len(encoding) > max_tokens:
             encoding = self._tokenizer.encode(text[: encoding.offsets[max_tokens - 2][1]])
-        with self._turns:
-            vector: Matrix = normalised(self._runtime.run([encoding]))[0]
+        vector: Matrix = normalised(self._runtime.run([encoding]))[0]
         return vector
 
     def documents(self, texts: Sequence[str], *, background: bool = False) -> Matrix:
