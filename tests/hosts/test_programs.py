@@ -21,6 +21,7 @@ def claude_code(home, model):
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": "any",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",  # or a slow machine's tools come too late
     }
     return ["claude", "-p"], ["--continue"], environment
 
