@@ -1,5 +1,6 @@
 """Compare a result with a stored one."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from tailrecall_eval.statistics import Json
@@ -8,17 +9,15 @@ from tailrecall_indexers.errors import InputError
 
 
 def load(path: Path, kind: str) -> dict[str, Json]:
-    stored = document(path)
-    try:
-        if stored["kind"] == kind and not _shares(stored):
-            raise InputError(f"{path} has no figure to compare: its sessions gave no labels")
+    stored, found = document(path), None
+    with suppress(KeyError, TypeError, ValueError, AttributeError):
         if stored["kind"] == kind:
-            return {n: {"mean": float(e["mean"]), "n": e["n"]} for n, e in _shares(stored).items()}
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError, AttributeError):
-        pass
-    raise InputError(f"{path} is not the output of `tailrecall {kind} --json`")
+            found = {n: {"mean": float(e["mean"]), "n": e["n"]} for n, e in _shares(stored).items()}
+    if found is None:
+        raise InputError(f"{path} is not the output of `tailrecall {kind} --json`")
+    if not found:
+        raise InputError(f"{path} has no figure to compare: its sessions gave no labels")
+    return found
 
 
 def regressions(stored: dict[str, Json], result: Json, tolerance: float) -> list[str]:

@@ -98,9 +98,9 @@ def source(event: dict[str, Any]) -> str:
 def why_nothing(args: Namespace) -> str:
     status = call(args, "status")
     if status["workspace"] in status["workspaces"]:
-        return "nothing matches" + " in that session; `tailrecall ls` lists them" * bool(
-            vars(args).get("session")
-        )
+        if vars(args).get("session"):
+            return "nothing matches in that session; `tailrecall ls` lists them"
+        return "nothing matches"
     if not status["workspaces"]:
         return f"the store at {status['store']} is empty: run `tailrecall ingest`"
     others = ", ".join(list(status["workspaces"])[:8])

@@ -22,9 +22,7 @@ class CoolingStatus:
     receipts: list[Receipt]
     cost: Tally
     net_saving: float
-    restored: list[Event] = field(
-        default_factory=list
-    )  # by switching off, for the host to put back
+    restored: list[Event] = field(default_factory=list)  # by switching off
 
 
 def cool(space: Workspace, name: str, wish: Wish) -> Receipts:

@@ -188,8 +188,8 @@ def _restates(space: Workspace, new: Revision) -> list[str]:
     refs = []
     for entry in space.ledger.by_ref(new.citations if new.authority in TRUSTED else []).values():
         if restates(new.text, entry):
+            refs.append(entry.ref)
             reply = next(space.ledger.follow(entry.seq + 1, entry.event.session), None)
-            refs += (
-                [entry.ref, reply.ref] if reply and acknowledges(new.text, reply) else [entry.ref]
-            )
+            if reply and acknowledges(new.text, reply):
+                refs.append(reply.ref)
     return refs

@@ -27,12 +27,13 @@ def operation_routes(service: Service) -> APIRouter:
         endpoint = _endpoint(service, operation)
         endpoint.__annotations__["body"] = _body(operation)
         name = operation.__name__
-        about: dict[str, Any] = {
-            "name": name,
-            "operation_id": name,
-            "description": operation.__doc__,
-        }
-        router.post(f"/v1/{name}", include_in_schema=name not in _PAGES_OWN, **about)(endpoint)
+        router.post(
+            f"/v1/{name}",
+            name=name,
+            operation_id=name,
+            description=operation.__doc__,
+            include_in_schema=name not in _PAGES_OWN,
+        )(endpoint)
     return router
 
 
