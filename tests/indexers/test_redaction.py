@@ -40,6 +40,9 @@ PEM = "-----BEGIN RSA PRIVATE KEY-----\n" + RANDOM * 2
         ("CREATE USER shop WITH PASSWORD '{}'", "swordfish"),
         ("- name: DB_PASSWORD\n  value: {}\n", "swordfish"),
         ("password: {}\n", "CorrectHorse"),
+        ('PASSWORD="{}"', "Correct horse battery"),
+        ("api_pass={}", "Hunter22x"),
+        ("password: {}\n", "hunter2_prod"),
     ],
 )
 def test_only_the_secret_goes(around, secret):

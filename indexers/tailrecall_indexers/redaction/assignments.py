@@ -11,7 +11,7 @@ Span = tuple[int, int]
 _STEMS = ("pass", "pwd", "密码", "密碼", "口令", "secret", "token", "key", "密钥")
 _NAME_END = re.compile(r"(?:(?i:w(?:or)?d|phrase))?(?P<suffix>(?:_[A-Z0-9]+){1,2}\b)?")
 _PASSWORD = re.compile(
-    r"(?:(?i:passw(?:or)?d|passphrase|pwd|(?:db|user|admin|root|smtp|mail|ftp|sql|redis)_pass)"
+    r"(?:(?i:passw(?:or)?d|passphrase|pwd|_pass)"
     r"|(?<![A-Za-z])PASS|密码|密碼|口令)$"
 )
 _SECRET = re.compile(
@@ -31,16 +31,15 @@ PLACEHOLDER = re.compile(
     r"|your[_ -].*|none|null|nil|true|false|undefined",
     re.IGNORECASE,
 )
-_EXPRESSION = re.compile(
-    r"[A-Za-z_][\w.]*[(\[].*|[a-z_]+(?:\.\w+)+|[(\[{].*|[a-z]+\d{0,3}(?:_[a-z]{2,})+[,;)]*"
-)
+_EXPRESSION = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[a-z_]+(?:\.\w+)+|[(\[{].*")
+_VARIABLE = re.compile(r"[a-z]+\d{0,3}(?:_[a-z]{2,})+[,;)]*")
 _TYPE = re.compile(
     r"(?:(?:[A-Z][a-z]{2,}\d?)+[A-Z][a-z]{2,}"
     r"|(?i:str|string|bytes|text|any|bool|boolean|int|number|object|unknown))"
 )
 _PATH = re.compile(r"[~.]?/[\w./-]*")
 _BASE64 = re.compile(r"(?=.*\d)(?=.*[A-Z]{2})(?=.*[a-z])[A-Za-z0-9+/=]{30,}")
-_SENTENCE = re.compile(r"[A-Z][a-z]+(?: [\w',]+){2,}[.!:]?")
+_SENTENCE = re.compile(r"[A-Z][a-z]+(?: [\w',]+){2,}[.!:]")
 _ENV_LINE = re.compile(r"(?:^|\n|export |ENV )[A-Z][A-Z0-9_]*$")
 
 
@@ -108,12 +107,15 @@ def _is_code(match: re.Match[str], lead: str, value: str) -> bool:
         return bool(_SENTENCE.fullmatch(value)) and "phrase" not in lead[-8:].lower()
     if lead.endswith("PASS") and match["sign"] not in ("=", " = "):  # a test's verdict
         return True
+    if lead.endswith("_pass") and match["sign"] == " = " and value.isdigit():  # a count of passes
+        return True
     if _PATH.fullmatch(match["bare"]):
         return lead.endswith("PWD") or not _BASE64.fullmatch(value)
     if match["sign"] == "=" and _ENV_LINE.search(lead):  # a line of an .env file holds no code
         return match["bare"].endswith((")", "]", "("))
     return bool(
         _EXPRESSION.fullmatch(match["bare"])
+        or (_VARIABLE.fullmatch(match["bare"]) and not _PASSWORD.search(lead))
         or (match["sign"] == ": " and _TYPE.fullmatch(value) and _is_declared(lead, value))
     )
 
