@@ -11,10 +11,10 @@ import numpy as np
 
 from tailrecall import Event, Memory
 from tailrecall_eval.scratch import scratch_memory
-from tailrecall_indexers.embedding import pending
+from tailrecall_indexers.index.embedding import pending
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.vectors import packed
-from tailrecall_indexers.passages import cut
+from tailrecall_indexers.text.passages import cut
 
 _NOISE = 0.01  # a dimension; a copy then has a cosine of 0.98 to its original
 _QUERY_WORDS = 16
@@ -25,7 +25,7 @@ def real(logs: Path) -> tuple[list[Event], Array]:
     with scratch_memory({}, "real") as memory:
         memory.ingest(logs)
         memory.embed()
-        vectors = memory._space.follower.current().vectors
+        vectors = memory._parts.index.current().vectors
         assert vectors is not None
         rows = vectors.rows[vectors.rows >= 0]
         unit = vectors.cosines(np.eye(len(vectors.centre), dtype=np.float32), rows)
@@ -59,7 +59,7 @@ def build(store: Path, events: list[Event], vectors: Array, passages: int) -> No
         made = copies(events, passages)
         while batch := [event for _, event in zip(range(5000), made, strict=False)]:
             memory.add(batch)
-        view = memory._space.follower.current()
+        view = memory._parts.index.current()
         assert view.vectors is not None
         waiting = np.sort(pending(view))
         for start in range(0, len(waiting), 50_000):

@@ -9,7 +9,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from tailrecall.settings import Settings
+from tailrecall.base.settings import Settings
 from tailrecall_eval import fitting, suites, systems
 from tailrecall_eval.cases import Gaps, cases
 from tailrecall_eval.evaluation import Evaluation
@@ -47,7 +47,7 @@ class Half:
     prompts: dict[bool, list[Any]] = field(default_factory=lambda: defaultdict(list))
 
     def settings(self, fitted: dict[str, Any]) -> dict[str, Any]:
-        return Settings().but(fitted | ({} if self.vectors else {"model": ""})).model_dump()
+        return Settings().overridden(fitted | ({} if self.vectors else {"model": ""})).model_dump()
 
     def measure(self) -> None:
         for case, other in zip(cases(self.suite, self.settings({}), Gaps()), cycle(self.unrelated)):

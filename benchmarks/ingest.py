@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import peers
 from tailrecall import Memory
-from tailrecall_indexers.highlights import highlights
-from tailrecall_indexers.passages import cut
+from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.passages import cut
 
 _BARE = """
 import json, pathlib, sys
@@ -57,7 +57,7 @@ def embedding(store: Path) -> None:
         ours = {each.text for e in events for each in highlights(e, cut(e.text)).values()}
         theirs = {e.text[start:end] for e in events for start, end in cut(e.text)}
         sides = {
-            "highlights, tailrecall": (ours, memory._space.store.embedder().documents),
+            "highlights, tailrecall": (ours, memory._store.vectors.embedder().documents),
             "all passages, the peer": (theirs, peers.model().encode),
         }
         for name, (texts, embed) in sides.items():

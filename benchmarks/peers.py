@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from tailrecall.settings import Settings
+from tailrecall.base.settings import Settings
 from tailrecall_indexers.index.records import Array
 
 Search = Callable[[str], object]

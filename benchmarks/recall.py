@@ -14,9 +14,9 @@ import psutil
 from benchmarks import corpus, peers
 from benchmarks.corpus import summary, timed
 from tailrecall import Event, Memory
-from tailrecall.ranking.candidates import DEPTH
+from tailrecall.search.matching import DEPTH
 from tailrecall_indexers.index.records import Array
-from tailrecall_indexers.passages import cut
+from tailrecall_indexers.text.passages import cut
 
 _WARMING = 20
 
@@ -24,7 +24,7 @@ _WARMING = 20
 def ours(store: Path, queries: list[str], long_prompts: list[str]) -> dict[str, object]:
     with Memory.open(store, "bench") as memory:
         timed(memory.recall, queries[:_WARMING])
-        embedder, asked = memory._space.store.embedder(), queries[_WARMING:]
+        embedder, asked = memory._store.vectors.embedder(), queries[_WARMING:]
         stages: list[Any] = []
         found: dict[str, object] = {
             "recall": summary(
@@ -38,7 +38,7 @@ def ours(store: Path, queries: list[str], long_prompts: list[str]) -> dict[str, 
             "resident MB": psutil.Process().memory_info().rss >> 20,
             "deep mode": summary(timed(partial(memory.recall, deep=True), asked[:21])[1:]),
         }
-        index = memory._space.follower.current().vectors
+        index = memory._parts.index.current().vectors
         assert index is not None
         wanted = np.stack([embedder.query(query, 192) for query in asked[:100]], axis=1)
         parts = np.array_split(np.arange(len(index)), 20)

@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 from benchmarks import corpus
 from benchmarks.corpus import summary, timed
 from tailrecall import Event, Memory
-from tailrecall.service import client, process
-from tailrecall_indexers.events import event_to_json
+from tailrecall.base import client
+from tailrecall.service import process
+from tailrecall_indexers.core.events import event_to_json
 
 BENCH = {"workspace": "bench"}
 _BATCHES_PER_SESSION = 100

@@ -12,9 +12,10 @@ import psutil
 
 from benchmarks import corpus
 from tailrecall import Memory, TailrecallError
-from tailrecall.service import client, process
+from tailrecall.base import client
+from tailrecall.service import process
 from tailrecall_eval.scratch import scratch_memory
-from tailrecall_indexers.events import event_to_json
+from tailrecall_indexers.core.events import event_to_json
 from tailrecall_indexers.models.prepared import cache_folder
 
 

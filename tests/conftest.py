@@ -9,9 +9,9 @@ from servers import Postgres
 
 from scripted_model import ScriptedModel
 from tailrecall import Memory
+from tailrecall.base import client
+from tailrecall.base.settings import Settings
 from tailrecall.cli.main import run
-from tailrecall.service import client
-from tailrecall.settings import Settings
 from tailrecall_indexers.models import prepared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

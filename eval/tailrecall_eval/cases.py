@@ -7,10 +7,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from tailrecall import Event, Memory
+from tailrecall import Event, InputError, Memory
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.suites import Haystack, Question, Suite
-from tailrecall_indexers.errors import InputError
 
 
 @dataclass(frozen=True)

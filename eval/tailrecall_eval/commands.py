@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from tailrecall.cli.command import Command
+from tailrecall import Command
 
 
 def _positive(text: str) -> int:

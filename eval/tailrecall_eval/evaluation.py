@@ -9,14 +9,13 @@ from itertools import cycle
 from typing import Any
 from urllib.parse import quote
 
-from tailrecall import Pack
+from tailrecall import InputError, Pack
 from tailrecall_eval import metrics, silence
 from tailrecall_eval.cases import Case, Gaps, cases
 from tailrecall_eval.metrics import Scores
 from tailrecall_eval.statistics import Json, columns, estimate, latency, paired_p
 from tailrecall_eval.suites import Suite
 from tailrecall_eval.systems import System
-from tailrecall_indexers.errors import InputError
 
 _EVENTS_RANKED = 30
 _EVENTS_RANKED_FOR_SESSIONS = 100

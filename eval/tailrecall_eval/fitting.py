@@ -8,11 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from tailrecall import Memory
-from tailrecall.ranking.relevance import relevance
-from tailrecall.ranking.weights import FAMILIES, Gate, Weights
-from tailrecall.stepping import JUDGED
+from tailrecall.harness import FAMILIES, JUDGED, Array, Gate, Weights, relevance
 from tailrecall_eval.cases import Case
-from tailrecall_indexers.index.records import Array
 
 _UNFITTED = ("note", *FAMILIES["own session"])  # a suite has no notes and no live session
 SIGNALS = tuple(name for name in Weights.model_fields if name not in _UNFITTED)

@@ -4,9 +4,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from tailrecall import settings as configuration
-from tailrecall.cli.command import show, warn
-from tailrecall.locations import store_folder
+from tailrecall import InputError
+from tailrecall.harness import all_host_logs, load_settings, save_settings, show, store_folder, warn
 from tailrecall_eval import silence, suites, systems, trec, trials, tuning
 from tailrecall_eval.evaluation import Evaluation
 from tailrecall_eval.replay import cooling, recordings
@@ -15,8 +14,6 @@ from tailrecall_eval.reporting import regression
 from tailrecall_eval.reporting.tables import headline, tables
 from tailrecall_eval.statistics import Json
 from tailrecall_eval.suites.suite import PARTS
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.logs.discovery import all_host_logs
 
 
 def run_eval(args: Namespace) -> int:
@@ -84,7 +81,7 @@ def _tune_cooling(args: Namespace, paths: list[Path], settings: Json) -> Json:
 def _recommend(args: Namespace, result: Json) -> int:
     _finish(args, result | {"applied": args.apply}, None)
     if args.apply:
-        warn(f"wrote {configuration.save(store_folder(args.store), result['recommended'])}")
+        warn(f"wrote {save_settings(store_folder(args.store), result['recommended'])}")
     return 0
 
 
@@ -94,9 +91,9 @@ def _prepare(args: Namespace) -> Json:
         args.report.parent.mkdir(parents=True, exist_ok=True)
         if args.report.is_dir():
             raise InputError(f"--report needs a file's name, and {args.report} is a folder")
-    settings = configuration.load(store_folder(args.store))
-    settings.but({"budget": max(args.budgets)}, "--budgets")
-    return settings.but({"model": ""} if args.no_embed else {}).model_dump(mode="json")
+    settings = load_settings(store_folder(args.store))
+    settings.overridden({"budget": max(args.budgets)}, "--budgets")
+    return settings.overridden({"model": ""} if args.no_embed else {}).model_dump(mode="json")
 
 
 def _systems(args: Namespace, settings: Json) -> list[systems.System]:

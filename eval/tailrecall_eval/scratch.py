@@ -6,12 +6,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tailrecall import Memory
-from tailrecall_indexers.models.prepared import cache_folder
+from tailrecall.harness import cache_folder
 
 
 @contextmanager
 def scratch_memory(settings: Mapping[str, Any], workspace: str | None = None) -> Iterator[Memory]:
-    cached = {**settings, "vectors": str(cache_folder() / "vectors")}
+    # Without sources, so that nothing is sent anywhere and no other history takes part.
+    cached = {**settings, "vectors": str(cache_folder() / "vectors"), "sources": ()}
     with (
         TemporaryDirectory(prefix="tailrecall-", ignore_cleanup_errors=True) as folder,
         Memory.open(folder, workspace, settings=cached) as memory,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tailrecall.ranking.weights import FAMILIES
+from tailrecall.harness import FAMILIES
 
 
 @dataclass(frozen=True)

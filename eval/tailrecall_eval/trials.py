@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import cycle
 from uuid import uuid4
 
+from tailrecall import InputError
 from tailrecall_eval import metrics
 from tailrecall_eval.cases import Gaps, cases
 from tailrecall_eval.replay.playing import at_intent, intents
@@ -12,7 +13,6 @@ from tailrecall_eval.replay.recordings import Recording
 from tailrecall_eval.silence import injects
 from tailrecall_eval.suites import Suite
 from tailrecall_eval.tuning import Settings, Trial
-from tailrecall_indexers.errors import InputError
 
 Rows = dict[str, list[dict[str, float]]]
 

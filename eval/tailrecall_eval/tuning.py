@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tailrecall.ranking.weights import FAMILIES
+from tailrecall.harness import FAMILIES
 from tailrecall_eval.statistics import Json, columns, estimate, paired_p
 
 Settings = Mapping[str, Any]

@@ -2,17 +2,28 @@
 
 from importlib import import_module
 
+from tailrecall.base.version import VERSION
+
 # Hooks and `--help` import this package, and must not pay for the ledger, the indexes or `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from tailrecall.base.results import Dropped, Hit, Pack
+    from tailrecall.base.settings import Settings
+    from tailrecall.base.tokens import count_tokens
+    from tailrecall.cli.command import Command
     from tailrecall.hosts.messages import with_recall
     from tailrecall.memory import Memory
-    from tailrecall.results import Dropped, Hit, Pack
-    from tailrecall_indexers.errors import ConflictError, InputError, NotFoundError, TailrecallError
-    from tailrecall_indexers.events import Event
+    from tailrecall_indexers.core import (
+        ConflictError,
+        Event,
+        InputError,
+        NotFoundError,
+        TailrecallError,
+    )
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
+    "Command",
     "ConflictError",
     "Dropped",
     "Event",
@@ -21,20 +32,25 @@ __all__ = [
     "Memory",
     "NotFoundError",
     "Pack",
+    "Settings",
     "TailrecallError",
+    "count_tokens",
     "with_recall",
 ]
 
 _HOMES = {
-    "Dropped": "tailrecall.results",
-    "Event": "tailrecall_indexers.events",
-    "Hit": "tailrecall.results",
+    "Command": "tailrecall.cli.command",
+    "Settings": "tailrecall.base.settings",
+    "count_tokens": "tailrecall.base.tokens",
+    "Dropped": "tailrecall.base.results",
+    "Event": "tailrecall_indexers.core",
+    "Hit": "tailrecall.base.results",
     "Memory": "tailrecall.memory",
-    "Pack": "tailrecall.results",
-    "ConflictError": "tailrecall_indexers.errors",
-    "InputError": "tailrecall_indexers.errors",
-    "NotFoundError": "tailrecall_indexers.errors",
-    "TailrecallError": "tailrecall_indexers.errors",
+    "Pack": "tailrecall.base.results",
+    "ConflictError": "tailrecall_indexers.core",
+    "InputError": "tailrecall_indexers.core",
+    "NotFoundError": "tailrecall_indexers.core",
+    "TailrecallError": "tailrecall_indexers.core",
     "with_recall": "tailrecall.hosts.messages",
 }
 

@@ -5,11 +5,11 @@ import pytest
 
 from helpers import operations, write_lines
 from tailrecall import Event
-from tailrecall.settings import Settings
+from tailrecall.base.settings import Settings
 from tailrecall_eval.replay.needs import needs
 from tailrecall_eval.replay.playing import moments
 from tailrecall_eval.replay.recordings import Recording
-from tailrecall_indexers.events import event_to_json
+from tailrecall_indexers.core.events import event_to_json
 
 WORDS = Settings(model="").model_dump()
 BODY = "def refund_order(order):\n    amount = order.total_cents\n    return gateway.refund(amount)"

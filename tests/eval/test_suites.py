@@ -5,7 +5,7 @@ import pytest
 
 from helpers import write_lines
 from tailrecall_eval import suites
-from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.core.errors import InputError
 
 LOCOMO = {
     "sample_id": "c1",

@@ -10,7 +10,7 @@ from harness import Harness, bash, blocks, keeps_prefix, packs
 
 from helpers import archived, eventually, files_holding
 from tailrecall import Memory
-from tailrecall.service import client
+from tailrecall.base import client
 
 needs_shell = pytest.mark.skipif(not shutil.which("bwrap"), reason="the shell needs bubblewrap")
 ASK = "Which port does the ledger gateway listen on?"

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import TAILRECALL, archived, eventually, said, write_lines
 from tailrecall import Memory
-from tailrecall.service import client
+from tailrecall.base import client
 
 FACT = "The billing gateway listens on port 8417."
 ASK = "Which port does the billing gateway listen on?"

@@ -1,3 +1,4 @@
+import json
 import re
 import sys
 
@@ -7,9 +8,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from helpers import said
-from tailrecall.hosts import tools
-from tailrecall.packing.tokens import count_tokens
+from helpers import ROOT, said
+from tailrecall.api import tools
+from tailrecall.base.tokens import count_tokens
 
 LONG = "".join(f"第{n}行 line {n} of the inventory\n" for n in range(2500))
 
@@ -32,7 +33,7 @@ def test_the_official_client_recalls_pages_and_remembers(memory, store, request,
 
             async def call(name, **arguments):
                 result = await client.call_tool(name, arguments)
-                assert count_tokens(result.content[0].text) <= tools.MOST_TOKENS
+                assert count_tokens(result.content[0].text) <= 4000
                 return "failed: " * result.is_error + result.content[0].text
 
             listed = (await client.list_tools()).tools
@@ -56,3 +57,8 @@ def test_the_official_client_recalls_pages_and_remembers(memory, store, request,
             assert (await client.list_tools()).tools == listed
 
     anyio.run(use)
+
+
+def test_the_tools_file_is_made_from_the_table_of_operations():
+    saved = ROOT / "retrieval/tailrecall/hosts/tools.json"
+    assert json.loads(saved.read_text()) == tools.described(), "run `make tools`"

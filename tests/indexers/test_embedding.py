@@ -7,8 +7,8 @@ import pytest
 
 from helpers import HISTORY, said
 from tailrecall import Memory, TailrecallError
-from tailrecall.settings import Settings
-from tailrecall_indexers.models import embedder, prepared
+from tailrecall.base.settings import Settings
+from tailrecall_indexers.models import load_embedder, onnx_models, prepared
 
 WITH_OWN_ONNX = "Xenova/all-MiniLM-L6-v2"
 TEXTS = ["Where do we deploy?", "退款由财务审批。", "for item in cart: total += item.price\n" * 9]
@@ -17,13 +17,13 @@ TEXTS = ["Where do we deploy?", "退款由财务审批。", "for item in cart: t
 @pytest.fixture
 def embedded(monkeypatch):
     """Every text that reaches the model."""
-    seen, documents = [], embedder.Embedder.documents
+    seen, documents = [], onnx_models.OnnxEmbedder.documents
 
     def spy(self, texts, **options):
         seen.extend(texts)
         return documents(self, texts, **options)
 
-    monkeypatch.setattr(embedder.Embedder, "documents", spy)
+    monkeypatch.setattr(onnx_models.OnnxEmbedder, "documents", spy)
     return seen
 
 
@@ -38,7 +38,7 @@ def test_the_served_model_agrees_with_the_original(tmp_path, served, original):
         "numpy.save(sys.argv[2], vectors)"
     )
     subprocess.run([sys.executable, "-c", script, original, tmp_path / "v.npy", *TEXTS], check=True)
-    found = embedder.load(prepared.prepare(served, "embedding")).documents(TEXTS)
+    found = load_embedder(prepared.prepare(served, "embedding")).documents(TEXTS)
     assert (found * np.load(tmp_path / "v.npy")).sum(axis=1).min() > 0.995
 
 

@@ -10,7 +10,7 @@ from helpers import HISTORY, said, texts
 from tailrecall import Memory
 from tailrecall_indexers.index.vectors import EXACT_ROWS, VectorIndex, packed
 from tailrecall_indexers.models.runtime import normalised
-from tailrecall_indexers.passages import MAX_CHARS, cut
+from tailrecall_indexers.text.passages import MAX_CHARS, cut
 
 
 @given(st.lists(st.sampled_from(["word ", "x" * 300, ". ", "\n", "句子。"]), max_size=200))

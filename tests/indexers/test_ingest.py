@@ -7,9 +7,9 @@ import pytest
 
 from helpers import LOGS, archived, as_lines, said, write_lines
 from tailrecall import Event, Memory, TailrecallError
-from tailrecall_indexers.events import MAX_EVENT_CHARS
-from tailrecall_indexers.logs import records
-from tailrecall_indexers.workspaces import workspace_of
+from tailrecall_indexers.core.events import MAX_EVENT_CHARS
+from tailrecall_indexers.core.repositories import workspace_of
+from tailrecall_indexers.logs import parsing
 
 
 def line(id, text="hello", **more):
@@ -72,8 +72,8 @@ def test_a_grown_log_costs_only_its_new_part(memory, tmp_path, monkeypatch):
     memory.ingest(path)
     with path.open("a") as file:
         file.write(as_lines([line(500)]))
-    parsed, parse = [], records._parse
-    monkeypatch.setattr(records, "_parse", lambda n, data: parsed.append(n) or parse(n, data))
+    parsed, parse = [], parsing._parse
+    monkeypatch.setattr(parsing, "_parse", lambda n, data: parsed.append(n) or parse(n, data))
     assert (memory.ingest(path).added, parsed) == (1, [501])
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from helpers import write_lines
-from tailrecall_indexers.redaction import Redactor
+from tailrecall_indexers.text.redaction import Redactor
 
 RANDOM = "q7Zr2Lk9Xw4Tb8Nc1Vd6Hs3Jf5Gm0PyAeUiO"
 PEM = "-----BEGIN RSA PRIVATE KEY-----\n" + RANDOM * 2

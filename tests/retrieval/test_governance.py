@@ -4,7 +4,7 @@ import pytest
 
 from helpers import HISTORY, archived, files_holding, operations, said, texts, write_lines
 from tailrecall import Memory, TailrecallError
-from tailrecall_indexers.hashing import hash64
+from tailrecall_indexers.core.hashing import hash64
 
 SECRET = "The quokka launch is on the ninth."
 
@@ -42,7 +42,7 @@ def test_a_purge_leaves_no_byte_and_the_log_does_not_bring_it_back(full_memory, 
     for each in (memory, memory.using("other")):
         each.embed()
     assert "quokka" in memory.step("live", [], "quokka launch").text
-    with memory._space.store.vector_table() as table:
+    with memory._store.vectors.table() as table:
         (vector,) = table.get([hash64(SECRET)]).values()
 
     def holding_vector():

@@ -6,7 +6,7 @@ import pytest
 
 from helpers import said, texts
 from tailrecall import ConflictError, Event
-from tailrecall_indexers.times import now
+from tailrecall_indexers.core.times import now
 
 
 def held(memory, **options):

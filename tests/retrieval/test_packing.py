@@ -4,7 +4,7 @@ import pytest
 
 from helpers import HISTORY, said
 from tailrecall import Memory
-from tailrecall.packing.tokens import count_tokens
+from tailrecall.base.tokens import count_tokens
 
 
 @pytest.mark.parametrize("counter", [count_tokens, len, lambda text: int(len(text) ** 1.1)])

@@ -4,7 +4,7 @@ import pytest
 
 from helpers import HISTORY, said, texts
 from tailrecall import TailrecallError
-from tailrecall.ranking.dates import periods
+from tailrecall.search.dates import periods
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ import pytest
 
 from helpers import HISTORY, TAILRECALL, eventually, operations, said
 from tailrecall import Memory
-from tailrecall.operations import OPERATIONS
-from tailrecall.service import client
-from tailrecall_indexers.errors import NotFoundError
-from tailrecall_indexers.events import event_to_json
+from tailrecall.api.table import OPERATIONS
+from tailrecall.base import client
+from tailrecall_indexers.core.errors import NotFoundError
+from tailrecall_indexers.core.events import event_to_json
 
 SHOP = {"workspace": "shop"}
 

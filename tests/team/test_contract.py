@@ -85,7 +85,7 @@ def test_state_notes_and_purges_are_in_the_ledger(reopen):
 
 
 def test_a_newer_format_is_refused(reopen):
-    with reopen()._space.store.database.writing() as connection:
+    with reopen()._store.database.writing() as connection:
         connection.exec_driver_sql("UPDATE meta SET value = '99' WHERE name = 'format'")
     with pytest.raises(TailrecallError, match="upgrade tailrecall"):
         reopen()
@@ -95,7 +95,7 @@ def test_a_purge_leaves_no_byte_in_postgresqls_tables(postgres):
     with Memory.open(url := postgres.new_database(), "shop", settings={"model": ""}) as memory:
         memory.add([said("The quokka plan.", "s")])
         assert postgres.tables_holding(url, "quokka")
-        with memory._space.store.database.lock("distillation"):
+        with memory._store.database.lock("distillation"):
             memory.forget(session="s", apply=True, purge=True)
         assert postgres.tables_holding(url, "quokka") == []
 

@@ -11,7 +11,7 @@ from servers import seaweed
 
 from helpers import HISTORY, archived, eventually, read_lines, said
 from tailrecall import Memory, TailrecallError
-from tailrecall.service import client
+from tailrecall.base import client
 
 SHOP = {"workspace": "shop"}
 

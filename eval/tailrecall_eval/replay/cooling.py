@@ -7,8 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from tailrecall import Memory
-from tailrecall.packing.tokens import count_tokens
+from tailrecall import Memory, count_tokens
 from tailrecall_eval.replay.needs import needs
 from tailrecall_eval.replay.playing import catch_up
 from tailrecall_eval.replay.recordings import Recording

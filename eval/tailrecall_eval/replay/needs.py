@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tailrecall import Event
-from tailrecall.dedup import without_gutter
+from tailrecall.harness import without_gutter
 
 EDITED, FETCHED, IDENTIFIER = "edited lines", "fetched again", "identifiers"
 

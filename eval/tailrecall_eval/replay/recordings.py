@@ -6,11 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from tailrecall import Event
+from tailrecall import Event, InputError
+from tailrecall.harness import hash64
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.suites.suite import PARTS
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.hashing import hash64
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
 

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
+from tailrecall import InputError
 from tailrecall_eval.statistics import Json
 from tailrecall_eval.suites.files import document
-from tailrecall_indexers.errors import InputError
 
 
 def load(path: Path, kind: str) -> dict[str, Json]:

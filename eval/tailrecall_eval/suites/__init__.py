@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from tailrecall import InputError
 from tailrecall_eval.suites import beir, locomo, longmemeval, plain
 from tailrecall_eval.suites.files import at, document
 from tailrecall_eval.suites.suite import Haystack, Question, Suite
-from tailrecall_indexers.errors import InputError
 
 __all__ = ["Haystack", "Question", "Suite", "is_suite", "load"]
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from tailrecall.settings import explain
-from tailrecall_indexers.errors import InputError
+from tailrecall import InputError
+from tailrecall.harness import explain
 
 _OPENERS: dict[str, Any] = {".xz": lzma.open, ".gz": gzip.open}
 

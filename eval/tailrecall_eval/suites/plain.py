@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from tailrecall import InputError
+from tailrecall.harness import logs_under
 from tailrecall_eval.suites.files import Shape, at, records
 from tailrecall_eval.suites.suite import Haystack, Question, Suite
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.logs.discovery import logs_under
 
 
 class _Line(Shape):

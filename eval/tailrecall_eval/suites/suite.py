@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from tailrecall import Event
-from tailrecall_indexers.hashing import hash64
+from tailrecall.harness import hash64
 
 PARTS = ("first", "second")
 

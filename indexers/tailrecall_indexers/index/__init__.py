@@ -1,1 +1,26 @@
 """Views of the ledger. Each can be deleted and rebuilt."""
+
+from tailrecall_indexers.index.catalog import Catalog, content_key, name_key, passage_key
+from tailrecall_indexers.index.embedding import embed_pending, rebuild_index
+from tailrecall_indexers.index.follower import Follower, indexed_workspaces
+from tailrecall_indexers.index.lexical import LexicalIndex
+from tailrecall_indexers.index.records import Array
+from tailrecall_indexers.index.vector_store import VectorStore
+from tailrecall_indexers.index.vectors import EXACT_ROWS
+from tailrecall_indexers.index.view import View
+
+__all__ = [
+    "EXACT_ROWS",
+    "Array",
+    "Catalog",
+    "Follower",
+    "LexicalIndex",
+    "VectorStore",
+    "View",
+    "content_key",
+    "embed_pending",
+    "indexed_workspaces",
+    "name_key",
+    "passage_key",
+    "rebuild_index",
+]

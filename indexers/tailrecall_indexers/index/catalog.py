@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from tailrecall_indexers.events import ROLES, Event
-from tailrecall_indexers.hashing import hash64
-from tailrecall_indexers.highlights import highlights
+from tailrecall_indexers.core.events import ROLES, Event
+from tailrecall_indexers.core.hashing import hash64
+from tailrecall_indexers.core.times import to_micros
 from tailrecall_indexers.index.records import Array, Column, RecordFile
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.passages import Span
-from tailrecall_indexers.terms import terms
-from tailrecall_indexers.times import to_micros
-from tailrecall_indexers.traits import traits
+from tailrecall_indexers.text.analysis import terms
+from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.passages import Span
+from tailrecall_indexers.text.traits import traits
 
 _EVENT = [
     *((name, "<i8") for name in ("session", "time", "content", "tool", "speaker")),

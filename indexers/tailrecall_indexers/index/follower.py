@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from tailrecall_indexers.errors import StoreError
+from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.index.catalog import content_key
 from tailrecall_indexers.index.records import DamagedIndexError
 from tailrecall_indexers.index.view import View

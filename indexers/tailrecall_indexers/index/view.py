@@ -9,8 +9,8 @@ from tailrecall_indexers.index.lexical import LexicalIndex
 from tailrecall_indexers.index.vectors import VectorIndex
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.models.prepared import Prepared
-from tailrecall_indexers.passages import cut
-from tailrecall_indexers.terms import spaced_terms
+from tailrecall_indexers.text.analysis import spaced_terms
+from tailrecall_indexers.text.passages import cut
 
 _FLUSH_PASSAGES = 20_000
 _TARGET_CHARS = 120

@@ -1,8 +1,31 @@
 """The append-only record of events and changes of state: the only source of truth."""
 
+from tailrecall_indexers.ledger import changes
+from tailrecall_indexers.ledger.cursors import Skipped, all_skipped, scrub_cursors
 from tailrecall_indexers.ledger.database import Database
-from tailrecall_indexers.ledger.reading import Ledger
-from tailrecall_indexers.ledger.rows import Change, Draft, Entry, Heads
-from tailrecall_indexers.ledger.writing import Appended, Writer
+from tailrecall_indexers.ledger.reading import Ledger, SessionExtent, event_counts, workspaces_with
+from tailrecall_indexers.ledger.rows import Change, Draft, Entry, Heads, SessionFacts, in_order
+from tailrecall_indexers.ledger.tokens import Grant, Tokens
+from tailrecall_indexers.ledger.writing import Writer, in_chunks
 
-__all__ = ["Appended", "Change", "Database", "Draft", "Entry", "Heads", "Ledger", "Writer"]
+__all__ = [
+    "Change",
+    "Database",
+    "Draft",
+    "Entry",
+    "Grant",
+    "Heads",
+    "Ledger",
+    "SessionExtent",
+    "SessionFacts",
+    "Skipped",
+    "Tokens",
+    "Writer",
+    "all_skipped",
+    "changes",
+    "event_counts",
+    "in_chunks",
+    "in_order",
+    "scrub_cursors",
+    "workspaces_with",
+]

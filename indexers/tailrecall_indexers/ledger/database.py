@@ -1,5 +1,6 @@
-"""Connections, transactions and the format version."""
+"""Connections, transactions, and opening a ledger of any earlier format."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,9 +8,11 @@ from pathlib import Path
 import sqlalchemy as sql
 from sqlalchemy.exc import DBAPIError
 
-from tailrecall_indexers.errors import StoreError
+from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.ledger import schema
 from tailrecall_indexers.ledger.engines import PostgreSQL, SQLite
+
+log = logging.getLogger("tailrecall")
 
 
 class Database:
@@ -19,9 +22,9 @@ class Database:
         self.name = self._kind.name
         self.shared = isinstance(self._kind, PostgreSQL)
         try:
-            if not self._has_format():
-                with self.lock("ledger"):  # neither engine queues those who would create it
-                    self._create()
+            if self._format() != schema.FORMAT or self._kind.copies():
+                with self.lock("ledger"):  # one process creates or upgrades, and the others wait
+                    self._bring_up_to_date()
         except StoreError:
             self.close()
             raise
@@ -65,10 +68,11 @@ class Database:
             cause = str(error.orig).partition("\n")[0]
             raise StoreError(f"cannot use the ledger at {self.name}: {cause}") from error
 
-    def _has_format(self) -> bool:
+    def _format(self) -> int | None:
+        """None for a ledger that has yet to be created."""
         with self.reading() as connection:
             if not sql.inspect(connection).has_table(schema.meta.name):
-                return False
+                return None
             query = sql.select(schema.meta.c.value).where(schema.meta.c.name == "format")
             found = int(connection.execute(query).scalar_one())
         if found > schema.FORMAT:
@@ -76,11 +80,28 @@ class Database:
                 f"the store at {self.name} has format {found}, and this version reads up to "
                 f"{schema.FORMAT}: upgrade tailrecall. The store was not changed."
             )
-        return True
+        return found
+
+    def _bring_up_to_date(self) -> None:
+        if (found := self._format()) is None:
+            self._create()
+        elif found < schema.FORMAT:
+            from tailrecall_indexers.ledger.upgrading import upgrade  # Alembic is slow to import
+
+            log.warning("upgrading the store at %s to format %d", self.name, schema.FORMAT)
+            with self.writing() as connection:
+                self._kind.keep_copy(found)
+                upgrade(connection, found)
+        # A process that was killed just after its upgrade leaves this last check to the next one.
+        if copies := self._kind.copies():
+            if faults := self.faults():
+                message = "the ledger is damaged (%s); %s is a copy from before its upgrade"
+                log.warning(message, faults[0], copies[0])
+                return
+            for copy in copies:
+                copy.unlink(missing_ok=True)
 
     def _create(self) -> None:
-        if self._has_format():
-            return
         with self.reading() as connection:
             for statement in self._kind.first_use:
                 connection.exec_driver_sql(statement)

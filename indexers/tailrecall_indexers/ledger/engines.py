@@ -3,14 +3,14 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sql
 from filelock import FileLock
 
-from tailrecall_indexers.errors import StoreError
-from tailrecall_indexers.hashing import hash64
+from tailrecall_indexers.core.errors import StoreError
+from tailrecall_indexers.core.hashing import hash64
 
 _LOCK_WAIT_SECONDS = 60
 _STILL_READ = "another process is still reading the old text: purge again"
@@ -39,7 +39,29 @@ class SQLite:
     def lock(self, name: str) -> AbstractContextManager[object]:
         return FileLock(self._folder / f"{name}.lock")
 
+    def keep_copy(self, format: int) -> None:
+        """Copy the ledger aside. The caller has begun its transaction, so nobody is writing."""
+        copy = Path(f"{self.name}.format-{format}")
+        partial = copy.with_name(f"{copy.name}-partial")
+        partial.unlink(missing_ok=True)
+        partial.touch(mode=0o600)
+        try:
+            with (
+                closing(sqlite3.connect(self.name)) as old,
+                closing(sqlite3.connect(partial)) as new,
+            ):
+                old.backup(new)
+        except sqlite3.Error as error:
+            partial.unlink()
+            raise StoreError(f"cannot copy {self.name} before upgrading it: {error}") from error
+        partial.replace(copy)
+
+    def copies(self) -> list[Path]:
+        return sorted(self._folder.glob(f"{Path(self.name).name}.format-*"))
+
     def reclaim(self, connection: sql.Connection) -> None:
+        for copy in self.copies():
+            copy.unlink(missing_ok=True)
         connection.exec_driver_sql("VACUUM")
         if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
             raise StoreError(_STILL_READ)
@@ -84,6 +106,12 @@ class PostgreSQL:
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({hash64(name):d})")
             yield
 
+    def keep_copy(self, format: int) -> None:
+        """Backing up a server is for whoever runs it."""
+
+    def copies(self) -> list[Path]:
+        return []
+
     def reclaim(self, connection: sql.Connection) -> None:
         """A rewrite keeps the rows that any older snapshot could see, so it waits those out."""
         erased = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar_one()
@@ -92,7 +120,7 @@ class PostgreSQL:
             if time.monotonic() > deadline:
                 raise StoreError(_STILL_READ)
             time.sleep(0.05)
-        connection.exec_driver_sql("VACUUM FULL events, changes, cursors, skipped")
+        connection.exec_driver_sql("VACUUM FULL events, sessions, changes, cursors, skipped")
 
     def faults(self, connection: sql.Connection) -> list[str]:
         return []

@@ -7,13 +7,22 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
-from tailrecall_indexers.events import NOTE_SESSION
-from tailrecall_indexers.hashing import handle
+from tailrecall_indexers.core.events import NOTE_SESSION
+from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.times import from_micros
+from tailrecall_indexers.ledger.changes import Body, Stepped
 from tailrecall_indexers.ledger.database import Database
-from tailrecall_indexers.ledger.rows import Change, Entry, Heads, change_from_row, entry_from_row
-from tailrecall_indexers.ledger.schema import changes, events, workspaces
+from tailrecall_indexers.ledger.rows import (
+    Change,
+    Entry,
+    Heads,
+    SessionFacts,
+    change_from_row,
+    entry_from_row,
+)
+from tailrecall_indexers.ledger.schema import changes, events, sessions, workspaces
+from tailrecall_indexers.ledger.sessions import FACTS
 from tailrecall_indexers.ledger.writing import HEADS, REF_CHARS, Writer, in_chunks
-from tailrecall_indexers.times import from_micros
 
 _ID = (
     sql.select(workspaces.c.id).where(workspaces.c.name == sql.bindparam("workspace"))
@@ -31,7 +40,6 @@ _CHANGES = (
     .order_by(changes.c.seq)
 )
 _SESSION_CHANGES = _CHANGES.where(changes.c.session == sql.bindparam("session"))
-_STANDING_CHANGES = _CHANGES.where((changes.c.session == "") | (changes.c.kind == "fork"))
 _BY_KEY = sql.select(changes).where(
     changes.c.workspace == _ID, changes.c.key == sql.bindparam("key")
 )
@@ -39,7 +47,7 @@ _FIRST_PAGE, _LARGEST_PAGE, _PAGE_CHARS = 32, 256, 1_000_000
 _TIME = sql.func.coalesce(events.c.time, events.c.recorded)
 
 
-class SessionSummary(NamedTuple):
+class SessionExtent(NamedTuple):
     session: str
     events: int
     first: datetime
@@ -81,7 +89,7 @@ class Ledger:
             if len(rows) < size:
                 return
             start = rows[-1][1] + 1
-            fitting = size * _PAGE_CHARS // max(sum(len(row[-1]) for row in rows), 1)
+            fitting = size * _PAGE_CHARS // max(sum(len(row.text) for row in rows), 1)
             size = max(1, min(fitting, _LARGEST_PAGE))
 
     def changes(self, start: int = 0, session: str | None = None) -> list[Change]:
@@ -89,18 +97,14 @@ class Ledger:
         query = _CHANGES if session is None else _SESSION_CHANGES
         return [change_from_row(row) for row in self._rows(query, start=start, session=session)]
 
-    def standing_changes(self, start: int) -> list[Change]:
-        """Those that bear on the whole workspace: its own, and which session forked from which."""
-        return [change_from_row(row) for row in self._rows(_STANDING_CHANGES, start=start)]
-
-    def changes_of_kind(self, *kinds: str) -> list[Change]:
-        query = _CHANGES.where(changes.c.kind.in_(kinds))
+    def changes_of_kind(self, *kinds: type[Body]) -> list[Change]:
+        query = _CHANGES.where(changes.c.kind.in_([kind.KIND for kind in kinds]))
         return [change_from_row(row) for row in self._rows(query, start=0)]
 
     def latest_changes(self, session: str | None, offset: int, limit: int) -> list[Change]:
         """Newest first, without the steps that injected nothing."""
         data = changes.c.data
-        query = _CHANGES.where((changes.c.kind != "step") | (data["tokens"].as_integer() > 0))
+        query = _CHANGES.where((changes.c.kind != Stepped.KIND) | (data["tokens"].as_integer() > 0))
         if session is not None:
             query = query.where(
                 (changes.c.session == session) | (data["session"].as_string() == session)
@@ -120,7 +124,7 @@ class Ledger:
     def change(self, key: str) -> Change | None:
         return next(map(change_from_row, self._rows(_BY_KEY, key=key)), None)
 
-    def sessions(self) -> list[SessionSummary]:
+    def sessions(self) -> list[SessionExtent]:
         """Newest first."""
         query = (
             sql.select(events.c.session, sql.func.count(), sql.func.min(_TIME), sql.func.max(_TIME))
@@ -129,15 +133,30 @@ class Ledger:
             .order_by(sql.func.max(_TIME).desc(), events.c.session)
         )
         return [
-            SessionSummary(session, count, from_micros(first), from_micros(last))
+            SessionExtent(session, count, from_micros(first), from_micros(last))
             for session, count, first, last in self._rows(query)
         ]
+
+    def session_facts(self, *, with_parent: bool = False) -> dict[str, SessionFacts]:
+        query = FACTS.where(sessions.c.workspace == _ID)
+        rows = self._rows(query.where(sessions.c.parent.is_not(None)) if with_parent else query)
+        return {row.session: SessionFacts(*row) for row in rows}
+
+    def openings(self, chars: int) -> dict[str, tuple[int, str]]:
+        """For each session, the sequence number of its first prompt and how that begins."""
+        prompts = sql.select(sql.func.min(events.c.seq)).where(
+            events.c.workspace == _ID, events.c.role == "user"
+        )
+        query = sql.select(events.c.session, events.c.seq, sql.func.substr(events.c.text, 1, chars))
+        firsts = events.c.seq.in_(prompts.group_by(events.c.session))
+        rows = self._rows(query.where(events.c.workspace == _ID, firsts))
+        return {session: (seq, text) for session, seq, text in rows}
 
     def _among(self, query: sql.Select[Any], values: Sequence[Any]) -> Iterator[Entry]:
         for some in in_chunks(values):
             yield from map(entry_from_row, self._rows(query, values=some))
 
-    def _rows(self, query: sql.Executable, **given: Any) -> Sequence[Sequence[Any]]:
+    def _rows(self, query: sql.Executable, **given: Any) -> Sequence[Any]:
         with self.database.reading() as connection:
             return connection.execute(query, {"workspace": self.workspace, **given}).all()
 

@@ -2,21 +2,42 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from tailrecall_indexers.events import Event
-from tailrecall_indexers.times import from_micros, now
+from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.times import from_micros, now
+from tailrecall_indexers.ledger import changes
+from tailrecall_indexers.text.operations import Files
+
+_NO_FILES = Files()
 
 
 class Heads(NamedTuple):
-    """How many events and changes a workspace has, and which generation of indexes is valid."""
+    """How far a workspace has come. A cache is valid for as long as these stay the same."""
 
     id: int = 0
     events: int = 0
     changes: int = 0
-    generation: int = 0
+    generation: int = 0  # rises when stored events change, so that indexes must start again
+    links: int = 0  # how many sessions have a parent
+
+
+Relation = Literal["fork", "subagent"]
+
+
+@dataclass(frozen=True, slots=True)
+class SessionFacts:
+    """What a host's log says of a session. None stands for not known."""
+
+    session: str
+    host: str | None = None
+    folder: str | None = None
+    branch: str | None = None
+    title: str | None = None
+    parent: str | None = None
+    relation: Relation | None = None  # to the parent
 
 
 class Draft(NamedTuple):
@@ -33,7 +54,10 @@ class Draft(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """An event as the ledger holds it. `seq` counts from 0 within the workspace."""
+    """An event as the ledger holds it. `seq` counts from 0 within the workspace.
+
+    `turn` is the id of the prompt that opened its turn. A call has the `files` that it touched.
+    """
 
     seq: int
     ref: str
@@ -41,6 +65,8 @@ class Entry:
     recorded: datetime
     redacted: bool
     event: Event
+    turn: str | None = None
+    files: Files = _NO_FILES
 
     @property
     def time(self) -> datetime:
@@ -51,22 +77,44 @@ class Entry:
 class Change:
     """A change of state. One whose `key` the workspace already has is not recorded again."""
 
-    kind: str
-    data: dict[str, Any]
+    body: changes.Body
     session: str = ""
     actor: str = ""
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
     time: datetime = field(default_factory=now)
     seq: int = -1
-    position: int = -1
+    position: int = -1  # how many events came before it
+
+    @property
+    def kind(self) -> str:
+        return self.body.kind if isinstance(self.body, changes.Unreadable) else self.body.KIND
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The body as JSON."""
+        if isinstance(self.body, changes.Unreadable):
+            return self.body.data
+        return self.body.model_dump(mode="json", exclude_unset=True)
+
+    def edited(self, **fields: Any) -> "Change":
+        """The same change, with other values in its body."""
+        return replace(self, body=self.body.model_copy(update=fields))
+
+
+def in_order(item: Change | Entry) -> tuple[int, int]:
+    """Sorts events and changes into the order in which they happened."""
+    return (item.position, 0) if isinstance(item, Change) else (item.seq, 1)
 
 
 def entry_from_row(row: Sequence[Any]) -> Entry:
-    _, seq, ref, session, id, role, time, recorded, *details, redacted, hash, text = row
-    event = Event(session, id, role, text, None if time is None else from_micros(time), *details)
-    return Entry(seq, ref, hash, from_micros(recorded), redacted, event)
+    _, seq, ref, session, id, role, time, recorded, *details, redacted, hash, text = row[:-4]
+    turn, result_of, exit_code, files = row[-4:]
+    moment = None if time is None else from_micros(time)
+    event = Event(session, id, role, text, moment, *[*details, result_of, exit_code])
+    touched = Files(*map(tuple, files)) if files else _NO_FILES
+    return Entry(seq, ref, hash, from_micros(recorded), redacted, event, turn, touched)
 
 
 def change_from_row(row: Sequence[Any]) -> Change:
     _, seq, position, key, session, kind, actor, time, data = row
-    return Change(kind, data, session, actor, key, from_micros(time), seq, position)
+    return Change(changes.stored(kind, data), session, actor, key, from_micros(time), seq, position)

@@ -1,10 +1,10 @@
-"""The ledger's tables. A change here needs a new FORMAT and a tested migration."""
+"""The ledger's tables. A change here needs a new FORMAT, and a script in `migrations`."""
 
 from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
 
-FORMAT = 1
+FORMAT = 2
 
 metadata = MetaData()
 
@@ -29,6 +29,7 @@ workspaces = Table(
     _required("events", BigInteger),
     _required("changes", BigInteger),
     _required("generation", Integer),  # raised when the indexes must start again
+    Column("links", Integer, nullable=False, server_default="0"),  # sessions with a parent
 )
 
 events = Table(
@@ -50,8 +51,27 @@ events = Table(
     _required("redacted", Boolean),
     _required("hash", Text),
     _required("text", Text),
+    Column("turn", Text),  # the id of the prompt that opened the event's turn
+    Column("result_of", Text),  # for a result, the id of its call
+    Column("exit_code", BigInteger),
+    Column("files", JSON(none_as_null=True)),  # for a call, the paths read and the paths changed
     Index("events_by_ref", "ref", "workspace", unique=True),
     Index("events_by_session", "workspace", "session", "seq"),
+)
+
+# What the hosts' logs say of each session. Its times and its count of events come from `events`.
+sessions = Table(
+    "sessions",
+    metadata,
+    _key("workspace", Integer),
+    _key("session", Text),
+    Column("host", Text),
+    Column("folder", Text),
+    Column("branch", Text),  # this and the title are empty once purged, and then stay so
+    Column("title", Text),
+    Column("parent", Text),
+    Column("relation", Text),
+    Column("turn", Text),  # the turn that its next event joins
 )
 
 changes = Table(

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 import sqlalchemy as sql
 
-from tailrecall_indexers.errors import ConflictError, NotFoundError
-from tailrecall_indexers.events import check_name
+from tailrecall_indexers.core.errors import ConflictError, NotFoundError
+from tailrecall_indexers.core.events import check_name
+from tailrecall_indexers.core.times import now, to_micros
+from tailrecall_indexers.ledger.changes import TokenChanged
 from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.rows import Change
 from tailrecall_indexers.ledger.schema import tokens
 from tailrecall_indexers.ledger.writing import Writer
-from tailrecall_indexers.times import now, to_micros
 
 _GRANTS = sql.select(tokens.c.name, tokens.c.workspaces, tokens.c.writes, tokens.c.revoked)
 
@@ -57,7 +58,7 @@ class Tokens:
         return self._grants(_GRANTS.order_by(tokens.c.name))
 
     def _audit(self, connection: sql.Connection, name: str, state: str) -> None:
-        change = Change("token", {"name": name, "state": state}, actor=self._actor)
+        change = Change(TokenChanged(name=name, state=state), actor=self._actor)
         for workspace in sorted(connection.execute(_GRANTS.filter_by(name=name)).one().workspaces):
             Writer(connection, workspace).record(change)
 

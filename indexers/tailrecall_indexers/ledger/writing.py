@@ -1,24 +1,28 @@
 """Append to one workspace within one transaction."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import sqlalchemy as sql
 
-from tailrecall_indexers.hashing import content_hash, handle
-from tailrecall_indexers.ledger.rows import Change, Draft, Heads
+from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.hashing import content_hash, handle
+from tailrecall_indexers.core.times import now, to_micros
+from tailrecall_indexers.ledger.changes import Forked
+from tailrecall_indexers.ledger.rows import Change, Draft, Heads, SessionFacts
 from tailrecall_indexers.ledger.schema import changes, events, workspaces
-from tailrecall_indexers.times import now, to_micros
+from tailrecall_indexers.ledger.sessions import SessionTable
 
 T = TypeVar("T")
 
 REF_CHARS = 8  # a key whose short ref is taken gets the whole handle instead
 
 _WORKSPACE: sql.BindParameter[Any] = sql.bindparam("workspace")
-HEADS = sql.select(
-    workspaces.c.id, workspaces.c.events, workspaces.c.changes, workspaces.c.generation
-).where(workspaces.c.name == _WORKSPACE)
+HEADS = sql.select(*(workspaces.c[name] for name in Heads._fields)).where(
+    workspaces.c.name == _WORKSPACE
+)
 _HOLDERS = sql.select(
     events.c.ref, events.c.session, events.c.id, events.c.hash, events.c.redacted
 ).where(
@@ -51,12 +55,14 @@ class Writer:
             connection.execute(_NEW_WORKSPACE, {"name": workspace})
             row = connection.execute(*find).one()
         self.heads = Heads(*row)
+        self._sessions = SessionTable(connection, self.heads.id)
 
     def append(self, drafts: Sequence[Draft]) -> Appended:
         """Add the events whose keys are new. The first text under a key is the one that stays."""
         handles = [handle(draft.event.session, draft.event.id) for draft in drafts]
         holders = self._holders([full[:REF_CHARS] for full in handles])
         appended, rows, recorded = Appended(), list[dict[str, Any]](), to_micros(now())
+        new: list[Event] = []
         for position, (draft, full) in enumerate(zip(drafts, handles, strict=True)):
             key, ref = (draft.event.session, draft.event.id), full[:REF_CHARS]
             held = holders.get(ref)
@@ -68,14 +74,21 @@ class Writer:
                 holders[ref] = (*key, digest, draft.redacted)
                 seq = self.heads.events + len(rows)
                 rows.append(self._row(draft, seq, ref, digest, recorded))
+                new.append(draft.event)
             elif held[2] != digest and not (held[3] or draft.redacted):
                 appended.conflicts.append(position)
             appended.refs.append(ref)
         if rows:
+            self._link(new, rows)
             self.connection.execute(events.insert(), rows)
             self._advance(events=self.heads.events + len(rows))
         appended.new = len(rows)
         return appended
+
+    def describe(self, facts: SessionFacts) -> None:
+        """Record what is known of a session. All but its title keep their first values."""
+        if self._sessions.describe(facts):
+            self._advance(links=self.heads.links + 1)
 
     def record(self, change: Change) -> bool:
         """Add a change. False if its key was there already."""
@@ -87,17 +100,22 @@ class Writer:
         place = {"seq": self.heads.changes, "position": self.heads.events}
         self.connection.execute(changes.insert(), identity | row | place)
         self._advance(changes=self.heads.changes + 1)
+        if isinstance(change.body, Forked):
+            self.describe(SessionFacts(change.session, parent=change.body.parent, relation="fork"))
         return True
 
     def erase(self, seqs: Sequence[int], scrubbed: Sequence[Change]) -> None:
         """The one exception to appending. Keys stay, so that a log cannot bring the text back."""
         blank = {"text": "", "hash": content_hash(""), "redacted": True}
-        blank |= dict.fromkeys(("speaker", "tool", "target"))
+        blank |= dict.fromkeys(("speaker", "tool", "target", "files"))
+        sessions: set[str] = set()
         for some in in_chunks(seqs):
             rows = events.update().where(
                 events.c.workspace == self.heads.id, events.c.seq.in_(some)
             )
-            self.connection.execute(rows.values(blank))
+            erasing = rows.values(blank).returning(events.c.session)
+            sessions.update(self.connection.execute(erasing).scalars())
+        self._sessions.scrub(sessions)
         for change in scrubbed:
             row = changes.update().filter_by(workspace=self.heads.id, seq=change.seq)
             self.connection.execute(row.values(data=change.data))
@@ -107,6 +125,18 @@ class Writer:
         """Beside `erase`, for a label that repeats the erased text."""
         row = events.update().filter_by(workspace=self.heads.id, seq=seq)
         self.connection.execute(row.values(target=target))
+
+    def _link(self, new: list[Event], rows: list[dict[str, Any]]) -> None:
+        by_session = defaultdict[str, list[int]](list)
+        for position, event in enumerate(new):
+            by_session[event.session].append(position)
+        for session, positions in by_session.items():
+            linker = self._sessions.linker(session, [new[position] for position in positions])
+            before = linker.turn
+            for position in positions:
+                rows[position] |= linker.link(new[position])
+            if linker.turn != before:
+                self._sessions.set_turn(session, linker.turn)
 
     def _advance(self, **heads: int) -> None:
         self.connection.execute(_SET_HEADS, {"workspace": self.heads.id, **heads})

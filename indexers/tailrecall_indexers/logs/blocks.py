@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tailrecall_indexers.events import Event, Role
+from tailrecall_indexers.core.events import Event, Role
 from tailrecall_indexers.logs.reader import Reader, text_blocks, text_of
 
 _REMINDER = re.compile(r"^<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL | re.MULTILINE)

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.events import Event
-from tailrecall_indexers.hashing import handle
+from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.logs.blocks import read_content
 from tailrecall_indexers.logs.reader import Json, Reader, text_of
 
@@ -30,6 +30,9 @@ class Chat(Reader):
             # and that differs between two conversations saved under one file name.
             said = json.dumps([event.role, event.tool, self._redact(event.text)])
             extra["chain"] = handle(extra.get("chain", ""), said)
+            if event.is_call:  # its result will name it by this id
+                for call in self.state.calls.values():
+                    call[2:] = [extra["chain"]] if call[2:] == ["-"] else call[2:]
             yield replace(event, id=extra["chain"])
 
     def _events(self, message: Json) -> Iterator[Event]:

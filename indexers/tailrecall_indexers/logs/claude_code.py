@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from tailrecall_indexers.ledger.changes import Compacted
+from tailrecall_indexers.ledger.rows import SessionFacts
 from tailrecall_indexers.logs.blocks import read_content
 from tailrecall_indexers.logs.reader import Item, Json, Reader
 
@@ -15,6 +17,8 @@ class ClaudeCode(Reader):
 
     def read(self, record: Json, line: int) -> Iterator[Item]:
         kind = record["type"]
+        if title := record.get("customTitle") or record.get("aiTitle"):
+            yield SessionFacts(record["sessionId"], self.format, title=title)
         if kind not in ("user", "assistant", "system", "attachment"):
             return
         state = self.state
@@ -26,12 +30,14 @@ class ClaudeCode(Reader):
         )
         state.session = f"{main}/{record.get('agentId', 'subagent')}" if state.delegated else main
         self.set_time(record.get("timestamp"))
+        lineage = {"parent": main, "relation": "subagent"} if state.delegated else {}
+        yield from self.describe(branch=record.get("gitBranch"), **lineage)
         id = record.get("uuid") or str(line)
         if kind == "attachment":
             if record["attachment"].get("type") == "hook_additional_context":
                 yield from self.packs(id, record["attachment"]["content"])
         elif kind == "system":
             if record.get("subtype") == "compact_boundary":
-                yield self.change("compaction", id)
+                yield self.change(id, Compacted())
         elif not any(map(record.get, ("isMeta", "isCompactSummary", "isApiErrorMessage"))):
             yield from read_content(self, id, kind, record["message"]["content"])

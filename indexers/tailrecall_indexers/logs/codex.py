@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from tailrecall_indexers.ledger.changes import Compacted
 from tailrecall_indexers.logs.reader import Item, Json, Reader, text_blocks, text_of
 
 _BOILERPLATE = (
@@ -30,23 +31,24 @@ class Codex(Reader):
 
     def read(self, record: Json, line: int) -> Iterator[Item]:
         if _is_early_header(record) or record.get("type") == "session_meta":
-            self._start(record.get("payload", record))
+            yield from self._start(record.get("payload", record))
         elif "record_type" not in record:
             self.set_time(record.get("timestamp") or self.state.extra.get("started"))
             # Few records have ids, and a rollout only grows: their count is a stable one.
             count = self.state.extra["count"] = self.state.extra.get("count", 0) + 1
             if record["type"] == "compacted":
-                yield self.change("compaction", str(count))
+                yield self.change(str(count), Compacted())
             elif record["type"] == "response_item" or "payload" not in record:
                 yield from self._item(record.get("payload", record), str(count))
 
-    def _start(self, meta: Json) -> None:
+    def _start(self, meta: Json) -> Iterator[Item]:
         if "started" in self.state.extra:  # a fork repeats its parent's header after its own
             return
         self.state.session = meta["id"]
         self.state.folder = meta.get("cwd")
         self.state.delegated = isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
         self.state.extra["started"] = meta.get("timestamp")
+        yield from self.describe(branch=(meta.get("git") or {}).get("branch"))
 
     def _item(self, item: Json, id: str) -> Iterator[Item]:
         kind = item["type"]

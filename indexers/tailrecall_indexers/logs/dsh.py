@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.events import Event
+from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.times import from_micros
 from tailrecall_indexers.ledger import Change
+from tailrecall_indexers.ledger.changes import Compacted, Forked, Shortened
 from tailrecall_indexers.logs.reader import Item, Json, Reader, text_blocks, text_of
-from tailrecall_indexers.times import from_micros
 
 _NEWEST_VERSION = 4
 _RECENT_EVENTS = 400
@@ -32,14 +33,16 @@ class Dsh(Reader):
     def read(self, record: Json, line: int) -> Iterator[Item]:
         kind = record["type"]
         if kind == "session":
-            self._start(record)
+            yield from self._start(record)
             return
         data = record.get("data") or {}
         seq = self._advance(record, data)
         yield from self._leave_seed(kind, seq, data)
         millis = record.get("time") or self.state.extra.get("created")
         self.time = from_micros(int(millis) * 1000) if millis else None
-        if isinstance(record.get("surfaceOp"), dict):
+        if kind == "session/title":
+            yield from self.describe(title=data.get("title"))
+        elif isinstance(record.get("surfaceOp"), dict):
             yield from self._replacement(record, data, seq)
         else:
             recent = self.state.extra.setdefault("recent", [])
@@ -64,7 +67,7 @@ class Dsh(Reader):
     def _replacement(self, record: Json, data: Json, seq: int) -> Iterator[Change]:
         """The originals are archived. What matters is that the model no longer sees them."""
         if record["type"] == "tool/result" and self.state.extra.get("pruning"):
-            yield self.change("shortened", data["message"]["id"], event=data["message"]["id"])
+            yield self.change(data["message"]["id"], Shortened(event=data["message"]["id"]))
         elif record["type"] == "user/message":
             recent = self.state.extra.get("recent", [])
             spans = [
@@ -72,14 +75,18 @@ class Dsh(Reader):
             ]
             gone = [at for at, _ in recent if any(first <= at <= last for first, last in spans)]
             kept = (id for at, id in recent if at > max(gone, default=-1))
-            yield self.change("compaction", data.get("id") or str(seq), keep_from=next(kept, None))
+            yield self.change(data.get("id") or str(seq), Compacted(keep_from=next(kept, None)))
 
-    def _start(self, header: Json) -> None:
+    def _start(self, header: Json) -> Iterator[Item]:
         state, parent = self.state, header.get("parentSession")
         state.session, state.folder = header["id"], header.get("cwd")
         state.delegated = header.get("origin") == "subagent"
         state.extra = {"seq": 0, "created": header.get("createdAt")}
-        if parent and (header.get("isSeeded") or header.get("seedLength")):
+        is_fork = header.get("isSeeded") or header.get("seedLength")
+        yield from self.describe(
+            parent=parent, relation=parent and ("fork" if is_fork else "subagent")
+        )
+        if parent and is_fork:
             # A fork opens with a copy of its parent's turns, which are filed under the parent.
             own = [state.session, state.delegated]
             state.extra["seed"] = {"own": own, "length": header.get("seedLength")}
@@ -101,7 +108,7 @@ class Dsh(Reader):
             self.state.session, self.state.delegated = self.state.extra.pop("seed")["own"]
             recent = self.state.extra.pop("recent", None)
             yield self.change(
-                "fork", parent, parent=parent, after=recent[-1][1] if recent else None
+                parent, Forked(parent=parent, after=recent[-1][1] if recent else None)
             )
 
     def _prompt(self, message: Json, fallback_id: str) -> Iterator[Event]:

@@ -8,17 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.events import storable
+from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.events import storable
 from tailrecall_indexers.logs.atif import Atif
 from tailrecall_indexers.logs.chat import Chat
 from tailrecall_indexers.logs.claude_code import ClaudeCode
 from tailrecall_indexers.logs.codex import Codex
 from tailrecall_indexers.logs.dsh import Dsh
+from tailrecall_indexers.logs.parsing import Position, records
 from tailrecall_indexers.logs.plain import Plain
 from tailrecall_indexers.logs.reader import Item, Reader, ReaderState
-from tailrecall_indexers.logs.records import Position, records
-from tailrecall_indexers.redaction import Redactor
+from tailrecall_indexers.text.redaction import Redactor
 
 _IN_ORDER: tuple[type[Reader], ...] = (Dsh, Plain, ClaudeCode, Atif, Codex, Chat)
 READERS = {reader.format: reader for reader in _IN_ORDER}

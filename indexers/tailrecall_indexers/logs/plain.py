@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tailrecall_indexers.events import event_from_json
+from tailrecall_indexers.core.events import event_from_json
 from tailrecall_indexers.logs.reader import Item, Json, Reader
 
 

@@ -3,18 +3,20 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, ClassVar
 
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.events import MAX_NAME_CHARS, Event, Role
-from tailrecall_indexers.frame import packs_in
+from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.events import MAX_NAME_CHARS, Event, Role
+from tailrecall_indexers.core.times import now, parse_time
 from tailrecall_indexers.ledger import Change
-from tailrecall_indexers.redaction import Redactor
-from tailrecall_indexers.times import now, parse_time
+from tailrecall_indexers.ledger.changes import Body
+from tailrecall_indexers.ledger.rows import SessionFacts
+from tailrecall_indexers.text.frame import packs_in
+from tailrecall_indexers.text.redaction import Redactor
 
-Item = Event | Change
+Item = Event | Change | SessionFacts
 Json = dict[str, Any]
 
 _MAX_OPEN_CALLS = 256
@@ -31,7 +33,7 @@ class ReaderState:
     session: str
     folder: str | None = None
     delegated: bool = False
-    calls: dict[str, list[Any]] = field(default_factory=dict)  # tool and target, by call id
+    calls: dict[str, list[Any]] = field(default_factory=dict)  # tool, target and event id
     extra: Json = field(default_factory=dict)
 
 
@@ -44,6 +46,7 @@ class Reader(ABC):
         self.state = state
         self.time: datetime | None = None
         self._redact = redact
+        self._described: SessionFacts | None = None
 
     @staticmethod
     @abstractmethod
@@ -77,21 +80,36 @@ class Reader(ABC):
         # Redacted before it is cut, and before it is saved with the open calls.
         target = target and " ".join(self._redact(target[:20_000]).split())[:MAX_NAME_CHARS]
         calls = self.state.calls
-        calls[call_id] = [tool, target]
+        calls[call_id] = [tool, target, id]
         if len(calls) > _MAX_OPEN_CALLS:
             del calls[next(iter(calls))]
         yield Event(self.state.session, id, "assistant", text, self.time, None, tool, target)
 
     def result(
-        self, id: str, call_id: str, text: str, failed: bool = False, tool: str | None = None
+        self,
+        id: str,
+        call_id: str,
+        text: str,
+        failed: bool = False,
+        tool: str | None = None,
+        exit_code: int | None = None,
     ) -> Iterator[Event]:
-        tool, target = self.state.calls.pop(call_id, (tool, None))
-        yield Event(self.state.session, id, "tool", text, self.time, None, tool, target, failed)
+        # A state that format 1 saved lacks the call's event id.
+        tool, target, call = [*self.state.calls.pop(call_id, (tool, None)), None][:3]
+        details = tool, target, failed, False, call, exit_code
+        yield Event(self.state.session, id, "tool", text, self.time, None, *details)
 
-    def change(self, kind: str, id: str, **data: Any) -> Change:
+    def change(self, id: str, body: Body) -> Change:
         session = self.state.session
-        key = f"{kind} {session} {id}"
-        return Change(kind, data, session, self.format, key, self.time or now())
+        return Change(body, session, self.format, f"{body.KIND} {session} {id}", self.time or now())
+
+    def describe(self, **facts: Any) -> Iterator[SessionFacts]:
+        """What a record says of the current session, unless the last such record said the same."""
+        known = {name: value for name, value in facts.items() if value and isinstance(value, str)}
+        found = SessionFacts(self.state.session, self.format, self.state.folder)
+        if (found := replace(found, **known)) != self._described:  # type: ignore[arg-type]
+            self._described = found
+            yield found
 
 
 def describe_call(arguments: object) -> tuple[str, str | None]:

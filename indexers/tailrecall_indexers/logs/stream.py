@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from tailrecall_indexers.logs.log import READERS, Reading, read_record
+from tailrecall_indexers.logs.parsing import Position
 from tailrecall_indexers.logs.reader import ReaderState
-from tailrecall_indexers.logs.records import Position
-from tailrecall_indexers.redaction import Redactor
+from tailrecall_indexers.text.redaction import Redactor
 
 
 class Stream:

@@ -1,7 +1,6 @@
 """Models, prepared once in a subprocess and then served through ONNX Runtime without torch."""
 
-import os
+from tailrecall_indexers.models.interface import load_reranker
+from tailrecall_indexers.models.prepared import cache_folder, find_model
 
-# ONNX Runtime reports its use to its maker unless this is set before it loads.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+__all__ = ["cache_folder", "find_model", "load_reranker"]

@@ -12,10 +12,10 @@ import numpy as np
 import onnx
 from huggingface_hub import list_repo_files, snapshot_download
 
-from tailrecall_indexers.errors import ModelError
-from tailrecall_indexers.hashing import handle
-from tailrecall_indexers.models.prepared import Prepared
-from tailrecall_indexers.models.runtime import Matrix, Runtime, load_tokenizer, normalised
+from tailrecall_indexers.core.errors import ModelError
+from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.models.prepared import Matrix, Prepared
+from tailrecall_indexers.models.runtime import Runtime, load_tokenizer, normalised
 
 _MAX_TOKENS = 512
 _OWN_GRAPH = "onnx/model.onnx"

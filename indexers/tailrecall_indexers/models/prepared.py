@@ -8,13 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import platformdirs
 from filelock import FileLock
+from numpy.typing import NDArray
 
-from tailrecall_indexers.errors import ModelError
-from tailrecall_indexers.hashing import handle
+from tailrecall_indexers.core.errors import ModelError
+from tailrecall_indexers.core.hashing import handle
 
 Kind = Literal["embedding", "reranking"]
+Matrix = NDArray[np.float32]
+
+# ONNX Runtime reports its use to its maker unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TAILRECALL_CACHE") or platformdirs.user_cache_dir("tailrecall"))
 
 
-def find(name: str) -> Prepared | None:
+def find_model(name: str) -> Prepared | None:
     folder = _folder(name)
     try:
         return Prepared(folder, **json.loads((folder / "model.json").read_bytes()))
@@ -49,13 +56,13 @@ def prepare(name: str, kind: Kind) -> Prepared:
     folder = _folder(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if prepared := find(name):
+        if prepared := find_model(name):
             return prepared
         source = str(Path(name).expanduser()) if Path(name).expanduser().is_dir() else name
         # A subprocess keeps torch, its start-up time and its OpenMP runtime out of this one.
         command = [sys.executable, "-P", "-m", f"{__package__}.export", kind, source, str(folder)]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if prepared := find(name):
+        if prepared := find_model(name):
             return prepared
     cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
     raise ModelError(f"the model {name} could not be prepared: {cause}")

@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from tailrecall_indexers.models.prepared import Prepared
-
-Matrix = NDArray[np.float32]
+from tailrecall_indexers.models.prepared import Matrix, Prepared
 
 _CPU_BATCH_TOKENS = 512  # small batches stay in the processor's cache
 _GPU_BATCH_TOKENS = 32_768

@@ -7,7 +7,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from tailrecall_indexers.models.runtime import Matrix
+from tailrecall_indexers.models.prepared import Matrix
 
 _OPTIONS = {"dtype": torch.float32, "attn_implementation": "eager"}
 

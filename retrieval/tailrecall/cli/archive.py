@@ -6,8 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from tailrecall.cli.command import Command, count, open_memory, show, warn
-from tailrecall_indexers.errors import ModelError
-from tailrecall_indexers.logs.discovery import all_host_logs
+from tailrecall_indexers.core import ModelError
 
 if TYPE_CHECKING:
     from tailrecall.memory import Memory
@@ -21,6 +20,8 @@ def _ingest_arguments(parser: ArgumentParser) -> None:
 
 
 def ingest(args: Namespace) -> int:
+    from tailrecall.hosts.installed import all_host_logs
+
     paths = args.paths or all_host_logs()
     with open_memory(args) as memory:
         report = memory.ingest(paths)
@@ -68,9 +69,9 @@ def _chosen(args: Namespace, memory: "Memory") -> list[str]:
 def _embed_with_progress(memory: "Memory") -> int:
     from tqdm import tqdm
 
-    from tailrecall_indexers.models.prepared import find
+    from tailrecall_indexers.models import find_model
 
-    if (model := memory.settings.model) and not find(model):
+    if (model := memory.settings.model) and not find_model(model):
         warn(f"fetching and preparing {model}; this happens once, and takes about a minute")
     with tqdm(desc="embedding", unit=" highlights", delay=1, mininterval=1) as bar:
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from tailrecall.cli.command import Command, call, one_line, show, takes_ref, text_argument, warn
-from tailrecall_indexers.errors import NotFoundError
+from tailrecall_indexers.core import NotFoundError
 
 _FILTERS = {
     "session": ("ID", "only this session"),

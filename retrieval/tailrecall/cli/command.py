@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tailrecall_indexers.workspaces import workspace_of
+from tailrecall_indexers.core import workspace_of
 
 if TYPE_CHECKING:
     from tailrecall.memory import Memory
@@ -61,15 +61,15 @@ def workspace(args: Namespace) -> str:
 
 def call(args: Namespace, operation: str, **arguments: Any) -> Any:
     """Through the service if it is running, which spares loading the model."""
-    from tailrecall.service import client
+    from tailrecall.base import client
 
     if (service := client.running(args.store)) and not service.outdated:
         with suppress(ConnectionRefusedError):
             return service.call(operation, {"workspace": workspace(args)} | arguments)
-    from tailrecall.operations import OPERATIONS
+    from tailrecall.api.table import OPERATIONS
 
     with open_memory(args) as memory:
-        return OPERATIONS[operation](memory, **arguments)
+        return OPERATIONS[operation].run(memory, **arguments)
 
 
 def text_argument(words: list[str]) -> str:

@@ -5,19 +5,17 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from tailrecall.base.locations import store_folder
 from tailrecall.cli.command import Command, count, open_memory, show, warn, workspace
-from tailrecall.locations import store_folder
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.logs.discovery import HOSTS, host_home, host_logs
+from tailrecall.hosts import known
+from tailrecall_indexers.core import InputError
 
 if TYPE_CHECKING:
-    from tailrecall.hosts.configuration import Setup
-
-_NEXT = {"codex": "Start Codex and trust the new hooks in /hooks."}
+    from tailrecall.hosts.host import Setup
 
 
 def _host_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("host", metavar="HOST", choices=HOSTS, help=", ".join(HOSTS))
+    parser.add_argument("host", metavar="HOST", choices=known.NAMES, help=", ".join(known.NAMES))
     parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
 
 
@@ -29,10 +27,10 @@ def _install_arguments(parser: ArgumentParser) -> None:
 
 def _configure(args: Namespace, setup: "Setup | None") -> tuple[list[str], list[str]]:
     """The files that change, and what to say of them."""
-    from tailrecall.hosts import configuration, installed
-    from tailrecall_indexers.files import replace_text
+    from tailrecall.hosts import installed, installing
+    from tailrecall_indexers.core import replace_text
 
-    edits, lines = configuration.edits(args.host, setup), list[str]()
+    edits, lines = installing.edits(known.host(args.host), setup), list[str]()
     for edit in edits:
         if args.dry_run:
             versions = edit.before.splitlines(), edit.after.splitlines()
@@ -46,18 +44,19 @@ def _configure(args: Namespace, setup: "Setup | None") -> tuple[list[str], list[
             edit.path.unlink()
         lines.append(f"Changed {edit.path}.")
     if not args.dry_run:
-        home = host_home(args.host).absolute() if setup else None
+        home = known.host(args.host).home.absolute() if setup else None
         installed.set_home(store_folder(args.store), args.host, home)
     return [str(edit.path) for edit in edits], lines or ["Its settings need no change."]
 
 
 def install(args: Namespace) -> None:
-    from tailrecall.hosts.configuration import Setup
+    from tailrecall.hosts.host import Setup
 
-    if args.plan_first and args.host != "dsh":
-        raise InputError("--plan-first works with dsh only")
+    host = known.host(args.host)
+    if args.plan_first and not host.plans_first:
+        raise InputError(f"--plan-first does not work with {host.name}")
     changed, lines = _configure(args, Setup(args.host, args.store, args.plan_first))
-    logs, added = host_logs(args.host), 0
+    logs, added = host.logs(), 0
     if args.dry_run:
         lines.append(f"Would take in {count(len(logs), 'log')}.")
     else:
@@ -69,7 +68,11 @@ def install(args: Namespace) -> None:
             warn(f"{path}: {reason}")
         added = report.added
         lines.append(f"Took in {count(added, 'event')}; vectors fill in while the host is in use.")
-        lines.append(_NEXT.get(args.host, "Sessions that start from now on have recall."))
+        lines.append(
+            f"Now {host.last_step}."
+            if host.last_step
+            else "Sessions that start from now on have recall."
+        )
     show(args, {"changed": changed, "added": added, "dry_run": args.dry_run}, "\n".join(lines))
 
 
@@ -111,9 +114,9 @@ COMMANDS = [
     Command(
         "hook",
         "Hosts",
-        "answer a hook of Claude Code or Codex; they run this",
+        "answer a host's hook; the host runs this",
         hook,
-        lambda parser: parser.add_argument("host", metavar="HOST", help="claude-code or codex"),
+        lambda parser: parser.add_argument("host", metavar="HOST", help="the host that runs it"),
         workspace=False,
         json=False,
     ),

@@ -5,7 +5,7 @@ from typing import Any
 
 from tailrecall.cli.ask import source, why_nothing
 from tailrecall.cli.command import Command, call, count, one_line, show, warn
-from tailrecall_indexers.errors import NotFoundError
+from tailrecall_indexers.core import NotFoundError
 
 
 def paging_arguments(parser: ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpForm
 from importlib.metadata import entry_points
 from itertools import groupby
 
-from tailrecall import __version__
+from tailrecall.base.version import VERSION
 from tailrecall.cli import archive, ask, govern, hosts, look, notes, service
 from tailrecall.cli.command import Command, add_store, warn
-from tailrecall_indexers.errors import TailrecallError
+from tailrecall_indexers.core import TailrecallError
 
 
 def commands() -> list[Command]:
@@ -34,7 +34,7 @@ def build_parser() -> ArgumentParser:
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=f"tailrecall {__version__}")
+    parser.add_argument("--version", action="version", version=f"tailrecall {VERSION}")
     add_store(parser)
     choices = parser.add_subparsers(prog="tailrecall", metavar="COMMAND", help=SUPPRESS)
     for command in known:

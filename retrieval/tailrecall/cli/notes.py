@@ -6,7 +6,7 @@ from typing import Any
 from tailrecall.cli.ask import source
 from tailrecall.cli.command import Command, call, one_line, show, takes_ref, text_argument
 from tailrecall.cli.look import paging_arguments, show_page
-from tailrecall.notes.note import DOMAINS, KINDS, SCOPES
+from tailrecall.state.note import DOMAINS, KINDS, SCOPES
 
 _FIELDS = ("name", "kind", "scope", "domain", "valid_from", "valid_until", "supersedes", "reason")
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from urllib.parse import urlencode
 
 from tailrecall.cli.command import Command, open_memory, show, workspace
-from tailrecall_indexers.errors import InputError
+from tailrecall_indexers.core import InputError
 
 _IDLE_SECONDS = 1800
 _PATIENCE = 60
@@ -30,7 +30,8 @@ def _token_arguments(parser: ArgumentParser) -> None:
 
 
 def serve(args: Namespace) -> None:
-    from tailrecall.service import client, process
+    from tailrecall.base import client
+    from tailrecall.service import process
 
     placed = args.port is not None or args.host is not None
     if args.background:
@@ -55,7 +56,7 @@ def stop(args: Namespace) -> None:
 def ui(args: Namespace) -> None:
     import webbrowser
 
-    from tailrecall.service import client
+    from tailrecall.base import client
 
     service = client.connect(args.store, _PATIENCE)
     given = {"code": service.call("sign-in-code", {}, _PATIENCE)["code"]}

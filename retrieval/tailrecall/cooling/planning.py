@@ -1,17 +1,18 @@
 """Choose one batch to cool, or say why it is better to wait."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import dataclass
 
-from tailrecall.cooling.cost import saving
+from tailrecall.base.results import Dropped
+from tailrecall.base.settings import Cooling
+from tailrecall.base.tokens import TokenCounter
 from tailrecall.cooling.receipts import Receipt, Receipts, receipt_text
-from tailrecall.results import Dropped
-from tailrecall.sessions import Session
-from tailrecall.workspace import Workspace
-from tailrecall_indexers.events import Event
-from tailrecall_indexers.hashing import content_hash
-from tailrecall_indexers.ledger import Entry
+from tailrecall.state.cost import saving
+from tailrecall.state.live_sessions import LiveSession
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import Event, content_hash
+from tailrecall_indexers.ledger import Entry, Ledger
 
 _PLAN_TOOL = re.compile(r"todo|(?<![a-z])plan(?![a-z])|planmode", re.IGNORECASE)
 _PLAN_TEXT = re.compile(r"^(?:#+ .*\bplan\b|\W*plan\W*$|\s*[-*] \[[ x]\] |.{0,8}计划)", re.I | re.M)
@@ -19,7 +20,7 @@ _LEAST_HORIZON = 10  # requests
 
 
 @dataclass(frozen=True)
-class Wish:
+class Options:
     """`window` and `used` are the host's own counts; `keep` holds event ids."""
 
     dry_run: bool = False
@@ -32,9 +33,9 @@ class Wish:
 class Context:
     """The session's request as far as the ledger knows it, with each part's tokens."""
 
-    def __init__(self, space: Workspace, session: Session) -> None:
-        self._session, self._count = session, space.count_tokens
-        found = space.ledger.by_seq(list(session.events))
+    def __init__(self, ledger: Ledger, session: LiveSession, count: TokenCounter) -> None:
+        self._session, self._count = session, count
+        found = ledger.by_seq(list(session.events))
         self.entries = [found[seq] for seq in sorted(found)]
         self._sizes: dict[int, int] = {}
 
@@ -50,37 +51,42 @@ class Context:
         return tokens + sum(each.tokens for each in session.injections if each.position > seq)
 
 
-def plan(space: Workspace, session: Session, wish: Wish) -> tuple[Receipts, dict[str, int]]:
+def plan(
+    space: Workspace, session: LiveSession, options: Options, rules: Cooling, count: TokenCounter
+) -> tuple[Receipts, dict[str, int]]:
     """The receipts, and the tokens that each would release."""
-    rules = space.settings.cooling
-    if not (wish.now or rules.full_history):  # this runs before every request, and mostly says no
+    if not (
+        options.now or rules.full_history
+    ):  # this runs before every request, and mostly says no
         sizes = [each.chars for _, each in sorted(session.events.items()) if each.role == "tool"]
         most = sum(size >= rules.min_chars for size in sizes[: max(len(sizes) - rules.keep, 0)])
         if most < rules.batch:
             return Receipts(f"{most} of {rules.batch} operations are eligible"), {}
-    context = Context(space, session)
-    old = _eligible(space, context, wish.keep)
-    eligible, kept = _verified([e for e in old if wish.now or e.seq not in session.restored])
+    context = Context(space.ledger, session, count)
+    old = _eligible(context, rules, space.register().forgotten, options.keep)
+    eligible, kept = _verified([e for e in old if options.now or e.seq not in session.restored])
     batch = Receipts(None if eligible else "nothing is eligible")
     batch.kept = kept
-    if not wish.now and len(eligible) < rules.batch:
+    if not options.now and len(eligible) < rules.batch:
         batch.waiting = f"{len(eligible)} of {rules.batch} operations are eligible"
-    elif not wish.now and wish.window and rules.start_at:
-        used = context.tokens_from(0) if wish.used is None else wish.used
-        if used < rules.start_at * wish.window:
-            batch.waiting = f"the window is {used / wish.window:.0%} full, not {rules.start_at:.0%}"
+    elif not options.now and options.window and rules.start_at:
+        used = context.tokens_from(0) if options.used is None else options.used
+        if used < rules.start_at * options.window:
+            batch.waiting = (
+                f"the window is {used / options.window:.0%} full, not {rules.start_at:.0%}"
+            )
     if batch.waiting:
         return batch, {}
     receipts = [Receipt(e.event.id, receipt_text(e, rules.quote_chars), e.ref) for e in eligible]
     released = {
-        entry.ref: context.size(entry) - space.count_tokens(receipt.text)
+        entry.ref: context.size(entry) - count(receipt.text)
         for entry, receipt in zip(eligible, receipts, strict=True)
     }
     total = sum(released.values())
     recomputed = context.tokens_from(eligible[0].seq) - total
     # A session is expected to last about as long again as it has so far.
     horizon = max(session.tally.requests, len(eligible), _LEAST_HORIZON)
-    if wish.now or saving(total * horizon, recomputed, rules) > 0:
+    if options.now or saving(total * horizon, recomputed, rules) > 0:
         batch.extend(receipts)
         batch.released, batch.recomputed = total, recomputed
     else:
@@ -88,8 +94,9 @@ def plan(space: Workspace, session: Session, wish: Wish) -> tuple[Receipts, dict
     return batch, released
 
 
-def _eligible(space: Workspace, context: Context, keep: Collection[str]) -> list[Entry]:
-    rules, forgotten = space.settings.cooling, space.register().forgotten
+def _eligible(
+    context: Context, rules: Cooling, forgotten: Container[int], keep: Collection[str]
+) -> list[Entry]:
     results = [entry for entry in context.entries if entry.event.role == "tool"]
     old = results[: max(len(results) - rules.keep, 0)]
     if rules.full_history:

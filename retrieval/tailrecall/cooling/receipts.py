@@ -3,12 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from tailrecall.packing.rendering import brief, quoted
-from tailrecall.results import Dropped
-from tailrecall_indexers.frame import RECEIPT
+from tailrecall.base.results import Dropped
+from tailrecall.search.rendering import brief, quoted
 from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.text import RECEIPT
 
-_EXIT_CODE = re.compile(r"(?i)^\[?(?:exit code:?|process exited with code) (-?\d{1,5})", re.M)
 _TEST_COUNT = re.compile(r"\b(\d{1,7}) (passed|failed|skipped|passing|failing)\b")
 _REF = re.compile(re.escape(RECEIPT) + r"([a-z2-7]{8,16})\]")
 _ENDS_CHARS = 600
@@ -40,8 +39,7 @@ def receipt_text(entry: Entry, quote_chars: int) -> str:
     if event.role == "tool":
         what = f"{brief(event.tool or 'tool')} {brief(event.target or '', _TARGET_CHARS)}".strip()
         facts = ["failed" if event.failed else "ok"]
-        codes = _EXIT_CODE.findall(f"{text[:_ENDS_CHARS]}\n{text[-_ENDS_CHARS:]}")
-        facts += [f"exit code {code}" for code in codes[-1:]]
+        facts += [f"exit code {event.exit_code}"] * (event.exit_code is not None)
         counts = {word: number for number, word in _TEST_COUNT.findall(text[-_ENDS_CHARS:])}
         facts += [f"{number} {word}" for word, number in counts.items()]
     else:

@@ -1,31 +1,36 @@
 """The audit trail: the ledger's changes, less what they repeat of forgotten text."""
 
 from collections.abc import Container
-from dataclasses import replace
 
-from tailrecall.workspace import Workspace
-from tailrecall_indexers.events import storable
-from tailrecall_indexers.ledger import Change
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import storable
+from tailrecall_indexers.ledger import Change, changes
 
 
 def latest(space: Workspace, session: str | None, offset: int, limit: int) -> list[Change]:
-    changes = space.ledger.latest_changes(session and storable(session), offset, limit)
-    named = [
-        each for c in changes for each in (c.data, *c.data.get("receipts", ())) if "ref" in each
-    ]
-    found, forgotten = space.ledger.by_ref([e["ref"] for e in named]), space.register().forgotten
-    hidden = {ref for ref, entry in found.items() if entry.seq in forgotten}
-    return [without(change, hidden) for change in changes]
+    found = space.ledger.latest_changes(session and storable(session), offset, limit)
+    named = space.ledger.by_ref([ref for change in found for ref in _quoted(change.body)])
+    forgotten = space.register().forgotten
+    hidden = {ref for ref, entry in named.items() if entry.seq in forgotten}
+    return [without(change, hidden) for change in found]
+
+
+def _quoted(body: changes.Body) -> list[str]:
+    """The refs of the events whose words the change may repeat."""
+    if isinstance(body, changes.Cooled):
+        return [each.ref for each in body.receipts]
+    return [body.ref] if isinstance(body, changes.NoteWritten | changes.NoteStateSet) else []
 
 
 def without(change: Change, refs: Container[str]) -> Change:
     """The change, with nothing that those events said."""
-    data = change.data
-    if change.kind == "cooled":
-        receipts = [
-            each | {"text": ""} if each["ref"] in refs else each for each in data["receipts"]
-        ]
-        return replace(change, data=data | {"receipts": receipts})
-    if data.get("ref", "") in refs:
-        return replace(change, data=data | {n: "" for n in ("name", "reason") if n in data})
+    match body := change.body:
+        case changes.Cooled():
+            blank = {"text": ""}
+            kept = [r.model_copy(update=blank) if r.ref in refs else r for r in body.receipts]
+            return change.edited(receipts=kept)
+        case changes.NoteWritten() if body.ref in refs:
+            return change.edited(name="", reason="")
+        case changes.NoteStateSet() if body.ref in refs:
+            return change.edited(reason="")
     return change

@@ -2,41 +2,28 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
-from pydantic import BaseModel, ValidationError, create_model
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from tailrecall.notes.note import SCOPES
-from tailrecall.settings import explain
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.events import check_name, event_from_json, event_to_json, storable
-from tailrecall_indexers.ledger import Change, Draft, Entry
-from tailrecall_indexers.logs.records import Position, records
-from tailrecall_indexers.times import parse_time
+from tailrecall.base.checks import explain
+from tailrecall_indexers.core import (
+    InputError,
+    check_name,
+    event_from_json,
+    event_to_json,
+    parse_time,
+    storable,
+)
+from tailrecall_indexers.ledger import Change, Draft, Entry, SessionFacts, changes
+from tailrecall_indexers.logs import Position, records
 
 FORMAT = 1
 
-# Every search folds these kinds of change, so a malformed one would stop the whole workspace.
-_DATA: dict[str, dict[str, Any]] = {
-    "note": {
-        **dict.fromkeys(("ref", "name", "kind", "authority", "domain", "state", "reason"), str),
-        **dict.fromkeys(("citations", "supersedes", "restates"), list[str]),
-        **dict.fromkeys(("valid_from", "valid_until"), datetime | None),
-        "scope": Literal[*SCOPES],
-        "cited_in": str | None,
-    },
-    "note state": {"ref": str, "state": str},
-    "forget": {"refs": list[str], "sessions": dict[str, int], "purged": bool},
-    "undo": {"forget": str},
-    "isolate": {"session": str},
-    "publish": {"session": str},
-    "fork": {"parent": str},
-    "verdict": {"ref": str, "released": bool},
-    "distillation": {"upto": str, "error": str | None},
-}
-_SHAPES = {kind: create_model(kind, **fields) for kind, fields in _DATA.items()}
+_FACTS = TypeAdapter(SessionFacts)
 
 
 class _Change(BaseModel):
@@ -51,13 +38,15 @@ class _Change(BaseModel):
 class Line(NamedTuple):
     number: int
     workspace: str
-    item: Draft | Change
+    item: Draft | Change | SessionFacts
 
 
-def write(file: TextIO, items: Iterable[tuple[str, Change | Entry]]) -> None:
+def write(file: TextIO, items: Iterable[tuple[str, Change | Entry, SessionFacts | None]]) -> None:
+    """A session's facts share the line of its first event, where earlier releases ignore them."""
     file.write(json.dumps({"tailrecall": FORMAT}) + "\n")
-    for name, item in items:
-        file.write(json.dumps({"workspace": name} | _record(item), ensure_ascii=False) + "\n")
+    for name, item, facts in items:
+        record = {"workspace": name} | _record(item) | ({"session": asdict(facts)} if facts else {})
+        file.write(json.dumps(record, ensure_ascii=False) + "\n")
     file.write(json.dumps({"end": True}) + "\n")
 
 
@@ -86,6 +75,8 @@ def read(path: Path) -> Iterator[Line]:
                 if not (ended := "end" in record.value):
                     check_name("workspace", name := record.value["workspace"])
                     yield Line(record.line, storable(name), _item(record.value))
+                    if facts := record.value.get("session"):
+                        yield Line(record.line, storable(name), _FACTS.validate_python(facts))
             except ValidationError as error:
                 raise InputError(f"{path}:{record.line}: {explain(error.errors())}") from None
             except InputError as error:
@@ -106,9 +97,12 @@ def _record(item: Change | Entry) -> dict[str, Any]:
 
 def _item(record: dict[str, Any]) -> Draft | Change:
     if "change" in record:
-        change = Change(**dict(_Change.model_validate(record["change"])))
-        if shape := _SHAPES.get(change.kind):
-            shape.model_validate_json(json.dumps(change.data), strict=True)
-        return change
+        given = _Change.model_validate(record["change"])
+        if given.kind not in changes.KINDS:
+            raise InputError(
+                f"the kind of change {given.kind!r:.40} is unknown: upgrade tailrecall"
+            )
+        body = changes.KINDS[given.kind].model_validate_json(json.dumps(given.data), strict=True)
+        return Change(body, given.session, given.actor, given.key, given.time)
     event = event_from_json(record["event"] | {"text": storable(record["event"]["text"])})
     return Draft(event, bool(record["redacted"]), record["ref"], parse_time(record["recorded"]))

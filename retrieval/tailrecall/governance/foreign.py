@@ -9,15 +9,14 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from tailrecall.notes import markdown, syncing, writing
-from tailrecall.notes.names import name_from
-from tailrecall.notes.note import AUTHORITIES
+from tailrecall.notes import markdown, writing
+from tailrecall.notes.syncing import NoteSync
 from tailrecall.notes.writing import Revision
-from tailrecall.workspace import Workspace
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.hashing import handle
-from tailrecall_indexers.logs.records import Position, records
-from tailrecall_indexers.times import from_micros, parse_time
+from tailrecall.state.note import AUTHORITIES
+from tailrecall.state.note_names import name_from
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import InputError, from_micros, handle, parse_time
+from tailrecall_indexers.logs import Position, records
 
 _STATES = {"active": "active", "quarantined": "proposed", "superseded": "superseded"}
 _KIND_OF_DOMAIN = {"user_preference": "preference", "style": "preference", "experience": "lesson"}
@@ -26,7 +25,7 @@ _HEADER = re.compile(r"\s*<!--\s*dsh-memory:(.*?)-->", re.DOTALL)
 _SHAPE_ERRORS = (InputError, KeyError, TypeError, AttributeError, ValueError, OverflowError)
 
 
-def import_notes(space: Workspace, path: Path) -> int:
+def import_notes(space: Workspace, sync: NoteSync, path: Path) -> int:
     """Links between the notes are by their ids until they are written."""
     found = _folder(path) if path.is_dir() or path.suffix == ".md" else _adaptive_context(path)
     revisions = {each.id or "": each for each in found}
@@ -38,9 +37,10 @@ def import_notes(space: Workspace, path: Path) -> int:
     except CycleError:
         raise InputError(f"{path}: its notes supersede each other in a circle") from None
     refs, new = dict[str, str](), 0
-    with syncing.changing(space):
+    with sync.changing(space):
         for each in revisions.values():
-            writing.completed(space, replace(each, supersedes=()))  # so that a fault writes nothing
+            # All are checked first, so that a fault writes nothing.
+            writing.completed(space, replace(each, supersedes=()), sync.redact)
         for id in order:
             each = revisions[id]
             if known := writing.home(space, each.scope or "").ledger.change(f"note {id}"):
@@ -51,7 +51,9 @@ def import_notes(space: Workspace, path: Path) -> int:
                 [refs[link] for link in some if refs.get(link) in readable]
                 for some in (each.citations, each.supersedes)
             )
-            refs[id] = writing.write(space, replace(each, citations=cited, supersedes=replaced)).ref
+            refs[id] = writing.write(
+                space, replace(each, citations=cited, supersedes=replaced), sync.redact
+            ).ref
             new += 1
     return new
 

@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from tailrecall.base.checks import tidy_ref
 from tailrecall.governance import purging
-from tailrecall.notes import syncing, writing
-from tailrecall.notes.note import USER_WORKSPACE
-from tailrecall.workspace import Workspace, tidy_ref
-from tailrecall_indexers.errors import ConflictError, InputError, NotFoundError
-from tailrecall_indexers.events import storable
-from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.ledger.reading import workspaces_with
+from tailrecall.notes import writing
+from tailrecall.notes.syncing import NoteSync
+from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import ConflictError, InputError, NotFoundError, storable
+from tailrecall_indexers.intake import Store
+from tailrecall_indexers.ledger import Entry, changes, workspaces_with
 
 _SAMPLES = 5
 _TELLING_CHARS = 12
@@ -57,50 +58,81 @@ class Request:
     reason: str
 
 
-def forget(space: Workspace, request: Request) -> Forgetting:
-    if [bool(request.ref), bool(request.session), request.workspace].count(True) != 1:
-        raise InputError("name one thing to forget: a ref, a session or the whole workspace")
-    with syncing.changing(space):
-        choice = _choose(space, request)
-        preview = _preview(space, choice, request)
-        if not request.apply:
-            return preview
-        if preview.receipts and not request.override:
-            raise ConflictError(
-                f"{len(preview.receipts)} outstanding receipts point to this, such as "
-                f"{preview.receipts[0]}: restore them first, or override"
+@dataclass(frozen=True)
+class Forgetter:
+    space: Workspace
+    store: Store
+    sync: NoteSync
+
+    def forget(self, request: Request) -> Forgetting:
+        space = self.space
+        if [bool(request.ref), bool(request.session), request.workspace].count(True) != 1:
+            raise InputError("name one thing to forget: a ref, a session or the whole workspace")
+        with self.sync.changing(space):
+            choice = _choose(space, request)
+            preview = _preview(space, choice, request)
+            if not request.apply:
+                return preview
+            if preview.receipts and not request.override:
+                raise ConflictError(
+                    f"{len(preview.receipts)} outstanding receipts point to this, such as "
+                    f"{preview.receipts[0]}: restore them first, or override"
+                )
+            reason = writing.fit_reason(request.reason, self.store.redact)
+            change = space.change(
+                changes.Forgot(
+                    refs=choice.refs, sessions=choice.sessions, reason=reason, purged=request.purge
+                )
             )
-        data = {"refs": choice.refs, "sessions": choice.sessions, "reason": request.reason}
-        change = space.change("forget", **data, purged=request.purge)
-        everywhere = _user_notes(space, choice.refs)
-        owner = writing.home(space, "user" if everywhere else "workspace")
-        with space.ledger.writing() as writer:
-            writer.record(change)
-        if everywhere:
-            shared = replace(change, data=change.data | {"refs": everywhere, "sessions": {}})
-            with owner.ledger.writing() as writer:
-                writer.record(shared)
+            everywhere = _user_notes(space, choice.refs)
+            owner = writing.home(space, "user" if everywhere else "workspace")
+            with space.ledger.writing() as writer:
+                writer.record(change)
+            if everywhere:
+                with owner.ledger.writing() as writer:
+                    writer.record(change.edited(refs=everywhere, sessions={}))
+            if request.purge:
+                self._erase(choice.seqs, everywhere)
         if request.purge:
-            _erase(space, choice.seqs, everywhere)
-    if request.purge:
-        space.store.database.reclaim()
-    undo = None if request.purge else change.key
-    return replace(preview, applied=True, purged=request.purge, undo=undo)
+            space.database.reclaim()
+        undo = None if request.purge else change.key
+        return replace(preview, applied=True, purged=request.purge, undo=undo)
 
+    def unforget(self, undo: str) -> None:
+        space = self.space
+        with self.sync.changing(space):
+            found = space.ledger.change(undo := tidy_ref(undo))
+            if found is None or undo not in space.register().forgettings:
+                raise NotFoundError(f"there is no forgetting {undo!r:.40} to undo")
+            if isinstance(found.body, changes.Forgot) and found.body.purged:
+                raise ConflictError("that was a purge, which cannot be undone")
+            _check_names(space, undo)
+            change = space.change(changes.ForgettingUndone(forget=undo))
+            for each in (space.named(USER_WORKSPACE), space):
+                if each.ledger.change(undo):
+                    with each.ledger.writing() as writer:
+                        writer.record(change)
 
-def unforget(space: Workspace, undo: str) -> None:
-    with syncing.changing(space):
-        forgotten = space.ledger.change(undo := tidy_ref(undo))
-        if forgotten is None or undo not in space.register().forgettings:
-            raise NotFoundError(f"there is no forgetting {undo!r:.40} to undo")
-        if forgotten.data["purged"]:
-            raise ConflictError("that was a purge, which cannot be undone")
-        _check_names(space, undo)
-        change = space.change("undo", forget=undo)
-        for each in (space.named(USER_WORKSPACE), space):
-            if each.ledger.change(undo):
-                with each.ledger.writing() as writer:
-                    writer.record(change)
+    def finish_purges(self, keys: Iterable[str]) -> None:
+        """Carry out purges that were made in another store, and have arrived here."""
+        space = self.space
+        with self.sync.changing(space):
+            seqs = {seq for key in keys for seq in space.register().forgettings.get(key, ())}
+            left = [each for each in space.ledger.by_seq(sorted(seqs)).values() if each.event.text]
+            if not left:
+                return
+            self._erase({each.seq for each in left}, _user_notes(space, [e.ref for e in left]))
+        space.database.reclaim()
+
+    def _erase(self, seqs: set[int], user_notes: list[str]) -> None:
+        """A user note has a copy in every workspace."""
+        by_workspace = {self.space.name: seqs}
+        for ref in user_notes:
+            for name in workspaces_with(self.space.database, ref):
+                copy = self.space.named(name).ledger.by_ref([ref])[ref]
+                by_workspace.setdefault(name, set()).add(copy.seq)
+        for name, some in by_workspace.items():
+            purging.erase(self.space.named(name), self.store, self.sync, sorted(some))
 
 
 def _check_names(space: Workspace, undo: str) -> None:
@@ -115,7 +147,10 @@ def _check_names(space: Workspace, undo: str) -> None:
 
 
 def _choose(space: Workspace, request: Request) -> _Choice:
-    """A ref takes along its exact copies and its result, and events the notes that rest on them."""
+    """What goes: with a ref, its copies and its result; with a session, its subagents.
+
+    A note goes too if all the events that it cites do.
+    """
     choice, register, ledger = _Choice(), space.register(), space.ledger
     if request.ref:
         entry = _named(space, request.ref, hidden_too=request.purge)
@@ -125,7 +160,7 @@ def _choose(space: Workspace, request: Request) -> _Choice:
         choice.add(ledger.by_seq(stood_for).values())
     else:
         names = [request.session] if request.session else [s.session for s in ledger.sessions()]
-        for name in map(storable, names):
+        for name in register.lineage.with_subagents(map(storable, names)):
             seqs = ledger.seqs(name)
             choice.sessions[name] = len(seqs)
             choice.seqs.update(seqs)
@@ -150,13 +185,12 @@ def _named(space: Workspace, ref: str, *, hidden_too: bool) -> Entry:
 
 
 def _result_of(space: Workspace, call: Entry) -> Entry | None:
-    """A result repeats its call's target."""
+    """A result goes with its call, since it repeats the call's target."""
     event = call.event
     if not (event.is_call and event.target):
         return None
     later = islice(space.ledger.follow(call.seq + 1, event.session), _PARALLEL_EVENTS)
-    wanted = "tool", event.tool, event.target
-    return next((e for e in later if (e.event.role, e.event.tool, e.event.target) == wanted), None)
+    return next((each for each in later if each.event.result_of == event.id), None)
 
 
 def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
@@ -176,32 +210,13 @@ def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
 
 def _receipts(space: Workspace, seqs: set[int]) -> list[str]:
     refs: set[str] = set()
-    changes = space.ledger.changes_of_kind("cooled", "fork")
-    for name in {c.session for c in changes} if any(c.kind == "cooled" for c in changes) else ():
-        with space.sessions.current(space.ledger, name) as session:
+    cooled = {change.session for change in space.ledger.changes_of_kind(changes.Cooled)}
+    lineage = space.register().lineage
+    forks = {n for n in lineage.children if cooled & {*lineage.ancestors(n, forks_only=True)}}
+    for name in cooled | forks:
+        with space.live_session(name) as session:
             refs.update(item.ref for seq, item in session.cooled.items() if seq in seqs)
     return sorted(refs)
-
-
-def _erase(space: Workspace, seqs: set[int], user_notes: list[str]) -> None:
-    doomed = {space.name: seqs}
-    for ref in user_notes:
-        for name in workspaces_with(space.store.database, ref):
-            copy = space.named(name).ledger.by_ref([ref])[ref]
-            doomed.setdefault(name, set()).add(copy.seq)
-    for name, some in doomed.items():
-        purging.erase(space.named(name), sorted(some))
-
-
-def finish_purges(space: Workspace, keys: Iterable[str]) -> None:
-    """Carry out purges that were made in another store, and have arrived here."""
-    with syncing.changing(space):
-        seqs = {seq for key in keys for seq in space.register().forgettings.get(key, ())}
-        left = [entry for entry in space.ledger.by_seq(sorted(seqs)).values() if entry.event.text]
-        if not left:
-            return
-        _erase(space, {entry.seq for entry in left}, _user_notes(space, [e.ref for e in left]))
-    space.store.database.reclaim()
 
 
 def _user_notes(space: Workspace, refs: list[str]) -> list[str]:

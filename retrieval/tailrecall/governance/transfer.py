@@ -9,15 +9,23 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from tailrecall.governance import export_format, foreign, forgetting
-from tailrecall.notes import names, syncing
-from tailrecall.notes.note import USER_WORKSPACE
-from tailrecall.sessions import place
-from tailrecall.workspace import Workspace
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.files import replacing
-from tailrecall_indexers.hashing import handle
-from tailrecall_indexers.ledger import Change, Draft, Entry, Writer
-from tailrecall_indexers.ledger.reading import event_counts
+from tailrecall.notes.syncing import NoteSync
+from tailrecall.state import note_names as names
+from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import InputError, handle, replacing
+from tailrecall_indexers.intake import Store, fit_facts
+from tailrecall_indexers.ledger import (
+    Change,
+    Draft,
+    Entry,
+    SessionFacts,
+    Writer,
+    changes,
+    event_counts,
+    in_order,
+)
+from tailrecall_indexers.text import Redactor
 
 log = logging.getLogger("tailrecall")
 
@@ -40,49 +48,56 @@ class Moved:
             self.events += not item.event.is_note
 
 
-def export(space: Workspace, path: Path, *, everything: bool) -> Moved:
+def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) -> Moved:
     """User notes belong to no one workspace, so they go only with the whole store."""
-    if path.resolve().is_relative_to(space.store.folder.resolve()):
+    if path.resolve().is_relative_to(sync.store.resolve()):
         raise InputError(f"{path} is inside the store: export to somewhere else")
     moved = Moved()
 
-    def items() -> Iterator[tuple[str, Change | Entry]]:
-        for name in event_counts(space.store.database) if everything else [space.name]:
-            notes = syncing.fresh(each := space.named(name)).all_notes.values()
+    def items() -> Iterator[tuple[str, Change | Entry, SessionFacts | None]]:
+        for name in event_counts(space.database) if everything else [space.name]:
+            notes = sync.fresh(each := space.named(name)).all_notes.values()
             personal = {note.ref for note in notes if note.scope == "user" and not everything}
-            changes = each.ledger.changes()  # first, so that every event they name is there
-            both: list[Iterable[Change | Entry]] = [changes, each.ledger.follow()]
-            for item in heapq.merge(*both, key=place):
+            recorded = each.ledger.changes()  # first, so that every event they name is there
+            facts = each.ledger.session_facts()
+            both: list[Iterable[Change | Entry]] = [recorded, each.ledger.follow()]
+            for item in heapq.merge(*both, key=in_order):
                 if not _is_about(item, personal):
                     moved.count(item)
-                    yield name, item
+                    session = item.event.session if isinstance(item, Entry) else ""
+                    yield name, item, facts.pop(session, None)
 
     with replacing(path) as file:
         export_format.write(file, items())
     return moved
 
 
-def import_(space: Workspace, path: Path, *, route: bool) -> Moved:
+def import_(space: Workspace, store: Store, sync: NoteSync, path: Path, *, route: bool) -> Moved:
     """Without `route`, all goes to this workspace. A faulty file is refused whole."""
     if path.is_dir() or not export_format.is_export(path):
-        return Moved(notes=foreign.import_notes(space, path))
+        return Moved(notes=foreign.import_notes(space, sync, path))
     surveys, moved = _survey(path), Moved()
     if not route and len(surveys.keys() - {USER_WORKSPACE}) > 1:
         raise InputError(f"{path} holds several workspaces, so it cannot go into one")
-    if space.store.database.shared and USER_WORKSPACE in surveys:
+    if space.shared and USER_WORKSPACE in surveys:
         del surveys[USER_WORKSPACE]
         log.warning("user notes were left out, since a team's store has none")
-    intakes = {
-        name: _Intake(space.named(name) if route or name == USER_WORKSPACE else space, each, moved)
+    importers = {
+        name: _Importer(
+            space.named(name) if route or name == USER_WORKSPACE else space,
+            store.redact,
+            each,
+            moved,
+        )
         for name, each in surveys.items()
     }
     for name, lines in groupby(export_format.read(path), lambda line: line.workspace):
-        while name in intakes and (batch := list(islice(lines, _LINES_PER_COMMIT))):
-            with intakes[name].space.ledger.writing() as writer:
+        while name in importers and (batch := list(islice(lines, _LINES_PER_COMMIT))):
+            with importers[name].space.ledger.writing() as writer:
                 for line in batch:
-                    intakes[name].take(writer, line.item, f"{path}:{line.number}")
-    for name, intake in intakes.items():
-        forgetting.finish_purges(intake.space, surveys[name].purges)
+                    importers[name].take(writer, line.item, f"{path}:{line.number}")
+    for name, importer in importers.items():
+        forgetting.Forgetter(importer.space, store, sync).finish_purges(surveys[name].purges)
     return moved
 
 
@@ -105,27 +120,32 @@ def _survey(path: Path) -> dict[str, _Survey]:
                 str(item.ref)
             ):
                 survey.notes.add(str(item.ref))
-        elif item.kind == "note":
-            if (ref := item.data["ref"]) not in survey.notes:
+        elif isinstance(item, SessionFacts):
+            continue
+        elif isinstance(item.body, changes.NoteWritten):
+            if (ref := item.body.ref) not in survey.notes:
                 raise InputError(f"{path}:{number}: no earlier line has the text of the note {ref}")
-            survey.personal |= {ref} if item.data["scope"] == "user" else set()
-        elif item.kind == "forget":
-            survey.forgotten_sessions.update(item.data["sessions"])
-            survey.purges += [item.key] if item.data["purged"] else []
+            survey.personal |= {ref} if item.body.scope == "user" else set()
+        elif isinstance(item.body, changes.Forgot):
+            survey.forgotten_sessions.update(item.body.sessions)
+            survey.purges += [item.key] if item.body.purged else []
     return surveys
 
 
-class _Intake:
+class _Importer:
     """One workspace's lines, made fit for a store that has its own events and secrets."""
 
-    def __init__(self, space: Workspace, survey: _Survey, moved: Moved) -> None:
-        self.space, self._moved = space, moved
-        self._left_out = survey.personal if space.store.database.shared else set()
+    def __init__(self, space: Workspace, redact: Redactor, survey: _Survey, moved: Moved) -> None:
+        self.space, self._redact, self._moved = space, redact, moved
+        self._left_out = survey.personal if space.shared else set()
         self._names: dict[str | None, str] = {}
         # A forgetting counts a session's events, and here the session has others too.
         self._merged = {s: list[str]() for s in survey.forgotten_sessions if space.ledger.seqs(s)}
 
-    def take(self, writer: Writer, item: Draft | Change, where: str) -> None:
+    def take(self, writer: Writer, item: Draft | Change | SessionFacts, where: str) -> None:
+        if isinstance(item, SessionFacts):
+            writer.describe(fit_facts(item, self._redact))
+            return
         if _is_about(item, self._left_out):
             return
         if isinstance(item, Change):
@@ -140,7 +160,7 @@ class _Intake:
             self._moved.count(item)
 
     def _draft(self, draft: Draft) -> Draft:
-        event, redact = draft.event, self.space.store.redact
+        event, redact = draft.event, self._redact
         text, target = redact(event.text), event.target and redact(event.target)
         kind, _, name = (event.target or "").partition(" ")
         if event.is_note and text != event.text and names.made_from(name, event.text):
@@ -150,18 +170,18 @@ class _Intake:
         return draft._replace(event=replace(event, text=text, target=target), redacted=redacted)
 
     def _change(self, change: Change) -> Change:
-        data = dict(change.data)
-        if isinstance(data.get("reason"), str):
-            data["reason"] = self.space.store.redact(data["reason"])
-        if change.kind == "note":
-            data["name"] = self._names.get(data["ref"], data["name"])
-        elif change.kind == "forget":
-            counts = data["sessions"].items()
+        body = change.body
+        if isinstance(body, changes.NoteWritten | changes.NoteStateSet | changes.Forgot):
+            change = change.edited(reason=self._redact(body.reason))
+        if isinstance(body, changes.NoteWritten):
+            return change.edited(name=self._names.get(body.ref, body.name))
+        if isinstance(body, changes.Forgot):
+            counts = body.sessions.items()
             refs = [ref for name, count in counts for ref in self._merged.get(name, [])[:count]]
-            data["refs"] = data["refs"] + refs
-            data["sessions"] = {name: 0 if name in self._merged else n for name, n in counts}
-        return replace(change, data=data)
+            sessions = {name: 0 if name in self._merged else count for name, count in counts}
+            return change.edited(refs=body.refs + refs, sessions=sessions)
+        return change
 
 
 def _is_about(item: Change | Entry | Draft, notes: Container[str]) -> bool:
-    return (item.data.get("ref", "") if isinstance(item, Change) else item.ref) in notes
+    return getattr(item.body if isinstance(item, Change) else item, "ref", "") in notes

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from tailrecall.hosts import configuration, hook, installed
-from tailrecall.hosts.configuration import Setup
-from tailrecall.locations import Location, store_folder
+from tailrecall.base import client
+from tailrecall.base.locations import Location, store_folder
+from tailrecall.hosts import hook, installed, installing, known
+from tailrecall.hosts.host import Host, Setup
 from tailrecall.memory import Memory
-from tailrecall.service import client
-from tailrecall_indexers.errors import TailrecallError
-from tailrecall_indexers.logs.discovery import HOSTS, host_home
-from tailrecall_indexers.models import prepared
+from tailrecall_indexers.core import TailrecallError
+from tailrecall_indexers.models import find_model
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def examine(store: Location) -> Iterator[Finding]:
         remedy = "mend the file that is named, or move it aside and run `tailrecall ingest`"
         yield Finding("store", "fault", str(error), remedy)
     yield from _service(store)
-    yield from (_host(store, host) for host in HOSTS)
+    yield from (_host(store, known.host(name)) for name in known.NAMES)
 
 
 def _store(memory: Memory) -> Iterator[Finding]:
@@ -55,7 +54,7 @@ def _model(memory: Memory) -> Finding:
     if not (name := memory.settings.model):
         return Finding("model", "ok", "none is set, so recall uses words only")
     try:
-        if not prepared.find(name):
+        if not find_model(name):
             return Finding("model", "note", f"{name} is not here yet", "run `tailrecall embed`")
         memory.warm()
     except TailrecallError as error:
@@ -90,17 +89,25 @@ def _service(store: Location) -> Iterator[Finding]:
         yield Finding("hooks", "note", f"the last problem was: {last}", f"see {log}")
 
 
-def _host(store: Location, host: str) -> Finding:
-    remedy = f"run `tailrecall install {host}`"
+def _host(store: Location, host: Host) -> Finding:
+    remedy = f"run `tailrecall install {host.name}`"
     try:
-        if not configuration.edits(host, None):
-            if host in installed.homes(store_folder(store)):
-                return Finding(host, "fault", "tailrecall is no longer in its settings", remedy)
-            if host_home(host).exists():
-                return Finding(host, "note", "found, without tailrecall", remedy)
-            return Finding(host, "ok", "not on this machine")
-        if all(configuration.edits(host, Setup(host, store, plan)) for plan in (False, True)):
-            return Finding(host, "fault", "set up in part, or for another store or Python", remedy)
+        if not installing.edits(host, None):
+            if host.name in installed.homes(store_folder(store)):
+                return Finding(
+                    host.name, "fault", "tailrecall is no longer in its settings", remedy
+                )
+            if host.home.exists():
+                return Finding(host.name, "note", "found, without tailrecall", remedy)
+            return Finding(host.name, "ok", "not on this machine")
+        if all(installing.edits(host, Setup(host.name, store, plan)) for plan in (False, True)):
+            return Finding(
+                host.name, "fault", "set up in part, or for another store or Python", remedy
+            )
     except (TailrecallError, OSError) as error:
-        return Finding(host, "fault", str(error), f"mend that file, then {remedy}")
-    return Finding(host, "ok", "installed" + "; trust its hooks in /hooks" * (host == "codex"))
+        return Finding(host.name, "fault", str(error), f"mend that file, then {remedy}")
+    return Finding(
+        host.name,
+        "ok",
+        "installed" + f"; if you have not yet, {host.last_step}" * bool(host.last_step),
+    )

@@ -9,8 +9,9 @@ import sys
 import threading
 import time
 
-from tailrecall.locations import store_folder
-from tailrecall.service import client
+from tailrecall.base import client
+from tailrecall.base.locations import store_folder
+from tailrecall.hosts.known import NAMES
 
 LOG = "hooks.log"
 _PATIENCE = 1.2
@@ -36,7 +37,7 @@ class _Hook:
 
     def work(self) -> None:
         try:
-            host = next(word for word in self.words if word in ("claude-code", "codex"))
+            host = next(word for word in self.words if word in NAMES)
             if unknown := [word for word in self.words if word != host]:
                 self.log(f"ignoring {' '.join(unknown)}")
             text = sys.stdin.buffer.read(_MAX_BYTES).decode("utf-8-sig", "replace")
@@ -48,7 +49,7 @@ class _Hook:
             output = client.call(self.store, "hook", body, self.patience)["output"]
             self.output, self.problem = json.dumps(output) if output else "", None
         except StopIteration:
-            self.problem = "HOST must be claude-code or codex"
+            self.problem = f"HOST must be one of {', '.join(NAMES)}"
         except Exception as error:
             self.problem = f"{type(error).__name__}: {error}"
 

@@ -1,4 +1,4 @@
-"""What the service does for each hook of Claude Code and Codex."""
+"""What the service does for each hook that a host runs."""
 
 import logging
 import math
@@ -8,13 +8,11 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field, ValidationError
 
+from tailrecall.base.checks import explain
+from tailrecall.base.tokens import count_tokens
+from tailrecall.hosts import known
 from tailrecall.memory import Memory
-from tailrecall.packing.tokens import count_tokens
-from tailrecall.settings import explain
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.events import MAX_EVENT_CHARS, Event, Role
-from tailrecall_indexers.times import now
-from tailrecall_indexers.workspaces import workspace_of
+from tailrecall_indexers.core import MAX_EVENT_CHARS, Event, InputError, Role, now, workspace_of
 
 log = logging.getLogger("tailrecall")
 
@@ -37,9 +35,10 @@ class HookEvent(BaseModel):
     @property
     def session(self) -> str:
         """Named as the host's log reader names it."""
-        if self.agent_id and self.host == "claude-code":
-            return f"{self.session_id}/{self.agent_id}"
-        return self.agent_id or self.session_id
+        if not self.agent_id:
+            return self.session_id
+        pattern = known.host(self.host).subagent_session
+        return pattern.format(session=self.session_id, agent=self.agent_id)
 
 
 class Answer(NamedTuple):
@@ -48,6 +47,8 @@ class Answer(NamedTuple):
 
 
 def parse(host: str, payload: dict[str, Any]) -> HookEvent:
+    if host not in known.NAMES:
+        raise InputError(f"there is no host {host!r:.40}")
     try:
         return HookEvent.model_validate(payload | {"host": host})
     except ValidationError as error:

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from tailrecall_indexers.files import replace_text
-from tailrecall_indexers.logs.discovery import host_logs
+from tailrecall.hosts import known
+from tailrecall_indexers.core import InputError, replace_text
 
 _FILE_NAME = "hosts.json"
 
@@ -22,4 +22,15 @@ def set_home(store: Path, host: str, home: Path | None) -> None:
 
 
 def missed_logs(store: Path) -> list[Path]:
-    return [path for host, home in homes(store).items() for path in host_logs(host, Path(home))]
+    return [
+        path for name, home in homes(store).items() for path in known.host(name).logs(Path(home))
+    ]
+
+
+def all_host_logs() -> list[Path]:
+    """Those of every known host, whether or not tailrecall is installed in it."""
+    hosts = list(map(known.host, known.NAMES))
+    if paths := [path for host in hosts for path in host.logs()]:
+        return paths
+    looked_in = ", ".join(str(host.home) for host in hosts)
+    raise InputError(f"no session logs under {looked_in}: name a file or a folder")

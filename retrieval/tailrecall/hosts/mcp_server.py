@@ -10,10 +10,10 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from tailrecall import __version__
-from tailrecall.locations import Location
-from tailrecall.service import client
-from tailrecall_indexers.errors import TailrecallError
+from tailrecall.base import client
+from tailrecall.base.locations import Location
+from tailrecall.base.version import VERSION
+from tailrecall_indexers.core import TailrecallError
 
 _PATIENCE = 55  # hosts give a tool a minute
 
@@ -21,12 +21,7 @@ _PATIENCE = 55  # hosts give a tool a minute
 def build(call: Callable[[Any, str, dict[str, Any]], str]) -> Server[Any]:
     """`call` takes the HTTP request if there is one, the tool's name and its arguments."""
     described = json.loads(Path(__file__).with_name("tools.json").read_bytes())
-    tools = [
-        types.Tool.model_validate(
-            each | {"annotations": {"readOnlyHint": each["name"] != "remember"}}
-        )
-        for each in described
-    ]
+    tools = list(map(types.Tool.model_validate, described))
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
@@ -39,9 +34,7 @@ def build(call: Callable[[Any, str, dict[str, Any]], str]) -> Server[Any]:
             text, failed = str(error), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
-    return Server(
-        "tailrecall", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool
-    )
+    return Server("tailrecall", version=VERSION, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
 def serve_stdio(store: Location, workspace: str) -> None:

@@ -9,14 +9,9 @@ from uuid import uuid4
 
 from tailrecall.cooling.receipts import ref_of
 from tailrecall.memory import Memory
-from tailrecall_indexers.errors import InputError, NotFoundError
-from tailrecall_indexers.events import Event
-from tailrecall_indexers.frame import without_packs
-from tailrecall_indexers.hashing import handle
-from tailrecall_indexers.logs.chat import Chat
-from tailrecall_indexers.logs.log import read_record
-from tailrecall_indexers.logs.reader import ReaderState
-from tailrecall_indexers.redaction import Redactor
+from tailrecall_indexers.core import Event, InputError, NotFoundError, handle
+from tailrecall_indexers.logs import Chat, ReaderState, read_record
+from tailrecall_indexers.text import Redactor, without_packs
 
 Message = Any  # a dict, or an SDK's pydantic object
 
@@ -78,6 +73,7 @@ def _plain(value: Any) -> Any:
 def _events(session: str, messages: list[dict[str, Any]]) -> Iterator[tuple[int, Event]]:
     """An id comes from the content, so that it holds when the host trims its list."""
     reader, seen = Chat(ReaderState(session), Redactor()), Counter[str]()
+    ids: dict[str | None, str] = {}  # ours, by the reader's
     for position, message in enumerate(messages):
         items, problem = read_record(reader, message, position)
         if problem:
@@ -85,7 +81,8 @@ def _events(session: str, messages: list[dict[str, Any]]) -> Iterator[tuple[int,
         for event in items:
             if isinstance(event, Event):
                 seen[content := handle(event.role, event.text)] += 1
-                yield position, replace(event, id=f"{content}-{seen[content]}")
+                ids[event.id] = f"{content}-{seen[content]}"
+                yield position, replace(event, id=ids[event.id], result_of=ids.get(event.result_of))
 
 
 def _original(memory: Memory, text: str) -> str:

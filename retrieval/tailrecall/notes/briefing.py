@@ -1,15 +1,15 @@
 """Which notes a session has yet to be told of."""
 
+from tailrecall.base.tokens import TokenCounter
 from tailrecall.notes import card
 from tailrecall.notes.card import Card
-from tailrecall.notes.register import Register
-from tailrecall.sessions import Session
-from tailrecall.workspace import Workspace
-from tailrecall_indexers.frame import framed
-from tailrecall_indexers.times import now
+from tailrecall.state.live_sessions import LiveSession
+from tailrecall.state.register import Register
+from tailrecall_indexers.core import now
+from tailrecall_indexers.text import framed
 
 
-def card_for(space: Workspace, register: Register, session: Session, budget: int) -> Card:
+def card_for(register: Register, session: LiveSession, budget: int, count: TokenCounter) -> Card:
     """The whole card at the start and after a compaction; later, only what has changed."""
     if not register.all_notes:
         return Card()
@@ -27,6 +27,5 @@ def card_for(space: Workspace, register: Register, session: Session, budget: int
         if not any(seq in session.events for seq in register.restated[note.ref])
     ]
     void = (told & register.all_notes.keys()) - {note.ref for note in holding}
-    count, cap = space.count_tokens, min(budget, space.settings.notes.card_budget)
-    made = card.make(register, new, sorted(void), cap - count(framed("")), count)
-    return made if count(framed(made.text)) <= cap else Card()
+    made = card.make(register, new, sorted(void), budget - count(framed("")), count)
+    return made if count(framed(made.text)) <= budget else Card()

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from tailrecall.notes.note import Note
-from tailrecall.notes.register import Register
-from tailrecall.packing.rendering import block, note_source
-from tailrecall.packing.tokens import TokenCounter
+from tailrecall.base.tokens import TokenCounter
+from tailrecall.search.rendering import block, note_source
+from tailrecall.state.note import Note
+from tailrecall.state.register import Register
 from tailrecall_indexers.ledger import Entry
 
 INDEX, VOID = "Other notes, to read by ref", "No longer in force"

@@ -6,12 +6,12 @@ from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from tailrecall.notes import markdown, names, writing
-from tailrecall.notes.note import USER_WORKSPACE, Note
-from tailrecall.workspace import Workspace
-from tailrecall_indexers.errors import InputError, NotFoundError
-from tailrecall_indexers.files import replace_text
-from tailrecall_indexers.hashing import content_hash, handle
+from tailrecall.notes import markdown, writing
+from tailrecall.state import note_names as names
+from tailrecall.state.note import USER_WORKSPACE, Note
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import InputError, NotFoundError, content_hash, handle, replace_text
+from tailrecall_indexers.text import Redactor
 
 log = logging.getLogger("tailrecall")
 
@@ -19,14 +19,14 @@ log = logging.getLogger("tailrecall")
 class Folder:
     """A manifest says what each file last held, which tells a person's change from ours."""
 
-    def __init__(self, space: Workspace, in_workspace: bool | None = None) -> None:
-        self._space = space
+    def __init__(self, space: Workspace, store: Path, in_workspace: bool, redact: Redactor) -> None:
+        """With `in_workspace`, the files are in the project's own folder, if it has one."""
+        self._space, self._redact = space, redact
         self._scope = "user" if space.name == USER_WORKSPACE else "workspace"
-        label = f"{names.slug(Path(space.name).name)}-{handle(space.name)[:8]}"
-        private = space.store.folder / "notes" / ("_user" if self._scope == "user" else label)
         project = Path(space.name)
-        wanted = space.settings.notes.in_workspace if in_workspace is None else in_workspace
-        self.in_workspace = wanted and project.is_absolute() and project.is_dir()
+        label = f"{names.slug(project.name)}-{handle(space.name)[:8]}"
+        private = store / "notes" / ("_user" if self._scope == "user" else label)
+        self.in_workspace = in_workspace and project.is_absolute() and project.is_dir()
         self.path = project / ".tailrecall" / "notes" if self.in_workspace else private
         self._manifest = private / (".workspace.json" if self.in_workspace else ".synced.json")
 
@@ -42,9 +42,17 @@ class Folder:
         found = ((path.name, path.lstat()) for path in self.files())
         return [(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name, each in found]
 
-    def sync(self) -> None:
+    def was_edited(self) -> bool:
+        """Whether someone has added, changed or deleted a file. This only reads."""
         with self._synced() as synced:
-            self._give_out(synced, self._take_in(synced))
+            known = {name: each["hash"] for name, each in synced.items()}
+        return known != {path.name: content_hash(markdown.read(path)) for path in self.files()}
+
+    def sync(self, *, write_files: bool) -> None:
+        with self._synced() as synced:
+            refused = self._take_in(synced)
+            if write_files:
+                self._give_out(synced, refused)
 
     def purge(self, refs: Container[str], renamed: Mapping[str, str]) -> None:
         """Delete those notes' files, readable or not, and rename any that bear their words."""
@@ -103,7 +111,7 @@ class Folder:
         revision = writing.Revision(
             **fields, authority=authority, name=name, scope=self._scope, reason=reason
         )
-        return writing.write(self._space, revision)
+        return writing.write(self._space, revision, self._redact)
 
     def _give_out(self, synced: dict[str, dict[str, str]], refused: set[str]) -> None:
         register, shown = self._space.register(), self._shown()

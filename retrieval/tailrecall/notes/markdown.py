@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tailrecall.notes.note import MAX_NOTE_BYTES, Note, note_to_json
-from tailrecall_indexers.errors import InputError, LimitError
+from tailrecall.state.note import MAX_NOTE_BYTES, Note, note_to_json
+from tailrecall_indexers.core import InputError, LimitError
 
 # Authority is not among them: a file cannot claim any.
 _FIELDS = ("kind", "domain", "valid_from", "valid_until", "citations")

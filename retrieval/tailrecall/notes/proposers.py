@@ -8,12 +8,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from tailrecall.notes.note import KINDS, Note
-from tailrecall.ranking.stopwords import STOPWORDS
-from tailrecall.settings import Endpoint
-from tailrecall_indexers.errors import TailrecallError
+from tailrecall.base.settings import Endpoint
+from tailrecall.search.stopwords import STOPWORDS
+from tailrecall.state.note import KINDS, Note
+from tailrecall_indexers.core import TailrecallError
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.terms import terms
+from tailrecall_indexers.text import terms
 
 EVENT_CHARS = 2000
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\S))+[.!?。！？]?")

@@ -3,70 +3,106 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
 from tailrecall.notes.folders import Folder
-from tailrecall.notes.note import USER_WORKSPACE
-from tailrecall.notes.register import Register
-from tailrecall.workspace import Workspace
-from tailrecall_indexers.errors import InputError
-from tailrecall_indexers.ledger import Draft
+from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.register import Register
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import InputError
+from tailrecall_indexers.ledger import Change, Draft
+from tailrecall_indexers.text import Redactor
 
 log = logging.getLogger("tailrecall")
 
+_FILE_FAULTS = (InputError, OSError, ValueError)
 
-def fresh(space: Workspace) -> Register:
-    """The register, up to date. Where nothing has changed, this takes no lock."""
-    if space.store.database.shared:
+
+@dataclass(frozen=True)
+class NoteSync:
+    store: Path
+    in_workspace: bool
+    redact: Redactor
+    checked: dict[object, object]  # how each workspace stood when it was last found in step
+
+    def folder(self, space: Workspace) -> Folder:
+        return Folder(space, self.store, self.in_workspace, self.redact)
+
+    def fresh(self, space: Workspace) -> Register:
+        """The register, with ledger and files in step. If nothing changed, this takes no lock."""
+        self._check(space, write_files=True)
         return space.register()
-    register, user = space.register(), space.named(USER_WORKSPACE)
-    stamp = [register.version, user.ledger.heads(), *map(_stamp, (space, user))]
-    if space.registers.synced.get(key := (space.name, space.settings.notes.user_scope)) == stamp:
-        return register
-    with space.store.database.lock("notes"):
-        _sync(space)
-    space.registers.synced[key] = stamp
-    return space.register()
 
+    def take_in_edits(self, space: Workspace) -> None:
+        """Record what a person has done to notes elsewhere, so that a search can find it.
 
-@contextmanager
-def changing(space: Workspace) -> Iterator[None]:
-    """Files are read before the block and written after it."""
-    with space.store.database.lock("notes"):
-        _sync(space)
+        Unless they have done something, this writes nothing. It never touches a note's file.
+        """
+        self._check(space, write_files=False)
+
+    @contextmanager
+    def changing(self, space: Workspace) -> Iterator[None]:
+        """Files are read before the block and written after it."""
+        with space.database.lock("notes"):
+            self._sync(space, write_files=True)
+            try:
+                yield
+            finally:
+                self._sync(space, write_files=True)
+
+    def _check(self, space: Workspace, *, write_files: bool) -> None:
+        if space.shared:
+            return
+        user = space.named(USER_WORKSPACE)
+        stamp = [space.register().version, user.ledger.heads(), *map(self._stamp, (space, user))]
+        key = space.name, space.caller.sees_user_notes, self.in_workspace, write_files
+        if self.checked.get(key) != stamp:
+            if write_files or self._was_edited(space):
+                with space.database.lock("notes"):
+                    self._sync(space, write_files=write_files)
+            self.checked[key] = stamp
+
+    def _stamp(self, space: Workspace) -> object:
         try:
-            yield
-        finally:
-            _sync(space)
+            return self.folder(space).stamp()
+        except _FILE_FAULTS as error:
+            return str(error)
+
+    def _was_edited(self, space: Workspace) -> bool:
+        try:
+            edited = any(self.folder(each).was_edited() for each in _scopes(space))
+        except _FILE_FAULTS:  # syncing says what is wrong
+            return True
+        return edited or bool(_not_mirrored(space))
+
+    def _sync(self, space: Workspace, *, write_files: bool) -> None:
+        for each in [] if space.shared else _scopes(space):
+            try:
+                self.folder(each).sync(write_files=write_files)
+            except _FILE_FAULTS as error:  # recall goes on from the ledger
+                log.warning("the notes' files of %s are not in step: %s", each.name, error)
+            if each is not space:
+                _mirror(each, space)
 
 
-def _stamp(space: Workspace) -> object:
-    try:
-        return Folder(space).stamp()
-    except (InputError, OSError) as error:
-        return str(error)
-
-
-def _sync(space: Workspace) -> None:
-    if space.store.database.shared:
-        return
+def _scopes(space: Workspace) -> list[Workspace]:
+    """The user's own workspace, where the caller may see it, and then this one."""
     user = space.named(USER_WORKSPACE)
-    for each in (user, space):
-        if each is user and not space.settings.notes.user_scope:
-            continue
-        try:
-            Folder(each).sync()
-        except (InputError, OSError, ValueError) as error:  # recall goes on from the ledger
-            log.warning("the notes' files of %s are not in step: %s", each.name, error)
-        if each is user and user is not space:
-            _mirror(user, space)
+    return [user, space] if space.caller.sees_user_notes and user is not space else [space]
+
+
+def _not_mirrored(space: Workspace) -> list[Change]:
+    """The changes to user notes, unless this workspace has the latest of them."""
+    found = _scopes(space)[0].ledger.changes(session="") if len(_scopes(space)) > 1 else []
+    return found if found and not space.ledger.change(found[-1].key) else []
 
 
 def _mirror(user: Workspace, space: Workspace) -> None:
     """A copy in each workspace lets user notes go through its ranker like anything else."""
-    if not (changes := user.ledger.changes(session="")) or space.ledger.change(changes[-1].key):
-        return
-    drafts = [Draft(e.event, e.redacted, e.ref, e.recorded) for e in user.ledger.follow()]
-    with space.ledger.writing() as writer:
-        writer.append(drafts)
-        for change in changes:
-            writer.record(change)
+    if missing := _not_mirrored(space):
+        drafts = [Draft(e.event, e.redacted, e.ref, e.recorded) for e in user.ledger.follow()]
+        with space.ledger.writing() as writer:
+            writer.append(drafts)
+            for change in missing:
+                writer.record(change)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from tailrecall.base.checks import tidy_ref
 from tailrecall.notes.authority import acknowledges, restates
-from tailrecall.notes.names import NAME, distinct, slug
-from tailrecall.notes.note import (
+from tailrecall.state.note import (
     AUTHORITIES,
     DOMAINS,
     KINDS,
@@ -18,16 +18,25 @@ from tailrecall.notes.note import (
     USER_WORKSPACE,
     Note,
 )
-from tailrecall.workspace import Workspace, tidy_ref
-from tailrecall_indexers.errors import InputError, LimitError, NotFoundError
-from tailrecall_indexers.events import NOTE_SESSION, Event, Role, storable
-from tailrecall_indexers.frame import without_packs
-from tailrecall_indexers.hashing import handle
-from tailrecall_indexers.ledger import Draft
-from tailrecall_indexers.planted import looks_planted
-from tailrecall_indexers.times import now, parse_time
+from tailrecall.state.note_names import NAME, distinct, slug
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import (
+    NOTE_SESSION,
+    Event,
+    InputError,
+    LimitError,
+    NotFoundError,
+    Role,
+    handle,
+    now,
+    parse_time,
+    storable,
+)
+from tailrecall_indexers.ledger import Draft, changes
+from tailrecall_indexers.text import Redactor, looks_like_injection, without_packs
 
 _DOMAIN_OF = {"preference": "user_preference", "lesson": "experience"}
+_REASON_CHARS = 2000
 _STANDING = ("active", "proposed")
 
 
@@ -51,16 +60,16 @@ class Revision:
     id: str | None = None  # makes an import idempotent
 
 
-def revision_of(note: Note, **changes: Any) -> Revision:
+def revision_of(note: Note, **edits: Any) -> Revision:
     same = ("text", "authority", "name", "kind", "scope", "domain", "valid_from", "valid_until")
-    values = {name: getattr(note, name) for name in (*same, "citations")} | changes
+    values = {name: getattr(note, name) for name in (*same, "citations")} | edits
     return Revision(**values)
 
 
 def home(space: Workspace, scope: str) -> Workspace:
     if scope != "user":
         return space
-    if space.store.database.shared or not space.settings.notes.user_scope:
+    if space.shared or not space.caller.sees_user_notes:
         raise InputError("user notes cannot be changed here: keep them in your own store")
     return space.named(USER_WORKSPACE)
 
@@ -75,9 +84,9 @@ def find(space: Workspace, ref: str) -> Note:
     raise NotFoundError(f"no note {ref!r:.70} in the workspace {space.name}")
 
 
-def write(space: Workspace, given: Revision) -> Note:
+def write(space: Workspace, given: Revision, redact: Redactor) -> Note:
     """Callers hold the notes lock, so that two revisions cannot both replace one note."""
-    new = completed(space, given)
+    new = completed(space, given, redact)
     assert new.name and new.scope
     owner = home(space, new.scope)
     notes = [note for note in owner.register().notes if note.scope == new.scope]
@@ -98,15 +107,21 @@ def write(space: Workspace, given: Revision) -> Note:
 
 
 def set_state(space: Workspace, note: Note, state: str, reason: str = "") -> None:
-    home(space, note.scope).record("note state", ref=note.ref, state=state, reason=reason)
+    home(space, note.scope).record(changes.NoteStateSet(ref=note.ref, state=state, reason=reason))
 
 
-def completed(space: Workspace, given: Revision) -> Revision:
+def fit_reason(reason: str, redact: Redactor) -> str:
+    """A reason as the audit trail keeps it."""
+    return redact(storable(reason or ""))[:_REASON_CHARS]
+
+
+def completed(space: Workspace, given: Revision, redact: Redactor) -> Revision:
+    """The revision, checked, redacted, and with all its defaults filled in."""
     if not isinstance(given.text, str):
         raise InputError(f"a note's text must be a string, not {type(given.text).__name__}")
     if len(storable(given.text).encode()) > MAX_NOTE_BYTES:
         raise LimitError("a note may hold at most 1 MiB of text")
-    text = space.store.redact(without_packs(storable(given.text))).replace("\r\n", "\n").strip()
+    text = redact(without_packs(storable(given.text))).replace("\r\n", "\n").strip()
     if not text:
         raise InputError("a note needs some text")
     known = {note.ref: note for note in space.register().notes}
@@ -121,21 +136,22 @@ def completed(space: Workspace, given: Revision) -> Revision:
         kind=kind,
         scope=given.scope or (old.scope if old else "workspace"),
         domain=given.domain or inherited,
-        valid_from=given.valid_from and parse_time(given.valid_from),
-        valid_until=given.valid_until and parse_time(given.valid_until),
+        valid_from=parse_time(given.valid_from) if given.valid_from else None,
+        valid_until=parse_time(given.valid_until) if given.valid_until else None,
         citations=list(dict.fromkeys(map(tidy_ref, given.citations))),
         supersedes=supersedes,
+        reason=fit_reason(given.reason, redact),
     )
-    _check(space, new, old)
+    _check(new, old, redact)
     return new
 
 
-def _check(space: Workspace, new: Revision, old: Note | None) -> None:
+def _check(new: Revision, old: Note | None, redact: Redactor) -> None:
     choices = {"kind": KINDS, "scope": SCOPES, "domain": DOMAINS, "authority": AUTHORITIES}
     for field, allowed in choices.items():
         if getattr(new, field) not in allowed:
             raise InputError(f"{field} must be one of {', '.join(allowed)}")
-    if not NAME.fullmatch(name := new.name or "") or space.store.redact(name) != name:
+    if not NAME.fullmatch(name := new.name or "") or redact(name) != name:
         raise InputError("name must be up to 64 letters, digits, hyphens and dots, and no secret")
     if new.valid_from and new.valid_until and new.valid_until <= new.valid_from:  # type: ignore[operator]
         raise InputError("valid_until must be later than valid_from")
@@ -155,7 +171,7 @@ def _needs_a_person(space: Workspace, new: Revision, supersedes: list[str]) -> b
     replaced = space.ledger.by_ref(supersedes).values()
     overrules = new.authority.startswith("agent") and any(e.event.is_persons for e in replaced)
     states_a_taste = new.kind == "preference" or new.domain in ("user_preference", "style")
-    return overrules or states_a_taste or looks_planted(new.text)
+    return overrules or states_a_taste or looks_like_injection(new.text)
 
 
 def _record(space: Workspace, owner: Workspace, new: Revision) -> Note:
@@ -163,14 +179,14 @@ def _record(space: Workspace, owner: Workspace, new: Revision) -> Note:
     role: Role = "user" if new.authority in TRUSTED else "assistant"
     event = Event(NOTE_SESSION + id, "1", role, new.text, time, target=f"{new.kind} {new.name}")
     data = {name: value for name, value in vars(new).items() if name not in ("text", "time", "id")}
-    data |= {n: v.isoformat() for n, v in data.items() if isinstance(v, datetime)}
     data["cited_in"] = source = _cited_in(space, new)
     data["restates"] = _restates(space.named(source or space.name), new)
     with owner.ledger.writing() as writer:
         # A user note is copied into every workspace, so it takes the long ref that none has taken.
         long_ref = handle(event.session, event.id) if new.scope == "user" else None
         (ref,) = writer.append([Draft(event, ref=long_ref)]).refs
-        writer.record(replace(space.change("note", ref=ref, **data), key=f"note {id}", time=time))
+        written = space.change(changes.NoteWritten(ref=ref, **data))
+        writer.record(replace(written, key=f"note {id}", time=time))
     return owner.register().all_notes[ref]
 
 

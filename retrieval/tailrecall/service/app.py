@@ -15,43 +15,49 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
-from tailrecall import __version__
-from tailrecall.locations import Location, store_url
-from tailrecall.packing.tokens import count_tokens
-from tailrecall.service import client
+from tailrecall.base import client
+from tailrecall.base.checks import explain
+from tailrecall.base.locations import Location, store_url
+from tailrecall.base.tokens import count_tokens
+from tailrecall.base.version import VERSION
 from tailrecall.service.guard import Guard, refusal, reply
 from tailrecall.service.host_routes import host_routes
 from tailrecall.service.mcp_route import McpRoute
 from tailrecall.service.routes import operation_routes
 from tailrecall.service.state import ForbiddenError, Service
-from tailrecall.settings import explain
-from tailrecall_indexers import errors
+from tailrecall_indexers.core import (
+    ConflictError,
+    InputError,
+    LimitError,
+    NotFoundError,
+    TailrecallError,
+)
 
 log = logging.getLogger("tailrecall")
 
 _STATUS = {
-    errors.LimitError: 413,
-    errors.ConflictError: 409,
-    errors.InputError: 422,
-    errors.NotFoundError: 404,
+    LimitError: 413,
+    ConflictError: 409,
+    InputError: 422,
+    NotFoundError: 404,
     ForbiddenError: 403,
 }
 
 
 def build(service: Service, *, loopback: bool) -> FastAPI:
-    app = FastAPI(title="tailrecall", version=__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(title="tailrecall", version=VERSION, docs_url=None, redoc_url=None)
     app.include_router(operation_routes(service))
     app.include_router(host_routes(service))
     app.router.add_route("/mcp", McpRoute(service), include_in_schema=False)  # type: ignore[arg-type]
-    app.mount("/ui", StaticFiles(directory=Path(__file__).parent.with_name("page"), html=True))
+    app.mount("/ui", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
     app.add_middleware(Guard, service=service, loopback=loopback)
-    for kind in (errors.TailrecallError, OSError, RequestValidationError, HTTPException):
+    for kind in (TailrecallError, OSError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refuse)
 
     @app.get("/health")
     def health() -> Response:
         """Needs no token."""
-        return reply({"status": "ok", "version": __version__})
+        return reply({"status": "ok", "version": VERSION})
 
     @app.get("/metrics")
     def metrics() -> Response:
@@ -118,6 +124,6 @@ def run(
 
 
 def _warm(service: Service) -> None:
-    with suppress(errors.TailrecallError, OSError):  # the first request will meet it, and report it
+    with suppress(TailrecallError, OSError):  # the first request will meet it, and report it
         service.memory().warm()
     count_tokens("")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tailrecall.hosts.installed import missed_logs
 from tailrecall.memory import Memory
-from tailrecall_indexers.errors import TailrecallError
-from tailrecall_indexers.index.follower import indexed_workspaces
+from tailrecall_indexers.core import TailrecallError
+from tailrecall_indexers.index import indexed_workspaces
 
 log = logging.getLogger("tailrecall")
 

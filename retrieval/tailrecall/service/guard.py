@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tailrecall.service.state import Caller, Service
-from tailrecall_indexers.errors import TailrecallError
+from tailrecall_indexers.core import TailrecallError
 
 MAX_BODY_BYTES = 32 << 20
 _OPEN_BODY_BYTES = 1024

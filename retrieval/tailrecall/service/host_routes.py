@@ -4,7 +4,9 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from tailrecall.hosts import dsh, hook_events, tools
+from tailrecall.api import tools
+from tailrecall.hosts import dsh_requests as dsh
+from tailrecall.hosts import hook_events
 from tailrecall.service.guard import reply
 from tailrecall.service.routes import Body
 from tailrecall.service.state import Service

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from tailrecall.hosts import tools
+from tailrecall.api import tools
 from tailrecall.service.guard import refusal
 from tailrecall.service.state import Service
 
@@ -44,7 +44,7 @@ class McpRoute:
         return StreamableHTTPSessionManager(build(self._call), json_response=True, stateless=True)
 
     def _call(self, request: Request, name: str, arguments: dict[str, Any]) -> str:
-        workspace, writes = request.query_params["workspace"], name in tools.WRITING
+        workspace, writes = request.query_params["workspace"], tools.writes(name)
         memory = self._service.memory_for(request.scope["caller"], workspace, writes=writes)
         grant = request.scope["caller"].grant
         text = tools.run(memory, name, arguments, actor=grant.name if grant else "agent")

@@ -12,11 +12,16 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tailrecall import __version__
-from tailrecall.locations import Location, store_folder
-from tailrecall.service import client
-from tailrecall_indexers.errors import ConflictError, InputError, StoreError, TailrecallError
-from tailrecall_indexers.files import replace_text
+from tailrecall.base import client
+from tailrecall.base.locations import Location, store_folder
+from tailrecall.base.version import VERSION
+from tailrecall_indexers.core import (
+    ConflictError,
+    InputError,
+    StoreError,
+    TailrecallError,
+    replace_text,
+)
 
 _LEAVING_SECONDS = 20
 
@@ -32,7 +37,7 @@ def serve(store: Location, host: str, port: int, idle: float) -> None:
         token = _owners_token(folder)
         name = "127.0.0.1" if host == "0.0.0.0" else "::1" if host == "::" else host
         url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
-        address = {"url": url, "pid": os.getpid(), "version": __version__}
+        address = {"url": url, "pid": os.getpid(), "version": VERSION}
         replace_text(folder / client.ADDRESS, json.dumps(address))
         (folder / client.STARTING).unlink(missing_ok=True)
         print(

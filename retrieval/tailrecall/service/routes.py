@@ -7,14 +7,11 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, create_model
 
-from tailrecall.operations import READING, WRITING, Operation
-from tailrecall.operations.shapes import Json
-from tailrecall.ranking.scope import Filters
+from tailrecall.api.operation import Json, Operation
+from tailrecall.api.table import OPERATIONS
+from tailrecall.search.scope import Filters
 from tailrecall.service.guard import reply
 from tailrecall.service.state import Caller, ForbiddenError, Service
-
-_ASKING = ("search", "recall", "read", "step")
-_PAGES_OWN = ("around",)
 
 
 class Body(BaseModel):
@@ -23,26 +20,25 @@ class Body(BaseModel):
 
 def operation_routes(service: Service) -> APIRouter:
     router = APIRouter()
-    for operation in READING + WRITING:
+    for name, operation in OPERATIONS.items():
         endpoint = _endpoint(service, operation)
         endpoint.__annotations__["body"] = _body(operation)
-        name = operation.__name__
         router.post(
             f"/v1/{name}",
             name=name,
             operation_id=name,
-            description=operation.__doc__,
-            include_in_schema=name not in _PAGES_OWN,
+            description=operation.run.__doc__,
+            include_in_schema=operation.public,
         )(endpoint)
     return router
 
 
 def _body(operation: Operation) -> type[BaseModel]:
-    name = operation.__name__
+    name = operation.name
     fields: dict[str, Any] = {"workspace": (str, "default" if name == "workspaces" else ...)}
-    if name in _ASKING:
+    if operation.asks_sources:
         fields["sources"] = (bool, True)
-    for each in list(inspect.signature(operation).parameters.values())[1:]:
+    for each in list(inspect.signature(operation.run).parameters.values())[1:]:
         if each.kind is each.VAR_KEYWORD:
             fields |= dict.fromkeys(Filters.__annotations__, (str | None, None))
         else:
@@ -54,20 +50,18 @@ def _body(operation: Operation) -> type[BaseModel]:
 
 
 def _endpoint(service: Service, operation: Operation) -> Callable[..., Response]:
-    writes = operation in WRITING
-
     def endpoint(request: Request, body: Any) -> Response:
         caller, arguments = request.scope["caller"], dict(body)
         workspace = arguments.pop("workspace")
-        if caller.grant and operation.__name__ == "workspaces":
+        if caller.grant and operation.name == "workspaces":
             workspace = caller.grant.workspaces[0]
         if caller.grant and arguments.get("regex"):
             raise ForbiddenError("only the store's owner may use a regular expression")
-        memory = service.memory_for(caller, workspace, writes=writes)
+        memory = service.memory_for(caller, workspace, writes=operation.writes)
         if not arguments.pop("sources", True):
             memory = memory.using(sources=())
-        result = operation(memory, **arguments)
-        if writes:
+        result = operation.run(memory, **arguments)
+        if operation.writes:
             service.background.written(workspace)
         return reply(_within_reach(result, caller))
 

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 
-from tailrecall import settings
-from tailrecall.locations import Location, store_folder
+from tailrecall.base import settings
+from tailrecall.base.locations import Location, store_folder
 from tailrecall.memory import Memory
 from tailrecall.service.background import Background
-from tailrecall_indexers.errors import TailrecallError
-from tailrecall_indexers.ledger.tokens import Grant
+from tailrecall_indexers.core import TailrecallError
+from tailrecall_indexers.ledger import Grant
 
 _CODE_SECONDS = 120
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)

@@ -1,0 +1,56 @@
+"""Events, errors, times and hashes. This part is quick to import."""
+
+from tailrecall_indexers.core.errors import (
+    ConflictError,
+    InputError,
+    LimitError,
+    ModelError,
+    NotFoundError,
+    StoreError,
+    TailrecallError,
+)
+from tailrecall_indexers.core.events import (
+    MAX_EVENT_CHARS,
+    NOTE_SESSION,
+    ROLES,
+    Event,
+    Role,
+    check_name,
+    event_from_json,
+    event_to_json,
+    storable,
+)
+from tailrecall_indexers.core.files import replace_text, replacing
+from tailrecall_indexers.core.hashing import content_hash, handle, hash64
+from tailrecall_indexers.core.repositories import workspace_of
+from tailrecall_indexers.core.times import from_micros, now, parse_end, parse_time, to_micros
+
+__all__ = [
+    "MAX_EVENT_CHARS",
+    "NOTE_SESSION",
+    "ROLES",
+    "ConflictError",
+    "Event",
+    "InputError",
+    "LimitError",
+    "ModelError",
+    "NotFoundError",
+    "Role",
+    "StoreError",
+    "TailrecallError",
+    "check_name",
+    "content_hash",
+    "event_from_json",
+    "event_to_json",
+    "from_micros",
+    "handle",
+    "hash64",
+    "now",
+    "parse_end",
+    "parse_time",
+    "replace_text",
+    "replacing",
+    "storable",
+    "to_micros",
+    "workspace_of",
+]

@@ -1,0 +1,50 @@
+"""Times are aware UTC datetimes in the interface and microseconds since 1970 at rest."""
+
+import re
+from datetime import UTC, datetime, time, timedelta
+
+from tailrecall_indexers.core.errors import InputError
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_LEAP_SECOND = re.compile(r"(?<=\d:\d\d:)60")
+_DAY = re.compile(r"\s*\d{4}-?\d\d-?\d\d\s*")
+
+
+def parse_time(value: object) -> datetime:
+    """Read a datetime or any ISO 8601 spelling. A time without a zone is UTC."""
+    try:
+        moment = value if isinstance(value, datetime) else _from_iso(value)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise InputError(f"{value!r:.60} is not an ISO 8601 time like 2026-03-01T09:30Z") from None
+
+
+def parse_end(value: object) -> datetime:
+    """The end of a period: a date alone takes in the whole day."""
+    moment, whole_day = parse_time(value), isinstance(value, str) and _DAY.fullmatch(value)
+    return datetime.combine(moment, time.max, UTC) if whole_day else moment
+
+
+def _from_iso(value: object) -> datetime:
+    if not isinstance(value, str):
+        raise ValueError(value)
+    text = _LEAP_SECOND.sub("59", value.strip().upper())
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        from dateutil.parser import isoparser  # slow to import, and seldom needed
+
+        return isoparser().isoparse(text)  # ordinal dates, 24:00, a month alone
+
+
+def to_micros(moment: datetime) -> int:
+    return (parse_time(moment) - _EPOCH) // _MICROSECOND
+
+
+def from_micros(micros: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=micros)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

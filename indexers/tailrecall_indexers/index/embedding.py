@@ -1,0 +1,105 @@
+"""Fill in the vectors of a workspace's highlights, most valuable first."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tailrecall_indexers.index.follower import Follower
+from tailrecall_indexers.index.records import Array
+from tailrecall_indexers.index.vector_store import VectorStore
+from tailrecall_indexers.index.vectors import packed
+from tailrecall_indexers.index.view import View
+from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.passages import cut
+
+_CHUNK = 128  # highlights between saves: the most that an interruption can cost
+_LOOKUP = 4096
+
+
+def pending(view: View) -> Array:
+    """The highlights without a vector: by priority, then newest first."""
+    priority = view.catalog.passages["priority"]
+    lacking = True if view.vectors is None else view.vectors.rows < 0
+    passages = np.flatnonzero((priority > 0) & lacking)[::-1]
+    return passages[np.argsort(priority[passages], kind="stable")]
+
+
+def embed_pending(
+    store: VectorStore, follower: Follower, *, background: bool = False
+) -> Iterator[tuple[int, int]]:
+    """Yields how many highlights are done, and of how many, each time that work is saved."""
+    if not len(follower.read(pending)):
+        return
+    store.prepare_model()
+    done = restore(store, follower)
+    view = follower.current()
+    waiting = follower.read(pending, view)
+    total = done + len(waiting)
+    yield done, total
+    for start in range(0, len(waiting), _CHUNK):
+        chunk = waiting[start : start + _CHUNK]
+        _attach(follower, view, chunk, _compute(store, follower, view, chunk, background))
+        done += len(chunk)
+        yield done, total
+
+
+def rebuild_index(store: VectorStore, follower: Follower) -> int:
+    """Make the indexes again from the ledger and the vectors at rest, and count their events."""
+    view = follower.rebuild()
+    restore(store, follower)
+    return len(view.catalog.events)
+
+
+def restore(store: VectorStore, follower: Follower) -> int:
+    """Take the vectors that are already at rest, and return how many highlights got one."""
+    if not store.exists():
+        return 0
+    view, done = follower.current(), 0
+    waiting = follower.read(pending, view)
+    for start in range(0, len(waiting), _LOOKUP):
+        passages = waiting[start : start + _LOOKUP]
+        hashes = view.catalog.passages["highlight"][passages]
+        with store.table() as table:
+            found = table.get(np.unique(hashes).tolist())
+        _attach(follower, view, passages, found)
+        done += int(np.isin(hashes, list(found)).sum())
+    return done
+
+
+def _compute(
+    store: VectorStore, follower: Follower, view: View, passages: Array, background: bool
+) -> dict[int, Array]:
+    table = view.catalog.passages
+    by_hash = dict(zip(table["highlight"][passages].tolist(), passages.tolist(), strict=True))
+    # The lock spans looking up and adding, so that no two processes embed the same text.
+    with store.table() as at_rest:
+        vectors = at_rest.get(list(by_hash))
+        missing = {key: passage for key, passage in by_hash.items() if key not in vectors}
+        entries = follower.ledger.by_seq(table["event"][list(missing.values())].tolist())
+        texts = {}
+        for key, passage in missing.items():
+            event = entries[int(table["event"][passage])].event
+            spans = cut(event.text)
+            for position, highlight in highlights(event, spans).items():
+                if spans[position][0] == table["start"][passage]:
+                    texts[key] = highlight.text
+        if texts:
+            new = packed(store.embedder().documents(list(texts.values()), background=background))
+            at_rest.add(list(texts), new)
+            vectors.update(zip(texts, new, strict=True))
+    return vectors
+
+
+def _attach(follower: Follower, view: View, passages: Array, vectors: dict[int, Array]) -> None:
+    if not len(passages):
+        return
+    with follower.exclusive():
+        # Another process may have attached some meanwhile, or rebuilt the index.
+        if follower.current(upto=0) is not view or view.vectors is None:
+            return
+        hashes = view.catalog.passages["highlight"][passages]
+        wanted = (view.vectors.rows[passages] < 0) & np.isin(hashes, list(vectors))
+        if wanted.any():
+            rows = np.array([vectors[key] for key in hashes[wanted].tolist()])
+            view.vectors.append(passages[wanted], rows)
+            follower.current(upto=0)

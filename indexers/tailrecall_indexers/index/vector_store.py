@@ -1,0 +1,83 @@
+"""A store's embedding model, and that model's vectors at rest."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+
+from tailrecall_indexers.core.errors import ModelError, StoreError
+from tailrecall_indexers.ledger import Database
+from tailrecall_indexers.models import prepared
+from tailrecall_indexers.models.interface import Embedder, load_embedder
+
+if TYPE_CHECKING:  # LanceDB is slow to import, and words do not need it
+    from tailrecall_indexers.index.vector_table import VectorTable
+
+
+class VectorStore:
+    def __init__(self, model_name: str, store: Path, location: str, database: Database) -> None:
+        """`location` is a URL, a folder, or empty for one inside the store."""
+        self.model_name = model_name
+        self._database = database
+        self._model: prepared.Prepared | None = None
+        self._remote = location if "://" in location else None
+        self._folder = (
+            store / Path("vectors" if self._remote else location or "vectors").expanduser()
+        )
+        self._table: VectorTable | None = None
+        self._loading = threading.Lock()
+
+    def model(self) -> prepared.Prepared | None:
+        """The embedding model, if this machine has it prepared. Never downloads."""
+        if self._model is None and self.model_name:
+            self._model = prepared.find_model(self.model_name)
+        return self._model
+
+    def prepare_model(self) -> prepared.Prepared:
+        if not self.model_name:
+            raise ModelError("the settings name no embedding model")
+        return self.model() or prepared.prepare(self.model_name, "embedding")
+
+    def embedder(self) -> Embedder:
+        with self._loading:
+            return load_embedder(self.prepare_model())
+
+    @contextmanager
+    def table(self) -> Iterator["VectorTable"]:
+        """The model's vectors at rest, for one user at a time."""
+        from tailrecall_indexers.index.vector_table import VectorTable
+
+        key = self.prepare_model().key
+        with self._at_rest() as location:
+            self._table = self._table or VectorTable(location, key)
+            yield self._table
+
+    def erase(self, hashes: Sequence[int]) -> None:
+        """From every model's table, and from its old versions."""
+        if hashes and (self._remote or self._folder.exists()):
+            from tailrecall_indexers.index.vector_table import erase
+
+            with self._at_rest() as location:
+                self._table = None
+                erase(location, hashes)
+
+    def exists(self) -> bool:
+        """Whether the model is here and may have vectors at rest, without importing LanceDB."""
+        model = self.model()
+        return model is not None and bool(
+            self._remote or (self._folder / f"{model.key}.lance").exists()
+        )
+
+    @contextmanager
+    def _at_rest(self) -> Iterator[str]:
+        location = self._remote or str(self._folder)
+        local = FileLock(self._folder / "embed.lock")
+        try:
+            with self._database.lock("vectors") if self._remote else local:
+                yield location
+        except (OSError, RuntimeError, ValueError) as error:  # as LanceDB reports storage faults
+            self._table = None
+            raise StoreError(f"cannot use the vectors at {location}: {error}") from error

@@ -1,0 +1,7 @@
+"""From a log or a batch to the ledger, and the store that holds it all."""
+
+from tailrecall_indexers.intake.drafts import draft, fit_facts, sighting
+from tailrecall_indexers.intake.ingesting import IngestReport, ingest, ingest_records
+from tailrecall_indexers.intake.store import Store
+
+__all__ = ["IngestReport", "Store", "draft", "fit_facts", "ingest", "ingest_records", "sighting"]

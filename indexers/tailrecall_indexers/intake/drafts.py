@@ -1,0 +1,48 @@
+"""Make an event fit for the ledger. Every event passes through here."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.events import MAX_NAME_CHARS, NOTE_SESSION, Event, storable
+from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.ledger import Change, Draft, changes
+from tailrecall_indexers.ledger.rows import SessionFacts
+from tailrecall_indexers.text.frame import quoted_refs, without_packs
+from tailrecall_indexers.text.redaction import Redactor
+
+
+def draft(event: Event, redact: Redactor) -> Draft | None:
+    """None for an event that only repeats what tailrecall itself said."""
+    if event.is_note:
+        raise InputError(f"session names that begin with {NOTE_SESSION} are kept for notes")
+    text = without_packs(storable(event.text))
+    if (event.text and not text) or (event.tool and "tailrecall" in event.tool):
+        return None
+    clean = redact(text)
+    edits = {"text": clean} if clean != event.text else {}
+    for name in ("session", "id", "speaker", "tool", "target", "result_of"):
+        if value := getattr(event, name):
+            fit = redact(storable(value))[:MAX_NAME_CHARS] if name == "target" else storable(value)
+            if fit != value:
+                edits[name] = fit
+    return Draft(replace(event, **edits) if edits else event, clean != event.text)  # type: ignore[arg-type]
+
+
+def sighting(event: Event) -> Change | None:
+    """A pack inside an event is not archived, but it shows what the model has been given."""
+    if not (refs := quoted_refs(event.text)):
+        return None
+    session = storable(event.session)
+    seen = changes.PackSeen(refs=refs, tokens=len(event.text) // 4)
+    return Change(seen, session, key=f"sighting {handle(session, event.id)}")
+
+
+def fit_facts(facts: SessionFacts, redact: Redactor) -> SessionFacts:
+    """A title or a branch's name can hold a secret too."""
+    fit: dict[str, Any] = {}
+    for name, value in asdict(facts).items():
+        if value is not None:
+            text = storable(str(value))
+            fit[name] = (redact(text) if name in ("title", "branch") else text)[:MAX_NAME_CHARS]
+    return SessionFacts(**fit)

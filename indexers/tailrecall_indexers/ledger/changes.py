@@ -1,0 +1,205 @@
+"""The kinds of change that a ledger records. Their names and fields are part of its format."""
+
+from datetime import datetime
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    ValidationError,
+)
+
+from tailrecall_indexers.core.times import parse_time
+
+Reason = Annotated[str, BeforeValidator(lambda text: text or "")]
+Time = Annotated[datetime, AfterValidator(parse_time), PlainSerializer(datetime.isoformat)]
+
+
+class Body(BaseModel):
+    """What a change says. Events and notes are named by their refs, unless a field says `id`."""
+
+    model_config = ConfigDict(frozen=True)
+    KIND: ClassVar[str]
+
+
+KINDS: dict[str, type[Body]] = {}
+
+
+class _Known(Body):
+    def __init_subclass__(cls) -> None:
+        KINDS[cls.KIND] = cls
+
+
+# Changes to a whole workspace
+
+
+class NoteWritten(_Known):
+    """A revision of a note, whose text is the event `ref`."""
+
+    KIND = "note"
+    ref: str
+    authority: str
+    name: str
+    kind: str
+    scope: Literal["workspace", "user"]
+    domain: str
+    valid_from: Time | None
+    valid_until: Time | None
+    citations: list[str]
+    supersedes: list[str]
+    state: str
+    reason: Reason
+    cited_in: str | None  # for a user note, the workspace whose events it cites
+    restates: list[str]  # the messages that it stands for
+
+
+class NoteStateSet(_Known):
+    KIND = "note state"
+    ref: str
+    state: str
+    reason: Reason = ""
+
+
+class Forgot(_Known):
+    KIND = "forget"
+    refs: list[str]
+    sessions: dict[str, int]  # how many of each session's events, counting from its first
+    reason: Reason = ""
+    purged: bool
+
+
+class ForgettingUndone(_Known):
+    KIND = "undo"
+    forget: str  # the key of that change
+
+
+class Isolated(_Known):
+    KIND = "isolate"
+    session: str
+
+
+class Published(_Known):
+    KIND = "publish"
+    session: str
+
+
+class Verdict(_Known):
+    """A person's decision on a quarantined event."""
+
+    KIND = "verdict"
+    ref: str
+    released: bool
+
+
+class Distilled(_Known):
+    KIND = "distillation"
+    upto: str
+    messages: int = 0
+    proposed: list[str] = []
+    discarded: int = 0
+    method: str = ""
+    error: str | None
+
+
+class TokenChanged(_Known):
+    KIND = "token"
+    name: str
+    state: str
+
+
+# Changes to what one session's model has in view
+
+
+class Forked(_Known):
+    KIND = "fork"
+    parent: str
+    after: str | None = None  # the id of the last event that the fork copied
+
+
+class Stepped(_Known):
+    """Holds refs and spans, not text: enough to give the same pack again, and nothing to purge."""
+
+    KIND = "step"
+    tokens: int
+    refs: list[str]
+    items: list[tuple[str, list[tuple[int, int]], int, float]]  # ref, spans, times seen, score
+    card: dict[str, list[str]]  # the notes in each section of the state card
+    listed: list[str]  # notes that the card names without quoting them
+    void: list[str]  # notes that the card says are no longer in force
+    passages: list[int]  # the content hashes of what was quoted
+    briefed: bool  # whether the budget allowed a state card
+    after: str  # the session's last event
+
+
+class PackSeen(_Known):
+    """A pack reached the model another way, such as through a tool or a copied history."""
+
+    KIND = "sighting"
+    refs: list[str]
+    tokens: int
+
+
+class Compacted(_Known):
+    KIND = "compaction"
+    keep_from: str | None = None  # the id of the first event that stays in view
+
+
+class Shortened(_Known):
+    """The host cut a result down by itself."""
+
+    KIND = "shortened"
+    event: str  # its id
+
+
+class LostFromView(_Known):
+    KIND = "lost"
+    events: list[str]
+    packs: list[str]  # the keys of their changes
+
+
+class StoredReceipt(BaseModel):
+    ref: str
+    text: str
+    released: int  # tokens
+
+
+class Cooled(_Known):
+    KIND = "cooled"
+    receipts: list[StoredReceipt]
+    recomputed: int  # tokens
+
+
+class Restored(_Known):
+    KIND = "restored"
+    refs: list[str]
+    recomputed: int
+
+
+class CoolingSwitched(_Known):
+    KIND = "cooling"
+    on: bool
+
+
+class ReadBack(_Known):
+    KIND = "read"
+    tokens: int
+
+
+class Unreadable(Body):
+    """A change that import once let in unchecked. It is kept and audited, and has no effect."""
+
+    kind: str
+    data: dict[str, Any]
+
+
+def stored(kind: str, data: dict[str, Any]) -> Body:
+    """The body of a change that is in a ledger already, and so must not be refused."""
+    if kind == NoteWritten.KIND:  # format 1 has an empty string where a caller gave one
+        data = data | {name: data.get(name) or None for name in ("valid_from", "valid_until")}
+    try:
+        return KINDS[kind].model_validate(data)
+    except (KeyError, ValidationError):
+        return Unreadable(kind=kind, data=data)

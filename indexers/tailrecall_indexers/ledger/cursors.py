@@ -1,0 +1,62 @@
+"""How far each log was read, and which of its records were skipped."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sql
+
+from tailrecall_indexers.ledger.database import Database
+from tailrecall_indexers.ledger.schema import cursors, skipped
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A record that was left out. In a JSON document, `line` counts entries instead."""
+
+    path: str
+    line: int
+    reason: str
+
+
+def load_cursor(database: Database, path: str, workspace: str) -> Any:
+    query = sql.select(cursors.c.cursor).filter_by(path=path, workspace=workspace)
+    with database.reading() as connection:
+        return connection.execute(query).scalar()
+
+
+def save_cursor(connection: sql.Connection, path: str, workspace: str, cursor: Any) -> None:
+    connection.execute(cursors.delete().filter_by(path=path, workspace=workspace))
+    connection.execute(cursors.insert(), {"path": path, "workspace": workspace, "cursor": cursor})
+
+
+def save_skipped(
+    connection: sql.Connection, path: str, workspace: str, after: int, found: Sequence[Skipped]
+) -> None:
+    """Replace what is known of the lines past `after`: a torn line may have been finished since."""
+    connection.execute(skipped.delete().where(skipped.c.path == path, skipped.c.line > after))
+    reasons = {item.line: item.reason for item in found if item.line > after}
+    rows = [
+        {"path": path, "line": line, "workspace": workspace, "reason": reason}
+        for line, reason in reasons.items()
+    ]
+    if rows:
+        connection.execute(skipped.insert(), rows)
+
+
+def all_skipped(database: Database, workspace: str) -> list[Skipped]:
+    query = sql.select(skipped.c.path, skipped.c.line, skipped.c.reason)
+    query = query.filter_by(workspace=workspace).order_by(skipped.c.path, skipped.c.line)
+    with database.reading() as connection:
+        return [Skipped(*row) for row in connection.execute(query)]
+
+
+def scrub_cursors(connection: sql.Connection, workspace: str, targets: Container[str]) -> None:
+    """Bookkeeping can quote a log too: a skipped record's value, or an open call's target."""
+    mine = skipped.update().filter_by(workspace=workspace)
+    connection.execute(mine.where(skipped.c.reason.contains("'")).values(reason="odd record"))
+    for path, name, cursor in connection.execute(cursors.select()).all():
+        calls = cursor["state"]["calls"]
+        if gone := [id for id, call in calls.items() if call[1] in targets]:
+            calls.update({id: [calls[id][0], None, *calls[id][2:]] for id in gone})
+            save_cursor(connection, path, name, cursor)

@@ -1,0 +1,25 @@
+"""What can be told from a text alone: passages, terms, highlights, secrets and injections."""
+
+from tailrecall_indexers.text.analysis import terms
+from tailrecall_indexers.text.frame import OPEN, RECEIPT, framed, quoted_refs, without_packs
+from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.passages import Span, cut
+from tailrecall_indexers.text.quarantine import is_suspect, looks_like_injection
+from tailrecall_indexers.text.redaction.redactor import Redactor
+from tailrecall_indexers.text.traits import Trait
+
+__all__ = [
+    "OPEN",
+    "RECEIPT",
+    "Redactor",
+    "Span",
+    "Trait",
+    "cut",
+    "framed",
+    "highlights",
+    "is_suspect",
+    "looks_like_injection",
+    "quoted_refs",
+    "terms",
+    "without_packs",
+]

@@ -1,0 +1,139 @@
+"""Secrets that are known by the name that they are given, such as DB_PASSWORD or apiKey."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from tailrecall_indexers.text.passages import Span
+
+MARKER = "[redacted]"
+
+_STEMS = ("pass", "pwd", "密码", "密碼", "口令", "secret", "token", "key", "密钥")
+_NAME_END = re.compile(r"(?:(?i:w(?:or)?d|phrase))?(?P<suffix>(?:_[A-Z0-9]+){1,2}\b)?")
+_PASSWORD = re.compile(
+    r"(?:(?i:passw(?:or)?d|passphrase|pwd|_pass)"
+    r"|(?<![A-Za-z])PASS|密码|密碼|口令)$"
+)
+_SECRET = re.compile(
+    r"(?:secret|token|密钥"
+    r"|(?:api|access|secret|private|auth|signing|encryption|master|account|app)[_ -]?key)$",
+    re.IGNORECASE,
+)
+_HARMLESS = re.compile(r"_(?:ID|NAME|FILE|PATH|DIR|UR[LI]|HASH|TYPE)$|(?:CACHE|PUBLIC|_PUB)_KEY$")
+_ASSIGNED = re.compile(
+    r"""\\?["']?\]?(?P<sign>(?:: ?[Ss]tr(?:ing)?)?[ \t]*(?::=|=>|[=:：])(?:\*\* )?[ \t]*"""
+    r"""|\r?\n +value: |是|为| is | (?=\S))(?!=)"""
+    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,300}?)\\?(?P=quote)"""
+    r"""|(?P<bare>[!#-&(-_a-~]{1,300}))"""
+)
+PLACEHOLDER = re.compile(
+    r"\[redacted\]|\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|\{.*\}|<.*>|%\(?\w*\)?s|%\w+%|[*x.•]+"
+    r"|your[_ -].*|none|null|nil|true|false|undefined",
+    re.IGNORECASE,
+)
+_EXPRESSION = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[a-z_]+(?:\.\w+)+|[(\[{].*")
+_VARIABLE = re.compile(r"[a-z]+\d{0,3}(?:_[a-z]{2,})+[,;)]*")
+_TYPE = re.compile(
+    r"(?:(?:[A-Z][a-z]{2,}\d?)+[A-Z][a-z]{2,}"
+    r"|(?i:str|string|bytes|text|any|bool|boolean|int|number|object|unknown))"
+)
+_PATH = re.compile(r"[~.]?/[\w./-]*")
+_BASE64 = re.compile(r"(?=.*\d)(?=.*[A-Z]{2})(?=.*[a-z])[A-Za-z0-9+/=]{30,}")
+_SENTENCE = re.compile(r"[A-Z][a-z]+(?: [\w',]+){2,}[.!:]")
+_ENV_LINE = re.compile(r"(?:^|\n|export |ENV )[A-Z][A-Z0-9_]*$")
+
+
+class _Name(Enum):
+    PASSWORD = auto()
+    SECRET = auto()
+    SUSPECT = auto()  # such as STRIPE_KEY or API_KEY_2: only a random-looking value counts
+
+
+def assigned_values(text: str) -> Iterator[Span]:
+    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    for stem in _STEMS:
+        start = lowered.find(stem)
+        while start >= 0:
+            ending = _NAME_END.match(text, start + len(stem))
+            assert ending
+            if match := _ASSIGNED.match(text, end := ending.end()):
+                lead = text[max(0, start - 40) : end]
+                name = _kind_of(lead, ending["suffix"] or "")
+                if name and (span := _secret_span(match, lead, name)):
+                    yield span
+            start = lowered.find(stem, start + len(stem))
+
+
+def _kind_of(lead: str, suffix: str) -> _Name | None:
+    base = lead.removesuffix(suffix)[-16:]
+    known = _Name.PASSWORD if _PASSWORD.search(base) else _SECRET.search(base) and _Name.SECRET
+    if known and not suffix:
+        return known
+    return (
+        _Name.SUSPECT if (known or base.endswith("_KEY")) and not _HARMLESS.search(lead) else None
+    )
+
+
+def _secret_span(match: re.Match[str], lead: str, name: _Name) -> Span | None:
+    group = "quoted" if match["quote"] else "bare"
+    value, sign = match[group], match["sign"]
+    if group == "bare":
+        value = re.split(r"&(?=\w+=)|;(?=\w+=)|\\[rn]", value)[0].rstrip(",;:.)]}\\")
+    if PLACEHOLDER.fullmatch(match[group]) or PLACEHOLDER.fullmatch(value) or not value:
+        return None
+    if match[group].startswith(MARKER) or _is_code(match, lead, value):
+        return None
+    if sign == " " and not re.search(r"(?:--[\w-]+|ENV \w+)$", lead):
+        return None
+    mixed = bool(re.search(r"\d", value) and re.search(r"[^\d.-]", value))
+    in_environment = sign == "=" and bool(re.search(r"[A-Z_]{3}$|[?&;]\w+$|--[\w-]+$", lead))
+    if name is _Name.SUSPECT:
+        secret = mixed and bool(re.fullmatch(r"[\w+/=!@#$%^&*-]{8,}", value))
+    elif name is _Name.SECRET:
+        secret = " " not in value and len(value) >= 8
+        secret &= mixed or in_environment or (group == "quoted" and _is_wordless(lead, value))
+    elif sign in (" is ", "是", "为"):
+        secret = group == "quoted" or bool(len(value) >= 6 and re.search(r"[\d!@#$%^&*]", value))
+    else:
+        secret = len(value) >= 4 and (
+            group == "quoted" or in_environment or mixed or _is_config_value(match, value)
+        )
+    return (match.start(group), match.start(group) + len(value)) if secret else None
+
+
+def _is_code(match: re.Match[str], lead: str, value: str) -> bool:
+    """A message, a path, a type or an expression, as opposed to a literal."""
+    if match["quote"]:
+        return bool(_SENTENCE.fullmatch(value)) and "phrase" not in lead[-8:].lower()
+    if lead.endswith("PASS") and match["sign"] not in ("=", " = "):  # a test's verdict
+        return True
+    if lead.endswith("_pass") and match["sign"] == " = " and value.isdigit():  # a count of passes
+        return True
+    if _PATH.fullmatch(match["bare"]):
+        return lead.endswith("PWD") or not _BASE64.fullmatch(value)
+    if match["sign"] == "=" and _ENV_LINE.search(lead):  # a line of an .env file holds no code
+        return match["bare"].endswith((")", "]", "("))
+    return bool(
+        _EXPRESSION.fullmatch(match["bare"])
+        or (_VARIABLE.fullmatch(match["bare"]) and not _PASSWORD.search(lead))
+        or (match["sign"] == ": " and _TYPE.fullmatch(value) and _is_declared(lead, value))
+    )
+
+
+def _is_declared(lead: str, value: str) -> bool:
+    """`token: AccessToken` names a type, and `password: CorrectHorse` may not."""
+    return not _PASSWORD.search(lead) or not re.search(r".[A-Z]", value)
+
+
+def _is_wordless(lead: str, value: str) -> bool:
+    """A parser's `token = "identifier"` is code; a quoted key or secret is not."""
+    return not lead.lower().endswith("token") or len(value) >= 20
+
+
+def _is_config_value(match: re.Match[str], value: str) -> bool:
+    """`password: swordfish` ends its line, and is not a variable's name."""
+    ends_line = match.string[match.end() : match.end() + 1] in ("", "\n", "\r")
+    names_code = re.search(r"(?i)pass|pwd|^(?:str|secretstr)$|_", value)
+    symbols = re.search(r"[!@#$%^&*]", value) or value.isdigit()
+    spelt = match["sign"] == "=" or match["sign"].endswith((": ", "** "))
+    return bool(symbols or (ends_line and value == match["bare"] and spelt and not names_code))

@@ -1,0 +1,38 @@
+"""What kind of thing an event says, whatever the query."""
+
+import re
+from enum import IntFlag
+
+from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.text.quarantine import is_suspect
+
+_READ_CHARS = 2000
+_FILE_CHARS = 160
+_FILE_NAME = re.compile(r"[\w~./\\:@+-]*\.\w{1,8}")
+_TIME = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|last|next|week(?:end)?|month|year"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|20\d\d)s?\b"
+    r"|[昨今明前]天|[上下这本]个?[周月]|[去今明]年|最近"
+)
+
+
+class Trait(IntFlag):
+    CALL = 1
+    ASKS = 2
+    BLANK = 4
+    TIMED = 8
+    FILE = 16  # it holds text that was read from a file or written to one
+    NOTE = 32
+    SUSPECT = 64  # it looks like a prompt injection
+
+
+def traits(event: Event) -> int:
+    text = event.text.rstrip()
+    found = Trait.CALL.value * event.is_call + Trait.BLANK.value * (not text)
+    found += Trait.NOTE.value * event.is_note
+    found += Trait.SUSPECT.value * is_suspect(event)
+    if event.role == "tool" or event.is_call:
+        is_file = len(text) >= _FILE_CHARS and bool(_FILE_NAME.fullmatch(event.target or ""))
+        return found + Trait.FILE.value * (is_file and not event.failed)
+    found += Trait.ASKS.value * text.endswith(("?", "？"))
+    return found + Trait.TIMED.value * bool(_TIME.search(text[:_READ_CHARS].lower()))

@@ -1,0 +1,120 @@
+"""Questions, and the originals behind the answers."""
+
+import re
+from typing import Unpack
+
+from pydantic import Field
+
+from tailrecall.api.operation import HostSession, Json, Offset, Operation, Slash, Tool
+from tailrecall.api.shapes import hit_json, pack_json
+from tailrecall.base.checks import tidy_ref
+from tailrecall.base.tokens import count_tokens
+from tailrecall.memory import Memory
+from tailrecall.search.query import abridged
+from tailrecall.search.rendering import label_of, quoted
+from tailrecall.search.scope import Filters
+from tailrecall.search.stopwords import STOPWORDS
+from tailrecall_indexers.core import InputError, event_to_json
+from tailrecall_indexers.text import framed, terms
+
+_SPACED_WORD = re.compile(r"[0-9A-Za-z_À-ӿ]+")
+
+
+def search(
+    memory: Memory,
+    query: str,
+    k: int = 10,
+    deep: bool = False,
+    explain: bool = False,
+    **filters: Unpack[Filters],
+) -> Json:
+    """The best events for a query, without duplicates."""
+    hits = memory.search(query, k, deep=deep, **filters)
+    found = [hit_json(memory, hit, explain) for hit in hits]
+    return {"hits": found, "left_out": hits.left_out, "notice": memory.notice()}
+
+
+def recall(
+    memory: Memory,
+    query: str,
+    budget: int | None = None,
+    deep: bool = False,
+    explain: bool = False,
+    **filters: Unpack[Filters],
+) -> Json:
+    """The best matches for a question, as one cited block within a token budget."""
+    pack = memory.recall(query, budget, deep=deep, **filters)
+    result: Json = pack_json(memory, pack, explain) | {"notice": memory.notice()}
+    for item in result["items"] if explain else ():
+        item["matched"] = _matched(query, item["text"])
+    return result
+
+
+def _matched(query: str, text: str) -> list[str]:
+    """The text's words that share a term with the query."""
+    wanted = set(terms(abridged(query))) - STOPWORDS
+    words = {word for word in _SPACED_WORD.findall(text) if not wanted.isdisjoint(terms(word))}
+    return sorted(words | {term for term in wanted if not term.isascii() and term in text})
+
+
+def read(memory: Memory, ref: str) -> Json:
+    """The whole original behind a ref."""
+    return {"ref": ref, "workspace": memory.workspace} | event_to_json(memory.read(ref))
+
+
+class Recall(Tool):
+    """Search earlier sessions of this project, and its notes, by words and by meaning. Use it for
+    past decisions, errors, commands and preferences. Returns quoted excerpts; each label ends in a
+    ref that the read tool opens.
+    """
+
+    query: str = Field(description="A question, or the words to look for.")
+    budget: int | None = Field(None, ge=0, description="The most tokens to return, up to 4000.")
+
+    def run(self, memory: Memory) -> str:
+        pack = memory.recall(
+            self.query, min(self.budget or memory.settings.budget, self.MOST_TOKENS)
+        )
+        notices = [f"The source {name} was left out." for name in pack.left_out]
+        why = "Nothing fits that budget." if pack.dropped else "Nothing in the archive matches."
+        return "\n".join([pack.text or why, *notices])
+
+
+class Read(Tool):
+    """Read the whole original behind a ref, from an excerpt's label or from a receipt. A long one
+    comes in pages.
+    """
+
+    ref: str
+    offset: Offset = 0
+
+    def run(self, memory: Memory) -> str:
+        event, ref, size = memory.read(self.ref), tidy_ref(self.ref), self.PAGE_CHARS
+        if self.offset > len(event.text):
+            raise InputError(f"offset: the original has only {len(event.text)} characters")
+        while True:
+            end = min(self.offset + size, len(event.text))
+            if end < len(event.text):  # a page ends with a line, if one ends in its second half
+                end = event.text.rfind("\n", self.offset + size // 2, end) + 1 or end
+            body = label_of(event, ref) + quoted(event.text[self.offset : end], blank_lines=True)
+            more = f"More: offset {end} of {len(event.text)}.\n" if end < len(event.text) else ""
+            if count_tokens(page := framed(body + more)) <= self.MOST_TOKENS:
+                return page
+            size = size * 2 // 3
+
+
+def _slash_recall(memory: Memory, session: HostSession, query: str) -> str:
+    return memory.recall(query).text or "Nothing matches."
+
+
+def _slash_read(memory: Memory, session: HostSession, ref: str) -> str:
+    return memory.read(ref).text
+
+
+OPERATIONS = [
+    Operation(search, asks_sources=True),
+    Operation(
+        recall, asks_sources=True, tool=Recall, slash=(Slash("recall QUERY", _slash_recall),)
+    ),
+    Operation(read, asks_sources=True, tool=Read, slash=(Slash("read REF", _slash_read),)),
+]

@@ -1,0 +1,69 @@
+"""Forgetting, isolation and the audit trail."""
+
+from dataclasses import asdict
+
+from tailrecall.api.operation import HostSession, Json, Operation, Slash
+from tailrecall.api.shapes import MAX_PAGE
+from tailrecall.base.checks import check_number
+from tailrecall.memory import Memory
+
+_INTERNAL = ("passages", "items", "restates")
+
+
+def forget(
+    memory: Memory,
+    ref: str | None = None,
+    session: str | None = None,
+    everything: bool = False,
+    apply: bool = False,
+    purge: bool = False,
+    override: bool = False,
+    reason: str = "",
+) -> Json:
+    """Preview forgetting a ref, a session or the whole workspace; with `apply`, do it."""
+    flags = {"everything": everything, "apply": apply, "purge": purge, "override": override}
+    return asdict(memory.forget(ref, session=session, reason=reason, **flags))
+
+
+def unforget(memory: Memory, undo: str) -> Json:
+    """Undo a forgetting that was not a purge."""
+    memory.unforget(undo)
+    return {}
+
+
+def isolate(memory: Memory, session: str, isolated: bool = True) -> Json:
+    """Keep a session to itself, or with `isolated` false, publish it."""
+    memory.isolate(session, isolated)
+    return {}
+
+
+def audit(memory: Memory, session: str | None = None, offset: int = 0, limit: int = 100) -> Json:
+    """Who changed what, when and why, and what was injected where. Newest first."""
+    start, count = check_number("offset", offset, 1 << 40), check_number("limit", limit, MAX_PAGE)
+    found = memory.audit(session, start, count + 1)
+    rows = [
+        {"time": each.time.isoformat(), "actor": each.actor, "kind": each.kind, "key": each.key}
+        | {"session": each.session}
+        | {"data": {name: value for name, value in each.data.items() if name not in _INTERNAL}}
+        for each in found[:count]
+    ]
+    return {"changes": rows, "next": start + count if len(found) > count else None}
+
+
+def _slash_isolate(memory: Memory, session: HostSession, rest: str) -> str:
+    memory.isolate(session.name)
+    return "Nothing leaves this session now."
+
+
+def _slash_publish(memory: Memory, session: HostSession, rest: str) -> str:
+    memory.isolate(session.name, isolated=False)
+    return "Published."
+
+
+_ISOLATION_WORDS = Slash("isolate", _slash_isolate), Slash("publish", _slash_publish)
+OPERATIONS = [
+    Operation(forget, writes=True),
+    Operation(unforget, writes=True),
+    Operation(isolate, writes=True, slash=_ISOLATION_WORDS),
+    Operation(audit),
+]

@@ -1,0 +1,162 @@
+"""Durable notes."""
+
+from tailrecall.api import note_tools
+from tailrecall.api.operation import HostSession, Json, Operation, Slash
+from tailrecall.api.shapes import excerpt_json, page
+from tailrecall.memory import Memory
+from tailrecall.search.rendering import label_of, quoted
+from tailrecall.state.note import KINDS, Note, note_to_json
+
+_QUARANTINED_CHARS = 2000
+
+
+def remember(
+    memory: Memory,
+    text: str,
+    name: str | None = None,
+    kind: str | None = None,
+    scope: str | None = None,
+    domain: str | None = None,
+    valid_from: str | None = None,
+    valid_until: str | None = None,
+    citations: list[str] | None = None,
+    supersedes: str | None = None,
+    reason: str = "",
+    agent_in: str | None = None,
+) -> Json:
+    """Keep a note. For an agent's note, `agent_in` is its session, or an empty string."""
+    note = memory.using(agent_in=agent_in).remember(
+        text,
+        name=name,
+        kind=kind,
+        scope=scope,
+        domain=domain,
+        valid_from=valid_from,
+        valid_until=valid_until,
+        citations=citations or (),
+        supersedes=supersedes,
+        reason=reason,
+    )
+    return note_to_json(note)
+
+
+def notes(
+    memory: Memory, as_of: str | None = None, all: bool = False, offset: int = 0, limit: int = 100
+) -> Json:
+    """The notes that hold, or with `all` every revision. Newest first."""
+    found, following = page(reversed(memory.notes.list(as_of, all=all)), offset, limit)
+    return {"notes": list(map(note_to_json, found)), "next": following}
+
+
+def history(memory: Memory, ref: str) -> Json:
+    """A note's revisions, oldest first."""
+    return {"notes": list(map(note_to_json, memory.notes.history(ref)))}
+
+
+def expand(memory: Memory, ref: str, max_chars: int = 24_000) -> Json:
+    """The events that a note cites, cut to fit `max_chars` between them."""
+    return {
+        "events": [excerpt_json(*each, max_chars) for each in memory.notes.expand(ref, max_chars)]
+    }
+
+
+def close(memory: Memory, ref: str, state: str = "dropped", reason: str = "") -> Json:
+    """End a note as `dropped`, or a goal or a to-do as `done`."""
+    return note_to_json(memory.notes.close(ref, state, reason))
+
+
+def rollback(memory: Memory, ref: str) -> Json:
+    """Undo a note's latest change, or return to the old revision given."""
+    return note_to_json(memory.notes.rollback(ref))
+
+
+def inbox(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
+    """Proposed notes and quarantined events, which wait for a person."""
+    waiting = memory.notes.inbox()
+    proposals, more_proposals = page(waiting.proposals, offset, limit)
+    quarantined, more_events = page(waiting.quarantined, offset, limit)
+    return {
+        "proposals": list(map(note_to_json, proposals)),
+        "quarantined": [excerpt_json(*each, _QUARANTINED_CHARS) for each in quarantined],
+        "next": more_proposals or more_events,
+    }
+
+
+def accept(memory: Memory, ref: str) -> Json:
+    """Give a note a person's authority, or release a quarantined event."""
+    note = memory.notes.accept(ref)
+    return {"note": note and note_to_json(note)}
+
+
+def reject(memory: Memory, ref: str, reason: str = "") -> Json:
+    """Turn a proposal down, or keep an event in quarantine."""
+    memory.notes.reject(ref, reason)
+    return {}
+
+
+def distil(memory: Memory) -> Json:
+    """Propose notes from what was said since the last run."""
+    return {"notes": list(map(note_to_json, memory.notes.distil()))}
+
+
+def _slash_remember(memory: Memory, session: HostSession, text: str) -> str:
+    kind, _, rest = text.partition(":")
+    named = kind.lower() in KINDS
+    return _listed([memory.remember(rest, kind=kind.lower()) if named else memory.remember(text)])
+
+
+def _slash_correct(memory: Memory, session: HostSession, line: str) -> str:
+    ref, _, text = line.partition(" ")
+    return _listed([memory.remember(text, supersedes=ref)])
+
+
+def _slash_notes(memory: Memory, session: HostSession, rest: str) -> str:
+    return _listed(memory.notes.list()) or "There are no notes."
+
+
+def _slash_expand(memory: Memory, session: HostSession, ref: str) -> str:
+    cited = memory.notes.expand(ref)
+    blocks = "".join(label_of(event, each) + quoted(event.text) for each, event in cited)
+    return blocks or "The note cites nothing."
+
+
+def _slash_inbox(memory: Memory, session: HostSession, rest: str) -> str:
+    waiting = memory.notes.inbox()
+    held = [
+        f"{ref}  quarantined: {' '.join(e.text.split()):.200}" for ref, e in waiting.quarantined
+    ]
+    return "\n".join([_listed(waiting.proposals), *held]).strip() or "The inbox is empty."
+
+
+def _slash_accept(memory: Memory, session: HostSession, ref: str) -> str:
+    memory.notes.accept(ref)
+    return "Accepted."
+
+
+def _slash_reject(memory: Memory, session: HostSession, ref: str) -> str:
+    memory.notes.reject(ref)
+    return "Rejected."
+
+
+def _listed(found: list[Note]) -> str:
+    return "\n".join(
+        f"{note.ref}  {note.kind}: {' '.join(note.text.split()):.200}" for note in found
+    )
+
+
+_WRITING_WORDS = (
+    Slash("remember [KIND:] TEXT", _slash_remember),
+    Slash("correct REF TEXT", _slash_correct),
+)
+OPERATIONS = [
+    Operation(remember, writes=True, tool=note_tools.Remember, slash=_WRITING_WORDS),
+    Operation(notes, tool=note_tools.Notes, slash=(Slash("notes", _slash_notes),)),
+    Operation(history),
+    Operation(expand, tool=note_tools.Expand, slash=(Slash("expand REF", _slash_expand),)),
+    Operation(close, writes=True),
+    Operation(rollback, writes=True),
+    Operation(inbox, slash=(Slash("inbox", _slash_inbox),)),
+    Operation(accept, writes=True, slash=(Slash("accept REF", _slash_accept),)),
+    Operation(reject, writes=True, slash=(Slash("reject REF", _slash_reject),)),
+    Operation(distil, writes=True),
+]

@@ -1,0 +1,59 @@
+"""What an operation is made of: a function over JSON, and the other ways to reach it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, Field
+
+from tailrecall.memory import Memory
+
+Json = dict[str, Any]
+Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the last page says.")]
+
+
+class Tool(BaseModel):
+    """An operation as a model calls it. Its docstring and fields are what the model is told."""
+
+    MOST_TOKENS: ClassVar[int] = 4000  # in a reply
+    PAGE_CHARS: ClassVar[int] = 14_000
+
+    def run(self, memory: Memory) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class HostSession:
+    """The session that a slash command was typed in, with what its host says of its context."""
+
+    name: str
+    window: int | None
+    used: int | None
+    keep: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Slash:
+    """A word of `/tailrecall`, and the arguments that follow it in `usage`.
+
+    `run` is given the rest of the line, and returns the text for the person.
+    """
+
+    usage: str
+    run: Callable[[Memory, HostSession, str], str]
+
+
+@dataclass(frozen=True)
+class Operation:
+    """`run` takes a `Memory`. Its name, docstring and other arguments make the HTTP route."""
+
+    run: Callable[..., Json]
+    writes: bool = False
+    asks_sources: bool = False  # the route then takes `sources`, which can switch that off
+    public: bool = True  # otherwise it serves the page, and may change
+    tool: type[Tool] | None = None
+    slash: tuple[Slash, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__

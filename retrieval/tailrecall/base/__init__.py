@@ -1,0 +1,1 @@
+"""Settings, results, locations and the service's client."""

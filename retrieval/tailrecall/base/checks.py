@@ -1,0 +1,28 @@
+"""Check and tidy what callers pass in."""
+
+from typing import Any
+
+from tailrecall_indexers.core import InputError, check_name, storable
+
+
+def check_number(name: str, value: object, most: int) -> int:
+    if type(value) is not int or not 0 <= value <= most:
+        raise InputError(f"{name} must be a whole number from 0 to {most:,}, not {value!r:.40}")
+    return value
+
+
+def session_name(session: str) -> str:
+    check_name("session", session)
+    return storable(session)
+
+
+def tidy_ref(ref: str) -> str:
+    """A ref as people and models copy it from a label."""
+    if not isinstance(ref, str):
+        raise InputError(f"a ref must be a string, not {type(ref).__name__}")
+    return storable(ref).strip("[]#`'\" \t\r\n").lower()
+
+
+def explain(errors: Any) -> str:
+    """pydantic's findings as one line that names each field."""
+    return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in errors[:5])

@@ -1,0 +1,142 @@
+"""The store's one settings file."""
+
+import re
+import tomllib
+from collections.abc import Mapping, MutableMapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from tailrecall.base.checks import explain
+from tailrecall.base.weights import Gate, Weights
+from tailrecall_indexers.core import InputError, replace_text
+
+FILE_NAME = "settings.toml"
+MAX_BUDGET = 200_000
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Redaction(Section):
+    patterns: tuple[str, ...] = ()
+    emails: bool = False
+    phones: bool = False
+
+    @field_validator("patterns")
+    @classmethod
+    def _compile(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+        return patterns
+
+
+class Cooling(Section):
+    """Prices are for a million tokens, in any currency."""
+
+    default: bool = False
+    keep: int = Field(default=5, ge=0)
+    batch: int = Field(default=10, ge=1)
+    min_chars: int = Field(default=1200, ge=0)
+    start_at: float = Field(default=0.0, ge=0, le=1)
+    quote_chars: int = Field(default=0, ge=0, le=2000)
+    full_history: bool = False
+    evidence_tokens: int = Field(default=2000, ge=0)
+    recall_share: float = Field(default=0.1, ge=0, le=1)
+    input_price: float = Field(default=1.0, ge=0)
+    cached_price: float = Field(default=0.1, ge=0)
+
+
+class Notes(Section):
+    card_budget: int = Field(default=450, ge=0, le=MAX_BUDGET)
+    in_workspace: bool = False
+    user_scope: bool = True
+
+
+class Endpoint(Section):
+    url: str = Field(pattern="^https?://")
+    model: str
+    key_variable: str = ""
+    timeout: float = Field(default=60, gt=0)
+
+
+class Distillation(Section):
+    """Endpoints are tried in order."""
+
+    endpoints: tuple[Endpoint, ...] = ()
+    after: int = Field(default=20, ge=1)
+
+
+class Source(Section):
+    name: str = Field(pattern="^[a-z][a-z0-9-]{0,23}$")
+    url: str = Field(pattern="^https?://")
+    token_file: str
+    workspace: str = ""
+    timeout: float = Field(default=0.5, gt=0, le=60)
+    fallback: str = Field(default="", pattern="^(https?://|$)")
+
+
+class Settings(Section):
+    model: str = "ibm-granite/granite-embedding-97m-multilingual-r2"
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    vectors: str = ""
+    budget: int = Field(default=900, ge=0, le=MAX_BUDGET)
+    session_budget: int = Field(default=12_000, ge=0)
+    threshold: float = Field(default=0.5, ge=0, le=1)
+    ranker: Literal["context", "words", "vectors", "rank-fusion", "newest"] = "context"
+    weights: Weights = Weights()
+    gate: Gate = Gate()
+    redaction: Redaction = Redaction()
+    cooling: Cooling = Cooling()
+    notes: Notes = Notes()
+    distillation: Distillation = Distillation()
+    sources: tuple[Source, ...] = ()
+
+    def overridden(self, overrides: Mapping[str, Any], source: str = "settings") -> "Settings":
+        """A copy with those values. `source` says where they came from, should one be wrong."""
+        values = self.model_dump()
+        _merge(values, overrides)
+        try:
+            return Settings.model_validate(values)
+        except ValidationError as error:
+            raise InputError(f"{source}: {explain(error.errors())}") from None
+
+    but = overridden  # its name in the first release
+
+
+def load_settings(folder: Path) -> Settings:
+    path = folder / FILE_NAME
+    try:
+        return Settings().overridden(tomllib.loads(_text(path)), str(path))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not UTF-8 TOML: {error}") from None
+
+
+def save_settings(folder: Path, changes: Mapping[str, Any]) -> Path:
+    """Write the changes, keeping the user's other settings and comments."""
+    import tomlkit
+
+    load_settings(folder).overridden(changes)
+    path = folder / FILE_NAME
+    document = tomlkit.parse(_text(path))
+    _merge(document, changes)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    replace_text(path, tomlkit.dumps(document))
+    return path
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+
+
+def _merge(values: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:
+    for name, value in changes.items():
+        if isinstance(value, Mapping) and isinstance(values.get(name), MutableMapping):
+            _merge(values[name], value)
+        else:
+            values[name] = value

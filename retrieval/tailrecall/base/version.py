@@ -1,0 +1,3 @@
+"""A service gives way to a client whose version is higher."""
+
+VERSION = "0.2.0"

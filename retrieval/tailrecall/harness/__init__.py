@@ -1,0 +1,38 @@
+"""What `tailrecall_eval` needs beside the names that `tailrecall` exports.
+
+The two are released together, so unlike those names, these may change.
+"""
+
+from tailrecall.base.checks import explain
+from tailrecall.base.locations import store_folder
+from tailrecall.base.settings import load_settings, save_settings
+from tailrecall.base.weights import FAMILIES, Gate, Weights
+from tailrecall.cli.command import show, warn
+from tailrecall.hosts.installed import all_host_logs
+from tailrecall.search.dedup import without_gutter
+from tailrecall.search.gate import relevance
+from tailrecall.session.stepping import JUDGED
+from tailrecall_indexers.core import hash64
+from tailrecall_indexers.index import Array
+from tailrecall_indexers.logs import logs_under
+from tailrecall_indexers.models import cache_folder
+
+__all__ = [
+    "FAMILIES",
+    "JUDGED",
+    "Array",
+    "Gate",
+    "Weights",
+    "all_host_logs",
+    "cache_folder",
+    "explain",
+    "hash64",
+    "load_settings",
+    "logs_under",
+    "relevance",
+    "save_settings",
+    "show",
+    "store_folder",
+    "warn",
+    "without_gutter",
+]

@@ -1,0 +1,15 @@
+"""The hosts that tailrecall can be installed in. Hooks import this, so it loads none unasked."""
+
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tailrecall.hosts.host import Host
+
+NAMES = ("dsh", "claude-code", "codex")
+
+
+def host(name: str) -> "Host":
+    """The `HOST` of the module with that name."""
+    found: Host = import_module(f"{__name__}.{name.replace('-', '_')}").HOST
+    return found

@@ -1,0 +1,52 @@
+"""DeepSeek Harness: a plugin, whose requests `dsh_requests` answers."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from tailrecall.base.locations import store_folder
+from tailrecall.hosts.editors import NAME
+from tailrecall.hosts.host import Host, Setup
+
+# Users' settings name this path, so the plugin has to stay there.
+_PLUGIN = Path(__file__).parent.with_name("dsh_plugin.mjs")
+
+
+def _plugin_row(text: str, setup: Setup | None) -> str:
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 4096
+    patches = yaml.load(text) or []
+    was_empty = not patches
+    ours = [(p, row) for p in patches for row in p.get("insert", []) if row.get("id") == NAME]
+    wanted = [_row(setup)] if setup else []
+    if [row for _, row in ours] == wanted:
+        return text
+    for patch, row in ours:
+        patch["insert"].remove(row)
+        if patch == {"insert": []}:
+            patches.remove(patch)
+    patches.extend({"insert": [row]} for row in wanted)
+    # An empty list has nowhere to keep its comments.
+    comments = "".join(f"{line}\n" for line in text.splitlines() if line.startswith("#"))
+    if not patches:
+        return comments and f"{comments}[]\n"
+    yaml.dump(patches, written := io.StringIO())
+    return comments * was_empty + written.getvalue()
+
+
+def _row(setup: Setup) -> dict[str, Any]:
+    start, folder = setup.command("serve", "--background"), str(store_folder(setup.store))
+    config = {"folder": folder, "start": start, "planFirst": setup.plan_first}
+    return {"id": NAME, "name": str(_PLUGIN), "config": config}
+
+
+HOST = Host(
+    "dsh",
+    home_variable="DSH_HOME",
+    default_home=".dsh",
+    log_folders=("sessions",),
+    settings_files=lambda home: {home / "cordis.patch.yml": _plugin_row},
+    plans_first=True,
+)

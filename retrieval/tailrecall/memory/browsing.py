@@ -1,0 +1,68 @@
+"""Walk a store without ranking: workspaces, events and lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tailrecall.base.checks import tidy_ref
+from tailrecall.search.query import checked
+from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import Event, InputError, storable
+from tailrecall_indexers.ledger import event_counts, workspaces_with
+
+_LINE_CHARS = 240
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line that `grep` found, cut to the part around the match. `number` counts from 1."""
+
+    ref: str
+    event: Event
+    number: int
+    text: str
+
+
+def workspaces(space: Workspace, ref: str | None) -> dict[str, int]:
+    """Counts leave out notes and what is forgotten."""
+    database = space.database
+    counts = event_counts(database)
+    found = {}
+    for name in counts if ref is None else workspaces_with(database, tidy_ref(ref)):
+        register = space.named(name).register()
+        notes = {register.entries[ref].seq for ref in register.all_notes}
+        found[name] = counts[name] - len(register.forgotten | notes)
+        if name == USER_WORKSPACE or not (found[name] or notes - register.forgotten):
+            del found[name]
+    return found
+
+
+def events(space: Workspace, session: str | None) -> Iterator[tuple[str, Event]]:
+    """An isolated session shows only when it is named."""
+    register = space.register()
+    closed = register.isolated - {session}
+    return (
+        (entry.ref, entry.event)
+        for entry in space.ledger.follow(session=session and storable(session))
+        if entry.seq not in register.forgotten
+        if not (entry.event.is_note or entry.event.session in closed)
+    )
+
+
+def grep(
+    space: Workspace, pattern: str, session: str | None, *, regex: bool, ignore_case: bool
+) -> Iterator[Line]:
+    checked(pattern)
+    try:
+        flags = re.MULTILINE | (re.IGNORECASE if ignore_case else 0)
+        wanted = re.compile(pattern if regex else re.escape(pattern), flags)
+    except (re.error, OverflowError) as error:
+        raise InputError(f"the pattern is not a regular expression: {error}") from None
+    return (
+        Line(ref, event, number, line[max(0, match.start() - _LINE_CHARS // 2) :][:_LINE_CHARS])
+        for ref, event in events(space, session)
+        if regex or wanted.search(event.text)
+        for number, line in enumerate(event.text.splitlines(), 1)
+        if (match := wanted.search(line))
+    )

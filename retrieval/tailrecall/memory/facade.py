@@ -1,0 +1,387 @@
+"""`Memory`: the one way in and out, for hosts, the command line and evaluations alike."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from tailrecall.base.checks import session_name, tidy_ref
+from tailrecall.base.locations import store_folder, store_url
+from tailrecall.base.results import Hits, Pack
+from tailrecall.base.settings import Settings, load_settings
+from tailrecall.base.tokens import TokenCounter
+from tailrecall.base.tokens import count_tokens as default_counter
+from tailrecall.cooling import swapping
+from tailrecall.cooling.planning import Options
+from tailrecall.cooling.receipts import Receipts
+from tailrecall.governance import audit, forgetting, transfer
+from tailrecall.memory import browsing, maintenance, sessions
+from tailrecall.memory.parts import Parts
+from tailrecall.memory.sessions import SessionSummary, Turn
+from tailrecall.notes import notebook
+from tailrecall.notes.writing import Revision
+from tailrecall.search.scope import Filters
+from tailrecall.session import recording, stepping
+from tailrecall.state.note import Note
+from tailrecall.state.workspace import Caller, Workspace
+from tailrecall_indexers import IngestReport, Store, ingest, ingest_records
+from tailrecall_indexers.core import Event, InputError, check_name, storable, workspace_of
+from tailrecall_indexers.index import rebuild_index
+from tailrecall_indexers.ledger import Change, Tokens, changes
+from tailrecall_indexers.text import Redactor
+
+PathLike = str | os.PathLike[str]
+
+_FIXED_AT_OPEN = {"model", "vectors", "redaction"}
+
+
+class Memory:
+    """One workspace of a store. Safe to share between threads; other processes may write too."""
+
+    def __init__(self, parts: Parts, *, named: bool) -> None:
+        self._parts, self._space, self._store = parts, parts.space, parts.store
+        self._named = named  # whether the caller chose the workspace
+
+    @classmethod
+    def open(
+        cls,
+        store: PathLike | None = None,
+        workspace: str | None = None,
+        *,
+        settings: Mapping[str, Any] | None = None,
+        count_tokens: TokenCounter | None = None,
+    ) -> Self:
+        """Open the store's folder, making it if absent.
+
+        `workspace` defaults to that of the current folder. `settings` override those in the
+        store's file. `count_tokens` is the host's own tokenizer, which budgets then obey.
+        """
+        folder = store_folder(store)
+        chosen = load_settings(folder).overridden(settings or {})
+        name = _workspace_name(workspace_of(Path.cwd()) if workspace is None else workspace)
+        redact = Redactor(**chosen.redaction.model_dump())
+        opened = Store(folder, chosen.model, redact, chosen.vectors, store_url(store))
+        space = Workspace(
+            opened.follower(name).ledger, Caller(sees_user_notes=chosen.notes.user_scope)
+        )
+        parts = Parts(opened, space, chosen, count_tokens or default_counter)
+        return cls(parts, named=workspace is not None)
+
+    def using(
+        self,
+        workspace: str | None = None,
+        *,
+        actor: str = "",
+        agent_in: str | None = None,
+        count_tokens: TokenCounter | None = None,
+        **settings: Any,
+    ) -> Self:
+        """The same open store, with another workspace, name to audit, counter or settings.
+
+        With `agent_in`, it acts for the agent of that session, or of an unknown one if "". Its
+        notes have an agent's authority, and other sessions that are isolated are closed to it.
+        """
+        if fixed := _FIXED_AT_OPEN & settings.keys():
+            raise InputError(f"the setting {min(fixed)} can be given only to Memory.open")
+        name = self.workspace if workspace is None else _workspace_name(workspace)
+        chosen = self.settings.overridden(settings) if settings else self.settings
+        before = self._space.caller
+        agent_in = before.agent_in if agent_in is None else agent_in and session_name(agent_in)
+        caller = Caller(actor or before.actor, agent_in, chosen.notes.user_scope)
+        space = replace(self._space.named(name), caller=caller)
+        count = count_tokens or self._parts.count_tokens
+        parts = replace(self._parts, space=space, settings=chosen, count_tokens=count)
+        return type(self)(parts, named=self._named or workspace is not None)
+
+    @property
+    def workspace(self) -> str:
+        return self._space.name
+
+    @property
+    def settings(self) -> Settings:
+        return self._parts.settings
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # The way in
+
+    def add(self, events: Iterable[Event]) -> int:
+        """Archive the events, all or none, and return how many were new."""
+        return recording.add(self._space, events, self._store.redact)
+
+    def ingest(self, paths: PathLike | Iterable[PathLike], *, route: bool = False) -> IngestReport:
+        """Archive log files, or folders of them. One bad file does not stop the others.
+
+        With `route`, or if no workspace was named, a log goes to that of the folder it records.
+        """
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        files = (Path(path).expanduser() for path in given)
+        return ingest(self._store, files, self.workspace, route=route or not self._named)
+
+    def follow(self, format: str, log: str, start: int, records: Sequence[Any]) -> int:
+        """Archive a live log's records, from number `start` on. Returns the next number wanted."""
+        return ingest_records(self._store, format, log, start, records, self.workspace)
+
+    def embed(
+        self, progress: maintenance.Progress | None = None, *, background: bool = False
+    ) -> int:
+        """Give every highlight its vector, and return how many lacked one.
+
+        Fetches the model on first use. `progress(done, total)` is called as work is saved.
+        With `background`, the work stays on the calling thread.
+        """
+        return maintenance.embed(
+            self._store.vectors, self._parts.index, progress, background=background
+        )
+
+    # The way out
+
+    def search(
+        self, query: str, k: int = 10, *, deep: bool = False, **filters: Unpack[Filters]
+    ) -> Hits:
+        """The `k` best events, without duplicates. `deep` adds a cross-encoder."""
+        self._parts.note_sync.take_in_edits(self._space)
+        return self._parts.searcher.search(query, k, filters, deep=deep)
+
+    def recall(
+        self,
+        query: str,
+        budget: int | None = None,
+        *,
+        deep: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Pack:
+        """The best matches for a question, as one block of at most `budget` tokens."""
+        self._parts.note_sync.take_in_edits(self._space)
+        return self._parts.searcher.recall(query, budget, filters, deep=deep)
+
+    def read(self, ref: str) -> Event:
+        """The whole original behind a ref."""
+        if ":" in tidy_ref(ref) and self.settings.sources:
+            return self._parts.searcher.sources.read(tidy_ref(ref))
+        return self._space.entry(ref).event
+
+    # A live session
+
+    def step(
+        self,
+        session: str,
+        events: Iterable[Event] = (),
+        prompt: str | None = None,
+        *,
+        budget: int | None = None,
+        batch: str | None = None,
+        deadline: float | None = None,
+    ) -> Pack:
+        """Record a batch, then recall unasked. The pack is empty unless something is relevant.
+
+        The host is taken to append the pack and keep it. A retry, known by the same `batch` name
+        or else by the same events and prompt, gets the same pack. Past `deadline`, in seconds since
+        1970, the events are recorded and nothing counts as injected.
+        """
+        return self._parts.stepper.step(
+            stepping.Batch(session, events, prompt, budget, batch, deadline)
+        )
+
+    def compacted(self, session: str, keep_from: str | None = None) -> None:
+        """The model lost sight of the session: of all of it, or of all before that event id."""
+        recording.compacted(self._space, session, keep_from)
+
+    def forked(self, session: str, parent: str) -> None:
+        """`session` starts with all that `parent` has in view now."""
+        recording.forked(self._space, session, parent)
+
+    def showing(self, session: str, events: Iterable[Event]) -> list[Event]:
+        """Say that the model's request now holds exactly these events, and return the new ones.
+
+        Any other event or pack of the session counts as out of view from now on.
+        """
+        return recording.showing(self._space, session, events)
+
+    def read_back(self, session: str, text: str) -> None:
+        """Count a tool's reply against the session's cost."""
+        spent = self._parts.count_tokens(text)
+        self._space.record(changes.ReadBack(tokens=spent), session_name(session))
+
+    # Cooling. `window` and `used` are the host's context size and how much of it is taken.
+
+    def cool(
+        self,
+        session: str,
+        *,
+        dry_run: bool = False,
+        now: bool = False,
+        window: int | None = None,
+        used: int | None = None,
+        keep: Collection[str] = (),
+    ) -> Receipts:
+        """Plan and commit one batch, if one is due or `now`. `keep` names events that must stay."""
+        return self._parts.cooler.cool(session, Options(dry_run, now, window, used, keep))
+
+    def restore(
+        self,
+        session: str,
+        ref: str | None = None,
+        *,
+        window: int | None = None,
+        used: int | None = None,
+    ) -> list[Event]:
+        """The originals of one receipt or all, for the host to put back."""
+        return self._parts.cooler.restore(session, ref, window, used)
+
+    def cooling(
+        self,
+        session: str,
+        on: bool | None = None,
+        *,
+        window: int | None = None,
+        used: int | None = None,
+    ) -> swapping.CoolingStatus:
+        """The session's receipts and cost. `on` switches cooling; switching off restores first."""
+        restored = [] if on is None else self._parts.cooler.switch(session, on, window, used)
+        return replace(self._parts.cooler.status(session), restored=restored)
+
+    # Notes and governance
+
+    def remember(
+        self,
+        text: str,
+        *,
+        name: str | None = None,
+        kind: str | None = None,
+        scope: str | None = None,
+        domain: str | None = None,
+        valid_from: datetime | str | None = None,
+        valid_until: datetime | str | None = None,
+        citations: Sequence[str] = (),
+        supersedes: str | None = None,
+        reason: str = "",
+    ) -> Note:
+        """Keep a note, as a person unless `using(agent_in=…)`. One of that name is superseded."""
+        authority = "user_correction" if supersedes else "user_explicit"
+        details = name, kind, scope, domain, valid_from, valid_until, citations
+        replaced = [supersedes] if supersedes else []
+        revision = Revision(text, authority, *details, supersedes=replaced, reason=reason)
+        return notebook.remember(self._space, self._parts.note_sync, revision)
+
+    @property
+    def notes(self) -> notebook.Notebook:
+        return self._parts.notebook
+
+    def forget(
+        self,
+        ref: str | None = None,
+        *,
+        session: str | None = None,
+        everything: bool = False,
+        apply: bool = False,
+        purge: bool = False,
+        override: bool = False,
+        reason: str = "",
+    ) -> forgetting.Forgetting:
+        """Preview forgetting a ref, a session or all of the workspace. `apply` hides it.
+
+        `purge` also removes the bytes. `override` goes ahead despite outstanding receipts.
+        """
+        request = forgetting.Request(ref, session, everything, apply, purge, override, reason)
+        return self._parts.forgetter.forget(request)
+
+    def unforget(self, undo: str) -> None:
+        self._parts.forgetter.unforget(undo)
+
+    def isolate(self, session: str, isolated: bool = True) -> None:
+        """Nothing leaves an isolated session until it is published, by `isolated=False`."""
+        kind = changes.Isolated if isolated else changes.Published
+        self._space.record(kind(session=session_name(session)))
+
+    def audit(self, session: str | None = None, offset: int = 0, limit: int = 100) -> list[Change]:
+        """Who changed what, and what was injected where. Newest first."""
+        return audit.latest(self._space, session, offset, limit)
+
+    def export(self, path: PathLike) -> transfer.Moved:
+        """Write the whole store as JSON Lines, or only the workspace if one was named."""
+        return transfer.export(
+            self._space, self._parts.note_sync, Path(path).expanduser(), everything=not self._named
+        )
+
+    def import_(self, path: PathLike) -> transfer.Moved:
+        """Read an export, or another tool's notes. What is already here is left as it is."""
+        return transfer.import_(
+            self._space,
+            self._store,
+            self._parts.note_sync,
+            Path(path).expanduser(),
+            route=not self._named,
+        )
+
+    @property
+    def tokens(self) -> Tokens:
+        """Who else may use this store's service."""
+        return Tokens(self._space.database, self._space.caller.actor)
+
+    # Looking around
+
+    def workspaces(self, ref: str | None = None) -> dict[str, int]:
+        """The store's workspaces with their event counts: all, or those that hold `ref`."""
+        return browsing.workspaces(self._space, ref)
+
+    def sessions(self) -> list[SessionSummary]:
+        """Newest first, with host, folder, branch, title and parent where those are known."""
+        return sessions.sessions(self._space)
+
+    def turns(self, session: str) -> list[Turn]:
+        """The session's prompts, each with the events and operations that followed it."""
+        return sessions.turns(self._space, session)
+
+    def events(self, session: str | None = None) -> Iterator[tuple[str, Event]]:
+        """Refs and events, in the order in which they were archived."""
+        return browsing.events(self._space, session)
+
+    def grep(
+        self,
+        pattern: str,
+        session: str | None = None,
+        *,
+        regex: bool = False,
+        ignore_case: bool = False,
+    ) -> Iterator[browsing.Line]:
+        return browsing.grep(self._space, pattern, session, regex=regex, ignore_case=ignore_case)
+
+    def status(self) -> maintenance.Status:
+        return maintenance.status(self._space, self._store)
+
+    def notice(self) -> str | None:
+        """Why recall is running on words alone, if it is."""
+        return maintenance.notice(self._store.vectors, self._parts.index)
+
+    def warm(self) -> None:
+        """Load the model now, if this machine has it, and not at the first search."""
+        if self._store.vectors.model():
+            self._store.vectors.embedder()
+
+    def verify(self) -> list[str]:
+        """Check the whole ledger and every content hash, and list the faults."""
+        return maintenance.verify(self._space)
+
+    def index(self, *, rebuild: bool = False) -> int:
+        """Index what is new now, not at the next search, and return the events indexed.
+
+        With `rebuild`, start again from the ledger and the vectors at rest.
+        """
+        if rebuild:
+            return rebuild_index(self._store.vectors, self._parts.index)
+        return len(self._parts.index.current().catalog.events)
+
+
+def _workspace_name(name: str) -> str:
+    check_name("workspace", name)
+    return storable(name)

@@ -1,0 +1,98 @@
+"""Fill in vectors, and say how a store stands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tailrecall.memory import browsing
+from tailrecall.memory.sessions import sessions
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import content_hash
+from tailrecall_indexers.index import Follower, VectorStore, View, embed_pending
+from tailrecall_indexers.intake import Store
+from tailrecall_indexers.ledger import Skipped, all_skipped, event_counts
+
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True)
+class Status:
+    """`events` and `workspaces` count the whole store; the rest describes this workspace."""
+
+    store: str
+    events: int
+    workspaces: dict[str, int]
+    workspace: str
+    sessions: int
+    passages: int
+    highlights: int
+    vectors: int
+    model: str
+    skipped: list[Skipped]
+    notice: str | None
+
+
+def embed(
+    vectors: VectorStore, index: Follower, progress: Progress | None, *, background: bool
+) -> int:
+    if not vectors.model_name:
+        return 0
+    done = 0
+    for done, total in embed_pending(vectors, index, background=background):
+        if progress:
+            progress(done, total)
+    if done and not background:  # in the background, the table compacts itself now and then
+        with vectors.table() as table:
+            if table.untidy:
+                table.compact()
+    return done
+
+
+def verify(space: Workspace) -> list[str]:
+    faults = space.database.faults()
+    for name in event_counts(space.database):
+        ledger, count = space.named(name).ledger, 0
+        expected = ledger.heads().events
+        for entry in ledger.follow():
+            count += 1
+            if content_hash(entry.event.text) != entry.hash:
+                faults.append(f"{entry.ref} in {name} fails its content hash")
+        if count < expected:
+            faults.append(f"{expected - count} events of {name} are missing")
+    return faults
+
+
+def notice(vectors: VectorStore, index: Follower) -> str | None:
+    """Why recall is running on words alone, if it is."""
+    if not vectors.model_name:
+        return None
+    highlights, embedded = index.read(_coverage)
+    if embedded or not highlights:
+        return None
+    if vectors.model() is None:
+        absent = f"the model {vectors.model_name} is not on this machine"
+        return f"words only: {absent}; `tailrecall embed` fetches it"
+    return "words only: this workspace has no vectors yet; `tailrecall embed` makes them"
+
+
+def status(space: Workspace, store: Store) -> Status:
+    vectors, index = store.vectors, store.follower(space.name)
+    counts = browsing.workspaces(space, None)
+    passages = index.read(lambda view: len(view.catalog.passages))
+    return Status(
+        space.database.name if space.shared else str(store.folder),
+        sum(counts.values()),
+        counts,
+        space.name,
+        len(sessions(space)),
+        passages,
+        *index.read(_coverage),
+        vectors.model_name,
+        all_skipped(space.database, space.name),
+        notice(vectors, index),
+    )
+
+
+def _coverage(view: View) -> tuple[int, int]:
+    return int(np.count_nonzero(view.catalog.passages["priority"])), len(view.vectors or ())

@@ -1,0 +1,60 @@
+"""Put the layers together for one `Memory`, handing each part just what it needs."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tailrecall.base.settings import Settings
+from tailrecall.base.tokens import TokenCounter
+from tailrecall.cooling.swapping import Cooler
+from tailrecall.governance.forgetting import Forgetter
+from tailrecall.notes.notebook import Notebook
+from tailrecall.notes.syncing import NoteSync
+from tailrecall.search.searcher import Searcher
+from tailrecall.search.sources import Sources
+from tailrecall.session.stepping import Stepper
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers import Store
+from tailrecall_indexers.index import Follower
+from tailrecall_indexers.ledger import Entry
+
+
+@dataclass(frozen=True)
+class Parts:
+    store: Store
+    space: Workspace
+    settings: Settings
+    count_tokens: TokenCounter
+    # Shared with the copies that `Memory.using` makes.
+    _fetched: dict[str, Entry] = field(default_factory=dict)
+    _notes_checked: dict[object, object] = field(default_factory=dict)
+
+    @cached_property
+    def index(self) -> Follower:
+        return self.store.follower(self.space.name)
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        store, space, settings = self.store, self.space, self.settings
+        sources = Sources(settings.sources, space.name, store.redact, self._fetched)
+        return Searcher(space, self.index, store.vectors, sources, settings, self.count_tokens)
+
+    @cached_property
+    def note_sync(self) -> NoteSync:
+        in_workspace = self.settings.notes.in_workspace
+        return NoteSync(self.store.folder, in_workspace, self.store.redact, self._notes_checked)
+
+    @property
+    def notebook(self) -> Notebook:
+        return Notebook(self.space, self.note_sync, self.index, self.settings.distillation)
+
+    @property
+    def cooler(self) -> Cooler:
+        return Cooler(self.space, self.settings.cooling, self.count_tokens)
+
+    @property
+    def forgetter(self) -> Forgetter:
+        return Forgetter(self.space, self.store, self.note_sync)
+
+    @property
+    def stepper(self) -> Stepper:
+        return Stepper(self.searcher, self.note_sync, self.store.redact)

@@ -1,1 +1,0 @@
-"""From ranked events to one block of labelled excerpts within a token budget."""

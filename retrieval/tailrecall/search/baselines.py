@@ -1,0 +1,33 @@
+"""Simple rankers that the default is measured against."""
+
+import numpy as np
+
+from tailrecall.search import channels
+from tailrecall.search.query import Query, Terms
+from tailrecall.search.scope import Scope
+from tailrecall_indexers.index import Array, View
+
+_RRF_K = 60  # Cormack, Clarke and Büttcher (2009)
+_SPREAD = 400  # turns reciprocal ranks into scores about as far apart as the default's
+
+
+def baseline(
+    name: str, view: View, scope: Scope, query: Query, terms: Terms, depth: int
+) -> tuple[Array, Array]:
+    """Passages, best first, and their reciprocal-rank scores."""
+    if name == "newest":
+        events = np.flatnonzero(scope.events)
+        newest = events[np.argsort(view.catalog.events["time"][events], kind="stable")[::-1]]
+        lists = [view.catalog.passages_of(newest[:depth])[0]]
+    else:
+        lists = []
+        if name != "vectors":
+            lists.append(channels.by_words(view, scope, terms.weights, depth).passages)
+        if name != "words":
+            lists.append(channels.by_meaning(view, scope, query.vector, depth).passages)
+    passages, owners = np.unique(np.concatenate(lists), return_inverse=True)
+    votes = np.concatenate([1 / (_RRF_K + 1 + np.arange(len(each))) for each in lists])
+    scores = np.bincount(owners, votes, len(passages))
+    order = np.argsort(-scores, kind="stable")
+    order = order[scope.allows(passages[order])]
+    return passages[order], scores[order] * _SPREAD

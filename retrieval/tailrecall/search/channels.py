@@ -1,0 +1,75 @@
+"""The best passages in scope, by words and by meaning."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from tailrecall.search.dedup import first_copies
+from tailrecall.search.scope import Scope
+from tailrecall_indexers.index import EXACT_ROWS, Array, View
+
+_TERM_DEPTH = 200
+
+
+class Matches(NamedTuple):
+    """Passages and their scores, best first."""
+
+    passages: Array = np.empty(0, np.int64)
+    scores: Array = np.empty(0)
+
+    def where(self, keep: Array | slice) -> "Matches":
+        return Matches(self.passages[keep], self.scores[keep])
+
+
+def by_words(view: View, scope: Scope, weights: Mapping[str, float], depth: int) -> Matches:
+    if not weights:
+        return Matches()
+    return _enough(lambda limit: view.lexical.search(weights, limit, _narrow(scope)), scope, depth)
+
+
+def by_term(view: View, scope: Scope, term: str, weight: float) -> Matches:
+    """Where one term matches best. This feeds signals only, so it does not dig for more."""
+    found = _fetch(lambda n: view.lexical.search({term: weight}, n, _narrow(scope)), _TERM_DEPTH)[0]
+    return found.where(scope.events[scope.catalog.passages["event"][found.passages]])
+
+
+def by_meaning(view: View, scope: Scope, vector: Array | None, depth: int) -> Matches:
+    index = view.vectors
+    if vector is None or index is None or not len(index):
+        return Matches()
+    among = None
+    if scope.count <= min(EXACT_ROWS, len(scope.events) // 2):
+        rows = index.rows[scope.catalog.passages_of(np.flatnonzero(scope.events))[0]]
+        among = rows[rows >= 0]
+    return _enough(lambda limit: index.search(vector, limit, among), scope, depth)
+
+
+def _narrow(scope: Scope) -> range | None:
+    """A range is slower to search than the whole, unless it rules out a good part."""
+    return scope.span if len(scope.span) < 0.8 * len(scope.catalog.passages) else None
+
+
+def _fetch(search: Callable[[int], tuple[Array, Array]], limit: int) -> tuple[Matches, bool]:
+    """The matches, and whether they are all there is."""
+    found = Matches(*search(limit))
+    complete = len(found.passages) < limit
+    if not complete:  # which of those tied at the cut come back depends on the index's history
+        found = found.where(found.scores > found.scores[-1])
+    return found, complete
+
+
+def _enough(search: Callable[[int], tuple[Array, Array]], scope: Scope, depth: int) -> Matches:
+    """Dig until `depth` different passages are in scope, so that no filter or flood hides one."""
+    limit = depth * 2
+    while True:
+        found, complete = _fetch(search, limit)
+        found = found.where(scope.allows(found.passages))
+        found = found.where(np.lexsort((-found.passages, -found.scores)))
+        contents = scope.catalog.passages["content"][found.passages]
+        firsts = first_copies(contents)
+        if complete or len(firsts) >= depth:
+            # Copies stay in while there is room: their sessions differ, and context tells.
+            end = firsts[depth - 1] + 1 if len(firsts) >= depth else len(contents)
+            return found.where(np.union1d(firsts[:depth], np.arange(min(end, depth * 2))))
+        limit *= 6

@@ -1,0 +1,95 @@
+"""Fill a budget with the passages that are worth the most per token."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from tailrecall.base.results import Dropped, Hit, Pack
+from tailrecall.base.tokens import TokenCounter
+from tailrecall.search.candidate import Candidate
+from tailrecall.search.dedup import Said
+from tailrecall.search.narrowing import matching_lines, smaller
+from tailrecall.search.rendering import block, excerpt
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.text import Span, framed
+
+# Scores are fitted as log-odds, so a passage's value is the exponential of its score.
+FLOOR = 7.0  # how far below the best score a passage is still worth a place
+_LABEL_TOKENS = 18
+_CHARS_PER_TOKEN = 3.5
+_SMALLEST_EXCERPT = 24
+
+
+def choose(
+    found: list[Candidate],
+    weights: Mapping[str, float],
+    budget: int,
+    count: TokenCounter,
+    floor: float,
+    opening: str = "",
+) -> tuple[list[Candidate], list[Dropped]]:
+    """The candidates that are quoted, best first, and why each other one is not."""
+    reasons = {each.entry.ref: "scores far below the best match" for each in found}
+    spent, said = dict.fromkeys(reasons, 0), Said()
+    left = budget - count(framed(_opened(opening)))
+    for place, (each, passage) in enumerate(_by_value(found, floor)):
+        event, ref = each.entry.event, each.entry.ref
+        reasons[ref] = "does not fit the budget"
+        if place and left < _least_tokens(passage, event.role == "tool"):
+            continue
+        words = event.text[passage[0] : passage[1]]
+        if (twin := said.by(each, words)) or not words.strip():
+            reasons[ref] = f"already quoted from {(twin or each).entry.ref}"
+            continue
+        is_result = event.role == "tool" and len(each.passages) > 1
+        span = matching_lines(event.text, passage, weights) if is_result else passage
+        # Only the first choice is cut down to fit: scraps of the others would be noise.
+        for cut in [span, *(() if place else smaller(event.text, span, weights))]:
+            tokens = count(block(each.entry, [*each.quoted.values(), cut], each.seen))
+            if tokens - spent[ref] <= left:
+                left, spent[ref] = left - (tokens - spent[ref]), tokens
+                each.quoted[passage] = cut
+                said.add(each, words)
+                break
+    chosen = [each for each in found if each.quoted]
+    # A host's counter need not be additive, so the whole is counted too.
+    while chosen and count(render(chosen, opening)) > budget:
+        chosen.pop().quoted.clear()
+    return chosen, [Dropped(e.entry.ref, reasons[e.entry.ref]) for e in found if not e.quoted]
+
+
+def render(chosen: list[Candidate], opening: str = "") -> str:
+    """Oldest first, so that a later statement follows the one it corrects."""
+    ordered = sorted(chosen, key=lambda each: (each.entry.time, each.entry.seq))
+    blocks = "".join(block(each.entry, each.quoted.values(), each.seen) for each in ordered)
+    return framed(_opened(opening) + blocks if blocks else opening)
+
+
+def _opened(opening: str) -> str:
+    return opening and f"{opening}From earlier:\n"
+
+
+def as_pack(
+    chosen: list[Candidate], count: TokenCounter, opening: str = "", notes: Iterable[Entry] = ()
+) -> Pack:
+    """`opening` is the state card, which quotes those `notes`."""
+    text = render(chosen, opening) if chosen or opening else ""
+    items = [Hit(entry.event, entry.event.text, 0.0, entry.ref) for entry in notes]
+    items += [each.hit(excerpt(each.entry.event.text, each.quoted.values())) for each in chosen]
+    return Pack(text, count(text) if text else 0, items)
+
+
+def _by_value(found: list[Candidate], floor: float) -> list[tuple[Candidate, Span]]:
+    """The best passage of all, then the others by estimated value per token."""
+    worth = [
+        (score - math.log(_LABEL_TOKENS + (span[1] - span[0]) / _CHARS_PER_TOKEN), each, span)
+        for each in found
+        for span, score in each.passages
+        if score >= found[0].score - floor or (each is found[0] and span == each.passages[0][0])
+    ]
+    ordered = worth[:1] + sorted(worth[1:], key=lambda item: -item[0])
+    return [(each, span) for _, each, span in ordered]
+
+
+def _least_tokens(passage: Span, may_be_cut: bool) -> float:
+    """Spares counting the passages that cannot fit."""
+    return max(_SMALLEST_EXCERPT * 0.6, (passage[1] - passage[0]) / (16 if may_be_cut else 7))

@@ -1,0 +1,74 @@
+"""Write excerpts so that archived text can only ever be read as a quotation."""
+
+import re
+from collections.abc import Iterable
+
+from tailrecall_indexers.core import Event
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.text import Span
+
+GAP = "…"
+_SOURCE_CHARS = 48
+_TERMINAL_CODES = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0e-\x1b\x7f\u202a-\u202e\u2066-\u2069]"
+)
+_FRAME_TAG = re.compile(r"<(?=[\s/]{0,9}(?:tailrecall|system-reminder))", re.IGNORECASE)
+_LABEL_SYNTAX = str.maketrans("[]<>", "()‹›")
+
+
+def label(entry: Entry, seen: int = 1) -> str:
+    return label_of(entry.event, entry.ref, seen)
+
+
+def label_of(event: Event, ref: str, seen: int = 1) -> str:
+    if event.is_note:
+        source = note_source(event).partition(" named ")[0]
+    elif event.role == "tool" or event.is_call:
+        source = f"{'call ' * event.is_call}{brief(event.tool or 'tool')}"
+        source += f" {brief(event.target)}" if event.target and not event.is_call else ""
+        source += " (failed)" * event.failed
+    else:
+        source = brief(event.speaker or ("agent" if event.delegated else event.role))
+    date = event.time.date().isoformat() if event.time else "undated"
+    return f"[{date} {source} {ref}{f' seen {seen}×' * (seen > 1)}]\n"
+
+
+def note_source(event: Event) -> str:
+    kind, _, name = brief(event.target or "", 80).partition(" ")
+    return f"{'note' if event.is_persons else 'unverified note'}: {kind} named {name}"
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def excerpt(text: str, spans: Iterable[Span]) -> str:
+    """The spans' text, with adjacent ones run together and a mark between the others."""
+    return f"\n{GAP}\n".join(text[start:end].strip("\r\n") for start, end in merged(spans)).rstrip()
+
+
+def quoted(text: str, *, blank_lines: bool = False) -> str:
+    """Every line gets a prefix, so none can pass for a label; the frame's tags are defused."""
+    text = _FRAME_TAG.sub("‹", _TERMINAL_CODES.sub("", text))
+    return "".join(f"> {line}\n" for line in text.splitlines() if blank_lines or line.strip())
+
+
+def block(entry: Entry, spans: Iterable[Span], seen: int) -> str:
+    text, spans = entry.event.text, merged(spans)
+    before = GAP * (spans[0][0] > 0)
+    after = f" {GAP}" * (spans[-1][1] < len(text.rstrip()))
+    return label(entry, seen) + quoted(before + excerpt(text, spans) + after)
+
+
+def brief(name: str, most: int = _SOURCE_CHARS) -> str:
+    name = " ".join(_TERMINAL_CODES.sub("", name).translate(_LABEL_SYNTAX).split())
+    if len(name) <= most:
+        return name
+    # A path is known by its end, a command by its start.
+    return name[:most] + GAP if " " in name else GAP + name[-most:]

@@ -1,0 +1,146 @@
+"""The one search path: query → channels → ranking → dedup → pack."""
+
+from collections.abc import Collection, Container
+from dataclasses import dataclass, field, replace
+
+from tailrecall.base.checks import check_number
+from tailrecall.base.results import Dropped, Hits, Pack
+from tailrecall.base.settings import MAX_BUDGET, Settings
+from tailrecall.base.timing import Stopwatch
+from tailrecall.base.tokens import TokenCounter
+from tailrecall.search import packer
+from tailrecall.search.candidate import Candidate
+from tailrecall.search.dedup import deduplicate, deduplicate_excerpts
+from tailrecall.search.deep import RERANKED, rerank
+from tailrecall.search.query import Query, Terms, checked, choose_terms
+from tailrecall.search.ranker import Ranker
+from tailrecall.search.scope import Filters, Scope, check_filters
+from tailrecall.search.sources import Sources
+from tailrecall.state import visibility
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import now, parse_end
+from tailrecall_indexers.index import Follower, VectorStore, View, passage_key
+
+MAX_HITS = 1000
+_TOKENS_PER_CANDIDATE = 25
+
+
+@dataclass(frozen=True)
+class InView:
+    """What a step's model can see already, and so is not to be given again."""
+
+    events: Collection[int]
+    passages: Container[int]  # by content hash
+    indexed: int  # how many events the index must hold to search all the others
+
+
+@dataclass
+class Findings:
+    found: list[Candidate] = field(default_factory=list)
+    dropped: list[Dropped] = field(default_factory=list)
+    terms: Terms = field(default_factory=Terms)
+    left_out: dict[str, str] = field(default_factory=dict)  # sources, with the cause
+
+
+@dataclass(frozen=True)
+class Searcher:
+    space: Workspace
+    index: Follower
+    vectors: VectorStore
+    sources: Sources
+    settings: Settings
+    count_tokens: TokenCounter
+
+    def search(self, text: str, k: int, filters: Filters, *, deep: bool) -> Hits:
+        check_number("k", k, MAX_HITS)
+        findings = self._ask(text, k + k // 2 + 5, filters, Stopwatch(), deep=deep)
+        hits = Hits(each.hit() for each in findings.found[:k])
+        hits.left_out = findings.left_out
+        return hits
+
+    def recall(self, text: str, budget: int | None, filters: Filters, *, deep: bool) -> Pack:
+        budget, watch, count = self.budget(budget), Stopwatch(), self.count_tokens
+        findings = self._ask(text, candidates_for(budget), filters, watch, deep=deep)
+        chosen, dropped = packer.choose(
+            findings.found, findings.terms.weights, budget, count, packer.FLOOR
+        )
+        pack = packer.as_pack(chosen, count)
+        watch.lap("pack")
+        dropped = findings.dropped + dropped
+        return replace(pack, dropped=dropped, timings=watch.laps, left_out=findings.left_out)
+
+    def budget(self, given: int | None) -> int:
+        return self.settings.budget if given is None else check_number("budget", given, MAX_BUDGET)
+
+    def find(
+        self,
+        query: Query,
+        count: int,
+        filters: Filters,
+        watch: Stopwatch,
+        in_view: InView | None = None,
+    ) -> Findings:
+        """With `in_view`, the search is a step's, which also leaves out what is quarantined."""
+        # Nothing of an isolated session is sent to another service.
+        private = self.space.register().isolated & {*query.own, self.space.caller.agent_in}
+        asks_sources = self.sources.configured and query.text and not private
+        pending = self.sources.begin(query.text, count, filters) if asks_sources else None
+        view = self.index.current(in_view.indexed if in_view else None)
+        watch.lap("index")
+        if query.text and view.vectors and self.settings.ranker not in ("words", "newest"):
+            vector = self.vectors.embedder().query(query.text, query.embedded_tokens)
+            query = replace(query, vector=vector)
+        watch.lap("embed")
+        findings = self.index.read(lambda v: self._rank(v, query, count, filters, in_view), view)
+        watch.lap("rank")
+        findings.found, findings.dropped = deduplicate(findings.found)
+        watch.lap("dedup")
+        if pending:
+            fused, findings.left_out = self.sources.fuse(pending, findings.found)
+            wanted = [each for each in fused if not in_view or _may_volunteer(each, in_view)]
+            findings.found, dropped = deduplicate_excerpts(wanted)
+            findings.dropped += dropped
+            watch.lap("sources")
+        return findings
+
+    def _ask(
+        self, text: str, count: int, filters: Filters, watch: Stopwatch, *, deep: bool
+    ) -> Findings:
+        check_filters(filters)
+        as_of = filters.get("as_of")
+        query = Query(checked(text), now=parse_end(as_of) if as_of else None)
+        findings = self.find(query, max(count, RERANKED) if deep else count, filters, watch)
+        if deep:
+            findings.found = rerank(findings.found, query.text, self.settings.reranker)
+            watch.lap("rerank")
+        return findings
+
+    def _rank(
+        self, view: View, query: Query, count: int, filters: Filters, in_view: InView | None
+    ) -> Findings:
+        register, ledger, catalog = self.space.register(), self.space.ledger, view.catalog
+        asking = filter(None, [*query.own[:1], self.space.caller.agent_in])
+        own = [name for session in asking for name in register.lineage.family(session)]
+        own.append(filters.get("session") or "")
+        hidden = visibility.withheld(register, catalog, query.now or now(), own)
+        quarantined = visibility.quarantined(register, catalog, ledger)
+        if in_view:
+            hidden |= quarantined
+            hidden[[seq for seq in in_view.events if seq < len(hidden)]] = True
+        scope = Scope.of(catalog, filters, hidden, in_view.passages if in_view else None)
+        if not scope.count or not query.text:
+            return Findings()
+        terms = choose_terms(query, view.lexical, catalog.speakers)
+        found = Ranker(view, ledger, scope, query, terms, self.settings).best(count)
+        for candidate in found:
+            candidate.quarantined = bool(quarantined[candidate.entry.seq])
+        return Findings(found, terms=terms)
+
+
+def candidates_for(budget: int) -> int:
+    return min(max(budget // _TOKENS_PER_CANDIDATE, 10), MAX_HITS)
+
+
+def _may_volunteer(candidate: Candidate, in_view: InView) -> bool:
+    key = passage_key(candidate.entry.event, candidate.passages[0][0])
+    return not (candidate.quarantined or key in in_view.passages)

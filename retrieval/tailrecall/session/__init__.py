@@ -1,0 +1,1 @@
+"""A live session: recording its events, and recalling unasked."""

@@ -1,0 +1,84 @@
+"""Write what a host hands over."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tailrecall.base.checks import session_name
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import Event, InputError, now, storable
+from tailrecall_indexers.intake import draft, sighting
+from tailrecall_indexers.ledger import Draft, changes
+from tailrecall_indexers.text import OPEN, Redactor, quoted_refs
+
+log = logging.getLogger("tailrecall")
+
+
+def add(space: Workspace, events: Iterable[Event], redact: Redactor) -> int:
+    """The whole batch is refused if any of its ids is already archived with another text."""
+    batch = _drafts(_checked(events), redact)
+    if not batch:
+        return 0
+    with space.ledger.writing() as writer:
+        appended = writer.append(batch)
+        for position in appended.conflicts:
+            problem = _conflict(batch[position].event)
+            raise InputError(f"{problem}: give the new text a new id. Nothing was added.")
+    return appended.new
+
+
+def add_live(space: Workspace, events: Iterable[Event], redact: Redactor) -> list[str]:
+    """A host's batch is never refused for a conflict. Returns the ids that were archived."""
+    given = [event if event.time else replace(event, time=now()) for event in _checked(events)]
+    batch, sightings = _drafts(given, redact), list(filter(None, map(sighting, given)))
+    if batch or sightings:
+        with space.ledger.writing() as writer:
+            for position in writer.append(batch).conflicts:
+                log.warning("%s, which stays", _conflict(batch[position].event))
+            for change in sightings:
+                writer.record(change)
+    return [each.event.id for each in batch]
+
+
+def _checked(events: Iterable[Event]) -> list[Event]:
+    given: list[Event] = [events] if isinstance(events, Event) else list(events)
+    if odd := [type(event).__name__ for event in given if not isinstance(event, Event)]:
+        raise InputError(f"events must be tailrecall.Event objects, not {odd[0]}")
+    return given
+
+
+def _drafts(events: list[Event], redact: Redactor) -> list[Draft]:
+    return [drafted for event in events if (drafted := draft(event, redact))]
+
+
+def _conflict(event: Event) -> str:
+    return f"event {event.id!r} of session {event.session!r} is archived with another text"
+
+
+def compacted(space: Workspace, session: str, keep_from: str | None) -> None:
+    session = session_name(session)
+    if keep_from is not None and not space.ledger.find(session, storable(keep_from)):
+        raise InputError(f"keep_from: session {session!r} has no event {keep_from!r:.60}")
+    space.record(changes.Compacted(keep_from=keep_from and storable(keep_from)), session)
+
+
+def showing(space: Workspace, name: str, events: Iterable[Event]) -> list[Event]:
+    given = _checked(events)
+    ids, refs = {e.id for e in given}, {ref for e in given for ref in quoted_refs(e.text)}
+    with space.live_session(name := session_name(name)) as session:
+        shown = [*session.events.values(), *session.cooled.values()]
+        lost = [each.ref for each in shown if each.id not in ids]
+        # A card that only lists notes has no label to be found by.
+        any_pack = any(OPEN in event.text for event in given)
+        packs = [p.key for p in session.injections if not (p.refs & refs if p.refs else any_pack)]
+        if lost or packs:
+            space.record(changes.LostFromView(events=lost, packs=packs), name)
+        known = {each.id for each in shown}
+    return [event for event in given if event.id not in known]
+
+
+def forked(space: Workspace, session: str, parent: str) -> None:
+    session, parent = session_name(session), session_name(parent)
+    with space.ledger.writing() as writer:
+        change = space.change(changes.Forked(parent=parent), session)
+        writer.record(replace(change, key=f"fork {session} {parent}"))

@@ -1,0 +1,40 @@
+"""Which session came from which. Isolation, forgetting, notes and recall all ask here."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from tailrecall_indexers.ledger import SessionFacts
+
+
+class Lineage:
+    def __init__(self, children: Iterable[SessionFacts] = ()) -> None:
+        self._facts = {each.session: each for each in children}
+        self._subagents = defaultdict[str | None, list[str]](list)
+        for each in self._facts.values():
+            if each.relation == "subagent":
+                self._subagents[each.parent].append(each.session)
+
+    @property
+    def children(self) -> Iterable[str]:
+        """All sessions that have a parent."""
+        return self._facts.keys()
+
+    def ancestors(self, session: str, *, forks_only: bool = False) -> list[str]:
+        """The session, its parent, and so on. A fork shares their past; a subagent does not."""
+        names = [session]
+        while (facts := self._facts.get(names[-1])) and facts.parent not in (None, *names):
+            if forks_only and facts.relation != "fork":
+                break
+            names.append(str(facts.parent))
+        return names
+
+    def with_subagents(self, sessions: Iterable[str]) -> list[str]:
+        """The sessions, and all that worked for them at any depth."""
+        names = list(dict.fromkeys(sessions))
+        for name in names:
+            names += [each for each in self._subagents.get(name, ()) if each not in names]
+        return names
+
+    def family(self, session: str) -> list[str]:
+        """Those that isolation does not close to this one: its ancestors and their subagents."""
+        return self.with_subagents(self.ancestors(session))

@@ -1,0 +1,248 @@
+"""What the model can still see in a session, worked out from the ledger.
+
+Nothing here is stored, so it survives a restart and is the same in every process.
+"""
+
+import heapq
+import threading
+from collections import Counter, OrderedDict, deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from tailrecall.state.cost import Tally
+from tailrecall_indexers.index import passage_key
+from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes, in_order
+from tailrecall_indexers.text import cut
+
+_CACHED_SESSIONS = 256
+_RECENT_TURNS = 4
+_RECENT_CHARS = 800
+_LATEST_CHARS = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """An event in the model's request. `receipt` and `released` are set once it is cooled."""
+
+    ref: str
+    id: str
+    passages: list[int]
+    role: str
+    chars: int
+    receipt: str = ""
+    released: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Injection:
+    """A pack in the model's request. `position` is how many events came before it."""
+
+    key: str
+    position: int
+    time: datetime
+    tokens: int
+    refs: frozenset[str]
+    passages: list[int]
+    listed: frozenset[str] = frozenset()  # notes that it names without quoting them
+    void: frozenset[str] = frozenset()  # notes that it says are no longer in force
+
+
+class LiveSession:
+    def __init__(self, ledger: Ledger, name: str) -> None:
+        self.name = name
+        self.lock = threading.RLock()
+        self.events: dict[int, Shown] = {}  # those in view
+        self.cooled: dict[int, Shown] = {}  # those whose receipt is in view instead
+        self.restored: set[int] = set()  # those that were asked back, and so stay
+        self.injections: list[Injection] = []  # the packs in view
+        self.passages: Counter[int] = Counter()  # in view, as part of an event or of a pack
+        self.recent: deque[str] = deque(maxlen=_RECENT_TURNS)
+        self.latest_words = ""  # the last prompt, or what the agent has said and done since
+        self.mid_task = False
+        self.last_ref = ""
+        self.resets = 0  # how often something has left the view
+        self.briefed: datetime | None = None  # when it last had a state card, or the chance of one
+        self.cooling: bool | None = None  # None leaves it to the settings
+        self.tally = Tally()
+        self.heads = Heads()
+        self._replying = False
+        self._ledger = ledger
+
+    @property
+    def injected_tokens(self) -> int:
+        return sum(each.tokens for each in self.injections)
+
+    @property
+    def released_tokens(self) -> int:
+        return sum(each.released for each in self.cooled.values())
+
+    def advance(self, heads: Heads, descendants: frozenset[str] = frozenset()) -> None:
+        """Apply the session's events and changes up to `heads`, in the order they happened."""
+        start, ledger = self.heads, self._ledger
+        recent = ledger.changes(start.changes, self.name) if heads.changes > start.changes else []
+        recent = [c for c in recent if c.seq < heads.changes and c.position <= heads.events]
+        entries = ledger.follow(start.events, self.name) if heads.events > start.events else ()
+        both: list[Iterable[Change | Entry]] = [recent, entries]
+        for item in heapq.merge(*both, key=in_order):
+            if isinstance(item, Entry):
+                if item.seq < heads.events:
+                    self._see(item)
+            else:
+                self._apply(item, descendants)
+        self.heads = heads
+
+    def _apply(self, change: Change, descendants: frozenset[str]) -> None:
+        match body := change.body:
+            case changes.Forked():
+                self._inherit(change, body, descendants)
+            case changes.Stepped():
+                self._on_step(change, body)
+            case changes.PackSeen():
+                self._on_pack_seen(change, body)
+            case changes.Compacted():
+                self._on_compaction(change, body)
+            case changes.Shortened():
+                self._lose([self._seq(self.name, body.event)], [])
+            case changes.LostFromView():
+                self._lose([e.seq for e in self._ledger.by_ref(body.events).values()], body.packs)
+                self.briefed = None
+            case changes.Cooled():
+                self._on_cooled(body)
+            case changes.Restored():
+                self._on_restored(body)
+            case changes.CoolingSwitched():
+                self.cooling = body.on
+                self.restored.clear()
+            case changes.ReadBack():
+                self.tally.read_back += body.tokens
+
+    def _see(self, entry: Entry) -> None:
+        event = entry.event
+        self.events[entry.seq] = Shown(
+            entry.ref, event.id, _passages(entry), event.role, len(event.text)
+        )
+        self.passages.update(self.events[entry.seq].passages)
+        self.last_ref = entry.ref
+        if event.role != "tool" and not event.tool:
+            self.recent.append(event.text[:_RECENT_CHARS])
+        if event.role == "user":
+            self.latest_words, self.mid_task = event.text[:_LATEST_CHARS], False
+        elif event.role == "assistant":
+            if not self._replying:
+                self.tally.request(self.released_tokens, self.injected_tokens)
+            said = (event.target or "") if event.tool else event.text
+            said = f"{self.latest_words}\n{said}" if self._replying else said
+            self.latest_words, self.mid_task = said[:_LATEST_CHARS], True
+        self._replying = event.role == "assistant"
+
+    def _on_step(self, change: Change, step: changes.Stepped) -> None:
+        self.briefed = change.time if step.briefed else self.briefed
+        if step.tokens:
+            self.tally.injected += step.tokens
+            notes = frozenset(step.listed), frozenset(step.void)
+            self._inject(change, step.tokens, step.refs, step.passages, *notes)
+
+    def _on_pack_seen(self, change: Change, pack: changes.PackSeen) -> None:
+        known = {ref for each in self.injections for ref in each.refs}
+        if new := [ref for ref in pack.refs if ref not in known]:
+            entries = self._ledger.by_ref(new).values()
+            self._inject(change, pack.tokens, new, [key for e in entries for key in _passages(e)])
+
+    def _inject(
+        self,
+        change: Change,
+        tokens: int,
+        refs: list[str],
+        quoted: list[int],
+        *notes: frozenset[str],
+    ) -> None:
+        where = change.key, change.position, change.time
+        self.injections.append(Injection(*where, tokens, frozenset(refs), quoted, *notes))
+        self.passages.update(quoted)
+
+    def _on_compaction(self, change: Change, compaction: changes.Compacted) -> None:
+        kept = self._seq(self.name, compaction.keep_from)
+        events = [seq for seq in (*self.events, *self.cooled) if kept < 0 or seq < kept]
+        # A log can tell of a compaction late, after the next pack has been given.
+        older = [each for each in self.injections if each.time <= change.time]
+        self._lose(events, [each.key for each in older if kept < 0 or each.position <= kept])
+        if self.briefed and self.briefed <= change.time:
+            self.briefed = None
+
+    def _on_cooled(self, batch: changes.Cooled) -> None:
+        receipts = {each.ref: each for each in batch.receipts}
+        for seq, shown in list(self.events.items()):
+            if receipt := receipts.get(shown.ref):
+                self._lose([seq], [])
+                self.cooled[seq] = replace(shown, receipt=receipt.text, released=receipt.released)
+                self.tally.released += receipt.released
+        self.tally.swap(batch.recomputed)
+
+    def _on_restored(self, batch: changes.Restored) -> None:
+        for seq, shown in list(self.cooled.items()):
+            if shown.ref in batch.refs:
+                self.events[seq] = self.cooled.pop(seq)
+                self.passages.update(shown.passages)
+                self.restored.add(seq)
+        self.tally.swap(batch.recomputed)
+
+    def _inherit(self, change: Change, fork: changes.Forked, descendants: frozenset[str]) -> None:
+        """Take over what the parent had in view at the moment of the fork."""
+        if fork.parent in descendants:
+            return
+        last, parent = self._seq(fork.parent, fork.after), LiveSession(self._ledger, fork.parent)
+        upto = Heads(events=last + 1 if last >= 0 else change.position, changes=change.seq)
+        parent.advance(upto, descendants | {self.name})
+        self.events, self.cooled = parent.events | self.events, parent.cooled | self.cooled
+        self.restored |= parent.restored
+        self.injections[:0] = parent.injections
+        self.passages += parent.passages
+        self.recent = deque([*parent.recent, *self.recent], _RECENT_TURNS)
+        self.briefed = self.briefed or parent.briefed
+        self.cooling = parent.cooling if self.cooling is None else self.cooling
+
+    def _lose(self, events: Iterable[int], packs: list[str]) -> None:
+        self.resets += 1
+        gone = [each.passages for each in self.injections if each.key in packs]
+        self.injections = [each for each in self.injections if each.key not in packs]
+        for seq in events:
+            self.cooled.pop(seq, None)
+            gone += [self.events.pop(seq).passages] if seq in self.events else []
+        for key in (key for passages in gone for key in passages):
+            self.passages[key] -= 1
+            if self.passages[key] <= 0:
+                del self.passages[key]
+
+    def _seq(self, session: str, id: str | None) -> int:
+        entry = self._ledger.find(session, id) if id else None
+        return entry.seq if entry else -1
+
+
+def _passages(entry: Entry) -> list[int]:
+    return [passage_key(entry.event, span) for span in cut(entry.event.text)]
+
+
+class LiveSessions:
+    """The sessions that this process has served lately."""
+
+    def __init__(self) -> None:
+        self._cache: OrderedDict[tuple[str, str, int], LiveSession] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def current(self, ledger: Ledger, name: str) -> Iterator[LiveSession]:
+        key = ledger.workspace, name, ledger.heads().generation
+        with self._lock:
+            session = self._cache.setdefault(key, LiveSession(ledger, name))
+            self._cache.move_to_end(key)
+            if len(self._cache) > _CACHED_SESSIONS:
+                self._cache.popitem(last=False)
+        with session.lock:
+            try:
+                session.advance(ledger.heads())  # read again: the lock's last holder has written
+            except BaseException:
+                self._cache.pop(key, None)  # it is half advanced
+                raise
+            yield session

@@ -1,0 +1,73 @@
+"""The note: a durable piece of evidence, with its authority, validity and citations."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from tailrecall.state.note_names import made_from
+from tailrecall_indexers.core import now
+
+KINDS = ("preference", "decision", "lesson", "fact", "asset", "goal", "to-do")
+SCOPES = ("workspace", "user")
+DOMAINS = ("user_fact", "user_preference", "work", "experience", "style", "external_fact")
+AUTHORITIES = (
+    *("system_policy", "user_explicit", "user_correction", "single_observation"),
+    *("agent_inference", "agent_self_evaluation", "external_information"),
+)
+TRUSTED = AUTHORITIES[:3]  # only these can state a preference or a style
+USER_WORKSPACE = "tailrecall-user"  # the home of notes that apply everywhere
+MAX_NOTE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Note:
+    """One revision of a note. `states` holds each state that it has had, and since when.
+
+    A state is active, proposed, rejected, superseded, done or dropped.
+    """
+
+    ref: str
+    text: str
+    name: str
+    kind: str
+    scope: str
+    authority: str
+    domain: str
+    time: datetime
+    states: tuple[tuple[datetime, str], ...]
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    citations: tuple[str, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    actor: str = ""
+    reason: str = ""
+    cited_in: str | None = None  # for a user note, the workspace whose events it cites
+
+    @property
+    def state(self) -> str:
+        """A correction that has yet to start has not superseded it."""
+        begun = (s for since, s in reversed(self.states) if s != "superseded" or since <= now())
+        return next(begun, "superseded")
+
+    @property
+    def named(self) -> bool:
+        return not made_from(self.name, self.text)
+
+    @property
+    def trusted(self) -> bool:
+        return self.authority in TRUSTED
+
+    def state_at(self, time: datetime) -> str | None:
+        return next((state for since, state in reversed(self.states) if since <= time), None)
+
+    def holds_at(self, time: datetime) -> bool:
+        valid = (self.valid_from or time) <= time and not (
+            self.valid_until and self.valid_until <= time
+        )
+        return valid and self.state_at(time) == "active"
+
+
+def note_to_json(note: Note) -> dict[str, Any]:
+    record = {name: value for name, value in vars(note).items() if name != "states"}
+    times = {n: value.isoformat() for n, value in record.items() if isinstance(value, datetime)}
+    return record | times | {"state": note.state}

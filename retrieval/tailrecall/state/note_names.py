@@ -1,0 +1,32 @@
+"""A note's name is given by someone, or else made from its first words."""
+
+import re
+
+from tailrecall_indexers.core import handle
+
+NAME = re.compile(r"[^\W_][\w.-]{0,63}")
+
+
+def slug(text: str) -> str:
+    return "-".join(_words(text)[:6])[:48].strip("-") or "note"
+
+
+def made_from(name: str, text: str) -> bool:
+    """Such a name repeats the text, and is no claim to stand in for another note."""
+    return name.startswith(slug(text))
+
+
+def name_from(label: str) -> str:
+    """A file's or another tool's name, made fit. Labels that differ only at the end stay apart."""
+    if NAME.fullmatch(label.casefold()):
+        return label.casefold()
+    whole = slug(label) == "-".join(_words(label))
+    return slug(label) if whole else distinct(slug(label), label)
+
+
+def distinct(name: str, source: str) -> str:
+    return f"{name[:56]}-{handle(source)[:4]}"
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text[:300].casefold())

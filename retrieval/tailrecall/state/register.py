@@ -1,0 +1,165 @@
+"""What a workspace's changes add up to: its notes, and what is forgotten, isolated or released."""
+
+import threading
+from copy import copy
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from tailrecall.state.lineage import Lineage
+from tailrecall.state.note import Note
+from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes
+
+
+@dataclass
+class Register:
+    """Never changed once it is handed out, so readers need no lock."""
+
+    all_notes: dict[str, Note] = field(default_factory=dict)  # forgotten ones too, oldest first
+    entries: dict[str, Entry] = field(default_factory=dict)  # of notes, and of what they replace
+    restated: dict[str, list[int]] = field(default_factory=dict)  # events that a note stands for
+    forgettings: dict[str, frozenset[int]] = field(default_factory=dict)  # by the change's key
+    forgotten: frozenset[int] = frozenset()
+    isolation: dict[str, bool] = field(default_factory=dict)  # sessions isolated, or published
+    lineage: Lineage = field(default_factory=Lineage)
+    isolated: frozenset[str] = frozenset()  # with their forks and subagents
+    verdicts: dict[str, bool] = field(default_factory=dict)  # on quarantined refs: released or not
+    distilled: str | None = None  # the last event that distillation has seen
+    version: int = 0  # how many changes are in it
+
+    @property
+    def notes(self) -> list[Note]:
+        every = self.all_notes.values()
+        return [note for note in every if self.entries[note.ref].seq not in self.forgotten]
+
+    def holding(self, time: datetime) -> list[Note]:
+        """A workspace's note masks a user note whose name it was given, given the authority."""
+        valid = [note for note in self.notes if note.holds_at(time)]
+        masks = {n.name: n for n in valid if n.scope == "workspace" and n.named}
+        return [
+            note
+            for note in valid
+            if note.scope == "workspace"
+            or note.name not in masks
+            or masks[note.name].trusted < note.trusted
+        ]
+
+    def without_user_notes(self) -> "Register":
+        theirs = {self.entries[ref].seq for ref, n in self.all_notes.items() if n.scope == "user"}
+        return replace(self, forgotten=self.forgotten | theirs) if theirs else self
+
+    def chain(self, note: Note) -> list[Note]:
+        """All revisions that are linked to this one, oldest first."""
+        refs, size = {note.ref}, 0
+        while size < (size := len(refs)):
+            for each in self.all_notes.values():
+                if not refs.isdisjoint(links := {each.ref, *each.supersedes}):
+                    refs |= links
+        return [each for each in self.notes if each.ref in refs]
+
+    def outdated(self, time: datetime) -> set[int]:
+        """The notes that do not hold at that time, and the events that notes have replaced."""
+        holding = {note.ref for note in self.holding(time)}
+        seqs = {self.entries[ref].seq for ref in self.all_notes if ref not in holding}
+        visible = {note.ref for note in self.notes}
+        for note in self.all_notes.values():
+            if note.state_at(time) not in (None, "proposed", "rejected"):
+                seqs.update(self.restated[note.ref])
+                if note.ref not in visible:
+                    continue
+                replaced = (ref for ref in note.supersedes if ref not in self.all_notes)
+                seqs.update(self.entries[ref].seq for ref in replaced if ref in self.entries)
+        return seqs
+
+    def after(self, recent: list[Change], lineage: Lineage, ledger: Ledger) -> "Register":
+        new = Register(**{name: copy(value) for name, value in vars(self).items()})
+        new.version, new.lineage = self.version + len(recent), lineage
+        for change in recent:
+            new._apply(change, ledger)
+        if new.forgettings != self.forgettings:
+            new.forgotten = frozenset().union(*new.forgettings.values())
+        if new.isolation:
+            new.isolated = frozenset(filter(new._is_isolated, {*new.isolation, *lineage.children}))
+        return new
+
+    def _is_isolated(self, session: str) -> bool:
+        """The nearest ancestor that was isolated or published decides."""
+        ancestors = self.lineage.ancestors(session)
+        return next((self.isolation[name] for name in ancestors if name in self.isolation), False)
+
+    def _apply(self, change: Change, ledger: Ledger) -> None:
+        match body := change.body:
+            case changes.NoteWritten():
+                self._add(change, body, ledger)
+            case changes.NoteStateSet():
+                self._set(body.ref, body.state, change.time)
+            case changes.Forgot():
+                seqs = [entry.seq for entry in ledger.by_ref(body.refs).values()]
+                for session, count in body.sessions.items():
+                    seqs += ledger.seqs(session)[:count]
+                self.forgettings[change.key] = frozenset(seqs)
+            case changes.ForgettingUndone():
+                self.forgettings.pop(body.forget, None)
+            case changes.Isolated() | changes.Published():
+                self.isolation[body.session] = isinstance(body, changes.Isolated)
+            case changes.Verdict():
+                self.verdicts[body.ref] = body.released
+            case changes.Distilled() if not body.error:
+                self.distilled = body.upto
+
+    def _add(self, change: Change, written: changes.NoteWritten, ledger: Ledger) -> None:
+        found = ledger.by_ref([written.ref, *written.supersedes, *written.restates])
+        if written.cited_in not in (None, ledger.workspace):  # here, those refs are other events
+            found = {ref: entry for ref, entry in found.items() if entry.event.is_note}
+        self.entries |= found
+        self.restated[written.ref] = [found[ref].seq for ref in written.restates if ref in found]
+        self.all_notes[written.ref] = Note(
+            ref=written.ref,
+            text=found[written.ref].event.text,
+            name=written.name,
+            kind=written.kind,
+            scope=written.scope,
+            authority=written.authority,
+            domain=written.domain,
+            time=change.time,
+            states=((change.time, written.state),),
+            valid_from=written.valid_from,
+            valid_until=written.valid_until,
+            citations=tuple(written.citations),
+            supersedes=tuple(written.supersedes),
+            actor=change.actor,
+            reason=written.reason,
+            cited_in=written.cited_in,
+        )
+        if written.state not in ("proposed", "rejected"):
+            # A correction that starts later leaves the old note standing until then.
+            since = max(change.time, written.valid_from or change.time)
+            for ref in written.supersedes:
+                self._set(ref, "superseded", since)
+
+    def _set(self, ref: str, state: str, time: datetime) -> None:
+        if note := self.all_notes.get(ref):
+            self.all_notes[ref] = replace(note, states=(*note.states, (time, state)))
+
+
+class Registers:
+    """Each workspace's register, kept up with its ledger."""
+
+    def __init__(self) -> None:
+        self._cache: dict[str, tuple[Heads, Register]] = {}
+        self._lock = threading.Lock()
+
+    def current(self, ledger: Ledger) -> Register:
+        heads = ledger.heads()
+        with self._lock:
+            seen, register = self._cache.get(ledger.workspace, (Heads(), Register()))
+            if heads.generation > seen.generation:
+                seen, register = Heads(), Register()
+            if heads.changes > seen.changes or heads.links > seen.links:
+                new = [c for c in ledger.changes(seen.changes, "") if c.seq < heads.changes]
+                lineage = register.lineage
+                if heads.links > seen.links:
+                    lineage = Lineage(ledger.session_facts(with_parent=True).values())
+                if new or lineage is not register.lineage:
+                    register = register.after(new, lineage, ledger)
+                self._cache[ledger.workspace] = heads, register
+            return register

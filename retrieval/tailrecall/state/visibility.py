@@ -1,0 +1,36 @@
+"""What the register keeps out of a search."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+import numpy as np
+
+from tailrecall.state.register import Register
+from tailrecall_indexers.core import Event
+from tailrecall_indexers.index import Array, Catalog, name_key
+from tailrecall_indexers.ledger import Ledger
+from tailrecall_indexers.text import Trait, is_suspect
+
+
+def withheld(register: Register, catalog: Catalog, time: datetime, own: Collection[str]) -> Array:
+    """For each event: is it forgotten, outdated at that time, or in another's isolated session?"""
+    hidden = np.zeros(len(catalog.events), bool)
+    for group in (register.forgotten, register.outdated(time)):
+        seqs = np.fromiter(group, np.int64, len(group))
+        hidden[seqs[seqs < len(hidden)]] = True
+    if isolated := register.isolated.difference(own):
+        hidden |= np.isin(catalog.events["session"], list(map(name_key, isolated)))
+    return hidden
+
+
+def is_quarantined(register: Register, ref: str, event: Event) -> bool:
+    """Whether the event looks like a prompt injection, and nobody has released it."""
+    return not register.verdicts.get(ref) and is_suspect(event)
+
+
+def quarantined(register: Register, catalog: Catalog, ledger: Ledger) -> Array:
+    """`is_quarantined` for each event, from the trait that was set when it was indexed."""
+    held: Array = catalog.events["traits"] & Trait.SUSPECT.value > 0
+    if released := [ref for ref, verdict in register.verdicts.items() if verdict]:
+        held[[e.seq for e in ledger.by_ref(released).values() if e.seq < len(held)]] = False
+    return held

@@ -1,0 +1,76 @@
+"""One workspace's ledger and the state that it adds up to, as one caller may see them."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+
+from tailrecall.base.checks import tidy_ref
+from tailrecall.state.live_sessions import LiveSession, LiveSessions
+from tailrecall.state.register import Register, Registers
+from tailrecall_indexers.core import NotFoundError
+from tailrecall_indexers.ledger import Change, Database, Entry, Ledger, changes
+
+
+@dataclass(frozen=True)
+class Caller:
+    actor: str = "user"  # whom the audit trail names
+    agent_in: str | None = None  # for an agent, its session or ""; None for a person
+    sees_user_notes: bool = True
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """It knows nothing of settings, indexes or models: those who need them are given them."""
+
+    ledger: Ledger
+    caller: Caller = Caller()
+    _registers: Registers = field(default_factory=Registers)
+    _live_sessions: LiveSessions = field(default_factory=LiveSessions)
+
+    @property
+    def name(self) -> str:
+        return self.ledger.workspace
+
+    @property
+    def database(self) -> Database:
+        return self.ledger.database
+
+    @property
+    def shared(self) -> bool:
+        """Whether this is a team's store, which has no user notes and no Markdown files."""
+        return self.database.shared
+
+    def named(self, name: str) -> "Workspace":
+        """Another workspace of the same store, for the same caller."""
+        return self if name == self.name else replace(self, ledger=Ledger(self.database, name))
+
+    def register(self) -> Register:
+        register = self._registers.current(self.ledger)
+        return register if self.caller.sees_user_notes else register.without_user_notes()
+
+    def live_session(self, name: str) -> AbstractContextManager[LiveSession]:
+        """What that session's model has in view. Other threads wait until the block ends."""
+        return self._live_sessions.current(self.ledger, name)
+
+    def readable(self, entry: Entry) -> bool:
+        """A person can look into an isolated session, and another session's agent cannot."""
+        register, session, agent_in = self.register(), entry.event.session, self.caller.agent_in
+        if entry.seq in register.forgotten:
+            return False
+        if agent_in is None or session not in register.isolated:
+            return True
+        return session in register.lineage.family(agent_in)
+
+    def entry(self, ref: str) -> Entry:
+        wanted = tidy_ref(ref)
+        entry = self.ledger.by_ref([wanted]).get(wanted)
+        if entry is None or not self.readable(entry):
+            raise NotFoundError(f"no ref {wanted!r:.40} in the workspace {self.name}")
+        return entry
+
+    def change(self, body: changes.Body, session: str = "") -> Change:
+        """A change in the caller's name, yet to be recorded."""
+        return Change(body, session, self.caller.actor)
+
+    def record(self, body: changes.Body, session: str = "") -> None:
+        with self.ledger.writing() as writer:
+            writer.record(self.change(body, session))
