@@ -125,7 +125,8 @@ def test_what_the_hooks_missed_is_picked_up_from_the_log(cli, memory, store, scr
 
 def test_the_hook_imports_only_the_standard_library(service):
     command = [sys.executable, "-X", "importtime", "-m", "tailrecall", "hook", "codex"]
-    report = subprocess.run(command, input=b'{"hook_event_name": ""}', capture_output=True).stderr
+    payload = json.dumps({"hook_event_name": "Stop", "session_id": "s", "cwd": "/srv/shop"})
+    report = subprocess.run(command, input=payload.encode(), capture_output=True).stderr
     names = [row.rpartition("|")[2].strip() for row in report.decode().splitlines()]
     own = {name.partition(".")[0] for name in names[names.index("tailrecall") :]}
-    assert own - sys.stdlib_module_names == {"tailrecall", "tailrecall_indexers"}
+    assert own - sys.stdlib_module_names == {"tailrecall"}

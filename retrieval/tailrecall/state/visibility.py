@@ -23,13 +23,8 @@ def withheld(register: Register, catalog: Catalog, time: datetime, own: Collecti
     return hidden
 
 
-def is_quarantined(register: Register, ref: str, event: Event) -> bool:
-    """Whether the event looks like a prompt injection, and nobody has released it."""
-    return not register.verdicts.get(ref) and is_suspect(event)
-
-
 def quarantined(register: Register, catalog: Catalog, ledger: Ledger) -> Array:
-    """`is_quarantined` for each event, from the trait that was set when it was indexed."""
+    """For each event: does it look like a prompt injection, which nobody has released?"""
     held: Array = catalog.events["traits"] & Trait.SUSPECT.value > 0
     if released := [ref for ref, verdict in register.verdicts.items() if verdict]:
         held[[e.seq for e in ledger.by_ref(released).values() if e.seq < len(held)]] = False
