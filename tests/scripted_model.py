@@ -34,7 +34,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         route = self.path.partition("?")[0].rpartition("/")[2]
-        aside = route != "completions" and not request.get("tools")  # such as a session's title
+        has_tools = request.get("tools") or "additional_tools" in str(request.get("input"))
+        aside = route != "completions" and not has_tools  # such as a session's title
         reply = "Aside." if aside else self.server.next_reply(request)
         if isinstance(reply, int):
             return self.send_error(reply)
@@ -72,6 +73,9 @@ def _responses(reply):
     if isinstance(reply, str):
         content = [{"type": "output_text", "text": reply}]
         item = {"type": "message", "role": "assistant", "id": uuid4().hex, "content": content}
+    elif isinstance(reply[1], str):  # a script, in code mode
+        item = {"type": "custom_tool_call", "call_id": uuid4().hex, "name": reply[0]}
+        item["input"] = reply[1]
     else:
         item = {"type": "function_call", "call_id": uuid4().hex, "name": reply[0]}
         item["arguments"] = json.dumps(reply[1])

@@ -14,6 +14,11 @@ PROGRAMS = os.environ.get("TAILRECALL_TEST_HOSTS")
 pytestmark = pytest.mark.skipif(not PROGRAMS, reason="TAILRECALL_TEST_HOSTS is not set")
 FACT = "The ledger gateway listens on port 8417."
 ASK = "Which port does the ledger gateway listen on?"
+COMMAND = "ls no-crates"
+FAILING = {
+    "claude-code": ("Bash", {"command": COMMAND}),
+    "codex": ("exec", f"text(await tools.exec_command({{cmd: {COMMAND!r}}}))"),
+}
 
 
 def claude_code(home, model):
@@ -27,9 +32,10 @@ def claude_code(home, model):
 
 
 def codex(home, model):
+    """The model's name is a real one, since that decides whether Codex uses code mode."""
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text(
-        'model = "scripted"\nmodel_provider = "local"\ncheck_for_update_on_startup = false\n'
+        'model = "gpt-6-sol"\nmodel_provider = "local"\ncheck_for_update_on_startup = false\n'
         "[analytics]\nenabled = false\n[features]\nplugins = false\n"
         f'[model_providers.local]\nname = "local"\nbase_url = "{model.url}/v1"\n'
     )
@@ -65,4 +71,12 @@ def test_a_fact_reaches_the_next_session_once(
         expected = ["Tell me something.", FACT, ASK, "Done.", ASK, "Done."]
         eventually(lambda: len(archived(memory)) >= 6)
         assert [event.text for event in archived(memory)] == expected
-        assert "mcp__tailrecall" in json.dumps(model_server.requests[-1])
+        assert "tailrecall" in str(model_server.requests[-1]).replace("<tailrecall>", "").replace(
+            "</tailrecall>", ""
+        )
+        model_server.script.append(FAILING[host])
+        run("Count the crates.")
+        eventually(lambda: len(archived(memory)) >= 10)
+        (operation,) = memory.turns(archived(memory)[-1].session)[0].operations
+        assert (operation.call.target, operation.failed) == (COMMAND, True)
+        assert "no-crates" in operation.result.text

@@ -36,7 +36,7 @@ def test_odd_records_are_reported_by_line_and_the_rest_kept(memory, tmp_path):
         (b"", "empty"),
         (b"dear diary\n", "unknown format"),
         (b'{"colour": "red"}\n', "unknown format"),
-        (b'[{"role": "system", "content": "x"}]', "no events"),
+        (b'[{"role": "oracle", "content": "x"}]', "no events"),
         (as_lines([line(1)]).encode("utf-16"), "UTF-16"),
         (None, "No such file"),
     ],

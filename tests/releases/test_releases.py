@@ -69,7 +69,8 @@ def test_the_half_read_log_is_finished_without_duplicates(thawed, tmp_path):
     assert (report.errors, report.skipped) == ({}, [])
     found = [event for _, event in memory.events("half")]
     assert len({event.text for event in found}) == len(found)
-    assert [(e.role, e.tool) for e in found[-2:]] == [("tool", "Edit"), ("assistant", None)]
+    in_order = sorted(found, key=lambda event: event.time)
+    assert [e.role for e in in_order] == ["user", "user", "assistant", "tool", "assistant"]
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgresql"])

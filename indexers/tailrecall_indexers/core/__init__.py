@@ -22,8 +22,19 @@ from tailrecall_indexers.core.events import (
 )
 from tailrecall_indexers.core.files import replace_text, replacing
 from tailrecall_indexers.core.hashing import content_hash, handle, hash64
+from tailrecall_indexers.core.places import Places, is_excluded
 from tailrecall_indexers.core.repositories import workspace_of
-from tailrecall_indexers.core.times import from_micros, now, parse_end, parse_time, to_micros
+from tailrecall_indexers.core.times import (
+    from_local,
+    from_micros,
+    local_day,
+    now,
+    parse_end,
+    parse_start,
+    parse_time,
+    to_local,
+    to_micros,
+)
 
 __all__ = [
     "MAX_EVENT_CHARS",
@@ -35,6 +46,7 @@ __all__ = [
     "LimitError",
     "ModelError",
     "NotFoundError",
+    "Places",
     "Role",
     "StoreError",
     "TailrecallError",
@@ -42,15 +54,20 @@ __all__ = [
     "content_hash",
     "event_from_json",
     "event_to_json",
+    "from_local",
     "from_micros",
     "handle",
     "hash64",
+    "is_excluded",
+    "local_day",
     "now",
     "parse_end",
+    "parse_start",
     "parse_time",
     "replace_text",
     "replacing",
     "storable",
+    "to_local",
     "to_micros",
     "workspace_of",
 ]

@@ -27,7 +27,8 @@ class Event:
     another agent wrote, such as a subagent's prompt.
 
     A result may give `result_of`, the id of its call, and the `exit_code` of a command. Where it
-    does not, the ledger works them out, so they take no part in comparing events.
+    does not, the ledger works them out, so they take no part in comparing events. A `user` message
+    with `result_of` is a person's reply to that call, and opens no turn.
     """
 
     session: str

@@ -1,8 +1,12 @@
-"""Name the workspace that a folder belongs to."""
+"""What a folder's git files say: which repository it is in, and which one that is."""
 
 import os
 import posixpath
+import re
+from contextlib import suppress
 from pathlib import Path
+
+_GIT_SECONDS = 5
 
 
 def workspace_of(folder: str | Path) -> str:
@@ -14,20 +18,86 @@ def workspace_of(folder: str | Path) -> str:
     path = Path(folder)
     if not path.is_absolute():
         return posixpath.normpath(str(folder).replace("\\", "/"))
-    try:
+    with suppress(OSError):  # a recorded folder that this user may not look into
         path = path.resolve()
-        roots = (parent for parent in (path, *path.parents) if (parent / ".git").exists())
-        root = next(roots, None)
-        return str(_main_repository(root) if root else path)
-    except OSError:  # a recorded folder that this user may not look into
-        return str(path)
+        if root := checkout_of(path):
+            return str(main_repository(root))
+    return str(path)
 
 
-def _main_repository(root: Path) -> Path:
-    if not (root / ".git").is_file():
-        return root
-    git_folder = root / os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir:").strip()
-    if not (git_folder / "commondir").is_file():  # a submodule is a repository of its own
-        return root
-    common = (git_folder / os.fsdecode((git_folder / "commondir").read_bytes()).strip()).resolve()
+def checkout_of(path: Path) -> Path | None:
+    return next((each for each in (path, *path.parents) if (each / ".git").exists()), None)
+
+
+def main_repository(checkout: Path) -> Path:
+    own = _git_folder(checkout)
+    if not (own / "commondir").is_file():  # a submodule is a repository of its own
+        return checkout
+    common = (own / _text(own / "commondir")).resolve()
     return common.parent if common.name == ".git" else common
+
+
+def birthmark(repository: Path) -> str | None:
+    """Tells one clone from any other, and survives a move. None if no repository is there."""
+    git = _git_folder(repository)
+    with suppress(OSError):
+        if not (git / "objects").is_dir():
+            return None
+        # Git writes these when it makes a clone, and never again.
+        marks = [git / "description", git / "info" / "exclude"]
+        mark = next(filter(Path.exists, marks), None)
+        return f"time {mark.stat().st_mtime_ns}" if mark else f"inode {git.stat().st_ino}"
+    return None
+
+
+def first_commit(repository: Path) -> str | None:
+    """The same for all clones and forks of a project. None before its first commit."""
+    import subprocess  # needed only when a repository is first seen
+
+    command = ["git", f"--git-dir={_git_folder(repository)}", "rev-list", "--max-parents=0"]
+    with suppress(OSError, subprocess.TimeoutExpired):
+        words = [*command, "--first-parent", "HEAD", "--"]
+        done = subprocess.run(words, capture_output=True, timeout=_GIT_SECONDS)
+        return done.stdout.decode().strip() or None
+    return None
+
+
+def had_worktree(repository: Path, folder: Path, branch: str | None) -> bool:
+    """Whether a folder that is gone was this repository's worktree.
+
+    Git forgets a worktree that it removes. That leaves the names, which could be a second clone's
+    too, so two signs must agree.
+    """
+    git = _git_folder(repository)
+    listed = (Path(_text(each)).parent for each in git.glob("worktrees/*/gitdir"))
+    if any(map(folder.is_relative_to, listed)):
+        return True
+    shared = os.path.commonpath([repository, folder]) if repository.anchor == folder.anchor else ""
+    own = Path(str(folder).removeprefix(shared)).as_posix().lower()
+    is_named = re.search(rf"/\.?{re.escape(repository.name.lower())}(?![^\W_])", f"/{own}")
+    has_branch = bool(branch) and _had_side_branch(git, str(branch))
+    if is_named:
+        return has_branch or "worktree" in own
+    return has_branch and folder.name == str(branch).rpartition("/")[2]
+
+
+def _had_side_branch(git: Path, branch: str) -> bool:
+    if branch in ("main", "master", "HEAD") or _text(git / "HEAD").endswith(f"/heads/{branch}"):
+        return False
+    merged = f"merge {branch}:" in _text(git / "logs" / "HEAD")
+    packed = f"refs/heads/{branch}" in _text(git / "packed-refs").split()
+    return merged or packed or (git / "refs" / "heads" / branch.lstrip("/")).is_file()
+
+
+def _git_folder(checkout: Path) -> Path:
+    git = checkout / ".git"
+    if pointer := _text(git):
+        return checkout / pointer.removeprefix("gitdir:").strip()
+    return git if os.path.isdir(git) else checkout  # noqa: PTH112 (it never raises)
+
+
+def _text(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes()).strip()
+    except OSError:
+        return ""

@@ -20,10 +20,40 @@ def parse_time(value: object) -> datetime:
         raise InputError(f"{value!r:.60} is not an ISO 8601 time like 2026-03-01T09:30Z") from None
 
 
+def parse_start(value: object) -> datetime:
+    """The start of a period: a date alone means the user's local day."""
+    return _within_day(value, time.min)
+
+
 def parse_end(value: object) -> datetime:
-    """The end of a period: a date alone takes in the whole day."""
-    moment, whole_day = parse_time(value), isinstance(value, str) and _DAY.fullmatch(value)
-    return datetime.combine(moment, time.max, UTC) if whole_day else moment
+    """The end of a period: a date alone takes in the whole of the user's local day."""
+    return _within_day(value, time.max)
+
+
+def _within_day(value: object, clock: time) -> datetime:
+    moment = parse_time(value)
+    if isinstance(value, str) and _DAY.fullmatch(value):
+        return from_local(datetime.combine(moment, clock))
+    return moment
+
+
+def from_local(wall_clock: datetime) -> datetime:
+    try:
+        return wall_clock.astimezone(UTC)
+    except (ValueError, OverflowError, OSError):  # the edge of the calendar has no local time
+        return wall_clock.replace(tzinfo=UTC)
+
+
+def to_local(moment: datetime) -> datetime:
+    """What the user's clock showed, with no zone."""
+    try:
+        return moment.astimezone().replace(tzinfo=None)
+    except (ValueError, OverflowError, OSError):
+        return moment.replace(tzinfo=None)
+
+
+def local_day(moment: datetime | str | None) -> str:
+    return to_local(parse_time(moment)).date().isoformat() if moment else "undated"
 
 
 def _from_iso(value: object) -> datetime:

@@ -20,7 +20,7 @@ from tailrecall_indexers.models.prepared import Prepared
 
 T = TypeVar("T")
 
-LAYOUT = 1  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+LAYOUT = 2  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
 
 log = logging.getLogger("tailrecall")
 
@@ -76,6 +76,10 @@ class Follower:
         with self.exclusive():
             self._discard(None)
             return self._catch_up(None)
+
+    def remove(self) -> None:
+        with self.exclusive():
+            self._discard(None)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ from tailrecall_indexers.index.vectors import VectorIndex
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.models.prepared import Prepared
 from tailrecall_indexers.text.analysis import spaced_terms
+from tailrecall_indexers.text.languages import language_terms
 from tailrecall_indexers.text.passages import cut
 
 _FLUSH_PASSAGES = 20_000
@@ -64,7 +65,9 @@ class View:
                 context = f"{event.tool or ''} {(event.target or '')[:_TARGET_CHARS]}"
                 context = spaced_terms(context) if event.tool or event.target else ""
                 for number, (start, end) in enumerate(spans, written[1] + len(passages)):
-                    writer.add(number, f"{spaced_terms(event.text[start:end])} {context}")
+                    text = event.text[start:end]
+                    more = context or " ".join(language_terms(text))
+                    writer.add(number, f"{spaced_terms(text)} {more}")
                 events.append(event_row(entry))
                 passages += passage_rows(entry, spans)
                 if len(passages) >= _FLUSH_PASSAGES:

@@ -8,7 +8,8 @@ from tailrecall_indexers.core.events import MAX_NAME_CHARS, NOTE_SESSION, Event,
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.ledger import Change, Draft, changes
 from tailrecall_indexers.ledger.rows import SessionFacts
-from tailrecall_indexers.text.frame import quoted_refs, without_packs
+from tailrecall_indexers.text.frame import packs_in, quoted_refs
+from tailrecall_indexers.text.own_output import without_own_output
 from tailrecall_indexers.text.redaction import Redactor
 
 
@@ -16,8 +17,7 @@ def draft(event: Event, redact: Redactor) -> Draft | None:
     """None for an event that only repeats what tailrecall itself said."""
     if event.is_note:
         raise InputError(f"session names that begin with {NOTE_SESSION} are kept for notes")
-    text = without_packs(storable(event.text))
-    if (event.text and not text) or (event.tool and "tailrecall" in event.tool):
+    if (text := without_own_output(event, storable(event.text))) is None:
         return None
     clean = redact(text)
     edits = {"text": clean} if clean != event.text else {}
@@ -34,7 +34,7 @@ def sighting(event: Event) -> Change | None:
     if not (refs := quoted_refs(event.text)):
         return None
     session = storable(event.session)
-    seen = changes.PackSeen(refs=refs, tokens=len(event.text) // 4)
+    seen = changes.PackSeen(refs=refs, tokens=len(packs_in(event.text)) // 4)
     return Change(seen, session, key=f"sighting {handle(session, event.id)}")
 
 

@@ -1,20 +1,22 @@
 """Take log files into the ledger, a bounded batch at a time."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tailrecall_indexers.core.errors import InputError
-from tailrecall_indexers.core.events import Event, check_name, storable
-from tailrecall_indexers.core.repositories import workspace_of
-from tailrecall_indexers.intake.drafts import draft, fit_facts, sighting
-from tailrecall_indexers.intake.store import Store
-from tailrecall_indexers.ledger import Change, Draft, Ledger, Writer, cursors
+from tailrecall_indexers.core.events import Event, storable
+from tailrecall_indexers.intake.batches import Batch
+from tailrecall_indexers.intake.forks import apply_reverts
+from tailrecall_indexers.intake.routing import Router
+from tailrecall_indexers.ledger import Ledger, cursors
 from tailrecall_indexers.ledger.cursors import Skipped
-from tailrecall_indexers.ledger.rows import SessionFacts
+from tailrecall_indexers.ledger.rows import Change, SessionFacts
+from tailrecall_indexers.logs.codex import Codex
 from tailrecall_indexers.logs.discovery import logs_under
 from tailrecall_indexers.logs.log import READERS, Log, Reading
+from tailrecall_indexers.logs.reader import Unknown
 from tailrecall_indexers.logs.stream import Stream
 
 _BATCH_CHARS = 2_000_000
@@ -30,140 +32,136 @@ class IngestReport:
     workspaces: dict[str, int] = field(default_factory=dict)  # events added to each
     skipped: list[Skipped] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)
+    unknown: dict[str, int] = field(default_factory=dict)  # records, by a type that has no rule
+    excluded: int = 0  # files of projects that the settings keep out
 
 
-def ingest(store: Store, paths: Iterable[Path], workspace: str, *, route: bool) -> IngestReport:
-    """With `route`, a log that records a folder goes to that folder's workspace instead."""
-    report = IngestReport()
+def ingest(router: Router, paths: Iterable[Path]) -> IngestReport:
+    report, waiting = IngestReport(), dict[Path, None]()
     for given in paths:
         files = logs_under(given) if given.is_dir() else [given]
         if not files:
             report.errors[str(given)] = "the folder holds no .jsonl, .json or .zstd files"
-        for path in files:
-            try:
-                if path.exists() and not path.is_file():
-                    raise InputError("not a regular file")
-                intake = _Intake(store, storable(str(path.resolve())), workspace, route, report)
-                with path.open("rb") as file:
-                    intake.run(Log(file, path, store.redact, intake.cursor()))
-                report.files += 1
-            except InputError as error:
-                report.errors[storable(str(path))] = str(error)
-            except OSError as error:
-                report.errors[storable(str(path))] = error.strerror or str(error)
+        waiting |= dict.fromkeys(files)
+
+    def take(path: Path) -> None:
+        del waiting[path]
+        try:
+            if path.exists() and not path.is_file():
+                raise InputError("not a regular file")
+            intake = _Intake(router, storable(str(path.resolve())), report)
+            with path.open("rb") as file:
+                log = Log(file, path, router.store.redact, intake.cursor)
+                if (parent := log.copied_from()) and parent in waiting:
+                    take(parent)
+                if log.reader.named_by_file and not intake.cursor:
+                    log.rename(router.session_name(path, log.name))
+                intake.run(log)
+            report.files += 1
+        except InputError as error:
+            report.errors[storable(str(path))] = str(error)
+        except OSError as error:
+            report.errors[storable(str(path))] = error.strerror or str(error)
+
+    for path in list(waiting):
+        if path in waiting:
+            take(path)
     return report
 
 
 def ingest_records(
-    store: Store, format: str, name: str, start: int, records: Sequence[Any], workspace: str
+    router: Router, format: str, name: str, start: int, records: Sequence[Any]
 ) -> int:
     """Take a live log's records from number `start` on, and return how many are now in."""
     if format not in READERS:
         raise InputError(f"format must be one of {', '.join(sorted(READERS))}")
-    name = storable(f"{format} session {name}")
-    intake = _Intake(store, name, workspace, False, IngestReport())
-    stream = Stream(format, start, records, store.redact, intake.cursor())
-    intake.run(stream)
-    return stream.position.line
+    intake = _Intake(router, storable(f"{format} session {name}"), IngestReport())
+    stream = Stream(format, start, records, router.store.redact, intake.cursor)
+    return stream.position.line if intake.run(stream) else start + len(records)
 
 
 class _Intake:
     """One log's way in. Events and the cursor past them commit together."""
 
-    def __init__(
-        self, store: Store, name: str, workspace: str, route: bool, report: IngestReport
-    ) -> None:
-        self._store, self._name, self._report = store, name, report
-        self._fallback, self._route = workspace, route
-        self._batch: list[Reading] = []
+    def __init__(self, router: Router, name: str, report: IngestReport) -> None:
+        self._router, self._store, self._name, self._report = router, router.store, name, report
+        self.cursor = router.cursor(name)
+        self._readings: list[Reading] = []
         self._flushed_line = 0
+        self._branch: str | None = None
 
-    def cursor(self) -> Any:
-        database = self._store.database
-        routed = self._route and cursors.load_cursor(database, self._name, "")
-        return routed or cursors.load_cursor(database, self._name, self._fallback)
-
-    def run(self, log: Log | Stream) -> None:
+    def run(self, log: Log | Stream) -> bool:
+        """False if the log is of an excluded project."""
         if log.unchanged:
             self._report.workspaces.setdefault(self._workspace(log), 0)
-            return
-        self._flushed_line, size, events = log.position.line, 0, 0
+            return True
+        self._flushed_line, size, events, checked = log.position.line, 0, 0, False
         for reading in log:
-            self._batch.append(reading)
+            self._note(reading)
+            if log.reader.state.folder and not checked:
+                if self._is_excluded(log):
+                    return False
+                checked = True
             texts = [len(item.text) for item in reading.items if isinstance(item, Event)]
             events += len(texts)
             size += _RECORD_CHARS + sum(texts)
             if size >= _BATCH_CHARS and (events or log.resumed):
                 self._flush(log, finished=False)
                 size = 0
-        if not (events or log.resumed):
-            raise InputError(self._why_empty(log))
-        self._flush(log, finished=True)
+        if not checked and self._is_excluded(log):
+            return False
+        odd = next((reading for reading in self._readings if reading.problem), None)
+        if odd and not (events or log.resumed):
+            cause = f"line {odd.line}: {odd.problem}"
+            raise InputError(f"read as {log.reader.format}, it yields no events ({cause})")
+        # A fork or a revert with no prompt yet still says what its model has in view.
+        items = (item for reading in self._readings for item in reading.items)
+        if events or log.resumed or any(isinstance(item, Change) for item in items):
+            self._flush(log, finished=True)
+        return True
+
+    def _note(self, reading: Reading) -> None:
+        self._readings.append(reading)
+        for item in reading.items:
+            if isinstance(item, SessionFacts):
+                self._branch = self._branch or item.branch
+            elif isinstance(item, Unknown):
+                kind = self._store.redact(storable(item.kind))
+                self._report.unknown[kind] = self._report.unknown.get(kind, 0) + 1
 
     def _workspace(self, log: Log | Stream) -> str:
-        folder = log.reader.state.folder
-        if not (self._route and folder):
-            return self._fallback
-        check_name("the recorded folder", folder)
-        return workspace_of(storable(folder))
+        return self._router.workspace(log.reader.state, self._branch, self.cursor)
+
+    def _is_excluded(self, log: Log | Stream) -> bool:
+        router = self._router
+        if not (
+            router.exclude and router.excludes(log.reader.state, self._branch, self._workspace(log))
+        ):
+            return False
+        self._report.excluded += 1
+        return True
 
     def _flush(self, log: Log | Stream, *, finished: bool) -> None:
-        workspace = self._workspace(log)
-        skipped = [self._skip(r.line, r.problem) for r in self._batch if r.problem]
-        runs = self._runs()
-        items = (item for reading in self._batch for item in reading.items)
-        described = [
-            fit_facts(item, self._store.redact) for item in items if isinstance(item, SessionFacts)
-        ]
-        with Ledger(self._store.database, workspace).writing() as writer:
-            before = writer.heads.events
-            for facts in described:
-                writer.describe(facts)
-            for drafts, change in runs:
-                skipped += self._append(writer, drafts)
-                if change:
-                    writer.record(change)
-            connection = writer.connection
+        workspace, routed = self._workspace(log), self._router.routes(log.reader.state)
+        batch, ledger = (
+            Batch(self._readings, self._store.redact),
+            Ledger(self._store.database, workspace),
+        )
+        with ledger.writing() as writer:
+            before, connection = writer.heads.events, writer.connection
+            problems = batch.write(ledger, writer, log.reader, log.again_until)
+            skipped = [Skipped(self._name, *each) for each in sorted(problems)]
             cursors.save_skipped(connection, self._name, workspace, self._flushed_line, skipped)
             if cursor := log.cursor(finished=finished):
-                routed = self._route and log.reader.state.folder
-                cursors.save_cursor(connection, self._name, "" if routed else workspace, cursor)
+                self.cursor = cursor | ({"workspace": workspace} if routed else {})
+                cursors.save_cursor(
+                    connection, self._name, "" if routed else workspace, self.cursor
+                )
+        if log.reader.format == Codex.format:
+            apply_reverts(ledger, storable(log.reader.state.session))
         added, report = writer.heads.events - before, self._report
         report.added += added
         report.workspaces[workspace] = report.workspaces.get(workspace, 0) + added
-        report.skipped += sorted(skipped, key=lambda item: item.line)
-        self._flushed_line = self._batch[-1].line if self._batch else self._flushed_line
-        self._batch.clear()
-
-    def _runs(self) -> list[tuple[list[tuple[int, Draft]], Change | None]]:
-        """The batch's drafts with their lines, split where a change of state falls among them."""
-        runs: list[tuple[list[tuple[int, Draft]], Change | None]] = []
-        drafts: list[tuple[int, Draft]] = []
-        for reading in self._batch:
-            for item in reading.items:
-                if isinstance(item, SessionFacts):
-                    continue
-                if isinstance(item, Event) and (drafted := draft(item, self._store.redact)):
-                    drafts.append((reading.line, drafted))
-                if change := item if isinstance(item, Change) else sighting(item):
-                    names = {"session": storable(change.session), "key": storable(change.key)}
-                    runs.append((drafts, replace(change, **names)))  # type: ignore[arg-type]
-                    drafts = []
-        return [*runs, (drafts, None)]
-
-    def _append(self, writer: Writer, drafts: list[tuple[int, Draft]]) -> list[Skipped]:
-        conflicts = writer.append([drafted for _, drafted in drafts]).conflicts
-        return [
-            self._skip(line, f"event {drafted.event.id} is already archived with another text")
-            for line, drafted in (drafts[position] for position in conflicts)
-        ]
-
-    def _skip(self, line: int, reason: str) -> Skipped:
-        return Skipped(self._name, line, self._store.redact(storable(reason)))
-
-    def _why_empty(self, log: Log | Stream) -> str:
-        odd = next((reading for reading in self._batch if reading.problem), None)
-        cause = (
-            f"line {odd.line}: {odd.problem}" if odd else "it holds no messages, calls or results"
-        )
-        return f"read as {log.reader.format}, it yields no events ({cause})"
+        report.skipped += skipped
+        self._flushed_line = self._readings[-1].line if self._readings else self._flushed_line
+        self._readings.clear()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.places import Places
 from tailrecall_indexers.index.follower import Follower
 from tailrecall_indexers.index.vector_store import VectorStore
 from tailrecall_indexers.ledger import Database, Ledger
@@ -28,6 +29,7 @@ class Store:
         except OSError as error:
             raise StoreError(f"cannot open a store at {folder}: {error.strerror}") from error
         self.folder = folder
+        self.places = Places(folder)
         self.redact = redact
         self.vectors = VectorStore(model_name, folder, vectors, self.database)
         self._followers: dict[str, Follower] = {}

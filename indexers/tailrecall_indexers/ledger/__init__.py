@@ -1,9 +1,15 @@
 """The append-only record of events and changes of state: the only source of truth."""
 
 from tailrecall_indexers.ledger import changes
-from tailrecall_indexers.ledger.cursors import Skipped, all_skipped, scrub_cursors
+from tailrecall_indexers.ledger.cursors import Skipped, all_skipped, move_cursors, scrub_cursors
 from tailrecall_indexers.ledger.database import Database
-from tailrecall_indexers.ledger.reading import Ledger, SessionExtent, event_counts, workspaces_with
+from tailrecall_indexers.ledger.reading import (
+    Ledger,
+    SessionExtent,
+    current_name,
+    event_counts,
+    workspaces_with,
+)
 from tailrecall_indexers.ledger.rows import Change, Draft, Entry, Heads, SessionFacts, in_order
 from tailrecall_indexers.ledger.tokens import Grant, Tokens
 from tailrecall_indexers.ledger.writing import Writer, in_chunks
@@ -23,9 +29,11 @@ __all__ = [
     "Writer",
     "all_skipped",
     "changes",
+    "current_name",
     "event_counts",
     "in_chunks",
     "in_order",
+    "move_cursors",
     "scrub_cursors",
     "workspaces_with",
 ]

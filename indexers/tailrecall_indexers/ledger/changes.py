@@ -76,6 +76,21 @@ class ForgettingUndone(_Known):
     forget: str  # the key of that change
 
 
+class Retracted(_Known):
+    """Events that are not history after all: a copy, a misreading, or a turn that was undone."""
+
+    KIND = "retraction"
+    refs: list[str]
+    reason: str
+
+
+class Reverted(_Known):
+    """The person took a session back to an earlier point, and went on in another log."""
+
+    KIND = "revert"
+    start: int  # the ordinal of the first record that was abandoned
+
+
 class Isolated(_Known):
     KIND = "isolate"
     session: str
@@ -117,6 +132,7 @@ class Forked(_Known):
     KIND = "fork"
     parent: str
     after: str | None = None  # the id of the last event that the fork copied
+    ordinal: int = 0  # where the host numbers records: that of the fork's first
 
 
 class Stepped(_Known):

@@ -51,12 +51,34 @@ def all_skipped(database: Database, workspace: str) -> list[Skipped]:
         return [Skipped(*row) for row in connection.execute(query)]
 
 
-def scrub_cursors(connection: sql.Connection, workspace: str, targets: Container[str]) -> None:
-    """Bookkeeping can quote a log too: a skipped record's value, or an open call's target."""
+def namesakes(database: Database, workspace: str, stem: str) -> dict[str, Any]:
+    """The cursors of the logs whose paths hold that name."""
+    query = sql.select(cursors.c.path, cursors.c.cursor).filter_by(workspace=workspace)
+    query = query.where(cursors.c.path.contains(stem, autoescape=True))
+    with database.reading() as connection:
+        return {row.path: row.cursor for row in connection.execute(query)}
+
+
+def move_cursors(connection: sql.Connection, source: str, target: str) -> None:
+    taken = sql.select(cursors.c.path).filter_by(workspace=target)
+    connection.execute(
+        cursors.delete().filter_by(workspace=source).where(cursors.c.path.in_(taken))
+    )
+    for table in (cursors, skipped):
+        connection.execute(table.update().filter_by(workspace=source).values(workspace=target))
+
+
+def scrub_cursors(
+    connection: sql.Connection, workspace: str, targets: Container[str], sessions: Container[str]
+) -> None:
+    """Bookkeeping can quote a log too: a skipped value, an open call, or a queued prompt."""
     mine = skipped.update().filter_by(workspace=workspace)
     connection.execute(mine.where(skipped.c.reason.contains("'")).values(reason="odd record"))
     for path, name, cursor in connection.execute(cursors.select()).all():
-        calls = cursor["state"]["calls"]
-        if gone := [id for id, call in calls.items() if call[1] in targets]:
-            calls.update({id: [calls[id][0], None, *calls[id][2:]] for id in gone})
+        state = cursor["state"]
+        calls = state["calls"]
+        gone = [id for id, call in calls.items() if call[1] in targets]
+        calls.update({id: [calls[id][0], None, *calls[id][2:]] for id in gone})
+        had_queue = state["session"] in sessions and state["extra"].pop("queue", None)
+        if gone or had_queue:
             save_cursor(connection, path, name, cursor)

@@ -25,7 +25,9 @@ class Linker:
     def link(self, event: Event) -> dict[str, Any]:
         """The values of the event's columns `turn`, `result_of`, `exit_code` and `files`."""
         result_of = exit_code = files = None
-        if event.role == "user" and not event.is_note:
+        if event.role == "user" and event.result_of:
+            result_of = event.result_of
+        elif event.role == "user" and not event.is_note:
             self.turn = event.id
         elif event.is_call:
             self._calls.append(OpenCall(event.id, event.tool, event.target))

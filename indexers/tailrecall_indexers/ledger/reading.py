@@ -43,6 +43,7 @@ _SESSION_CHANGES = _CHANGES.where(changes.c.session == sql.bindparam("session"))
 _BY_KEY = sql.select(changes).where(
     changes.c.workspace == _ID, changes.c.key == sql.bindparam("key")
 )
+_MERGED_INTO = sql.select(workspaces.c.merged_into).filter_by(name=sql.bindparam("workspace"))
 _FIRST_PAGE, _LARGEST_PAGE, _PAGE_CHARS = 32, 256, 1_000_000
 _TIME = sql.func.coalesce(events.c.time, events.c.recorded)
 
@@ -166,6 +167,21 @@ def event_counts(database: Database) -> dict[str, int]:
     query = sql.select(workspaces.c.name, workspaces.c.events).where(workspaces.c.events > 0)
     with database.reading() as connection:
         return dict(sorted((name, count) for name, count in connection.execute(query)))
+
+
+def current_name(database: Database, workspace: str) -> str:
+    """The name itself, unless its workspace has been moved or merged into another."""
+    with database.reading() as connection:
+        while target := connection.execute(_MERGED_INTO, {"workspace": workspace}).scalar():
+            workspace = target
+    return workspace
+
+
+def workspaces_of_session(database: Database, session: str) -> list[str]:
+    holders = sql.select(sessions.c.workspace).filter_by(session=session)
+    query = sql.select(workspaces.c.name).where(workspaces.c.id.in_(holders))
+    with database.reading() as connection:
+        return sorted(connection.execute(query).scalars())
 
 
 def workspaces_with(database: Database, ref: str) -> list[str]:

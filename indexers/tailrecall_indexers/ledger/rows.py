@@ -41,7 +41,7 @@ class SessionFacts:
 
 
 class Draft(NamedTuple):
-    """An event that is fit to be written. `ref` and `recorded` come only with an import.
+    """An event that is fit to be written. The last three fields come only with an import.
 
     `redacted` says that the text is not exactly what was given, and so cannot stand in for it.
     """
@@ -50,6 +50,7 @@ class Draft(NamedTuple):
     redacted: bool = False
     ref: str | None = None
     recorded: datetime | None = None
+    provisional: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +68,15 @@ class Entry:
     event: Event
     turn: str | None = None
     files: Files = _NO_FILES
+    provisional: bool = False  # an earlier release read it, so its log may yet correct it
 
     @property
     def time(self) -> datetime:
         return self.event.time or self.recorded
+
+    @property
+    def purged(self) -> bool:
+        return self.redacted and not self.event.text
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,12 +113,14 @@ def in_order(item: Change | Entry) -> tuple[int, int]:
 
 
 def entry_from_row(row: Sequence[Any]) -> Entry:
-    _, seq, ref, session, id, role, time, recorded, *details, redacted, hash, text = row[:-4]
-    turn, result_of, exit_code, files = row[-4:]
+    _, seq, ref, session, id, role, time, recorded, *details, redacted, hash, text = row[:-5]
+    turn, result_of, exit_code, files, provisional = row[-5:]
     moment = None if time is None else from_micros(time)
     event = Event(session, id, role, text, moment, *[*details, result_of, exit_code])
     touched = Files(*map(tuple, files)) if files else _NO_FILES
-    return Entry(seq, ref, hash, from_micros(recorded), redacted, event, turn, touched)
+    return Entry(
+        seq, ref, hash, from_micros(recorded), redacted, event, turn, touched, bool(provisional)
+    )
 
 
 def change_from_row(row: Sequence[Any]) -> Change:

@@ -30,6 +30,7 @@ workspaces = Table(
     _required("changes", BigInteger),
     _required("generation", Integer),  # raised when the indexes must start again
     Column("links", Integer, nullable=False, server_default="0"),  # sessions with a parent
+    Column("merged_into", Text),  # the workspace that its name now stands for
 )
 
 events = Table(
@@ -55,6 +56,8 @@ events = Table(
     Column("result_of", Text),  # for a result, the id of its call
     Column("exit_code", BigInteger),
     Column("files", JSON(none_as_null=True)),  # for a call, the paths read and the paths changed
+    Column("provisional", Boolean),  # format 1's readers wrote it, so its log may correct it
+    Index("events_by_id", "workspace", "id"),
     Index("events_by_ref", "ref", "workspace", unique=True),
     Index("events_by_session", "workspace", "session", "seq"),
 )

@@ -1,31 +1,41 @@
 """Append to one workspace within one transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import sqlalchemy as sql
 
+from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.hashing import content_hash, handle
 from tailrecall_indexers.core.times import now, to_micros
+from tailrecall_indexers.ledger.agreement import agree
 from tailrecall_indexers.ledger.changes import Forked
-from tailrecall_indexers.ledger.rows import Change, Draft, Heads, SessionFacts
-from tailrecall_indexers.ledger.schema import changes, events, workspaces
+from tailrecall_indexers.ledger.linking import Linker
+from tailrecall_indexers.ledger.rows import (
+    Change,
+    Draft,
+    Entry,
+    Heads,
+    SessionFacts,
+    entry_from_row,
+)
+from tailrecall_indexers.ledger.schema import changes, events, sessions, workspaces
 from tailrecall_indexers.ledger.sessions import SessionTable
+from tailrecall_indexers.text.operations import Files
 
 T = TypeVar("T")
 
+_FEW_SESSIONS = 50
 REF_CHARS = 8  # a key whose short ref is taken gets the whole handle instead
 
 _WORKSPACE: sql.BindParameter[Any] = sql.bindparam("workspace")
 HEADS = sql.select(*(workspaces.c[name] for name in Heads._fields)).where(
     workspaces.c.name == _WORKSPACE
 )
-_HOLDERS = sql.select(
-    events.c.ref, events.c.session, events.c.id, events.c.hash, events.c.redacted
-).where(
+_HOLDERS = sql.select(events.c.ref, events.c.session, events.c.id, events.c.hash).where(
     events.c.ref.in_(sql.bindparam("refs", expanding=True)),
     events.c.workspace + 0 == _WORKSPACE,  # the sum keeps SQLite on the index of refs
 )
@@ -50,11 +60,17 @@ class Appended:
 class Writer:
     def __init__(self, connection: sql.Connection, workspace: str) -> None:
         self.connection = connection
-        find = HEADS.with_for_update(), {"workspace": workspace}
+        find = (
+            HEADS.add_columns(workspaces.c.merged_into).with_for_update(),
+            {"workspace": workspace},
+        )
         if (row := connection.execute(*find).first()) is None:
             connection.execute(_NEW_WORKSPACE, {"name": workspace})
             row = connection.execute(*find).one()
-        self.heads = Heads(*row)
+        *heads, merged_into = row
+        if merged_into:
+            raise StoreError(f"{workspace} has been merged into {merged_into}: open it again")
+        self.heads = Heads(*heads)
         self._sessions = SessionTable(connection, self.heads.id)
 
     def append(self, drafts: Sequence[Draft]) -> Appended:
@@ -71,11 +87,11 @@ class Writer:
                 held = holders.get(ref) or self._holders([ref]).get(ref)
             digest = content_hash(draft.event.text)
             if held is None:
-                holders[ref] = (*key, digest, draft.redacted)
+                holders[ref] = (*key, digest)
                 seq = self.heads.events + len(rows)
                 rows.append(self._row(draft, seq, ref, digest, recorded))
                 new.append(draft.event)
-            elif held[2] != digest and not (held[3] or draft.redacted):
+            elif held[2] != digest and self._conflicts(ref, draft):
                 appended.conflicts.append(position)
             appended.refs.append(ref)
         if rows:
@@ -126,6 +142,56 @@ class Writer:
         row = events.update().filter_by(workspace=self.heads.id, seq=seq)
         self.connection.execute(row.values(target=target))
 
+    def revise(self, old: Entry, draft: Draft) -> None:
+        """Correct what an earlier release read. The event keeps its ref and its place."""
+        row = self._row(draft, old.seq, old.ref, content_hash(draft.event.text), 0)
+        row |= {"recorded": to_micros(old.recorded), "exit_code": draft.event.exit_code}
+        row["result_of"] = draft.event.result_of
+        self.connection.execute(
+            events.update().filter_by(workspace=self.heads.id, seq=old.seq), row
+        )
+        self._advance(generation=self.heads.generation + 1)
+
+    def relink(self, session: str) -> None:
+        """Work out the session's turns again, by time, once it has gained events out of order."""
+        mine = events.select().filter_by(workspace=self.heads.id, session=session)
+        stored = map(entry_from_row, self.connection.execute(mine.order_by(events.c.seq)))
+        linker = Linker()
+        for entry in sorted(stored, key=lambda each: each.time):
+            links = linker.link(entry.event)
+            if (links["turn"], links["files"] or Files()) != (entry.turn, entry.files):
+                row = events.update().filter_by(workspace=self.heads.id, seq=entry.seq)
+                self.connection.execute(row, links)
+        self._sessions.set_turn(session, linker.turn)
+        self._advance(generation=self.heads.generation + 1)
+
+    def with_ids(self, ids: Iterable[str], among: Collection[str] | None) -> list[Entry]:
+        """The events that have those ids, in those sessions or in any, oldest first."""
+        mine = events.select().filter_by(workspace=self.heads.id)
+        if among is not None and len(among) <= _FEW_SESSIONS:
+            mine = mine.where(events.c.session.in_(among))
+        found = (
+            entry_from_row(row)
+            for some in in_chunks(list(set(ids)))
+            for row in self.connection.execute(mine.where(events.c.id.in_(some)))
+        )
+        return sorted(found, key=lambda each: each.seq)
+
+    def close_into(self, target: str) -> None:
+        """Empty this workspace, which has been copied there, and leave its name pointing there."""
+        for table in (events, changes, sessions):
+            self.connection.execute(table.delete().filter_by(workspace=self.heads.id))
+        self._advance(events=0, changes=0, links=0, generation=self.heads.generation + 1)
+        self.connection.execute(_SET_HEADS, {"workspace": self.heads.id, "merged_into": target})
+
+    def _conflicts(self, ref: str, draft: Draft) -> bool:
+        """For a draft whose key holds a text with another hash. A purged text is none."""
+        query = events.select().filter_by(ref=ref, workspace=self.heads.id)
+        if (row := self.connection.execute(query).first()) is None:  # it is in this very batch
+            return True
+        stored, is_purged = entry_from_row(row), draft.redacted and not draft.event.text
+        return not (stored.purged or is_purged or agree(stored.event.text, draft.event.text))
+
     def _link(self, new: list[Event], rows: list[dict[str, Any]]) -> None:
         by_session = defaultdict[str, list[int]](list)
         for position, event in enumerate(new):
@@ -168,6 +234,7 @@ class Writer:
             "redacted": draft.redacted,
             "hash": digest,
             "text": event.text,
+            "provisional": draft.provisional or None,
         }
 
 

@@ -5,38 +5,59 @@ from collections.abc import Iterator
 from typing import Any
 
 from tailrecall_indexers.core.events import Event, Role
-from tailrecall_indexers.logs.reader import Reader, text_blocks, text_of
+from tailrecall_indexers.logs.reader import Reader, Unknown, text_blocks, text_of
+from tailrecall_indexers.logs.tags import Tags, inside
 
-_REMINDER = re.compile(r"^<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL | re.MULTILINE)
-_BOILERPLATE = (
-    *("<command-name>", "<command-message>", "<local-command-", "<bash-notification>"),
-    *("<task-notification>", "<ide_opened_file>", "<ide_selection>", "<user-prompt-submit-hook>"),
-    *("[Request interrupted by user", "Caveat: The messages below were generated"),
+MCP_BLOCKS = ("mcp_tool_use", "mcp_tool_result")
+
+_LEFT_OUT = re.compile(
+    r"(?:input_|output_)?(?:text|image|image_url|audio|file)|document|(?:redacted_)?thinking"
+    r"|refusal|tool_reference|server_tool_use|\w+_tool_result"
 )
-_COMMAND_ARGUMENTS = re.compile(r"<command-name>(.*?)</.*?<command-args>(.+?)</command-args>", re.S)
+_REMINDER = re.compile(r"^<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL | re.MULTILINE)
+_HOST_TAGS = Tags(
+    *(r"command-(?:name|message|args|contents)", r"local-command-\w+", r"ide_\w+"),
+    *(r"(?:bash|task|agent)-notification", "user-prompt-submit-hook", "system-reminder"),
+)
+_HOST_SENTENCES = re.compile(
+    r"\A\s*(?:\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated.*)"
+    r"|^If you need specific details from before exiting plan mode.*"
+    r"|^If this plan can be broken down into multiple independent tasks, consider using the.*"
+    r"|^(?:Read the output file to retrieve the result|Full transcript available at): \S+$",
+    re.MULTILINE,
+)
 
 
 def read_content(
     reader: Reader, id: str, role: Role, content: Any, speaker: str | None = None
-) -> Iterator[Event]:
+) -> Iterator[Event | Unknown]:
     """The message's own words, then one event for each call or result in it."""
-    said = "\n".join(filter(None, map(_own_words, text_blocks(content))))
-    yield from reader.message(id, role, said, speaker)
+    words = map(own_words if role == "user" else without_reminders, text_blocks(content))
+    yield from reader.message(id, role, "\n".join(filter(None, words)), speaker)
     for block in content if isinstance(content, list) else []:
-        kind = block.get("type") if isinstance(block, dict) else None
-        if kind == "tool_use":
-            yield from reader.call(block["id"], block["id"], block["name"], block.get("input"))
-        elif kind == "tool_result":
-            call, text = block["tool_use_id"], _without_reminders(text_of(block.get("content")))
-            yield from reader.result(f"{call}/result", call, text, bool(block.get("is_error")))
+        yield from read_block(reader, block)
 
 
-def _own_words(text: str) -> str:
-    if not text.lstrip().startswith(_BOILERPLATE):
-        return _without_reminders(text)
-    command = _COMMAND_ARGUMENTS.search(text[:20_000])
-    return f"{command[1]} {command[2]}" if command and command[2].strip() else ""
+def read_block(reader: Reader, block: Any) -> Iterator[Event | Unknown]:
+    kind = block.get("type") if isinstance(block, dict) else "text"
+    if kind in ("tool_use", "mcp_tool_use"):
+        server = f"mcp__{block.get('server_name')}__" if kind in MCP_BLOCKS else ""
+        yield from reader.call(block["id"], block["id"], server + block["name"], block.get("input"))
+    elif kind in ("tool_result", "mcp_tool_result"):
+        call, text = block["tool_use_id"], reader.whole(text_of(block.get("content")))
+        failed = bool(block.get("is_error"))
+        yield from reader.result(f"{call}/result", call, without_reminders(text), failed)
+    elif not _LEFT_OUT.fullmatch(str(kind)):
+        yield Unknown(f"{reader.format} block {kind!s:.60}")
 
 
-def _without_reminders(text: str) -> str:
+def own_words(text: str) -> str:
+    """A slash command counts only if the person gave it arguments."""
+    if text.lstrip().startswith("<command-") and (given := inside("command-args", text)).strip():
+        return f"{inside('command-name', text)} {given}"
+    left, found = _HOST_SENTENCES.subn("", _HOST_TAGS.strip(text))
+    return left.strip() if found else left
+
+
+def without_reminders(text: str) -> str:
     return _REMINDER.sub("", text).strip("\n") if "<system-reminder>" in text else text

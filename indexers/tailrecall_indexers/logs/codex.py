@@ -1,90 +1,180 @@
 """Codex rollouts: current ones wrap each record in `payload`, early ones do not."""
 
-import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from tailrecall_indexers.ledger.changes import Compacted
-from tailrecall_indexers.logs.reader import Item, Json, Reader, text_blocks, text_of
-
-_BOILERPLATE = (
-    *("<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<skill>"),
-    *("<turn_aborted>", "<subagent_notification>", "<hook_prompt", "<recommended_plugins>"),
+from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.ledger.changes import Compacted, Forked, Reverted
+from tailrecall_indexers.logs import code_mode, responses
+from tailrecall_indexers.logs.reader import (
+    DERIVED,
+    Item,
+    Json,
+    Misread,
+    Reader,
+    text_blocks,
+    text_of,
 )
+from tailrecall_indexers.logs.tags import Tags, inside
+
+_HOST_TAGS = Tags(
+    *("environment_context", "user_instructions", "INSTRUCTIONS", "skill", "turn_aborted"),
+    *("subagent_notification", "hook_prompt", "recommended_plugins"),
+)
+_INSTRUCTIONS = "# AGENTS.md instructions"
 _IDE_REQUEST = "## My request for Codex:\n"
 _FOLDER = re.compile(r"<cwd>(.+?)</cwd>|Current working directory: (.+)")
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE)
-_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_SHELL_RESULT = re.compile(r"\s*Exit code: (-?\d{1,9})\n.*?Output:\n?(.*)", re.DOTALL)
+_ID = re.compile(rf"(\d+)(?:g\d+)?(?:{DERIVED}(?:r(\d+)-)?.*)?")
 
 
 class Codex(Reader):
+    """Few records have ids, and a rollout only grows, so an event's id is its record's count.
+
+    A revert goes on in a second rollout, whose ids also name that rollout and the ordinal.
+    """
+
     format = "codex"
+    named_by_file = True
+    left_out = re.compile(
+        r"turn_context|world_state|token_usage_record|inter_agent_communication(?:_metadata)?"
+    )
 
     @staticmethod
     def recognises(record: Json) -> bool:
         wrapped = record.get("type") in ("session_meta", "response_item") and "payload" in record
-        bare = record.get("type") in _CALLS or (
+        bare = record.get("type") in responses.CALLS or (
             record.get("type") == "message" and "role" in record
         )
         return wrapped or bare or "record_type" in record or _is_early_header(record)
 
     def read(self, record: Json, line: int) -> Iterator[Item]:
         if _is_early_header(record) or record.get("type") == "session_meta":
-            yield from self._start(record.get("payload", record))
-        elif "record_type" not in record:
-            self.set_time(record.get("timestamp") or self.state.extra.get("started"))
-            # Few records have ids, and a rollout only grows: their count is a stable one.
-            count = self.state.extra["count"] = self.state.extra.get("count", 0) + 1
-            if record["type"] == "compacted":
-                yield self.change(str(count), Compacted())
-            elif record["type"] == "response_item" or "payload" not in record:
-                yield from self._item(record.get("payload", record), str(count))
-
-    def _start(self, meta: Json) -> Iterator[Item]:
-        if "started" in self.state.extra:  # a fork repeats its parent's header after its own
+            yield from self._start(record.get("payload", record), record.get("ordinal") or 0)
             return
-        self.state.session = meta["id"]
-        self.state.folder = meta.get("cwd")
-        self.state.delegated = isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
-        self.state.extra["started"] = meta.get("timestamp")
-        yield from self.describe(branch=(meta.get("git") or {}).get("branch"))
+        if "record_type" in record or record.keys() == {"document"}:
+            return
+        extra, kind, id = self.state.extra, record.get("type", "message"), self._id(record)
+        self.set_time(record.get("timestamp") or extra.get("started"))
+        if record.get("ordinal", extra["count"]) < extra.get("own_from", 0):
+            yield Misread(self.state.session, id)  # a subagent's copy of its parent's turns
+        elif kind == "compacted":
+            yield self.change(id, Compacted())
+        elif kind == "response_item" or "payload" not in record:
+            yield from self._item(record.get("payload", record), id)
+        elif kind != "event_msg":  # those others only repeat the items for the screen
+            yield from self.pass_over(kind)
+        elif record["payload"].get("type") == "item_completed":
+            yield from code_mode.operation(self, id, record["payload"]["item"])
+
+    def _id(self, record: Json) -> str:
+        extra = self.state.extra
+        # Format 1 did not count glued records, and the ids after them must stay as they were.
+        count = extra["count"] = extra.get("count", 0) + (not self.glued)
+        id = f"{count}g{self.glued}" if self.glued else str(count)
+        if revert := extra.get("revert"):
+            ordinal = record.get("ordinal", revert["start"] + count)
+            return f"{id}{DERIVED}r{ordinal}-{revert['rollout']}"
+        return id
+
+    def _start(self, meta: Json, ordinal: int) -> Iterator[Item]:
+        state = self.state
+        if "started" in state.extra:  # an older fork repeats its parent's header, then its turns
+            if meta["id"] != state.session and "own_from" not in state.extra:
+                state.extra.setdefault("copying", {"parent": meta["id"], "count": 0})
+            return
+        name = self.path.stem if self.path else str(meta.get("timestamp"))
+        state.session, state.folder = meta["id"], meta.get("cwd")
+        state.delegated = isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
+        state.extra["started"] = meta.get("timestamp")
+        self.set_time(meta.get("timestamp"))
+        if own_from := meta.get("subagent_history_start_ordinal"):
+            state.extra["own_from"] = own_from
+        parent, base = _parent(meta), meta.get("history_base") or {}
+        relation = parent and ("subagent" if state.delegated else "fork")
+        branch = (meta.get("git") or {}).get("branch")
+        yield from self.describe(branch=branch, parent=parent, relation=relation)
+        if (
+            f"{state.session}_" in name
+            or (base and not parent)
+            or base.get("thread_id") == meta["id"]
+        ):
+            start, rollout = base.get("end_ordinal_exclusive", ordinal), handle(name)[:6]
+            state.extra["revert"] = {"start": start, "rollout": rollout}
+            yield self.change(rollout, Reverted(start=start))
+        elif parent and meta.get("forked_from_id"):
+            yield self.change(parent, Forked(parent=parent, ordinal=ordinal))
 
     def _item(self, item: Json, id: str) -> Iterator[Item]:
-        kind = item["type"]
+        kind = item.get("type", "message")
         if kind == "message" and item["role"] in ("user", "assistant"):
-            said = filter(None, map(self._own_words, text_blocks(item["content"])))
-            yield from self.message(id, item["role"], "\n".join(said))
+            yield from self._message(item, id)
         elif kind == "message":
             yield from self.packs(id, item["content"])
-        elif kind in _CALLS:
-            arguments = item.get("arguments") or item.get("input") or item.get("action")
-            yield from self.call(id, item.get("call_id", id), item.get("name", "shell"), arguments)
-        elif kind == "web_search_call":
-            yield from self.call(id, id, "web_search", item.get("action"))
-        elif kind in ("function_call_output", "custom_tool_call_output"):
-            yield from self.result(id, item["call_id"], *_output(item["output"]))
+        elif kind == "agent_message":
+            yield from self._from_agent(item, id)
+        elif kind == "custom_tool_call" and item.get("name") == "exec":
+            yield from code_mode.script(self, id, item)
+        elif kind == "custom_tool_call_output" and code_mode.is_scripts(self, item):
+            yield from code_mode.script_output(self, id, item)
+        else:
+            yield from responses.read_item(self, id, item)
+
+    def _message(self, item: Json, id: str) -> Iterator[Item]:
+        texts, role = text_blocks(item["content"]), item["role"]
+        if role == "user" and (text := "\n".join(texts).strip()).startswith("<user_shell_command>"):
+            yield from self._shell(id, text)
+            return
+        for n, text in enumerate(texts if role == "user" else ()):
+            if text.lstrip().startswith("<subagent_notification>"):
+                yield from self.report(f"{id}{DERIVED}{n}", inside("subagent_notification", text))
+        said = filter(None, map(self._own_words, texts)) if role == "user" else texts
+        yield from self.message(id, role, "\n".join(said))
+
+    def _shell(self, id: str, text: str) -> Iterator[Item]:
+        """The person typed the command after a `!`. What it printed is not their words."""
+        command, output = (
+            inside("command", text.partition("<result>")[0]).strip(),
+            inside("result", text),
+        )
+        parts, typed = _SHELL_RESULT.fullmatch(output), f"{id}{DERIVED}command"
+        code, output = (int(parts[1]), parts[2]) if parts else (None, output)
+        self.state.calls["!"] = ["shell", self.label(command), typed]
+        yield from self.message(typed, "user", f"! {command}")
+        yield from self.result(id, "!", output.strip("\n"), bool(code), exit_code=code)
+
+    def _from_agent(self, item: Json, id: str) -> Iterator[Item]:
+        text = text_of(item["content"])
+        heading, _, payload = text.partition("Payload:\n")
+        if "NEW_TASK" in heading[:40] and self.state.delegated:
+            yield from self.message(id, "user", payload)
+        else:
+            yield from self.report(id, payload if payload else text, item.get("author"))
 
     def _own_words(self, text: str) -> str:
-        if text.lstrip().startswith(_BOILERPLATE):
-            if not self.state.folder and (folder := _FOLDER.search(text)):
-                self.state.folder = folder[1] or folder[2].strip()
-            return ""
-        return text.rpartition(_IDE_REQUEST)[2]
+        if text.lstrip().startswith(_INSTRUCTIONS):
+            text = (
+                text.rpartition("</INSTRUCTIONS>")[2].strip() if "</INSTRUCTIONS>" in text else ""
+            )
+        words = _HOST_TAGS.strip(text)
+        if not self.state.folder and words != text and (folder := _FOLDER.search(text)):
+            self.state.folder = folder[1] or folder[2].strip()
+        return words.rpartition(_IDE_REQUEST)[2]
+
+
+def ordinal_of(id: str, first: int) -> tuple[int, bool]:
+    """An event's ordinal, and whether it is from after a revert. `first` is the session's first."""
+    if not (parts := _ID.fullmatch(id)):
+        return -1, False
+    return (int(parts[2]), True) if parts[2] else (first + int(parts[1]), False)
+
+
+def _parent(meta: Json) -> str | None:
+    origin = meta["source"].get("subagent") if isinstance(meta.get("source"), dict) else None
+    spawn = origin.get("thread_spawn", {}) if isinstance(origin, dict) else {}
+    found = meta.get("parent_thread_id") or spawn.get("parent_thread_id")
+    return found or meta.get("forked_from_id") or None
 
 
 def _is_early_header(record: Json) -> bool:
     return {"id", "timestamp"} <= record.keys() and not {"type", "role", "text"} & record.keys()
-
-
-def _output(output: Any) -> tuple[str, bool]:
-    """The text, and whether the command failed."""
-    text = text_of(output.get("content", output) if isinstance(output, dict) else output)
-    if text.startswith('{"output":'):
-        try:
-            wrapped = json.loads(text)
-            return text_of(wrapped["output"]), bool(wrapped["metadata"]["exit_code"])
-        except (ValueError, KeyError, TypeError):  # a tool's own JSON, not Codex's wrapper
-            pass
-    code = _EXIT_CODE.search(text, 0, 200)
-    return text, bool(code and code[1] != "0")

@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from tailrecall_indexers.logs.saved_results import CLAUDE_CODE_FOLDER
+
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".zstd", ".zst")
 # What hosts and suites keep beside their logs.
 _NOT_LOGS = re.compile(r"questions\.jsonl|sessions-index\.json|.*\.meta\.json|\..*")
@@ -11,8 +13,14 @@ _DSH_LOG = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
 
 def logs_under(folder: Path) -> list[Path]:
-    found = []
-    for parent, _, names in os.walk(folder):
+    """Links are followed, to each folder once, and never to a folder that holds this one."""
+    found, visited = [], set(folder.resolve().parents)
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if name != CLAUDE_CODE_FOLDER)
         # A migrated DeepSeek Harness log lies beside its older versions.
         versions = {name: int(m[1] or 0) for name in names if (m := _DSH_LOG.fullmatch(name))}
         found += [
@@ -22,4 +30,12 @@ def logs_under(folder: Path) -> list[Path]:
             and not _NOT_LOGS.fullmatch(name)
             and versions.get(name, 0) == (max(versions.values()) if name in versions else 0)
         ]
-    return sorted(found)
+    return sorted(filter(_has_content, found))
+
+
+def _has_content(path: Path) -> bool:
+    """Hosts leave empty logs behind. Any other fault is for whoever opens the file to report."""
+    try:
+        return path.stat().st_size > 0
+    except OSError:
+        return True

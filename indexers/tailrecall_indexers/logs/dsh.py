@@ -8,11 +8,13 @@ from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.times import from_micros
 from tailrecall_indexers.ledger import Change
 from tailrecall_indexers.ledger.changes import Compacted, Forked, Shortened
+from tailrecall_indexers.logs import saved_results
 from tailrecall_indexers.logs.reader import Item, Json, Reader, text_blocks, text_of
 
 _NEWEST_VERSION = 4
 _RECENT_EVENTS = 400
-_AGENT_SOURCES = ("coordinator", "subagent-report")
+_AGENT_SOURCES = ("coordinator", "subagent-report", "agent-message", "subagent-settled")
+_CLOSING_MESSAGE = "Its closing message:"
 _SUBAGENT_BOILERPLATE = "Your parent agent id is "
 _EXIT_CODE = re.compile(r"\[exit code: (-?\d+)\]\s*$")
 
@@ -21,6 +23,12 @@ class Dsh(Reader):
     """Events take the host's message ids, which unlike `seq` survive a migration of the log."""
 
     format = "dsh"
+    left_out = re.compile(
+        r"(?:agent|agent-preset|approval|command|compaction|deliverables|developer|feedback|goal"
+        r"|hook|image|job|llm|model|permission|plan|request|sandbox|schedule|session|step|subagent"
+        r"|session-log-deepseek|system|team|todo|tool-workflow|turn|web|working-directory"
+        r"|workspace)/.+|assistant/(?:attempt|chunk)|tool/(?:call|\w+-dispatch-start)|.+-chunks"
+    )
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -46,13 +54,13 @@ class Dsh(Reader):
             yield from self._replacement(record, data, seq)
         else:
             recent = self.state.extra.setdefault("recent", [])
-            for event in self._events(kind, data, str(seq)):
-                recent.append([seq, event.id])
-                yield event
+            for item in self._events(kind, data, str(seq)):
+                recent += [[seq, item.id]] if isinstance(item, Event) else []
+                yield item
             del recent[:-_RECENT_EVENTS]
         self.state.extra["pruning"] = kind == "compaction/prune"
 
-    def _events(self, kind: str, data: Json, fallback_id: str) -> Iterator[Event]:
+    def _events(self, kind: str, data: Json, fallback_id: str) -> Iterator[Item]:
         if kind == "user/message":
             yield from self._prompt(data, fallback_id)
         elif kind == "assistant/message":
@@ -60,9 +68,14 @@ class Dsh(Reader):
         elif kind == "tool/result":
             yield from self._result(data["message"], fallback_id)
         elif kind in ("tool/ptc-dispatch", "tool/code-dispatch"):
-            id, text = data["subCallId"], text_of(data.get("content"))
+            id, text = data["subCallId"], self.whole(text_of(data.get("content")))
             yield from self.call(id, id, data["name"], data.get("arguments"))
             yield from self.result(f"{id}/result", id, text, bool(data.get("isError")))
+        else:
+            yield from self.pass_over(kind)
+
+    def whole(self, result: str) -> str:
+        return saved_results.from_dsh(result, self.state.session)
 
     def _replacement(self, record: Json, data: Json, seq: int) -> Iterator[Change]:
         """The originals are archived. What matters is that the model no longer sees them."""
@@ -119,7 +132,10 @@ class Dsh(Reader):
         if source == "user":
             yield from self.message(id, "user", "\n".join(said))
         elif source in _AGENT_SOURCES:
-            yield from self.result(id, id, "\n".join(said), tool="subagent")
+            text = "\n".join(said)
+            if source == "subagent-settled":  # it opens with the host's notice
+                text = text.partition(_CLOSING_MESSAGE)[2]
+            yield from self.report(id, text, message["source"].get("senderSessionId"))
         else:
             yield from self.packs(id, said)
 
@@ -133,7 +149,7 @@ class Dsh(Reader):
 
     def _result(self, message: Json, fallback_id: str) -> Iterator[Event]:
         result = message if message.get("role") == "tool" else message["content"][0]  # before v4
-        text = text_of(result["content"])
+        text = self.whole(text_of(result["content"]))
         code = _EXIT_CODE.search(text[-40:])
         failed = bool(result.get("isError") or (code and code[1] != "0"))
         yield from self.result(message.get("id") or fallback_id, result["toolCallId"], text, failed)

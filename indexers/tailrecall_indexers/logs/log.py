@@ -23,6 +23,9 @@ from tailrecall_indexers.text.redaction import Redactor
 _IN_ORDER: tuple[type[Reader], ...] = (Dsh, Plain, ClaudeCode, Atif, Codex, Chat)
 READERS = {reader.format: reader for reader in _IN_ORDER}
 _PROBE_RECORDS = 200
+_PROBE_FOR_ORIGIN = 30
+_ALL = 1 << 53
+READING = 2  # raise it when readers find more than they did: logs are then read again
 
 
 @dataclass(slots=True)
@@ -35,27 +38,44 @@ class Reading:
 
 
 class Log:
+    """`again_until` is the last line that an earlier reading may have covered."""
+
     def __init__(self, file: BinaryIO, path: Path, redact: Redactor, cursor: Any = None) -> None:
         self._file = file
         status = os.fstat(file.fileno())
         self._stamp = [status.st_size, status.st_mtime_ns]
-        self.unchanged = bool(cursor) and cursor["stamp"] == self._stamp
+        is_current = bool(cursor) and cursor.get("reading") == READING
+        self.unchanged = is_current and cursor["stamp"] == self._stamp
         self.position = Position(*cursor["position"]) if cursor else Position()
-        self.resumed = bool(self.position.offset) and cursor["seal"] == self._seal()
+        has_grown = bool(self.position.offset) and cursor["seal"] == self._seal()
+        self.resumed = has_grown and is_current
+        stem = Path(path.name.removesuffix(".zstd").removesuffix(".zst")).stem
+        self.name: str = (cursor or {}).get("name") or storable(stem)
         if self.resumed:
-            kind = READERS[cursor["format"]]
-            state = ReaderState(**cursor["state"])
+            self.again_until: int = cursor["again_until"]
+            kind, state = READERS[cursor["format"]], ReaderState(**cursor["state"])
         else:
+            # A line with no end yet is not counted, but was read.
+            self.again_until = self.position.line + self._ends_mid_line() if has_grown else _ALL
             self.position = Position()
-            name = path.name.removesuffix(".zstd").removesuffix(".zst")
-            kind, state = self._recognise(), ReaderState(storable(Path(name).stem))
-        self.reader = kind(state, redact)
+            kind, state = self._recognise(), ReaderState(self.name)
+        self.reader = kind(state, redact, path)
         self._at_position = True
+
+    def rename(self, session: str) -> None:
+        """Before reading: the name for a session that the log itself does not name."""
+        self.name = self.reader.state.session = session
+
+    def copied_from(self) -> Path | None:
+        opening = () if self.resumed else islice(records(self._file, Position()), _PROBE_FOR_ORIGIN)
+        origins = (self.reader.copied_from(r.value) for r in opening if isinstance(r.value, dict))
+        return next(filter(None, origins), None)
 
     def __iter__(self) -> Iterator[Reading]:
         for record in records(self._file, self.position):
             reading = Reading(record.line, problem=record.error)
             if record.value is not None:
+                self.reader.glued = record.glued
                 reading.items, reading.problem = read_record(self.reader, record.value, record.line)
                 self._at_position = False
             if record.resume:
@@ -68,11 +88,18 @@ class Log:
             return None
         return {
             "format": self.reader.format,
+            "reading": READING,
+            "name": self.name,
+            "again_until": 0 if finished else self.again_until,
             "position": list(self.position),
             "state": asdict(self.reader.state),
             "seal": self._seal(),
             "stamp": self._stamp if finished else None,
         }
+
+    def _ends_mid_line(self) -> bool:
+        self._file.seek(self.position.offset - 1)
+        return self._file.read(1) != b"\n"
 
     def _seal(self) -> str:
         """Tells a log that has grown from one that was rewritten."""

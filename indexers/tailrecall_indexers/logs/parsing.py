@@ -2,7 +2,9 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -11,7 +13,7 @@ from typing import Any, BinaryIO, NamedTuple
 import ijson
 import zstandard
 
-from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.errors import InputError, LimitError
 
 MAX_LINE_BYTES = 64 << 20
 
@@ -20,7 +22,11 @@ _LISTS = ("item", "messages.item", "steps.item")
 _PROBE_EVENTS = 200_000
 # The C parser refuses lone surrogates, which JavaScript hosts write.
 _IJSON = ijson.get_backend("python")
-_DECODE = json.JSONDecoder(strict=False).decode
+_DECODER = json.JSONDecoder(strict=False)
+_MAX_DEPTH = 200
+_MAX_RESTARTS = 8
+_FIRST_KEY = re.compile(r'\{\s*"\w+"')
+_GAP = re.compile(r"[\s\0]*")
 
 
 class Position(NamedTuple):
@@ -36,6 +42,7 @@ class Record:
     value: Any = None
     error: str | None = None
     resume: Position | None = None  # set where reading can go on after this record
+    glued: int = 0  # for a record that shares its line, its number within the line
 
 
 def records(file: BinaryIO, start: Position) -> Iterator[Record]:
@@ -51,23 +58,48 @@ def records(file: BinaryIO, start: Position) -> Iterator[Record]:
     return _lines(file, start)
 
 
-def _parse(line: int, data: bytes) -> Record:
+def _parse(line: int, data: bytes) -> list[Record]:
+    """The line's records. There is at least one, though it may hold nothing."""
     if len(data) > MAX_LINE_BYTES:
-        return Record(line, error=f"the line is over the limit of {MAX_LINE_BYTES >> 20} MiB")
+        return [Record(line, error=f"the line is over the limit of {MAX_LINE_BYTES >> 20} MiB")]
     try:
         text = data.decode("utf-8", "surrogatepass").strip("\ufeff\0 \t\r\n")
-        return Record(line, _DECODE(text) if text else None)
+        return [Record(line, _DECODER.decode(text) if text else None)]
     except UnicodeDecodeError:
-        return Record(line, error="not UTF-8 text")
+        return [Record(line, error="not UTF-8 text")]
     except (ValueError, RecursionError) as error:
-        return Record(line, error=f"torn or malformed JSON ({getattr(error, 'msg', 'too deep')})")
+        torn = Record(line, error=f"torn or malformed JSON ({getattr(error, 'msg', 'too deep')})")
+    values, is_whole = _glued(text, 0)
+    # A host that was killed mid-record writes its next one on the same line, with the same opening.
+    if not values and (key := _FIRST_KEY.match(text)):
+        restarts = islice(re.compile(re.escape(key[0])).finditer(text, 1), _MAX_RESTARTS)
+        tails = (_glued(text, each.start()) for each in restarts)
+        values = next((found for found, ends in tails if ends and _is_record(found[0])), [])
+    found = [Record(line, value, glued=number) for number, value in enumerate(values, 1)]
+    return found if is_whole else [*found, torn]
+
+
+def _glued(text: str, position: int) -> tuple[list[Any], bool]:
+    """The objects that follow one another from there, and whether they reach the end."""
+    values = []
+    with suppress(ValueError, RecursionError):
+        while text.startswith("{", position):
+            value, end = _DECODER.raw_decode(text, position)
+            values.append(value)
+            position = gap.end() if (gap := _GAP.match(text, end)) else end
+    return values, position == len(text)
+
+
+def _is_record(value: dict[str, Any]) -> bool:
+    """As opposed to a block inside a torn record, which has neither of these."""
+    return any(name in value for name in ("timestamp", "time", "session"))
 
 
 def _lines(file: BinaryIO, start: Position) -> Iterator[Record]:
     offset, ended = start
     file.seek(offset)
     for data in iter(partial(file.readline, MAX_LINE_BYTES + 1), b""):
-        record = _parse(ended + 1, data)
+        *others, record = _parse(ended + 1, data)
         offset += len(data)
         while record.error and not data.endswith(b"\n") and (data := file.readline(1 << 20)):
             offset += len(data)
@@ -75,6 +107,7 @@ def _lines(file: BinaryIO, start: Position) -> Iterator[Record]:
         # A broken last line may be one that the host is still writing.
         if data.endswith(b"\n") or not record.error:
             record.resume = Position(offset, ended)
+            yield from others
         yield record
 
 
@@ -92,7 +125,7 @@ def _frames(file: BinaryIO, start: Position) -> Iterator[Record]:
             return
         for data in ended:
             line += 1
-            yield _parse(line, bytes(pending + data))
+            yield from _parse(line, bytes(pending + data))
             pending.clear()
         pending += rest[: MAX_LINE_BYTES + 1 - len(pending)]
         offset += len(chunk) - len(frame.unused_data)
@@ -105,7 +138,7 @@ def _frames(file: BinaryIO, start: Position) -> Iterator[Record]:
     if torn:
         yield Record(line + 1, error="torn zstd frame")
     elif pending:
-        yield _parse(line + 1, bytes(pending))
+        yield from _parse(line + 1, bytes(pending))
 
 
 def _is_document(file: BinaryIO, first: int) -> bool:
@@ -118,7 +151,7 @@ def _is_document(file: BinaryIO, first: int) -> bool:
             return False
     file.seek(first)
     try:
-        for prefix, event, _ in islice(_IJSON.parse(file), _PROBE_EVENTS):
+        for prefix, event, _ in islice(_IJSON.parse(_not_too_deep(file)), _PROBE_EVENTS):
             if prefix in _LISTS:
                 return bool(event == "start_map")
             if not prefix and event.startswith("end_"):
@@ -134,7 +167,7 @@ def _entries(file: BinaryIO, first: int) -> Iterator[Record]:
     header: dict[str, Any] | None = None
     builder, count = None, 0
     try:
-        for prefix, event, value in _IJSON.parse(file, use_float=True, multiple_values=True):
+        for prefix, event, value in _IJSON.parse(_not_too_deep(file)):
             if builder is None and prefix in _LISTS:
                 if header is not None:
                     yield Record(count, {"document": header})
@@ -149,5 +182,17 @@ def _entries(file: BinaryIO, first: int) -> Iterator[Record]:
                 header = {}
             elif header is not None and event == "string" and "." not in prefix:
                 header[prefix] = value
+    except LimitError:
+        raise
     except (ijson.JSONError, ValueError) as error:
         yield Record(count + 1, error=f"torn or malformed JSON ({str(error)[:60]})")
+
+
+def _not_too_deep(file: BinaryIO) -> Iterator[tuple[str, Any]]:
+    """The parser spells out the path to each value, so depth costs it quadratic time."""
+    depth = 0
+    for event, value in _IJSON.basic_parse(file, use_float=True, multiple_values=True):
+        depth += event.startswith("start_") - event.startswith("end_")
+        if depth > _MAX_DEPTH:
+            raise LimitError(f"the document is nested more than {_MAX_DEPTH} levels deep")
+        yield event, value

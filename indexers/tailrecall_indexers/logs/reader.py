@@ -1,11 +1,13 @@
 """What all log readers share: building events, and joining each result to its call."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
 
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import MAX_NAME_CHARS, Event, Role
@@ -13,11 +15,31 @@ from tailrecall_indexers.core.times import now, parse_time
 from tailrecall_indexers.ledger import Change
 from tailrecall_indexers.ledger.changes import Body
 from tailrecall_indexers.ledger.rows import SessionFacts
+from tailrecall_indexers.logs.replies import split_reply
 from tailrecall_indexers.text.frame import packs_in
 from tailrecall_indexers.text.redaction import Redactor
 
-Item = Event | Change | SessionFacts
 Json = dict[str, Any]
+
+# In an id, what comes before this mark names the event that format 1 made of the same record.
+DERIVED = "#"
+REPORT_TOOL = "subagent"
+
+
+class Unknown(NamedTuple):
+    """A type of record that the reader has no rule for."""
+
+    kind: str
+
+
+class Misread(NamedTuple):
+    """The key under which format 1 archived a record that is no event."""
+
+    session: str
+    id: str
+
+
+Item = Event | Change | SessionFacts | Unknown | Misread
 
 _MAX_OPEN_CALLS = 256
 _TARGET_KEYS = (
@@ -41,9 +63,14 @@ class Reader(ABC):
     """Turns one format's records into events. An odd record raises, and is skipped."""
 
     format: ClassVar[str]
+    left_out: ClassVar[re.Pattern[str]]  # the types of record that it drops knowingly
+    copies_ids: ClassVar[bool] = False  # whether a fork repeats its parent's events with their ids
+    named_by_file: ClassVar[bool] = False  # whether a log may lack a name for its session
 
-    def __init__(self, state: ReaderState, redact: Redactor) -> None:
+    def __init__(self, state: ReaderState, redact: Redactor, path: Path | None = None) -> None:
         self.state = state
+        self.path = path
+        self.glued = 0  # for a record that shares its line, its number within the line
         self.time: datetime | None = None
         self._redact = redact
         self._described: SessionFacts | None = None
@@ -54,6 +81,18 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, record: Json, line: int) -> Iterator[Item]: ...
+
+    def copied_from(self, record: Json) -> Path | None:
+        """The log that this record was copied from, which is best read first."""
+        return None
+
+    def whole(self, result: str) -> str:
+        """The result, or all of it if this is only a preview and the host kept the rest."""
+        return result
+
+    def pass_over(self, kind: object) -> Iterator[Unknown]:
+        if not self.left_out.fullmatch(str(kind)):
+            yield Unknown(f"{self.format} {kind!s:.60}")
 
     def set_time(self, value: object) -> None:
         """A host's unreadable timestamp is no reason to lose what was said."""
@@ -69,6 +108,18 @@ class Reader(ABC):
             delegated = self.state.delegated and role == "user"
             yield Event(self.state.session, id, role, text, self.time, speaker, delegated=delegated)
 
+    def reply(self, result: Event, words: str) -> Iterator[Event]:
+        """A person's words that the host logged inside a result."""
+        if words.strip():
+            id, call = f"{result.id}{DERIVED}reply", result.result_of or result.id
+            yield Event(result.session, id, "user", words.strip(), result.time, result_of=call)
+
+    def report(self, id: str, text: str, sender: str | None = None) -> Iterator[Event]:
+        """What another agent sent. It answers no call, so it names itself as its own."""
+        if text.strip():
+            details = {"tool": REPORT_TOOL, "target": sender, "result_of": id}
+            yield Event(self.state.session, id, "tool", text.strip(), self.time, **details)  # type: ignore[arg-type]
+
     def packs(self, id: str, content: object) -> Iterator[Event]:
         """What tailrecall injected, out of a record that is otherwise the host's own."""
         for n, text in enumerate(text_blocks(content)):
@@ -78,7 +129,7 @@ class Reader(ABC):
     def call(self, id: str, call_id: str, tool: str, arguments: object) -> Iterator[Event]:
         text, target = describe_call(arguments)
         # Redacted before it is cut, and before it is saved with the open calls.
-        target = target and " ".join(self._redact(target[:20_000]).split())[:MAX_NAME_CHARS]
+        target = target and self.label(target)
         calls = self.state.calls
         calls[call_id] = [tool, target, id]
         if len(calls) > _MAX_OPEN_CALLS:
@@ -97,7 +148,13 @@ class Reader(ABC):
         # A state that format 1 saved lacks the call's event id.
         tool, target, call = [*self.state.calls.pop(call_id, (tool, None)), None][:3]
         details = tool, target, failed, False, call, exit_code
-        yield Event(self.state.session, id, "tool", text, self.time, None, *details)
+        event = Event(self.state.session, id, "tool", text, self.time, None, *details)
+        rest, words = split_reply(event)
+        yield replace(event, text=rest) if words else event
+        yield from self.reply(event, words)
+
+    def label(self, target: str) -> str:
+        return " ".join(self._redact(target[:20_000]).split())[:MAX_NAME_CHARS]
 
     def change(self, id: str, body: Body) -> Change:
         session = self.state.session

@@ -3,12 +3,14 @@
 from tailrecall_indexers.text.analysis import terms
 from tailrecall_indexers.text.frame import OPEN, RECEIPT, framed, quoted_refs, without_packs
 from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.languages import LATIN, marker, stems, words_of
 from tailrecall_indexers.text.passages import Span, cut
 from tailrecall_indexers.text.quarantine import is_suspect, looks_like_injection
 from tailrecall_indexers.text.redaction.redactor import Redactor
 from tailrecall_indexers.text.traits import Trait
 
 __all__ = [
+    "LATIN",
     "OPEN",
     "RECEIPT",
     "Redactor",
@@ -19,7 +21,10 @@ __all__ = [
     "highlights",
     "is_suspect",
     "looks_like_injection",
+    "marker",
     "quoted_refs",
+    "stems",
     "terms",
     "without_packs",
+    "words_of",
 ]

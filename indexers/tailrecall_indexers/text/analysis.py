@@ -2,19 +2,31 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
+from tailrecall_indexers.text.languages import stem_by_script
+
 _MAX_WORD_CHARS = 80
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\uac00-\ud7af"  # Thai, Lao, kana, hangul
-_MARKS = "\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"  # vowel signs, which \w leaves out
+_MARKS = "\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"  # vowel signs, which \w leaves out
 WORD = re.compile(rf"[\w{_MARKS}]+")
 _SCRIPT_RUN = re.compile(rf"([{_HAN}]+)|([{_UNSPACED}]+)|([^{_HAN}{_UNSPACED}]+)")
 _CASE_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LETTERS_AND_NUMBER = re.compile(r"([A-Za-z]+)(\d+)|(\d+)([A-Za-z]+)")
+_DOTTED = re.compile(r"\.(?<=\d\.)\d+(?:\.\d+){0,3}")  # from its first dot, which is quick to find
+_LEADING_NUMBER = re.compile(r"\d+$")
+_COMMIT = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{8,64}")
+_SHORT_COMMIT = 7
+# A noun of one syllable with its particle. Longer nouns are found by their pairs of syllables.
+_KOREAN_NOUN = re.compile(
+    "([가-힣])들?(?:[이가은는을를에의도만와과로랑]|에서|에게|으로|까지|부터|보다|처럼|마다|이랑|이나)"
+    "[는도만의서]?|([가-힣])(?:입니다|이다|이에요|예요)"
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SPACE_OUT = bytes(c if chr(c).isalnum() or chr(c) == "_" or c > 127 else 32 for c in range(256))
 
@@ -49,10 +61,21 @@ def terms(text: str) -> list[str]:
 def spaced_terms(text: str) -> str:
     text = _COLOUR.sub("", text) if "\x1b" in text else text
     # Splitting bytes is several times faster than a regex, and most words have been seen before.
-    return " ".join(map(_chunk_terms, text.encode().translate(_SPACE_OUT).split()))
+    words = map(_chunk_terms, text.encode().translate(_SPACE_OUT).split())
+    return " ".join(chain(words, _dotted_numbers(text)))
+
+
+def _dotted_numbers(text: str) -> Iterator[str]:
+    """`3.1.4` whole, so that its order counts, and `3.1`, so that a release finds its patches."""
+    for match in _DOTTED.finditer(text):
+        if first := _LEADING_NUMBER.search(text, max(match.start() - 8, 0), match.start()):
+            parts = (first[0] + match[0]).split(".")
+            yield from (".".join(parts[:count]) for count in range(2, len(parts) + 1))
 
 
 def stem(word: str) -> str:
+    if not word.isascii() and (found := stem_by_script(word)):
+        return found
     return "".join(_STEMMER.analyze(_IRREGULAR.get(word.lower(), word)))
 
 
@@ -75,7 +98,8 @@ def _identifier(word: str) -> list[str]:
     found = ["".join(parts), *parts] if len(parts) > 1 else parts
     codes = (match.groups() for part in parts if (match := _LETTERS_AND_NUMBER.fullmatch(part)))
     halves = [half for half in chain.from_iterable(codes) if half and len(half) > 1]
-    return [stem(part) for part in found + halves]
+    commit = [word[:_SHORT_COMMIT]] if _COMMIT.fullmatch(word.lower()) else []
+    return [stem(part) for part in found + halves + commit]
 
 
 def _chinese(run: str) -> list[str]:
@@ -86,4 +110,6 @@ def _chinese(run: str) -> list[str]:
 
 
 def _pairs(run: str) -> list[str]:
-    return [first + second for first, second in pairwise(run)] or [run]
+    pairs = [first + second for first, second in pairwise(run)] or [run]
+    noun = _KOREAN_NOUN.fullmatch(run)
+    return [*pairs, noun[1] or noun[2]] if noun else pairs

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping, MutableMapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -85,6 +85,7 @@ class Settings(Section):
     model: str = "ibm-granite/granite-embedding-97m-multilingual-r2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     vectors: str = ""
+    exclude: tuple[Annotated[str, Field(pattern=r"\S")], ...] = ()
     budget: int = Field(default=900, ge=0, le=MAX_BUDGET)
     session_budget: int = Field(default=12_000, ge=0)
     threshold: float = Field(default=0.5, ge=0, le=1)

@@ -31,15 +31,23 @@ def ingest(args: Namespace) -> int:
             warn("`tailrecall status --json` lists the other skipped records")
         for path, reason in report.errors.items():
             warn(f"{path}: {reason}")
+        warn_of_unknown(report.unknown)
         for name in report.workspaces:
             memory.using(name).index()
         summary = f"Added {count(report.added, 'event')} from {count(report.files, 'file')}"
         summary += f"; skipped {count(len(report.skipped), 'record')}." if report.skipped else "."
         lines = [f"{added:>9,}  {name}" for name, added in report.workspaces.items() if added]
+        if report.excluded:
+            lines.append(f"Left out {count(report.excluded, 'file')} of excluded projects.")
         show(args, asdict(report), "\n".join([summary, *lines]))
         if not args.no_embed:
             embed_if_possible(memory, report.workspaces)
     return 1 if report.errors else 0
+
+
+def warn_of_unknown(unknown: dict[str, int]) -> None:
+    if kinds := [f"{kind} ({number:,})" for kind, number in unknown.items()]:
+        warn(f"left out records of types that are not known: {', '.join(kinds[:_SHOWN_SKIPS])}")
 
 
 def embed_if_possible(memory: "Memory", workspaces: Iterable[str]) -> None:

@@ -1,10 +1,11 @@
 """Commands that ask."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from typing import Any
 
 from tailrecall.cli.command import Command, call, one_line, show, takes_ref, text_argument, warn
-from tailrecall_indexers.core import NotFoundError
+from tailrecall_indexers.core import InputError, NotFoundError, local_day, parse_end, parse_start
 
 _FILTERS = {
     "session": ("ID", "only this session"),
@@ -41,6 +42,10 @@ def _ask(args: Namespace, operation: str, **own: Any) -> Any:
         args.parser.error("a QUERY is required")
     query = text_argument(args.words)
     shared = {name: getattr(args, name) for name in [*_FILTERS, "deep", "explain"]}
+    # A date alone is a day in this terminal's time zone, which may not be the service's.
+    for name, parse in (("since", parse_start), ("until", parse_end), ("as_of", parse_end)):
+        with suppress(InputError):  # the operation says what is wrong with it
+            shared[name] = shared[name] and parse(shared[name]).isoformat()
     result = call(args, operation, query=query, **own, **shared)
     if result["notice"]:
         warn(result["notice"])
@@ -92,7 +97,7 @@ def source(event: dict[str, Any]) -> str:
     who = event["speaker"] or event["role"]
     if event["tool"]:
         who = f"{'call ' * (event['role'] == 'assistant')}{event['tool']}"
-    return f"{(event['time'] or 'undated')[:10]}  {one_line(who, 40)}"
+    return f"{local_day(event['time'])}  {one_line(who, 40)}"
 
 
 def why_nothing(args: Namespace) -> str:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tailrecall_indexers.core import workspace_of
+from tailrecall.base.locations import Location, store_folder
+from tailrecall_indexers.core import Places
 
 if TYPE_CHECKING:
     from tailrecall.memory import Memory
@@ -33,15 +34,15 @@ class Command:
         add_store(parser)
         if self.workspace:
             text = "a name or a folder (default: this folder's, or the one that a log records)"
-            parser.add_argument("--workspace", metavar="NAME", type=workspace_name, help=text)
+            parser.add_argument("--workspace", metavar="NAME", help=text)
         if self.json:
             parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
-def workspace_name(given: str) -> str:
+def workspace_name(given: str, store: Location) -> str:
     """A path to a folder means that folder's workspace. A bare word is only a name."""
-    is_path = given in (".", "..") or "/" in given
-    return workspace_of(Path(given).absolute()) if is_path and Path(given).is_dir() else given
+    is_folder = (given in (".", "..") or "/" in given) and Path(given).is_dir()
+    return Places(store_folder(store)).workspace(Path(given).absolute()) if is_folder else given
 
 
 def add_store(parser: ArgumentParser) -> None:
@@ -56,7 +57,7 @@ def open_memory(args: Namespace) -> "Memory":
 
 
 def workspace(args: Namespace) -> str:
-    return workspace_of(Path.cwd()) if args.workspace is None else str(args.workspace)
+    return workspace_name(".", args.store) if args.workspace is None else str(args.workspace)
 
 
 def call(args: Namespace, operation: str, **arguments: Any) -> Any:

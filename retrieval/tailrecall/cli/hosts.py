@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from tailrecall.base.locations import store_folder
+from tailrecall.cli.archive import warn_of_unknown
 from tailrecall.cli.command import Command, count, open_memory, show, warn, workspace
 from tailrecall.hosts import known
 from tailrecall_indexers.core import InputError
@@ -44,8 +45,7 @@ def _configure(args: Namespace, setup: "Setup | None") -> tuple[list[str], list[
             edit.path.unlink()
         lines.append(f"Changed {edit.path}.")
     if not args.dry_run:
-        home = known.host(args.host).home.absolute() if setup else None
-        installed.set_home(store_folder(args.store), args.host, home)
+        installed.set_installed(store_folder(args.store), known.host(args.host), bool(setup))
     return [str(edit.path) for edit in edits], lines or ["Its settings need no change."]
 
 
@@ -56,7 +56,7 @@ def install(args: Namespace) -> None:
     if args.plan_first and not host.plans_first:
         raise InputError(f"--plan-first does not work with {host.name}")
     changed, lines = _configure(args, Setup(args.host, args.store, args.plan_first))
-    logs, added = host.logs(), 0
+    logs, added, projects = host.logs(), 0, dict[str, int]()
     if args.dry_run:
         lines.append(f"Would take in {count(len(logs), 'log')}.")
     else:
@@ -66,18 +66,32 @@ def install(args: Namespace) -> None:
                 memory.using(name).index()
         for path, reason in report.errors.items():
             warn(f"{path}: {reason}")
-        added = report.added
+        warn_of_unknown(report.unknown)
+        added, projects = report.added, report.workspaces
         lines.append(f"Took in {count(added, 'event')}; vectors fill in while the host is in use.")
+        lines += [f"{events:>9,}  {name}" for name, events in projects.items()]
+        lines.append(
+            f'To keep a project out, put exclude = ["FOLDER"] at the top of '
+            f"{store_folder(args.store) / 'settings.toml'}, and remove what is in already with "
+            "`tailrecall forget --everything --purge --workspace FOLDER`."
+        )
         lines.append(
             f"Now {host.last_step}."
             if host.last_step
             else "Sessions that start from now on have recall."
         )
-    show(args, {"changed": changed, "added": added, "dry_run": args.dry_run}, "\n".join(lines))
+    result = {"changed": changed, "added": added, "workspaces": projects, "dry_run": args.dry_run}
+    show(args, result, "\n".join(lines))
 
 
 def uninstall(args: Namespace) -> None:
+    from tailrecall.hosts import installed
+    from tailrecall.service import process
+
     changed, lines = _configure(args, None)
+    is_last = not (args.dry_run or installed.homes(store_folder(args.store)))
+    if is_last and process.stop(args.store):
+        lines.append("No host is left, so the service was stopped.")
     show(args, {"changed": changed, "dry_run": args.dry_run}, "\n".join(lines))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tailrecall.cli.ask import source, why_nothing
 from tailrecall.cli.command import Command, call, count, one_line, show, warn
-from tailrecall_indexers.core import NotFoundError
+from tailrecall_indexers.core import NotFoundError, local_day
 
 
 def paging_arguments(parser: ArgumentParser) -> None:
@@ -40,7 +40,9 @@ def ls(args: Namespace) -> None:
         ]
     elif args.workspace or args.sessions:
         result = call(args, "sessions", **paging)
-        lines = [f"{s['last'][:10]} {s['events']:>7,}  {s['session']}" for s in result["sessions"]]
+        lines = [
+            f"{local_day(s['last'])} {s['events']:>7,}  {s['session']}" for s in result["sessions"]
+        ]
     else:
         result = call(args, "workspaces")
         lines = [f"{events:>9,}  {name}" for name, events in result["workspaces"].items()]

@@ -9,14 +9,14 @@ from importlib.metadata import entry_points
 from itertools import groupby
 
 from tailrecall.base.version import VERSION
-from tailrecall.cli import archive, ask, govern, hosts, look, notes, service
-from tailrecall.cli.command import Command, add_store, warn
+from tailrecall.cli import archive, ask, govern, hosts, look, notes, service, workspaces
+from tailrecall.cli.command import Command, add_store, warn, workspace_name
 from tailrecall_indexers.core import TailrecallError
 
 
 def commands() -> list[Command]:
     added = [each for point in entry_points(group="tailrecall.commands") for each in point.load()]
-    modules = hosts, archive, ask, look, notes, govern, service
+    modules = hosts, archive, workspaces, ask, look, notes, govern, service
     return [*(command for module in modules for command in module.COMMANDS), *added]
 
 
@@ -60,6 +60,8 @@ def run(argv: list[str]) -> int:
         return 0
     logging.basicConfig(format="tailrecall: %(message)s", level=logging.WARNING)
     try:
+        if args.workspace is not None:
+            args.workspace = workspace_name(args.workspace, args.store)
         status: int = args.run(args) or 0
         sys.stdout.flush()
     except BrokenPipeError:  # `| head`

@@ -7,6 +7,7 @@ from tailrecall.cli.ask import source
 from tailrecall.cli.command import Command, call, one_line, show, takes_ref, text_argument
 from tailrecall.cli.look import paging_arguments, show_page
 from tailrecall.state.note import DOMAINS, KINDS, SCOPES
+from tailrecall_indexers.core import local_day
 
 _FIELDS = ("name", "kind", "scope", "domain", "valid_from", "valid_until", "supersedes", "reason")
 
@@ -49,7 +50,7 @@ def _inbox_arguments(parser: ArgumentParser) -> None:
 
 
 def _line(note: dict[str, Any]) -> str:
-    facts = f"{note['time'][:10]}  {note['kind']}, {note['state']}, {note['authority']}"
+    facts = f"{local_day(note['time'])}  {note['kind']}, {note['state']}, {note['authority']}"
     replaces = "".join(f"; replaces {ref}" for ref in note["supersedes"])
     return f"{note['ref']}  {note['name']}  {facts}{replaces}\n    {one_line(note['text'], 200)}"
 

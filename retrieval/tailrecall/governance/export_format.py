@@ -92,7 +92,7 @@ def _record(item: Change | Entry) -> dict[str, Any]:
         fields = {name: getattr(item, name) for name in _Change.model_fields}
         return {"change": fields | {"time": item.time.isoformat()}}
     details = {"ref": item.ref, "recorded": item.recorded.isoformat(), "redacted": item.redacted}
-    return {"event": event_to_json(item.event)} | details
+    return {"event": event_to_json(item.event), "provisional": item.provisional} | details
 
 
 def _item(record: dict[str, Any]) -> Draft | Change:
@@ -105,4 +105,6 @@ def _item(record: dict[str, Any]) -> Draft | Change:
         body = changes.KINDS[given.kind].model_validate_json(json.dumps(given.data), strict=True)
         return Change(body, given.session, given.actor, given.key, given.time)
     event = event_from_json(record["event"] | {"text": storable(record["event"]["text"])})
-    return Draft(event, bool(record["redacted"]), record["ref"], parse_time(record["recorded"]))
+    provisional = bool(record.get("provisional", True))  # the first release did not write it
+    recorded = parse_time(record["recorded"])
+    return Draft(event, bool(record["redacted"]), record["ref"], recorded, provisional)

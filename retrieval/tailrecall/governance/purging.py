@@ -14,10 +14,11 @@ from tailrecall_indexers.text import cut, highlights
 
 
 def erase(space: Workspace, store: Store, sync: NoteSync, seqs: list[int]) -> None:
-    refs, hashes, targets = set(), set[int](), set()
+    refs, hashes, targets, sessions = set(), set[int](), set(), set()
     for some in in_chunks(seqs):
         for entry in space.ledger.by_seq(some).values():
             refs.add(entry.ref)
+            sessions.add(entry.event.session)
             targets.add(entry.event.target or "")
             found = highlights(entry.event, cut(entry.event.text))
             hashes.update(hash64(each.text) for each in found.values())
@@ -34,7 +35,7 @@ def erase(space: Workspace, store: Store, sync: NoteSync, seqs: list[int]) -> No
         writer.erase(seqs, list(_scrubbed(space, refs, renamed)))
         for note in heirs:
             writer.retarget(register.entries[note.ref].seq, f"{note.kind} {renamed[note.name]}")
-        scrub_cursors(writer.connection, space.name, targets)
+        scrub_cursors(writer.connection, space.name, targets, sessions)
     store.vectors.erase(sorted(hashes))  # any that were being embedded meanwhile
     rebuild_index(store.vectors, store.follower(space.name))
 

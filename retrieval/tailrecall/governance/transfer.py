@@ -3,7 +3,7 @@
 import heapq
 import logging
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from pathlib import Path
@@ -83,7 +83,7 @@ def import_(space: Workspace, store: Store, sync: NoteSync, path: Path, *, route
         del surveys[USER_WORKSPACE]
         log.warning("user notes were left out, since a team's store has none")
     importers = {
-        name: _Importer(
+        name: Importer(
             space.named(name) if route or name == USER_WORKSPACE else space,
             store.redact,
             each,
@@ -102,7 +102,7 @@ def import_(space: Workspace, store: Store, sync: NoteSync, path: Path, *, route
 
 
 @dataclass
-class _Survey:
+class Survey:
     """What must be known of a workspace before its first line is taken."""
 
     notes: set[str] = field(default_factory=set)
@@ -110,9 +110,14 @@ class _Survey:
     forgotten_sessions: set[str] = field(default_factory=set)
     purges: list[str] = field(default_factory=list)
 
+    def note(self, change: Change) -> None:
+        if isinstance(change.body, changes.Forgot):
+            self.forgotten_sessions.update(change.body.sessions)
+            self.purges += [change.key] if change.body.purged else []
 
-def _survey(path: Path) -> dict[str, _Survey]:
-    surveys = defaultdict[str, _Survey](_Survey)
+
+def _survey(path: Path) -> dict[str, Survey]:
+    surveys = defaultdict[str, Survey](Survey)
     for number, name, item in export_format.read(path):
         survey = surveys[name]
         if isinstance(item, Draft):
@@ -126,16 +131,27 @@ def _survey(path: Path) -> dict[str, _Survey]:
             if (ref := item.body.ref) not in survey.notes:
                 raise InputError(f"{path}:{number}: no earlier line has the text of the note {ref}")
             survey.personal |= {ref} if item.body.scope == "user" else set()
-        elif isinstance(item.body, changes.Forgot):
-            survey.forgotten_sessions.update(item.body.sessions)
-            survey.purges += [item.key] if item.body.purged else []
+        else:
+            survey.note(item)
     return surveys
 
 
-class _Importer:
+def _warn(where: str) -> None:
+    log.warning("%s was left out: the store has another text under its id", where)
+
+
+class Importer:
     """One workspace's lines, made fit for a store that has its own events and secrets."""
 
-    def __init__(self, space: Workspace, redact: Redactor, survey: _Survey, moved: Moved) -> None:
+    def __init__(
+        self,
+        space: Workspace,
+        redact: Redactor,
+        survey: Survey,
+        moved: Moved,
+        on_conflict: Callable[[str], None] = _warn,
+    ) -> None:
+        self._on_conflict = on_conflict
         self.space, self._redact, self._moved = space, redact, moved
         self._left_out = survey.personal if space.shared else set()
         self._names: dict[str | None, str] = {}
@@ -154,7 +170,7 @@ class _Importer:
             appended = writer.append([self._draft(item)])
             self._merged.get(item.event.session, []).extend(appended.refs)
             if appended.conflicts:
-                log.warning("%s was left out: the store has another text under its id", where)
+                self._on_conflict(where)
             new = bool(appended.new)
         if new:
             self._moved.count(item)

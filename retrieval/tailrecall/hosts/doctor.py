@@ -93,7 +93,7 @@ def _host(store: Location, host: Host) -> Finding:
     remedy = f"run `tailrecall install {host.name}`"
     try:
         if not installing.edits(host, None):
-            if host.name in installed.homes(store_folder(store)):
+            if str(host.home.absolute()) in installed.homes(store_folder(store)).get(host.name, ()):
                 return Finding(
                     host.name, "fault", "tailrecall is no longer in its settings", remedy
                 )

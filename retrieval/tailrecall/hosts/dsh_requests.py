@@ -8,7 +8,7 @@ from tailrecall.api import slash, tools
 from tailrecall.api.cooling import cool_batch
 from tailrecall.api.operation import HostSession
 from tailrecall.memory import Memory
-from tailrecall_indexers.core import InputError, NotFoundError, workspace_of
+from tailrecall_indexers.core import InputError, NotFoundError
 from tailrecall_indexers.logs import text_of
 
 Json = dict[str, Any]
@@ -48,14 +48,13 @@ class Call(BaseModel):
     command: str | None = None
     ended: bool = False
 
-    @property
-    def workspace(self) -> str:
-        return workspace_of(self.header.cwd)
-
 
 def answer(memory: Memory, call: Call) -> Json:
     """`next` is the row wanted next. A request waits until the rows before it are all in."""
     session = call.header.id
+    if memory.excludes(call.header.cwd):
+        said = "" if call.step else "This project is excluded in tailrecall's settings."
+        return {"next": call.start + len(call.rows), "text": said, "receipts": {}}
     result: Json = {"next": memory.follow("dsh", session, call.start, call.rows)}
     if result["next"] < call.start + len(call.rows):
         return result

@@ -12,7 +12,7 @@ from tailrecall.base.checks import explain
 from tailrecall.base.tokens import count_tokens
 from tailrecall.hosts import known
 from tailrecall.memory import Memory
-from tailrecall_indexers.core import MAX_EVENT_CHARS, Event, InputError, Role, now, workspace_of
+from tailrecall_indexers.core import MAX_EVENT_CHARS, Event, InputError, Role, now
 
 log = logging.getLogger("tailrecall")
 
@@ -42,7 +42,7 @@ class HookEvent(BaseModel):
 
 
 class Answer(NamedTuple):
-    workspace: str
+    workspace: str | None  # None for an excluded project
     output: dict[str, Any] | None
 
 
@@ -58,10 +58,16 @@ def parse(host: str, payload: dict[str, Any]) -> HookEvent:
 def answer(store: Memory, event: HookEvent, deadline: float) -> Answer:
     """Events are archived from the transcript, so that each has one id however it arrives."""
     has_log = bool(event.transcript) and Path(event.transcript or "").is_file()
-    workspace = workspace_of(event.cwd)
+    if store.excludes(event.cwd):
+        return Answer(None, None)
+    workspace = store.workspace_for(event.cwd)
     if has_log:
         # The shell wanders, so the folder that the transcript began in counts before the hook's.
         report = store.using(workspace).ingest(event.transcript or "", route=True)
+        if report.excluded:
+            return Answer(None, None)
+        for kind in report.unknown:
+            log.warning("%s holds records of a type that is not known: %s", event.transcript, kind)
         workspace = next(iter(report.workspaces), workspace)
         for reason in report.errors.values() if event.name == "Stop" else ():
             log.warning("%s: %s", event.transcript, reason)

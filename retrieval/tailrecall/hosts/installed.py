@@ -4,27 +4,34 @@ import json
 from pathlib import Path
 
 from tailrecall.hosts import known
+from tailrecall.hosts.host import Host
 from tailrecall_indexers.core import InputError, replace_text
 
 _FILE_NAME = "hosts.json"
 
 
-def homes(store: Path) -> dict[str, str]:
+def homes(store: Path) -> dict[str, list[str]]:
+    """By host, the home of each profile. The first release kept one home for each."""
     path = store / _FILE_NAME
-    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    saved = json.loads(path.read_bytes()) if path.exists() else {}
+    return {name: [each] if isinstance(each, str) else each for name, each in saved.items()}
 
 
-def set_home(store: Path, host: str, home: Path | None) -> None:
-    others = {name: path for name, path in homes(store).items() if name != host}
-    if home or (store / _FILE_NAME).exists():
+def set_installed(store: Path, host: Host, installed: bool) -> None:
+    """Of the host's current profile."""
+    found, home = homes(store), host.home.absolute()
+    others = [each for each in found.get(host.name, []) if Path(each).resolve() != home.resolve()]
+    found[host.name] = others + [str(home)] * installed
+    if installed or (store / _FILE_NAME).exists():
         store.mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace_text(store / _FILE_NAME, json.dumps(others | ({host: str(home)} if home else {})))
+        replace_text(store / _FILE_NAME, json.dumps({n: each for n, each in found.items() if each}))
 
 
 def missed_logs(store: Path) -> list[Path]:
-    return [
-        path for name, home in homes(store).items() for path in known.host(name).logs(Path(home))
-    ]
+    profiles = (
+        (known.host(name), Path(home)) for name, each in homes(store).items() for home in each
+    )
+    return [path for host, home in profiles for path in host.logs(home)]
 
 
 def all_host_logs() -> list[Path]:

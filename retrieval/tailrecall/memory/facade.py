@@ -16,7 +16,7 @@ from tailrecall.base.tokens import count_tokens as default_counter
 from tailrecall.cooling import swapping
 from tailrecall.cooling.planning import Options
 from tailrecall.cooling.receipts import Receipts
-from tailrecall.governance import audit, forgetting, transfer
+from tailrecall.governance import audit, forgetting, merging, transfer
 from tailrecall.memory import browsing, maintenance, sessions
 from tailrecall.memory.parts import Parts
 from tailrecall.memory.sessions import SessionSummary, Turn
@@ -27,9 +27,16 @@ from tailrecall.session import recording, stepping
 from tailrecall.state.note import Note
 from tailrecall.state.workspace import Caller, Workspace
 from tailrecall_indexers import IngestReport, Store, ingest, ingest_records
-from tailrecall_indexers.core import Event, InputError, check_name, storable, workspace_of
+from tailrecall_indexers.core import (
+    Event,
+    InputError,
+    check_name,
+    is_excluded,
+    storable,
+)
 from tailrecall_indexers.index import rebuild_index
-from tailrecall_indexers.ledger import Change, Tokens, changes
+from tailrecall_indexers.intake import Router
+from tailrecall_indexers.ledger import Change, Tokens, changes, current_name
 from tailrecall_indexers.text import Redactor
 
 PathLike = str | os.PathLike[str]
@@ -60,9 +67,11 @@ class Memory:
         """
         folder = store_folder(store)
         chosen = load_settings(folder).overridden(settings or {})
-        name = _workspace_name(workspace_of(Path.cwd()) if workspace is None else workspace)
+        given = None if workspace is None else _workspace_name(workspace)
         redact = Redactor(**chosen.redaction.model_dump())
         opened = Store(folder, chosen.model, redact, chosen.vectors, store_url(store))
+        given = given or _workspace_name(opened.places.workspace(Path.cwd()))
+        name = current_name(opened.database, given)
         space = Workspace(
             opened.follower(name).ledger, Caller(sees_user_notes=chosen.notes.user_scope)
         )
@@ -125,11 +134,14 @@ class Memory:
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         files = (Path(path).expanduser() for path in given)
-        return ingest(self._store, files, self.workspace, route=route or not self._named)
+        return ingest(self._router(by_folder=route or not self._named), files)
 
     def follow(self, format: str, log: str, start: int, records: Sequence[Any]) -> int:
         """Archive a live log's records, from number `start` on. Returns the next number wanted."""
-        return ingest_records(self._store, format, log, start, records, self.workspace)
+        return ingest_records(self._router(by_folder=False), format, log, start, records)
+
+    def _router(self, *, by_folder: bool) -> Router:
+        return Router(self._store, self.workspace, by_folder, self.settings.exclude)
 
     def embed(
         self, progress: maintenance.Progress | None = None, *, background: bool = False
@@ -322,6 +334,22 @@ class Memory:
             Path(path).expanduser(),
             route=not self._named,
         )
+
+    def workspace_for(self, folder: PathLike) -> str:
+        """The workspace that work in that folder belongs to."""
+        return self._space.named(self._store.places.workspace(os.fspath(folder))).name
+
+    def excludes(self, folder: PathLike) -> bool:
+        """Whether the `exclude` setting keeps that folder's project out."""
+        patterns = self.settings.exclude
+        return bool(patterns) and is_excluded(
+            patterns, os.fspath(folder), self.workspace_for(folder)
+        )
+
+    def merge_into(self, target: str) -> transfer.Moved:
+        """Move this whole workspace into another, or a new one. Its name then means that one."""
+        other = self._space.named(_workspace_name(target))
+        return merging.merge(self._space, other, self._store, self._parts.note_sync)
 
     @property
     def tokens(self) -> Tokens:

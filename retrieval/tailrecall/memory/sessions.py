@@ -88,6 +88,6 @@ def turns(space: Workspace, session: str) -> list[Turn]:
         if event.is_call:
             operations[event.id] = Operation(event, None, *entry.files)
             turn.operations.append(operations[event.id])
-        elif event.result_of in operations:
+        elif event.role == "tool" and event.result_of in operations:
             operations[event.result_of].result = event
     return list(found.values())

@@ -10,7 +10,14 @@ from tailrecall.notes import markdown, writing
 from tailrecall.state import note_names as names
 from tailrecall.state.note import USER_WORKSPACE, Note
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import InputError, NotFoundError, content_hash, handle, replace_text
+from tailrecall_indexers.core import (
+    InputError,
+    NotFoundError,
+    Places,
+    content_hash,
+    handle,
+    replace_text,
+)
 from tailrecall_indexers.text import Redactor
 
 log = logging.getLogger("tailrecall")
@@ -23,15 +30,15 @@ class Folder:
         """With `in_workspace`, the files are in the project's own folder, if it has one."""
         self._space, self._redact = space, redact
         self._scope = "user" if space.name == USER_WORKSPACE else "workspace"
-        project = Path(space.name)
-        label = f"{names.slug(project.name)}-{handle(space.name)[:8]}"
+        project = self._project = Places(store).folder(space.name) if in_workspace else Path()
+        label = f"{names.slug(Path(space.name).name)}-{handle(space.name)[:8]}"
         private = store / "notes" / ("_user" if self._scope == "user" else label)
         self.in_workspace = in_workspace and project.is_absolute() and project.is_dir()
         self.path = project / ".tailrecall" / "notes" if self.in_workspace else private
         self._manifest = private / (".workspace.json" if self.in_workspace else ".synced.json")
 
     def files(self) -> list[Path]:
-        if self.in_workspace and self.path.resolve() != Path(self._space.name).resolve().joinpath(
+        if self.in_workspace and self.path.resolve() != self._project.resolve().joinpath(
             ".tailrecall", "notes"
         ):
             raise InputError(f"{self.path} is a link, and notes must stay in their folder")

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
+
+from tailrecall_indexers.core import from_local, to_local
 
 Period = tuple[datetime, datetime]
 
@@ -55,9 +57,11 @@ _WEEKDAY = re.compile(rf"\b(?:last|on|past) ({'|'.join(_WEEKDAYS)})\b")
 
 
 def periods(query: str, now: datetime) -> list[Period]:
-    text = query.lower()
+    """Days are those of the user's time zone."""
+    text, now = query.lower(), to_local(now)
     try:
-        return (list(_on_the_calendar(text, now)) or list(_before_now(text, now)))[:_MAX_PERIODS]
+        found = list(_on_the_calendar(text, now)) or list(_before_now(text, now))
+        return [(from_local(start), from_local(end)) for start, end in found[:_MAX_PERIODS]]
     except (OverflowError, ValueError):  # `now` is at the edge of the calendar
         return []
 
@@ -74,7 +78,7 @@ def _period(parts: dict[str, str | None], now: datetime) -> Period | None:
     year, month, day = parts.get("year"), parts.get("month"), parts.get("day")
     number = _MONTH_NUMBERS.get(month[:3]) or int(month) if month else 1
     try:
-        start = datetime(int(year or now.year), number, int(day or 1), tzinfo=UTC)
+        start = datetime(int(year or now.year), number, int(day or 1))
     except ValueError:
         return None
     if not year and start > now:

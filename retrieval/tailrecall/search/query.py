@@ -10,7 +10,7 @@ from tailrecall.search.spelling import mend
 from tailrecall.search.stopwords import STOPWORDS
 from tailrecall_indexers.core import InputError, LimitError, storable
 from tailrecall_indexers.index import Array, LexicalIndex, name_key
-from tailrecall_indexers.text import terms
+from tailrecall_indexers.text import LATIN, marker, stems, terms, words_of
 
 MAX_QUERY_CHARS = 200_000
 _READ_CHARS = 4000
@@ -68,6 +68,7 @@ def choose_terms(query: Query, index: LexicalIndex, speakers: Container[int]) ->
     # People say each other's names, not their own: as a word, a name finds the wrong speaker.
     names = {term for term in weights if name_key(term) in speakers}
     weights |= dict.fromkeys(names, _NAME_WEIGHT)
+    _add_other_languages(weights, query.text, index)
     frequencies = _frequencies(index, list(weights))
     if len(weights) <= _MAX_TERMS // 4:
         for term in [term for term in weights if not frequencies[term] and term not in names][
@@ -84,6 +85,21 @@ def choose_terms(query: Query, index: LexicalIndex, speakers: Container[int]) ->
     if chosen:
         chosen |= _context_terms(query.context, index, chosen)
     return Terms(chosen, rarity, frozenset(said))
+
+
+def _add_other_languages(weights: dict[str, float], text: str, index: LexicalIndex) -> None:
+    """A query is too short to tell its language by, so each that the workspace has is tried.
+
+    A word's stem in one of them is added where it finds more than the English one.
+    """
+    present = _frequencies(index, list(map(marker, LATIN)))
+    if not (languages := [name for name in LATIN if present[marker(name)]]):
+        return
+    for word in dict.fromkeys(words_of(text)):
+        if len(own := terms(word)) == 1 and own[0] in weights:
+            found = _frequencies(index, [*own, *(stems(name, [word])[0] for name in languages)])
+            if (best := max(found, key=found.__getitem__)) != own[0]:
+                weights[best] = weights[own[0]] if found[own[0]] else weights.pop(own[0])
 
 
 def _context_terms(text: str, index: LexicalIndex, own: dict[str, float]) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from tailrecall_indexers.core import Event
+from tailrecall_indexers.core import Event, local_day
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import Span
 
@@ -29,8 +29,7 @@ def label_of(event: Event, ref: str, seen: int = 1) -> str:
         source += " (failed)" * event.failed
     else:
         source = brief(event.speaker or ("agent" if event.delegated else event.role))
-    date = event.time.date().isoformat() if event.time else "undated"
-    return f"[{date} {source} {ref}{f' seen {seen}×' * (seen > 1)}]\n"
+    return f"[{local_day(event.time)} {source} {ref}{f' seen {seen}×' * (seen > 1)}]\n"
 
 
 def note_source(event: Event) -> str:

@@ -8,7 +8,15 @@ from typing import TypedDict
 
 import numpy as np
 
-from tailrecall_indexers.core import ROLES, InputError, parse_end, parse_time, storable, to_micros
+from tailrecall_indexers.core import (
+    ROLES,
+    InputError,
+    parse_end,
+    parse_start,
+    parse_time,
+    storable,
+    to_micros,
+)
 from tailrecall_indexers.index import Array, Catalog, name_key
 from tailrecall_indexers.text import Trait
 
@@ -62,7 +70,7 @@ class Scope:
         if tool := filters.get("tool"):
             allowed &= table["tool"] == name_key(tool.casefold())
         if since := filters.get("since"):
-            allowed &= table["time"] >= to_micros(parse_time(since))
+            allowed &= table["time"] >= to_micros(parse_start(since))
         for until in filter(None, (filters.get("until"), filters.get("as_of"))):
             allowed &= table["time"] <= to_micros(parse_end(until))
         return cls(catalog, allowed, in_view)

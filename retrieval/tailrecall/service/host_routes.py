@@ -36,6 +36,8 @@ def host_routes(service: Service) -> APIRouter:
         request.scope["caller"].must_own()  # it names a file on this machine
         event = hook_events.parse(body.host, body.payload)
         answer = hook_events.answer(service.memory(), event, body.deadline)
+        if not answer.workspace:
+            return reply({"output": None})
         service.background.written(answer.workspace, ended=event.name == "SessionEnd")
         if event.transcript and event.name != "UserPromptSubmit":
             service.background.read_again(event.transcript)
@@ -44,7 +46,8 @@ def host_routes(service: Service) -> APIRouter:
     @router.post("/v1/dsh")
     def harness(request: Request, body: dsh.Call) -> Response:
         request.scope["caller"].must_own()
-        memory = service.memory().using(body.workspace, actor="dsh")
+        store = service.memory()
+        memory = store.using(store.workspace_for(body.header.cwd), actor="dsh")
         result = dsh.answer(memory, body)
         service.background.written(memory.workspace, ended=body.ended)
         return reply(result)

@@ -97,6 +97,9 @@ class Register:
                 for session, count in body.sessions.items():
                     seqs += ledger.seqs(session)[:count]
                 self.forgettings[change.key] = frozenset(seqs)
+            case changes.Retracted():
+                hidden = ledger.by_ref(body.refs).values()
+                self.forgettings[change.key] = frozenset(entry.seq for entry in hidden)
             case changes.ForgettingUndone():
                 self.forgettings.pop(body.forget, None)
             case changes.Isolated() | changes.Published():

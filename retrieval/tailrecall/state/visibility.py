@@ -6,10 +6,9 @@ from datetime import datetime
 import numpy as np
 
 from tailrecall.state.register import Register
-from tailrecall_indexers.core import Event
 from tailrecall_indexers.index import Array, Catalog, name_key
 from tailrecall_indexers.ledger import Ledger
-from tailrecall_indexers.text import Trait, is_suspect
+from tailrecall_indexers.text import Trait
 
 
 def withheld(register: Register, catalog: Catalog, time: datetime, own: Collection[str]) -> Array:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from tailrecall.base.checks import tidy_ref
 from tailrecall.state.live_sessions import LiveSession, LiveSessions
+from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.register import Register, Registers
 from tailrecall_indexers.core import NotFoundError
-from tailrecall_indexers.ledger import Change, Database, Entry, Ledger, changes
+from tailrecall_indexers.ledger import Change, Database, Entry, Ledger, changes, current_name
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,10 @@ class Workspace:
 
     def named(self, name: str) -> "Workspace":
         """Another workspace of the same store, for the same caller."""
-        return self if name == self.name else replace(self, ledger=Ledger(self.database, name))
+        if name == self.name:
+            return self
+        name = name if name == USER_WORKSPACE else current_name(self.database, name)
+        return replace(self, ledger=Ledger(self.database, name))
 
     def register(self) -> Register:
         register = self._registers.current(self.ledger)

@@ -15,7 +15,7 @@ down_revision = "1"
 _PAGE = 200
 _LINK = sql.text(
     "UPDATE events SET turn = :turn, result_of = :result_of, exit_code = :exit_code,"
-    " files = :files WHERE workspace = :workspace AND seq = :seq"
+    " files = :files, provisional = TRUE WHERE workspace = :workspace AND seq = :seq"
 ).bindparams(sql.bindparam("files", type_=sql.JSON(none_as_null=True)))
 
 
@@ -27,6 +27,9 @@ def upgrade() -> None:
     op.add_column("events", sql.Column("result_of", sql.Text))
     op.add_column("events", sql.Column("exit_code", sql.BigInteger))
     op.add_column("events", sql.Column("files", sql.JSON))
+    op.add_column("events", sql.Column("provisional", sql.Boolean))
+    op.add_column("workspaces", sql.Column("merged_into", sql.Text))
+    op.create_index("events_by_id", "events", ["workspace", "id"])
     facts = ("host", "folder", "branch", "title", "parent", "relation", "turn")
     sessions = op.create_table(
         "sessions",

@@ -1,0 +1,146 @@
+"""Which workspace each folder of this machine belongs to, through moves and removed worktrees."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from fnmatch import fnmatch
+from pathlib import Path
+
+from tailrecall_indexers.core.errors import StoreError
+from tailrecall_indexers.core.files import replace_text
+from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.repositories import (
+    birthmark,
+    checkout_of,
+    first_commit,
+    had_worktree,
+    main_repository,
+    workspace_of,
+)
+
+_FILE_NAME = "places.json"
+
+
+@dataclass(frozen=True)
+class Place:
+    """A repository as it was last seen. One with no birthmark is a worktree, or a former path."""
+
+    folder: str
+    workspace: str
+    birthmark: str | None = None
+    first_commit: str | None = None
+
+
+class Places:
+    """Folders differ between machines, so this is a file in the store, and not in the ledger."""
+
+    def __init__(self, store: Path) -> None:
+        self._path = store / _FILE_NAME
+
+    def workspace(self, folder: str | Path, branch: str | None = None) -> str:
+        """`branch` is the one that a log recorded, and helps to place a folder that is gone."""
+        path = Path(folder)
+        if path.is_absolute():
+            with suppress(OSError, ValueError):  # not ours to look into, or no path at all
+                path = path.resolve()
+                checkout = checkout_of(path)
+                if not path.exists() and (found := self._of_missing(path, checkout, branch)):
+                    return found
+                if checkout:
+                    return self._of_checkout(checkout)
+        return workspace_of(folder)
+
+    def folder(self, workspace: str) -> Path:
+        """Where the workspace's repository is now. For any other workspace, its name."""
+        clones = (each for each in reversed(self._read()) if each.workspace == workspace)
+        return Path(next((each.folder for each in clones if _is_there(each)), workspace))
+
+    def _of_checkout(self, checkout: Path) -> str:
+        repository = main_repository(checkout)
+        if not (mark := birthmark(repository)):
+            return str(repository)
+        seen = (p for p in self._read() if (p.folder, p.birthmark) == (str(repository), mark))
+        place = next(seen, None)
+        if place is None or not place.first_commit:
+            found = Place(str(repository), "", mark, first_commit(repository))
+            if place is None or found.first_commit:
+                place = self._update(lambda known: _admit(known, found))
+        tree = Place(str(checkout), place.workspace)
+        if checkout != repository and tree not in self._read():
+            self._update(lambda known: [*known, tree])
+        return place.workspace
+
+    def _of_missing(self, path: Path, checkout: Path | None, branch: str | None) -> str | None:
+        known = self._read()
+        if former := [each for each in reversed(known) if path.is_relative_to(each.folder)]:
+            nearest = max(former, key=lambda each: len(each.folder))
+            if len(nearest.folder) > len(str(checkout or "")):
+                return nearest.workspace
+        if checkout:
+            return None
+        repositories = {Path(each.folder) for each in known if _is_there(each)} | {*_beside(path)}
+        owners = [each for each in repositories if had_worktree(each, path, branch)]
+        # Of `shop` and `shop-admin`, the longer name says more about `shop-admin-login`.
+        longest = max((len(each.name) for each in owners), default=0)
+        owners = [each for each in owners if len(each.name) == longest]
+        return self._of_checkout(owners[0]) if len(owners) == 1 else None
+
+    def _read(self) -> list[Place]:
+        try:
+            return [Place(**each) for each in json.loads(self._path.read_bytes())]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except (ValueError, TypeError) as error:
+            raise StoreError(f"{self._path} is damaged: mend it, or delete it ({error})") from None
+
+    def _update(self, change: Callable[[list[Place]], list[Place]]) -> Place:
+        """Returns the last place, which is the one that `change` is about."""
+        from filelock import FileLock  # slow to import, and needed only for a new place
+
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self._path.with_suffix(".lock")):
+            places = change(self._read())
+            replace_text(self._path, json.dumps(list(map(asdict, places)), indent=1))
+        return places[-1]
+
+
+def _admit(known: list[Place], new: Place) -> list[Place]:
+    """The known places, and last of all the new one with its workspace."""
+    related = [p for p in known if p.birthmark and p.first_commit in (None, new.first_commit)]
+    for old in related:
+        if old.birthmark == new.birthmark and (old.folder == new.folder or not _is_there(old)):
+            former = [Place(old.folder, old.workspace)] if old.folder != new.folder else []
+            others = [each for each in known if each != old]
+            return [*others, *former, replace(new, workspace=old.workspace)]
+    # The same project, cloned afresh where it was before, goes on under its name.
+    if again := next((each for each in related if each.folder == new.folder), None):
+        return [*known, replace(new, workspace=again.workspace)]
+    is_taken = any(each.workspace == new.folder for each in known)
+    suffix = f"~{handle(str(new.birthmark))[:4]}" if is_taken else ""
+    return [*known, replace(new, workspace=new.folder + suffix)]
+
+
+def _is_there(place: Place) -> bool:
+    return bool(place.birthmark) and birthmark(Path(place.folder)) == place.birthmark
+
+
+def _beside(path: Path) -> Iterator[Path]:
+    """The repositories next to the folder, and next to the two folders above it."""
+    for parent in path.parents[:3]:
+        with suppress(OSError):
+            yield from (git.parent for git in parent.glob("*/.git") if git.is_dir())
+
+
+def is_excluded(patterns: Iterable[str], *folders: str) -> bool:
+    """Whether any of the folders is, or lies within, one that a pattern names."""
+    for pattern in patterns:
+        wanted = Path(pattern.strip()).expanduser()
+        spellings = {wanted, wanted.resolve()} if wanted.is_absolute() else {Path("*", wanted)}
+        # `client/**` is meant to cover `client` itself.
+        spellings |= {each.parent for each in spellings if each.name == "**"}
+        paths = (Path(folder.replace("\\", "/")) for folder in folders)
+        for each in (each for path in paths for each in (path, *path.parents)):
+            if each in spellings or any(fnmatch(str(each), str(glob)) for glob in spellings):
+                return True
+    return False

@@ -1,0 +1,93 @@
+"""Write one batch of a log's records to the ledger."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.events import Event, storable
+from tailrecall_indexers.intake.corrections import Corrections
+from tailrecall_indexers.intake.drafts import draft, fit_facts, sighting
+from tailrecall_indexers.intake.forks import Copies
+from tailrecall_indexers.ledger import Change, Draft, Ledger, SessionFacts, Writer
+from tailrecall_indexers.logs.log import Reading
+from tailrecall_indexers.logs.plain import Plain
+from tailrecall_indexers.logs.reader import DERIVED, Item, Misread, Reader
+from tailrecall_indexers.text.redaction import Redactor
+
+Problem = tuple[int, str]  # a line, and why it was skipped
+
+
+class Batch:
+    """Redaction takes most of the time, so it is done here, before the ledger is locked."""
+
+    def __init__(self, readings: Sequence[Reading], redact: Redactor) -> None:
+        self._redact = redact
+        self._problems = [(each.line, each.problem) for each in readings if each.problem]
+        self._facts: list[SessionFacts] = []
+        self._misread: list[Misread] = []
+        self._items: list[tuple[int, Draft | Change]] = []
+        for reading in readings:
+            for item in reading.items:
+                try:
+                    self._prepare(reading.line, item)
+                except InputError as error:
+                    self._problems.append((reading.line, str(error)))
+
+    def write(
+        self, ledger: Ledger, writer: Writer, reader: Reader, again_until: int
+    ) -> list[Problem]:
+        ids = [item.event.id for _, item in self._items if isinstance(item, Draft)]
+        ids += [id.partition(DERIVED)[0] for id in ids] + [each.id for each in self._misread]
+        # A session's other events are of interest only where an id can be found in a second one.
+        stored = writer.with_ids(ids, None if reader.copies_ids else self._sessions())
+        corrections, copies = Corrections(ledger, writer, stored), Copies(ledger, reader, stored)
+        for facts in self._facts:
+            writer.describe(facts)
+        for key in self._misread:
+            corrections.misread(key)
+        may_revise = not isinstance(reader, Plain)  # that reader has not changed
+        admitted = [
+            (line, item)
+            for line, item in self._items
+            if isinstance(item, Change)
+            or (
+                not copies.holds(item.event)
+                and corrections.admits(item, again=line <= again_until, may_revise=may_revise)
+            )
+        ]
+        copies.record(writer)
+        self._append(writer, admitted)
+        corrections.finish()
+        return [(line, self._redact(storable(reason))) for line, reason in self._problems]
+
+    def _sessions(self) -> set[str]:
+        named = {item.event.session for _, item in self._items if isinstance(item, Draft)}
+        return named | {each.session for each in self._misread}
+
+    def _prepare(self, line: int, item: Item) -> None:
+        if isinstance(item, SessionFacts):
+            self._facts.append(fit_facts(item, self._redact))
+        elif isinstance(item, Misread):
+            self._misread.append(Misread(*(storable(str(name)) for name in item)))
+        elif isinstance(item, Change):
+            fit = replace(item, session=storable(item.session), key=storable(item.key))
+            self._items.append((line, fit))
+        elif isinstance(item, Event):
+            if drafted := draft(item, self._redact):
+                self._items.append((line, drafted))
+            else:
+                self._prepare(line, Misread(item.session, item.id))
+            if seen := sighting(item):
+                self._prepare(line, seen)
+
+    def _append(self, writer: Writer, items: list[tuple[int, Draft | Change]]) -> None:
+        """Drafts go in together, as far as no change of state falls between them."""
+        for _, group in groupby(items, lambda each: type(each[1])):
+            run = list(group)
+            for change in (item for _, item in run if isinstance(item, Change)):
+                writer.record(change)
+            drafts = [item for _, item in run if isinstance(item, Draft)]
+            for position in writer.append(drafts).conflicts:
+                reason = f"event {drafts[position].event.id} is already archived with another text"
+                self._problems.append((run[position][0], reason))

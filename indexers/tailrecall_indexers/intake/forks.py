@@ -1,0 +1,92 @@
+"""Keep each turn once: not a fork's copy of it, and not after it was reverted."""
+
+from collections import defaultdict
+
+from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.intake.corrections import retract
+from tailrecall_indexers.ledger import Change, Entry, Ledger, Writer, changes
+from tailrecall_indexers.ledger.agreement import agree
+from tailrecall_indexers.logs.codex import ordinal_of
+from tailrecall_indexers.logs.reader import Reader
+
+
+class Copies:
+    """Finds the events of one batch that were copied from another session.
+
+    A fork of Claude Code does not name its parent, but opens with the same ids and times. An older
+    one of Codex names its parent, and opens with the same texts under other ids.
+    """
+
+    def __init__(self, ledger: Ledger, reader: Reader, stored: list[Entry]) -> None:
+        self._ledger, self._format, self._state = ledger, reader.format, reader.state.extra
+        self._copies_ids = reader.copies_ids
+        self._by_id = defaultdict[str, list[Entry]](list)
+        for entry in stored:
+            self._by_id[entry.event.id].append(entry)
+        self._parents_events: list[Entry] | None = None
+        self._last: dict[str, Entry] = {}  # by fork, the latest original
+        self._archived: list[Entry] = []
+
+    def holds(self, event: Event) -> bool:
+        original = self._by_key(event) if self._copies_ids else self._by_position(event)
+        if original:
+            self._last[event.session] = original
+            self._archived += (e for e in self._by_id[event.id] if e.event.session == event.session)
+        return original is not None
+
+    def record(self, writer: Writer) -> None:
+        for fork, original in self._last.items():
+            parent = original.event.session
+            body = changes.Forked(parent=parent, after=original.event.id)
+            writer.record(Change(body, fork, self._format, f"fork {fork} {parent}"))
+        retract(writer, self._archived, "a fork's copy of its parent's turns")
+
+    def _by_key(self, event: Event) -> Entry | None:
+        forks = self._state.setdefault("forks", {})  # by session: did it open with a copy?
+        first = next(iter(self._by_id[event.id]), None)
+        if first and (first.event.session == event.session or not _same(first, event)):
+            first = None
+        is_dated_alike = bool(first and event.time and first.event.time == event.time)
+        return first if forks.setdefault(event.session, is_dated_alike) else None
+
+    def _by_position(self, event: Event) -> Entry | None:
+        if not (copying := self._state.get("copying")):
+            return None
+        if self._parents_events is None:
+            self._parents_events = list(self._ledger.follow(session=copying["parent"]))
+        rest = self._parents_events[copying["count"] :]
+        # The fork leaves out some kinds of record, so its copies may skip some of the parent's.
+        for skipped, entry in enumerate(rest):
+            if _same(entry, event):
+                copying["count"] += skipped + 1
+                return entry
+            if entry.event.role == "user":
+                break
+        self._state["copying"] = None
+        return None
+
+
+def _same(original: Entry, event: Event) -> bool:
+    if original.purged or (original.provisional and original.event.id == event.id):
+        return True
+    return original.event.role == event.role and agree(original.event.text, event.text)
+
+
+def apply_reverts(ledger: Ledger, session: str) -> None:
+    """Retract what a Codex session said from each revert's point until that revert."""
+    recorded = [c for c in ledger.changes_of_kind(changes.Reverted) if c.session == session]
+    if not recorded:
+        return
+    forks = (c.body for c in ledger.changes(session=session) if isinstance(c.body, changes.Forked))
+    first = next((fork.ordinal for fork in forks), 0)
+    entries = list(ledger.follow(session=session))
+    with ledger.writing() as writer:
+        for revert in recorded:
+            abandoned = (each for each in entries if _is_abandoned(each, revert, first))
+            retract(writer, abandoned, "the session was reverted")
+
+
+def _is_abandoned(entry: Entry, revert: Change, first: int) -> bool:
+    ordinal, is_after_a_revert = ordinal_of(entry.event.id, first)
+    is_earlier = entry.time < revert.time if is_after_a_revert else entry.time <= revert.time
+    return is_earlier and ordinal >= revert.data["start"]

@@ -1,0 +1,25 @@
+"""Whether two texts under one key can be the same event, read twice."""
+
+from tailrecall_indexers.text.frame import without_packs
+from tailrecall_indexers.text.previews import is_preview
+from tailrecall_indexers.text.redaction.assignments import MARKER
+
+
+def agree(stored: str, given: str) -> bool:
+    """They may differ where one was redacted, and where the host has since deleted the whole."""
+    stored = without_packs(stored)
+    return (
+        is_preview(stored) != is_preview(given) or _covers(stored, given) or _covers(given, stored)
+    )
+
+
+def _covers(redacted: str, other: str) -> bool:
+    first, *pieces = redacted.split(MARKER)
+    if not pieces or not other.startswith(first):
+        return redacted == other
+    position = len(first)
+    for piece in pieces[:-1]:
+        if (position := other.find(piece, position)) < 0:
+            return False
+        position += len(piece)
+    return other[position:].endswith(pieces[-1])

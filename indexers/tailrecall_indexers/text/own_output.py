@@ -1,0 +1,40 @@
+"""Recognise what tailrecall itself printed, so that the archive holds no copies of the archive."""
+
+import re
+
+from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.text.frame import without_packs
+
+_QUOTING = "search|recall|read|grep|ls|notes|remember|history|expand|inbox|forget|audit"
+_OWN_COMMAND = re.compile(
+    r"(?:\w+=\S* |(?:uvx?|pipx|poetry|run|env|time|timeout \S+|\S*python\S*|-P|-m) )*"
+    rf"\S*\btailrecall(?:\.exe)?(?: --store[ =].+?)? (?:{_QUOTING})\b"
+)
+_SHELL = re.compile(r"^\S*sh -l?c ")
+_NOTHING_TO_TELL = re.compile(r"(?:cd|echo|export|source|\.|true|sleep)(?: |$)|$")
+_COMMAND_END = re.compile(r"&&|\|\||[;\n]")
+_REF = r"(?:[a-z][a-z0-9-]*:)?[a-z2-7]{8}(?:[a-z2-7]{8})?"
+# A hit of `search` with its excerpt, a line of `grep`, and an event or a note in a list.
+_OWN_LINES = re.compile(
+    rf"^{_REF}(?::\d+: | +(?:-?\d+\.\d\d  )?(?:\d{{4}}-\d\d-\d\d|undated)  ).*(?:\n    .*)*\n?",
+    re.MULTILINE,
+)
+
+
+def without_own_output(event: Event, text: str) -> str | None:
+    """What is left of the event's text. None if the event is all tailrecall's."""
+    command = event.target or ""
+    if "tailrecall" in (event.tool or "") or ("tailrecall" in command and _only_asks(command)):
+        return None
+    left = without_packs(text)
+    if event.role == "tool" and "tailrecall" in command:
+        left = _OWN_LINES.sub("", left)
+    return left if left or not text else None
+
+
+def _only_asks(command: str) -> bool:
+    """Whether all that the command line prints comes from the archive."""
+    unquoted = _SHELL.sub("", command).replace('"', "").replace("'", "")
+    parts = [part.strip("( ") for part in _COMMAND_END.split(unquoted)]
+    telling = [part for part in parts if not _NOTHING_TO_TELL.match(part)]
+    return bool(telling) and all(map(_OWN_COMMAND.match, telling))
