@@ -3,7 +3,7 @@
 from tailrecall_indexers.index.catalog import Catalog, content_key, name_key, passage_key
 from tailrecall_indexers.index.embedding import embed_pending, rebuild_index
 from tailrecall_indexers.index.follower import Follower, indexed_workspaces
-from tailrecall_indexers.index.lexical import LexicalIndex
+from tailrecall_indexers.index.lexical import LexicalIndex, Shelf
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.vector_store import VectorStore
 from tailrecall_indexers.index.vectors import EXACT_ROWS
@@ -15,6 +15,7 @@ __all__ = [
     "Catalog",
     "Follower",
     "LexicalIndex",
+    "Shelf",
     "VectorStore",
     "View",
     "content_key",

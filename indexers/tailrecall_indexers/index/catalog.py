@@ -16,16 +16,17 @@ from tailrecall_indexers.index.records import Array, Column, RecordFile
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text.analysis import terms
 from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.kinds import is_prose, kind_of
 from tailrecall_indexers.text.passages import Span
 from tailrecall_indexers.text.traits import traits
 
 _EVENT = [
-    *((name, "<i8") for name in ("session", "time", "content", "tool", "speaker")),
-    *(("chars", "<i4"), ("role", "u1"), ("traits", "u1")),
+    *((name, "<i8") for name in ("session", "turn", "time", "content", "tool", "speaker")),
+    *(("chars", "<i4"), ("role", "u1"), ("traits", "u1"), ("kind", "u1")),
 ]
 _PASSAGE = [
     *(("content", "<i8"), ("highlight", "<i8")),
-    *(("event", "<i4"), ("start", "<i4"), ("end", "<i4"), ("priority", "u1")),
+    *(("event", "<i4"), ("start", "<i4"), ("end", "<i4"), ("priority", "u1"), ("prose", "?")),
 ]
 
 
@@ -81,6 +82,7 @@ class Catalog:
         self._previous, self._following = Column(np.int32), Column(np.int32)
         self._first_passage = Column(np.int32)
         self.speakers: set[int] = set()
+        self.operations = 0  # how many events are calls or results
         self._last_of_session: dict[int, int] = {}
 
     @property
@@ -120,6 +122,7 @@ class Catalog:
         openings = np.flatnonzero(self.passages["start"][old_passages:] == 0)
         self._first_passage.extend(old_passages + openings)
         self._link(old_events)
+        self.operations += int(np.count_nonzero(self.events["tool"][old_events:]))
         self.speakers.update(np.unique(self.events["speaker"][old_events:]).tolist())
 
     def _link(self, start: int) -> None:
@@ -140,17 +143,31 @@ class Catalog:
 def event_row(entry: Entry) -> tuple[int, ...]:
     event = entry.event
     return (
-        *(name_key(event.session), to_micros(entry.time), content_key(entry)),
+        *(
+            name_key(event.session),
+            hash64(event.session, entry.turn or ""),
+            to_micros(entry.time),
+            content_key(entry),
+        ),
         *(name_key(event.tool and event.tool.casefold()), speaker_key(event.speaker)),
-        *(len(event.text), ROLES.index(event.role), traits(event)),
+        *(len(event.text), ROLES.index(event.role), traits(event), kind_of(event)),
     )
 
 
 def passage_rows(entry: Entry, spans: list[Span]) -> list[tuple[int, ...]]:
-    chosen = highlights(entry.event, spans)
+    chosen, kind = highlights(entry.event, spans), kind_of(entry.event)
     rows: list[tuple[int, ...]] = []
     for position, span in enumerate(spans):
         priority, text = chosen.get(position, (0, ""))
         highlight = hash64(text) if priority else 0
-        rows.append((passage_key(entry.event, span), highlight, entry.seq, *span, priority))
+        rows.append(
+            (
+                passage_key(entry.event, span),
+                highlight,
+                entry.seq,
+                *span,
+                priority,
+                is_prose(kind, position),
+            )
+        )
     return rows

@@ -1,8 +1,9 @@
 """BM25 over passages, with tantivy. Text reaches it as terms, so no query is ever parsed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import tantivy
@@ -10,12 +11,16 @@ from tantivy import Occur, Query
 
 from tailrecall_indexers.index.records import Array, DamagedIndexError
 
+# Parts of the index that can be searched alone.
+Shelf = Literal["prose", "prompts"]
+
 _WRITER_BYTES = 30_000_000
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("shelf", tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("passage", fast=True)
     return builder.build()
 
@@ -40,12 +45,21 @@ def _term(term: str) -> Query:
     return Query.term_query(_SCHEMA, "terms", term, index_option="freq")
 
 
+def _on(shelf: Shelf, query: Query) -> Query:
+    there = Query.term_query(_SCHEMA, "shelf", shelf, index_option="basic")
+    return Query.boolean_query(
+        [(Occur.Must, query), (Occur.Must, Query.const_score_query(there, 0.0))]
+    )
+
+
 class LexicalWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, passage: int, spaced_terms: str) -> None:
+    def add(self, passage: int, spaced_terms: str, shelves: Iterable[Shelf]) -> None:
         document = tantivy.Document()
+        for shelf in shelves:
+            document.add_text("shelf", shelf)
         document.add_text("terms", spaced_terms)
         document.add_integer("passage", passage)
         self._writer.add_document(document)
@@ -83,6 +97,20 @@ class LexicalIndex:
         with _reporting_damage():
             return [self._searcher.doc_freq("terms", term) for term in terms]
 
+    def size(self, shelf: Shelf) -> int:
+        with _reporting_damage():
+            return self._searcher.doc_freq("shelf", shelf)
+
+    def frequencies_on(self, shelf: Shelf, terms: Iterable[str]) -> list[int]:
+        with _reporting_damage():
+            found = (self._searcher.search(_on(shelf, _term(term)), 1) for term in terms)
+            return [each.count for each in found]  # type: ignore[attr-defined]
+
+    def holding_all(self, shelf: Shelf, terms: Iterable[str], limit: int) -> Array:
+        """Passages that hold every one of the terms, the shortest first."""
+        every = Query.boolean_query([(Occur.Must, _term(term)) for term in set(terms)])
+        return self._run(_on(shelf, every), limit)[0]
+
     def has_near(self, term: str, distance: int) -> bool:
         with _reporting_damage():
             query = Query.fuzzy_term_query(_SCHEMA, "terms", term, distance)
@@ -93,7 +121,11 @@ class LexicalIndex:
             return dict(self._searcher.terms_with_prefix("terms", prefix))
 
     def search(
-        self, weights: Mapping[str, float], limit: int, within: range | None = None
+        self,
+        weights: Mapping[str, float],
+        limit: int,
+        within: range | None = None,
+        shelf: Shelf | None = None,
     ) -> tuple[Array, Array]:
         """The best passages and their scores, best first."""
         if len(weights) == 1:  # tantivy skips through a bare term's postings much faster
@@ -106,6 +138,9 @@ class LexicalIndex:
             bounds = tantivy.FieldType.Integer, within.start, within.stop - 1
             inside = Query.const_score_query(Query.range_query(_SCHEMA, "passage", *bounds), 0.0)
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, inside)])
+        return self._run(_on(shelf, query) if shelf else query, limit, scale)
+
+    def _run(self, query: Query, limit: int, scale: float = 1.0) -> tuple[Array, Array]:
         with _reporting_damage():
             hits = self._searcher.search(query, limit, count=False).hits
             passages = self._searcher.fast_field_values("passage", [hit[1] for hit in hits])

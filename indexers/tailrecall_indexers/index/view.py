@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tailrecall_indexers.index.catalog import Catalog, event_row, passage_rows
-from tailrecall_indexers.index.lexical import LexicalIndex
+from tailrecall_indexers.index.lexical import LexicalIndex, Shelf
 from tailrecall_indexers.index.vectors import VectorIndex
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.models.prepared import Prepared
 from tailrecall_indexers.text.analysis import spaced_terms
+from tailrecall_indexers.text.kinds import EventKind, is_prose, kind_of
 from tailrecall_indexers.text.languages import language_terms
 from tailrecall_indexers.text.passages import cut
 
@@ -64,12 +65,21 @@ class View:
                 # Each passage of a call or result can also be found by what the call was about.
                 context = f"{event.tool or ''} {(event.target or '')[:_TARGET_CHARS]}"
                 context = spaced_terms(context) if event.tool or event.target else ""
-                for number, (start, end) in enumerate(spans, written[1] + len(passages)):
+                kind, first = kind_of(event), written[1] + len(passages)
+                for number, (start, end) in enumerate(spans, first):
                     text = event.text[start:end]
                     more = context or " ".join(language_terms(text))
-                    writer.add(number, f"{spaced_terms(text)} {more}")
+                    shelves = _shelves(kind, number - first, len(spans))
+                    writer.add(number, f"{spaced_terms(text)} {more}", shelves)
                 events.append(event_row(entry))
                 passages += passage_rows(entry, spans)
                 if len(passages) >= _FLUSH_PASSAGES:
                     flush()
             flush()
+
+
+def _shelves(kind: EventKind, passage: int, passages: int) -> list[Shelf]:
+    """A host's or an editor's additions to a prompt stand at one of its ends."""
+    if kind == EventKind.PROMPT and passage in (0, passages - 1):
+        return ["prose", "prompts"]
+    return ["prose"] if is_prose(kind, passage) else []

@@ -148,6 +148,7 @@ class Stepped(_Known):
     passages: list[int]  # the content hashes of what was quoted
     briefed: bool  # whether the budget allowed a state card
     after: str  # the session's last event
+    revised: dict[str, str] = {}  # the excerpts that were marked as outdated, and by what
 
 
 class PackSeen(_Known):

@@ -1,9 +1,19 @@
 """Readers for the session logs of agent hosts."""
 
+from tailrecall_indexers.logs.blocks import own_words
 from tailrecall_indexers.logs.chat import Chat
 from tailrecall_indexers.logs.discovery import logs_under
 from tailrecall_indexers.logs.log import read_record
 from tailrecall_indexers.logs.parsing import Position, records
 from tailrecall_indexers.logs.reader import ReaderState, text_of
 
-__all__ = ["Chat", "Position", "ReaderState", "logs_under", "read_record", "records", "text_of"]
+__all__ = [
+    "Chat",
+    "Position",
+    "ReaderState",
+    "logs_under",
+    "own_words",
+    "read_record",
+    "records",
+    "text_of",
+]

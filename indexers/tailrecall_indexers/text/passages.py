@@ -7,6 +7,9 @@ Span = tuple[int, int]
 MAX_CHARS = 600
 _MIN_CHARS = 200
 _LAST_SENTENCE_END = re.compile(r".*(?:[.!?;][\"')\]]?\s|[。！？；])", re.DOTALL)
+_RUN_CHARS = 200
+# A full stop after a digit is more often a list's number than a sentence's end.
+_SENTENCE = re.compile(r" *(?:[^\n.!?。！？]|[.!?](?!\s)|(?<=\d)\.)*[.!?。！？]*(?:\s*\n| ?)")
 _LAST_WORD_END = re.compile(r".*[\W_]", re.DOTALL)
 
 
@@ -33,3 +36,16 @@ def _best_end(text: str, earliest: int, latest: int) -> int:
         return space + 1
     word = _LAST_WORD_END.match(text, earliest, latest)
     return word.end() if word else latest
+
+
+def sentences(text: str, passage: Span) -> list[Span]:
+    """Runs of whole sentences or lines, of about 200 characters, that cover the passage."""
+    spans: list[Span] = []
+    start, end = passage
+    for piece in _SENTENCE.finditer(text, start, end):
+        if piece.end() - start > _RUN_CHARS and piece.start() - start >= _RUN_CHARS // 3:
+            spans.append((start, piece.start()))
+            start = piece.start()
+    if spans and end - start < _RUN_CHARS // 5:
+        start = spans.pop()[0]
+    return [*spans, (start, end)]

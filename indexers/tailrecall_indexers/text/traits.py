@@ -4,6 +4,7 @@ import re
 from enum import IntFlag
 
 from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.text.permissions import grants_once
 from tailrecall_indexers.text.quarantine import is_suspect
 
 _READ_CHARS = 2000
@@ -24,6 +25,7 @@ class Trait(IntFlag):
     FILE = 16  # it holds text that was read from a file or written to one
     NOTE = 32
     SUSPECT = 64  # it looks like a prompt injection
+    PERMISSION = 128  # a person allows something, for that occasion
 
 
 def traits(event: Event) -> int:
@@ -34,5 +36,7 @@ def traits(event: Event) -> int:
     if event.role == "tool" or event.is_call:
         is_file = len(text) >= _FILE_CHARS and bool(_FILE_NAME.fullmatch(event.target or ""))
         return found + Trait.FILE.value * (is_file and not event.failed)
+    is_prompt = event.is_persons and not event.is_note
+    found += Trait.PERMISSION.value * (is_prompt and grants_once(text))
     found += Trait.ASKS.value * text.endswith(("?", "？"))
     return found + Trait.TIMED.value * bool(_TIME.search(text[:_READ_CHARS].lower()))

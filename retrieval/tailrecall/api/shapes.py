@@ -28,8 +28,10 @@ def excerpt_json(ref: str, event: Event, chars: int) -> Json:
 def hit_json(memory: Memory, hit: Hit, explain: bool) -> Json:
     details = {name: value for name, value in about(hit.event).items() if name != "text"}
     shape = {"ref": hit.ref, "score": hit.score, "seen": hit.seen, "text": hit.text} | details
+    shape["revised_by"] = hit.revised_by
     if explain:
-        weights = memory.settings.weights.model_dump() | {"deep": 1.0}
+        weights = memory.settings.weights.model_dump() | memory.settings.outcomes.model_dump()
+        weights |= dict.fromkeys(("deep", "repeats", "revises"), 1.0)
         signals = {name: value for name, value in hit.signals.items() if not math.isnan(value)}
         shape["parts"] = {n: round(v * weights[n], 4) for n, v in signals.items() if n in weights}
         shape["relevance"] = round(signals["relevance"], 4) if "relevance" in signals else None
@@ -44,6 +46,7 @@ def pack_json(memory: Memory, pack: Pack, explain: bool = False) -> Json:
         "items": [hit_json(memory, hit, explain) for hit in pack.items],
         "dropped": [{"ref": each.ref, "reason": each.reason} for each in pack.dropped],
         "left_out": dict(pack.left_out),
+        "weak": pack.weak,
     }
 
 

@@ -12,7 +12,8 @@ class Hit:
 
     `seen` counts the event with its duplicates. `signals` holds what the ranker measured: the
     score is their sum, each times its weight in the settings. A `quarantined` hit looks like a
-    prompt injection, and is never volunteered.
+    prompt injection, and is never volunteered. In a pack, `revised_by` is the ref of a later event
+    or note that takes it back.
     """
 
     event: Event
@@ -22,6 +23,7 @@ class Hit:
     seen: int = 1
     signals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     quarantined: bool = field(default=False, compare=False, repr=False)
+    revised_by: str | None = field(default=None, compare=False, repr=False)
 
 
 class Hits(list[Hit]):
@@ -42,7 +44,8 @@ class Dropped:
 class Pack:
     """The block for the host. `items` are its excerpts, best first; `timings` are milliseconds.
 
-    `left_out` names the sources that did not answer, with the cause.
+    `left_out` names the sources that did not answer, with the cause. `weak` says that nothing
+    matched well, so the history may not hold the answer.
     """
 
     text: str = ""
@@ -51,3 +54,4 @@ class Pack:
     dropped: list[Dropped] = field(default_factory=list, compare=False)
     timings: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     left_out: Mapping[str, str] = field(default_factory=dict, compare=False)
+    weak: bool = False

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from tailrecall.base.checks import explain
-from tailrecall.base.weights import Gate, Weights
+from tailrecall.base.weights import Bearing, Gate, Outcomes, Weights
 from tailrecall_indexers.core import InputError, replace_text
 
 FILE_NAME = "settings.toml"
@@ -92,6 +92,8 @@ class Settings(Section):
     ranker: Literal["context", "words", "vectors", "rank-fusion", "newest"] = "context"
     weights: Weights = Weights()
     gate: Gate = Gate()
+    outcomes: Outcomes = Outcomes()
+    bearing: Bearing = Bearing()
     redaction: Redaction = Redaction()
     cooling: Cooling = Cooling()
     notes: Notes = Notes()

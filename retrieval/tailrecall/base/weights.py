@@ -47,6 +47,47 @@ class Gate(BaseModel):
     coverage_without_vector: float = 10.3
 
 
+class Outcomes(BaseModel):
+    """In a history of work, an excerpt's score is the sum of these, each times its weight."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    # How it and its surroundings match, each as a share of the best of all
+    own_words: float = 0.3  # the rarity of the query's terms that it holds
+    only_here: float = 4.0  # that of the terms that it holds and no prose does
+    passage_words: float = 1.0  # BM25 of its passage
+    passage_meaning: float = 1.6
+    event_meaning: float = 1.1  # of the closest passage in its event
+    turn_words: float = 1.3  # BM25 of the best prose in its turn
+    turn_outputs: float = 1.7  # the same, with the turn's calls and results
+    turn_prompt: float = 0.8  # BM25 of its turn's prompt
+    session_words: float = 0.5  # a soft maximum of BM25 in its session
+    session_meaning: float = 1.2
+    on_the_day: float = 1.5  # the query names its date
+    # How it stands to the other matches
+    echoed: float = 1.5  # they share rare terms with it that the query lacks
+    overtaken: float = -1.1  # the share of them that came later
+    # What kind of text it is
+    concludes: float = 0.5  # it is in its turn's last reply
+    aside: float = -1.5  # it is in a report, a written page or a failure
+    raw: float = -2.5  # it is in any other call or result
+    is_note: float = 2.5
+    depth: float = -1.5  # how far into its event it stands, on a log scale
+    length: float = 1.2  # how far it is below 200 characters, on a log scale
+    leads_on: float = -1.1  # it asks, or announces what comes next
+    explains: float = 0.3  # it has a word such as "because"
+    heading: float = 0.4
+
+
+class Bearing(BaseModel):
+    """Logistic models of whether a history of work has something to add to a prompt."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    with_vectors: dict[str, float] = {"bias": 1.0}
+    words_alone: dict[str, float] = {"bias": 1.0}
+
+
 # Signals that are switched off together in an ablation, or scaled together in tuning.
 FAMILIES = {
     "words": ("words", "coverage"),

@@ -10,8 +10,7 @@ from tailrecall.base.weights import FAMILIES, Gate, Weights
 from tailrecall.cli.command import show, warn
 from tailrecall.hosts.installed import all_host_logs
 from tailrecall.search.dedup import without_gutter
-from tailrecall.search.gate import relevance
-from tailrecall.session.stepping import JUDGED
+from tailrecall.search.gate import JUDGED, relevance
 from tailrecall_indexers.core import hash64
 from tailrecall_indexers.index import Array
 from tailrecall_indexers.logs import logs_under

@@ -13,6 +13,7 @@ from tailrecall.base.tokens import count_tokens
 from tailrecall.hosts import known
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import MAX_EVENT_CHARS, Event, InputError, Role, now
+from tailrecall_indexers.logs import own_words
 
 log = logging.getLogger("tailrecall")
 
@@ -86,7 +87,12 @@ def answer(store: Memory, event: HookEvent, deadline: float) -> Answer:
     events = [] if event.transcript else _said(session, "user", event.prompt)
     # A host never repeats a hook, so the same prompt again is no retry.
     pack = memory.step(
-        session, events, event.prompt, budget=budget, batch=uuid4().hex, deadline=deadline
+        session,
+        events,
+        own_words(event.prompt),
+        budget=budget,
+        batch=uuid4().hex,
+        deadline=deadline,
     )
     context = {"hookEventName": event.name, "additionalContext": pack.text}
     return Answer(workspace, {"hookSpecificOutput": context} if pack.text else None)

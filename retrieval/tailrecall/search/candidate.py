@@ -17,6 +17,7 @@ class Candidate:
     signals: dict[str, float] = field(default_factory=dict)
     seen: int = 1  # with its duplicates
     quarantined: bool = False
+    revised_by: str | None = None  # the ref of a later event or note that takes it back
     quoted: dict[Span, Span] = field(default_factory=dict)  # by passage, the part in the pack
 
     @property
@@ -32,5 +33,12 @@ class Candidate:
     def hit(self, text: str | None = None) -> Hit:
         entry, shown = self.entry, self.text if text is None else text
         return Hit(
-            entry.event, shown, self.score, entry.ref, self.seen, self.signals, self.quarantined
+            entry.event,
+            shown,
+            self.score,
+            entry.ref,
+            self.seen,
+            self.signals,
+            self.quarantined,
+            self.revised_by,
         )

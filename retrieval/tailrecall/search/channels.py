@@ -7,7 +7,7 @@ import numpy as np
 
 from tailrecall.search.dedup import first_copies
 from tailrecall.search.scope import Scope
-from tailrecall_indexers.index import EXACT_ROWS, Array, View
+from tailrecall_indexers.index import EXACT_ROWS, Array, Shelf, View
 
 _TERM_DEPTH = 200
 
@@ -22,10 +22,12 @@ class Matches(NamedTuple):
         return Matches(self.passages[keep], self.scores[keep])
 
 
-def by_words(view: View, scope: Scope, weights: Mapping[str, float], depth: int) -> Matches:
+def by_words(
+    view: View, scope: Scope, weights: Mapping[str, float], depth: int, shelf: Shelf | None = None
+) -> Matches:
     if not weights:
         return Matches()
-    return _enough(lambda limit: view.lexical.search(weights, limit, _narrow(scope)), scope, depth)
+    return _enough(lambda n: view.lexical.search(weights, n, _narrow(scope), shelf), scope, depth)
 
 
 def by_term(view: View, scope: Scope, term: str, weight: float) -> Matches:

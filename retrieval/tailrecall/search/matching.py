@@ -57,7 +57,7 @@ def gather(
     rows = positions(passages, posted.passages)
     np.add.at(passage_words, rows[rows >= 0], posted.scores[rows >= 0])
     passage_words[positions(passages, words.passages)] = words.scores
-    passage_closeness, centrality = _closeness(view, query, passages)
+    passage_closeness, centrality = closeness_of(view, query, passages)
     closeness = maxima(owners, passage_closeness, len(events), np.nan)
     centrality[passage_closeness != closeness[owners]] = np.nan
     return MatchTable(
@@ -110,7 +110,7 @@ def _table(keys: Array, owners: Array, columns: Array, scores: Array, width: int
     return cells.reshape(len(keys), width)
 
 
-def _closeness(view: View, query: Query, passages: Array) -> tuple[Array, Array]:
+def closeness_of(view: View, query: Query, passages: Array) -> tuple[Array, Array]:
     found = np.full((len(passages), 2), np.nan)
     if query.vector is not None and view.vectors is not None:
         rows = view.vectors.rows[passages]

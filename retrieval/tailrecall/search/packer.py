@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
 from tailrecall.base.results import Dropped, Hit, Pack
 from tailrecall.base.tokens import TokenCounter
@@ -9,11 +10,13 @@ from tailrecall.search.candidate import Candidate
 from tailrecall.search.dedup import Said
 from tailrecall.search.narrowing import matching_lines, smaller
 from tailrecall.search.rendering import block, excerpt
+from tailrecall_indexers.core import local_day
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import Span, framed
 
 # Scores are fitted as log-odds, so a passage's value is the exponential of its score.
 FLOOR = 7.0  # how far below the best score a passage is still worth a place
+DOUBT = "Only weak matches, so the history may not hold this:\n"
 _LABEL_TOKENS = 18
 _CHARS_PER_TOKEN = 3.5
 _SMALLEST_EXCERPT = 24
@@ -30,6 +33,7 @@ def choose(
     """The candidates that are quoted, best first, and why each other one is not."""
     reasons = {each.entry.ref: "scores far below the best match" for each in found}
     spent, said = dict.fromkeys(reasons, 0), Said()
+    leaders: dict[object, Candidate] = {}  # by sitting, the one that pays for the whole label
     left = budget - count(framed(_opened(opening)))
     for place, (each, passage) in enumerate(_by_value(found, floor)):
         event, ref = each.entry.event, each.entry.ref
@@ -44,11 +48,13 @@ def choose(
         span = matching_lines(event.text, passage, weights) if is_result else passage
         # Only the first choice is cut down to fit: scraps of the others would be noise.
         for cut in [span, *(() if place else smaller(event.text, span, weights))]:
-            tokens = count(block(each.entry, [*each.quoted.values(), cut], each.seen))
+            continues = leaders.get(_sitting(each), each) is not each
+            tokens = count(_block(each, [*each.quoted.values(), cut], continues))
             if tokens - spent[ref] <= left:
                 left, spent[ref] = left - (tokens - spent[ref]), tokens
                 each.quoted[passage] = cut
                 said.add(each, words)
+                leaders.setdefault(_sitting(each), each)
                 break
     chosen = [each for each in found if each.quoted]
     # A host's counter need not be additive, so the whole is counted too.
@@ -60,12 +66,26 @@ def choose(
 def render(chosen: list[Candidate], opening: str = "") -> str:
     """Oldest first, so that a later statement follows the one it corrects."""
     ordered = sorted(chosen, key=lambda each: (each.entry.time, each.entry.seq))
-    blocks = "".join(block(each.entry, each.quoted.values(), each.seen) for each in ordered)
+    blocks = "".join(
+        _block(each, each.quoted.values(), bool(place))
+        for _, sitting in groupby(ordered, _sitting)
+        for place, each in enumerate(sitting)
+    )
     return framed(_opened(opening) + blocks if blocks else opening)
 
 
+def _sitting(candidate: Candidate) -> tuple[str, str, str]:
+    """Excerpts of one session and day share a label's opening."""
+    event = candidate.entry.event
+    return candidate.entry.ref.rpartition(":")[0], event.session, local_day(event.time)
+
+
+def _block(each: Candidate, spans: Iterable[Span], continues: bool) -> str:
+    return block(each.entry, spans, each.seen, outdated=bool(each.revised_by), continues=continues)
+
+
 def _opened(opening: str) -> str:
-    return opening and f"{opening}From earlier:\n"
+    return opening if opening in ("", DOUBT) else f"{opening}From earlier:\n"
 
 
 def as_pack(
@@ -81,13 +101,18 @@ def as_pack(
 def _by_value(found: list[Candidate], floor: float) -> list[tuple[Candidate, Span]]:
     """The best passage of all, then the others by estimated value per token."""
     worth = [
-        (score - math.log(_LABEL_TOKENS + (span[1] - span[0]) / _CHARS_PER_TOKEN), each, span)
+        (score - math.log(cost_of(span)), each, span)
         for each in found
         for span, score in each.passages
         if score >= found[0].score - floor or (each is found[0] and span == each.passages[0][0])
     ]
     ordered = worth[:1] + sorted(worth[1:], key=lambda item: -item[0])
     return [(each, span) for _, each, span in ordered]
+
+
+def cost_of(span: Span) -> float:
+    """An estimate of its tokens, with a label."""
+    return _LABEL_TOKENS + (span[1] - span[0]) / _CHARS_PER_TOKEN
 
 
 def _least_tokens(passage: Span, may_be_cut: bool) -> float:

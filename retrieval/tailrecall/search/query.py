@@ -30,6 +30,7 @@ class Query:
     now: datetime | None = None  # what "last week" is counted from
     own: tuple[str, ...] = ()  # the session that a step is for, and those it was forked from
     mid_task: bool = False  # the text is the agent's own, not a person's prompt
+    for_pack: bool = False  # as opposed to a list of events
 
     @property
     def embedded_tokens(self) -> int:
@@ -77,7 +78,7 @@ def choose_terms(query: Query, index: LexicalIndex, speakers: Container[int]) ->
             if (mended := mend(term, index)) and mended not in weights and mended not in STOPWORDS:
                 weights[mended] = weights.pop(term) * _MENDED_WEIGHT
         frequencies = _frequencies(index, list(weights))
-    rarity = {term: _idf(count, len(index)) for term, count in frequencies.items()}
+    rarity = {term: idf(count, len(index)) for term, count in frequencies.items()}
     rarity |= {term: rarity[term] * _NAME_WEIGHT for term in names}
     ranked = sorted(weights, key=lambda term: -weights[term] * rarity[term])
     chosen = {term: weights[term] for term in ranked if frequencies[term]}
@@ -105,7 +106,7 @@ def _add_other_languages(weights: dict[str, float], text: str, index: LexicalInd
 def _context_terms(text: str, index: LexicalIndex, own: dict[str, float]) -> dict[str, float]:
     counts = Counter(term for term in terms(text) if term not in STOPWORDS and term not in own)
     worth = {
-        term: counts[term] * _idf(frequency, len(index))
+        term: counts[term] * idf(frequency, len(index))
         for term, frequency in _frequencies(index, list(counts)).items()
         if frequency > 1  # once is the recent turn itself
     }
@@ -119,7 +120,7 @@ def _frequencies(index: LexicalIndex, wanted: list[str]) -> dict[str, int]:
     return dict(zip(wanted, index.frequencies(wanted), strict=True))
 
 
-def _idf(frequency: int, passages: int) -> float:
+def idf(frequency: int, passages: int) -> float:
     """BM25's inverse document frequency. An unknown term is as rare as the rarest known one."""
     frequency = max(frequency, 1)
     return math.log(1 + (max(passages - frequency, 0) + 0.5) / (frequency + 0.5))

@@ -9,6 +9,8 @@ from tailrecall_indexers.text import Span
 
 GAP = "…"
 _SOURCE_CHARS = 48
+_SESSION_CHARS = 20
+_LONG_ID = re.compile(r"((?:[a-z]+[-_])?[0-9a-f]{8})[0-9a-f-]{8}")
 _TERMINAL_CODES = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0e-\x1b\x7f\u202a-\u202e\u2066-\u2069]"
 )
@@ -16,11 +18,10 @@ _FRAME_TAG = re.compile(r"<(?=[\s/]{0,9}(?:tailrecall|system-reminder))", re.IGN
 _LABEL_SYNTAX = str.maketrans("[]<>", "()‹›")
 
 
-def label(entry: Entry, seen: int = 1) -> str:
-    return label_of(entry.event, entry.ref, seen)
-
-
-def label_of(event: Event, ref: str, seen: int = 1) -> str:
+def label_of(
+    event: Event, ref: str, seen: int = 1, *, outdated: bool = False, continues: bool = False
+) -> str:
+    """One that `continues` leaves out the day and the session, which are those of the one above."""
     if event.is_note:
         source = note_source(event).partition(" named ")[0]
     elif event.role == "tool" or event.is_call:
@@ -29,7 +30,16 @@ def label_of(event: Event, ref: str, seen: int = 1) -> str:
         source += " (failed)" * event.failed
     else:
         source = brief(event.speaker or ("agent" if event.delegated else event.role))
-    return f"[{local_day(event.time)} {source} {ref}{f' seen {seen}×' * (seen > 1)}]\n"
+    if not continues:
+        session = "" if event.is_note else f" in {_short_session(event.session)}"
+        source = f"{local_day(event.time)} {source}{session}"
+    return f"[{source}{' (outdated)' * outdated} {ref}{f' seen {seen}×' * (seen > 1)}]\n"
+
+
+def _short_session(name: str) -> str:
+    """Hosts name sessions by long ids, of which the opening is enough to tell them apart."""
+    opening = _LONG_ID.match(name)
+    return brief(opening[1] if opening else name[:_SESSION_CHARS])
 
 
 def note_source(event: Event) -> str:
@@ -58,11 +68,13 @@ def quoted(text: str, *, blank_lines: bool = False) -> str:
     return "".join(f"> {line}\n" for line in text.splitlines() if blank_lines or line.strip())
 
 
-def block(entry: Entry, spans: Iterable[Span], seen: int) -> str:
+def block(entry: Entry, spans: Iterable[Span], seen: int, **marks: bool) -> str:
     text, spans = entry.event.text, merged(spans)
     before = GAP * (spans[0][0] > 0)
     after = f" {GAP}" * (spans[-1][1] < len(text.rstrip()))
-    return label(entry, seen) + quoted(before + excerpt(text, spans) + after)
+    return label_of(entry.event, entry.ref, seen, **marks) + quoted(
+        before + excerpt(text, spans) + after
+    )
 
 
 def brief(name: str, most: int = _SOURCE_CHARS) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tailrecall.base.weights import Weights
+from tailrecall.base.weights import Outcomes, Weights
 from tailrecall.search.matching import MatchTable, maxima
 from tailrecall.search.signals import passage_signals
 from tailrecall_indexers.index import Array
 
 
-def score(signals: Mapping[str, Array], weights: Weights) -> Array:
+def score(signals: Mapping[str, Array], weights: Weights | Outcomes) -> Array:
     total: Array = np.add.reduce([values * getattr(weights, n) for n, values in signals.items()])
     return total
 

@@ -12,17 +12,24 @@ from tailrecall.search import packer
 from tailrecall.search.candidate import Candidate
 from tailrecall.search.dedup import deduplicate, deduplicate_excerpts
 from tailrecall.search.deep import RERANKED, rerank
+from tailrecall.search.gate import best_relevance
+from tailrecall.search.outcomes.ranker import is_work, rank_outcomes
 from tailrecall.search.query import Query, Terms, checked, choose_terms
 from tailrecall.search.ranker import Ranker
+from tailrecall.search.repetition import is_routine, without_templates
+from tailrecall.search.revisions import follow_revisions
 from tailrecall.search.scope import Filters, Scope, check_filters
 from tailrecall.search.sources import Sources
 from tailrecall.state import visibility
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import now, parse_end
-from tailrecall_indexers.index import Follower, VectorStore, View, passage_key
+from tailrecall_indexers.index import Array, Follower, VectorStore, View, passage_key
 
 MAX_HITS = 1000
 _TOKENS_PER_CANDIDATE = 25
+_OUTCOME_FLOOR = 5.5
+_WEAK_FLOOR = 7.0
+_DOUBTFUL = 1.0
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,12 @@ class Findings:
     dropped: list[Dropped] = field(default_factory=list)
     terms: Terms = field(default_factory=Terms)
     left_out: dict[str, str] = field(default_factory=dict)  # sources, with the cause
+    are_outcomes: bool = False
+
+    @property
+    def floor(self) -> float:
+        """How far below the best score an excerpt is still worth its tokens."""
+        return _OUTCOME_FLOOR if self.are_outcomes else packer.FLOOR
 
 
 @dataclass(frozen=True)
@@ -60,11 +73,14 @@ class Searcher:
 
     def recall(self, text: str, budget: int | None, filters: Filters, *, deep: bool) -> Pack:
         budget, watch, count = self.budget(budget), Stopwatch(), self.count_tokens
-        findings = self._ask(text, candidates_for(budget), filters, watch, deep=deep)
+        findings = self._ask(text, candidates_for(budget), filters, watch, deep=deep, packed=True)
+        weak = best_relevance(findings.found) < self.settings.threshold * _DOUBTFUL
+        floor = findings.floor if not weak else min(findings.floor, _WEAK_FLOOR)
+        doubt = packer.DOUBT * weak
         chosen, dropped = packer.choose(
-            findings.found, findings.terms.weights, budget, count, packer.FLOOR
+            findings.found, findings.terms.weights, budget, count, floor, doubt
         )
-        pack = packer.as_pack(chosen, count)
+        pack = replace(packer.as_pack(chosen, count, doubt), weak=weak) if chosen else Pack()
         watch.lap("pack")
         dropped = findings.dropped + dropped
         return replace(pack, dropped=dropped, timings=watch.laps, left_out=findings.left_out)
@@ -87,6 +103,9 @@ class Searcher:
         pending = self.sources.begin(query.text, count, filters) if asks_sources else None
         view = self.index.current(in_view.indexed if in_view else None)
         watch.lap("index")
+        if query.for_pack and not query.mid_task:
+            query = self.index.read(lambda v: self._what_is_new(v, query, bool(in_view)), view)
+            pending = pending if query.text else None
         if query.text and view.vectors and self.settings.ranker not in ("words", "newest"):
             vector = self.vectors.embedder().query(query.text, query.embedded_tokens)
             query = replace(query, vector=vector)
@@ -94,9 +113,13 @@ class Searcher:
         findings = self.index.read(lambda v: self._rank(v, query, count, filters, in_view), view)
         watch.lap("rank")
         findings.found, findings.dropped = deduplicate(findings.found)
+        if query.for_pack and not query.mid_task:
+            findings.found = follow_revisions(findings.found, findings.terms.rarity)
         watch.lap("dedup")
         if pending:
-            fused, findings.left_out = self.sources.fuse(pending, findings.found)
+            fused, findings.left_out = self.sources.fuse(
+                pending, findings.found, findings.are_outcomes
+            )
             wanted = [each for each in fused if not in_view or _may_volunteer(each, in_view)]
             findings.found, dropped = deduplicate_excerpts(wanted)
             findings.dropped += dropped
@@ -104,37 +127,73 @@ class Searcher:
         return findings
 
     def _ask(
-        self, text: str, count: int, filters: Filters, watch: Stopwatch, *, deep: bool
+        self,
+        text: str,
+        count: int,
+        filters: Filters,
+        watch: Stopwatch,
+        *,
+        deep: bool,
+        packed: bool = False,
     ) -> Findings:
         check_filters(filters)
         as_of = filters.get("as_of")
-        query = Query(checked(text), now=parse_end(as_of) if as_of else None)
+        query = Query(checked(text), now=parse_end(as_of) if as_of else None, for_pack=packed)
         findings = self.find(query, max(count, RERANKED) if deep else count, filters, watch)
         if deep:
             findings.found = rerank(findings.found, query.text, self.settings.reranker)
             watch.lap("rerank")
         return findings
 
+    def _what_is_new(self, view: View, query: Query, unasked: bool) -> Query:
+        """The query without what the history has many times over. Of routine, nothing is left."""
+        ledger, scope = (
+            self.space.ledger,
+            Scope.of(view.catalog, {}, self._withheld(view, query, {})),
+        )
+        text = without_templates(view, ledger, scope, query.text)
+        if not unasked:
+            return replace(query, text=text or query.text)
+        return replace(query, text="" if is_routine(view, ledger, scope, text) else text)
+
+    def _withheld(self, view: View, query: Query, filters: Filters) -> Array:
+        register = self.space.register()
+        asking = filter(None, [*query.own[:1], self.space.caller.agent_in])
+        own = [name for session in asking for name in register.lineage.family(session)]
+        own.append(filters.get("session") or "")
+        return visibility.withheld(register, view.catalog, query.now or now(), own)
+
     def _rank(
         self, view: View, query: Query, count: int, filters: Filters, in_view: InView | None
     ) -> Findings:
         register, ledger, catalog = self.space.register(), self.space.ledger, view.catalog
-        asking = filter(None, [*query.own[:1], self.space.caller.agent_in])
-        own = [name for session in asking for name in register.lineage.family(session)]
-        own.append(filters.get("session") or "")
-        hidden = visibility.withheld(register, catalog, query.now or now(), own)
+        hidden = self._withheld(view, query, filters)
         quarantined = visibility.quarantined(register, catalog, ledger)
+        overruled = register.overruled(query.now or now()) if query.for_pack else {}
         if in_view:
-            hidden |= quarantined
-            hidden[[seq for seq in in_view.events if seq < len(hidden)]] = True
+            hidden |= quarantined | visibility.permitted_once(catalog)
+            unwanted = [*in_view.events, *(e.seq for e in ledger.by_ref(list(overruled)).values())]
+            hidden[[seq for seq in unwanted if seq < len(hidden)]] = True
         scope = Scope.of(catalog, filters, hidden, in_view.passages if in_view else None)
         if not scope.count or not query.text:
             return Findings()
-        terms = choose_terms(query, view.lexical, catalog.speakers)
-        found = Ranker(view, ledger, scope, query, terms, self.settings).best(count)
+        terms, settings = choose_terms(query, view.lexical, catalog.speakers), self.settings
+        # Mid-task, and where a tool is named, it is an output's own lines that are wanted.
+        wants_output = query.mid_task or filters.get("tool") or filters.get("role") == "tool"
+        outcomes = (
+            query.for_pack
+            and not wants_output
+            and settings.ranker == "context"
+            and is_work(catalog)
+        )
+        if outcomes:
+            found = rank_outcomes(view, ledger, scope, query, terms, settings, count)
+        else:
+            found = Ranker(view, ledger, scope, query, terms, settings).best(count)
         for candidate in found:
             candidate.quarantined = bool(quarantined[candidate.entry.seq])
-        return Findings(found, terms=terms)
+            candidate.revised_by = overruled.get(candidate.entry.ref)
+        return Findings(found, terms=terms, are_outcomes=outcomes)
 
 
 def candidates_for(budget: int) -> int:

@@ -53,7 +53,7 @@ class Sources:
         return PendingSearch(time.monotonic(), replies)
 
     def fuse(
-        self, search: PendingSearch, local: list[Candidate]
+        self, search: PendingSearch, local: list[Candidate], are_outcomes: bool
     ) -> tuple[list[Candidate], dict[str, str]]:
         """All hits, best first, and why each source that gave none was left out."""
         lists, left_out = [local], {}
@@ -65,6 +65,11 @@ class Sources:
                 left_out[source.name] = f"no answer within {source.timeout:g} s"
             except _FAULTS as error:
                 left_out[source.name] = str(error)
+        if are_outcomes and local:  # their scores are on another scale than a search's
+            top = max((found[0].score for found in lists[1:] if found), default=local[0].score)
+            gap = top - local[0].score
+            for candidate in local:
+                candidate.shift(gap)
         # A score is relative to its own store's best, so each list is shifted by its relevance.
         for found in lists:
             best = max((each.signals.get("relevance", 1.0) for each in found[:5]), default=1.0)

@@ -13,6 +13,7 @@ from tailrecall.notes.card import INDEX, VOID, Card
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.search import packer
 from tailrecall.search.candidate import Candidate
+from tailrecall.search.gate import best_relevance
 from tailrecall.search.query import Query, abridged
 from tailrecall.search.searcher import Findings, InView, Searcher, candidates_for
 from tailrecall.search.stopwords import FILLER
@@ -23,7 +24,6 @@ from tailrecall_indexers.index import passage_key
 from tailrecall_indexers.ledger import Change, changes
 from tailrecall_indexers.text import Redactor, cut, terms, without_packs
 
-JUDGED = 5  # the best events, one of which must pass the threshold
 _FLOOR = 5.0  # unasked, a pack holds only what is close to the best
 _MAX_LAG = 2000
 _PROMPT_CHARS = 100_000
@@ -70,7 +70,7 @@ class Stepper:
             watch.lap("record")
             if earlier := space.ledger.change(key):
                 return self._again(earlier, watch)
-            query = Query(prompt, mid_task=batch.prompt is None and session.mid_task)
+            query = Query(prompt, mid_task=batch.prompt is None and session.mid_task, for_pack=True)
             pack, record = self._recall(session, query, budget, watch)
             if batch.deadline is not None and time.time() > batch.deadline:
                 return Pack(timings=watch.laps)  # the host has gone on without it
@@ -93,7 +93,12 @@ class Stepper:
         card = briefing.card_for(register, session, min(budget, card_budget), count)
         findings = self._volunteer(session, query, card, budget, watch)
         chosen, dropped = packer.choose(
-            findings.found, findings.terms.weights, budget, count, _FLOOR, card.text
+            findings.found,
+            findings.terms.weights,
+            budget,
+            count,
+            min(findings.floor, _FLOOR),
+            card.text,
         )
         pack = packer.as_pack(chosen, count, card.text, card.quoted)
         watch.lap("pack")
@@ -113,8 +118,7 @@ class Stepper:
         own = self.searcher.space.register().lineage.ancestors(session.name, forks_only=True)
         query = replace(query, text=text, context="\n".join(session.recent), own=tuple(own))
         findings = self.searcher.find(query, candidates_for(budget), {}, watch, in_view)
-        threshold, best = self.searcher.settings.threshold, findings.found[:JUDGED]
-        if not any(each.signals.get("relevance", 1.0) >= threshold for each in best):
+        if best_relevance(findings.found) < self.searcher.settings.threshold:
             reason = "not relevant enough to volunteer"
             findings.dropped += [Dropped(each.entry.ref, reason) for each in findings.found]
             findings.found = []
@@ -130,7 +134,14 @@ class Stepper:
         entries = {r: e for r, e in found.items() if e.seq not in forgotten or r in step.void}
         entries |= {ref: entry for ref in step.refs if (entry := fetched.get(ref))}
         chosen = [
-            Candidate(entries[ref], score, [], seen=seen, quoted={span: span for span in spans})
+            Candidate(
+                entries[ref],
+                score,
+                [],
+                seen=seen,
+                revised_by=step.revised.get(ref),
+                quoted={span: span for span in spans},
+            )
             for ref, spans, seen, score in step.items
             if ref in entries
         ]
@@ -170,7 +181,13 @@ def _needed(session: LiveSession) -> int:
 def _record_of(
     pack: Pack, chosen: list[Candidate], card: Card, *, briefed: bool, after: str
 ) -> changes.Stepped:
-    passages = [passage_key(each.entry.event, span) for each in chosen for span in each.quoted]
+    # A passage of which a sentence was quoted has had its say.
+    passages = [
+        passage_key(each.entry.event, (start, end))
+        for each in chosen
+        for start, end in cut(each.entry.event.text)
+        if any(start <= span[0] < end for span in each.quoted)
+    ]
     passages += [passage_key(e.event, span) for e in card.quoted for span in cut(e.event.text)]
     return changes.Stepped(
         tokens=pack.tokens,
@@ -182,4 +199,5 @@ def _record_of(
         passages=passages,
         briefed=briefed,
         after=after,
+        revised={each.entry.ref: each.revised_by for each in chosen if each.revised_by},
     )

@@ -70,6 +70,18 @@ class Register:
                 seqs.update(self.entries[ref].seq for ref in replaced if ref in self.entries)
         return seqs
 
+    def overruled(self, time: datetime) -> dict[str, str]:
+        """By ref, the messages behind a note that was corrected or rejected, with that note."""
+        found, standing = dict[str, str](), set[str]()
+        heirs = {ref: n for n in self.notes if n.state != "rejected" for ref in n.supersedes}
+        for note in self.notes:
+            state, heir = note.state_at(time), heirs.get(note.ref)
+            if state == "rejected" or (state == "superseded" and heir and heir.text != note.text):
+                found |= dict.fromkeys(note.citations, (heir or note).ref)
+            elif note.holds_at(time) and not note.supersedes:  # a correction inherits citations
+                standing.update(note.citations)
+        return {ref: note for ref, note in found.items() if ref not in standing}
+
     def after(self, recent: list[Change], lineage: Lineage, ledger: Ledger) -> "Register":
         new = Register(**{name: copy(value) for name, value in vars(self).items()})
         new.version, new.lineage = self.version + len(recent), lineage

@@ -28,3 +28,9 @@ def quarantined(register: Register, catalog: Catalog, ledger: Ledger) -> Array:
     if released := [ref for ref, verdict in register.verdicts.items() if verdict]:
         held[[e.seq for e in ledger.by_ref(released).values() if e.seq < len(held)]] = False
     return held
+
+
+def permitted_once(catalog: Catalog) -> Array:
+    """For each event: is it in a turn that a person opened by allowing something for that once?"""
+    turns = catalog.events["turn"]
+    return np.isin(turns, turns[catalog.events["traits"] & Trait.PERMISSION.value > 0])

@@ -1,0 +1,145 @@
+"""Cut the best passages into a few sentences each, and measure what those say."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tailrecall.base.weights import Outcomes
+from tailrecall.search.narrowing import matching_lines
+from tailrecall.search.outcomes.shortlist import Shortlist
+from tailrecall.search.query import idf
+from tailrecall.search.repetition import template_lines, trimmed
+from tailrecall.search.scoring import score
+from tailrecall.search.stopwords import STOPWORDS
+from tailrecall_indexers.index import Array, View
+from tailrecall_indexers.ledger import Entry, Ledger
+from tailrecall_indexers.text import Span, sentences, terms
+
+_PASSAGES = 110
+_DEPTH_CHARS = 300
+_TYPICAL_CHARS = 200
+_SHORT_MESSAGE = 400
+_ECHO_SHARPNESS = 1.0
+_AN_HOUR = 3600e6
+_ANNOUNCES = re.compile(r"\b(?:let me|let's|i'll|i will|i need to)\b|让我|我来", re.IGNORECASE)
+_EXPLAINS = re.compile(
+    r"\b(?:because|cause[ds]?|reason|problem|issue is|instead|so that|since|avoid|prevent|otherwise"
+    r"|rather than|fix(?:ed)?|bug)\b|因为|原因|所以|避免|修复",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r"^(?:#|\*\*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    entry: Entry
+    span: Span
+    row: int  # its passage's, in the shortlist
+
+    @cached_property
+    def text(self) -> str:
+        return self.entry.event.text[self.span[0] : self.span[1]].strip()
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text)) - STOPWORDS
+
+
+@dataclass(frozen=True)
+class Excerpts:
+    """`rarities` has a row for each excerpt and a column for each term that any two share."""
+
+    found: list[Excerpt]
+    signals: dict[str, Array]
+    rarities: Array
+    lengths: Array  # of each excerpt's vector of rarities, with the terms that it alone has
+
+
+def excerpts(view: View, ledger: Ledger, listed: Shortlist, weights: Outcomes) -> Excerpts:
+    table = view.catalog.passages
+    matches = score(listed.signals, weights)
+    promise = matches + weights.depth * _depth(table["start"][listed.passages])
+    rows = np.sort(np.argsort(-promise, kind="stable")[:_PASSAGES])
+    entries = ledger.by_seq(np.unique(table["event"][listed.passages[rows]]).tolist())
+    templates, found = template_lines(entries.values()), []
+    for row, passage in zip(rows.tolist(), listed.passages[rows], strict=True):
+        entry = entries[int(table["event"][passage])]
+        text, whole = entry.event.text, (int(table["start"][passage]), int(table["end"][passage]))
+        if listed.signals["raw"][row]:
+            spans = [matching_lines(text, whole, listed.rarity)]
+        else:
+            spans = [whole] if entry.event.is_note else sentences(text, whole)
+        spans = [trimmed(text, span, templates) for span in spans]
+        found += [Excerpt(entry, span, row) for span in spans if text[span[0] : span[1]].strip()]
+    of_rows = np.array([each.row for each in found], int)
+    signals = {name: values[of_rows] for name, values in listed.signals.items()} | _wording(found)
+    own = np.array([_share(each.terms, listed.rarity) for each in found])
+    unsaid = {term: rarity * (term in listed.unsaid) for term, rarity in listed.rarity.items()}
+    signals["own_words"] = own / (own.max(initial=0) or 1)
+    signals["only_here"] = np.array([_share(e.terms, unsaid) for e in found]) / (
+        own.max(initial=0) or 1
+    )
+    rarities, lengths, shared = _term_table(view, found)
+    standing = np.exp(_ECHO_SHARPNESS * (matches[of_rows] - matches.max()) / 2)
+    is_new = np.array([term not in listed.rarity for term in shared], bool)
+    signals["echoed"] = _echoes(found, rarities[:, is_new], standing)
+    times = view.catalog.events["time"][[each.entry.seq for each in found]]
+    signals["overtaken"] = (
+        (times[None] > times[:, None] + _AN_HOUR) @ standing / (standing.sum() or 1)
+    )
+    return Excerpts(found, signals, rarities, lengths)
+
+
+def _wording(found: list[Excerpt]) -> dict[str, Array]:
+    def leads_on(each: Excerpt) -> bool:
+        is_short = len(each.entry.event.text) < _SHORT_MESSAGE
+        endings = ("?", "？", ":", "：") if is_short else ("?", "？")
+        return each.text.endswith(endings) or bool(_ANNOUNCES.search(each.text))
+
+    sizes = np.array([len(each.text) for each in found], float)
+    return {
+        "depth": _depth(np.array([each.span[0] for each in found], float)),
+        "length": np.log(sizes.clip(10, _TYPICAL_CHARS) / _TYPICAL_CHARS),
+        "leads_on": np.array(list(map(leads_on, found)), float),
+        "explains": np.array([bool(_EXPLAINS.search(each.text)) for each in found], float),
+        "heading": np.array([bool(_HEADING.search(each.text)) for each in found], float),
+    }
+
+
+def _depth(starts: Array) -> Array:
+    depth: Array = np.log1p(starts / _DEPTH_CHARS)
+    return depth
+
+
+def _share(held: frozenset[str], rarity: dict[str, float]) -> float:
+    return sum(value for term, value in rarity.items() if term in held)
+
+
+def _term_table(view: View, found: list[Excerpt]) -> tuple[Array, Array, list[str]]:
+    holders = defaultdict[str, list[int]](list)
+    for row, each in enumerate(found):
+        for term in each.terms:
+            holders[term].append(row)
+    shared, size = sorted(t for t, rows in holders.items() if len(rows) > 1), len(view.lexical)
+    table = np.zeros((len(found), len(shared)), np.float32)
+    for column, count in enumerate(view.lexical.frequencies(shared)):
+        table[holders[shared[column]], column] = idf(count, size)
+    # A term of one excerpt alone is not looked up, and is taken to be fairly rare.
+    alone = np.array([len(each.terms) for each in found]) - np.count_nonzero(table, axis=1)
+    lengths = np.sqrt((table**2).sum(axis=1) + alone * (idf(1, size) / 2) ** 2)
+    return table, lengths, shared
+
+
+def _echoes(found: list[Excerpt], rarities: Array, standing: Array) -> Array:
+    """An answer recurs, in the plan, the summary and the commit, in words that the query lacks."""
+    events, owners = np.unique([each.entry.seq for each in found], return_inverse=True)
+    by_event = np.zeros((len(events), rarities.shape[1]))
+    rows, columns = np.nonzero(rarities)
+    np.maximum.at(by_event, (owners[rows], columns), standing[rows])
+    elsewhere = (by_event.sum(axis=0) - by_event[owners]).clip(min=0)
+    sizes = np.array([len(each.terms) for each in found])
+    echoes: Array = (np.sqrt(elsewhere) * rarities**2).sum(axis=1) / np.sqrt(5 + sizes)
+    return echoes / (echoes.max(initial=0) or 1)

@@ -1,0 +1,47 @@
+"""Rank what the turns of a history came to, for one query."""
+
+from tailrecall.base.settings import Settings
+from tailrecall.search.candidate import Candidate
+from tailrecall.search.dates import periods
+from tailrecall.search.gate import bearing
+from tailrecall.search.outcomes.bearing import signs
+from tailrecall.search.outcomes.choosing import candidates
+from tailrecall.search.outcomes.excerpts import excerpts
+from tailrecall.search.outcomes.shortlist import shortlist
+from tailrecall.search.query import Query, Terms
+from tailrecall.search.scope import Scope
+from tailrecall.search.scoring import score
+from tailrecall_indexers.core import from_micros
+from tailrecall_indexers.index import Catalog, View
+from tailrecall_indexers.ledger import Ledger
+
+_OPERATIONS_SHARE = 0.25
+_FEW_OPERATIONS = 50  # with fewer, all that matches fits a pack, and there is nothing to choose
+
+
+def is_work(catalog: Catalog) -> bool:
+    """Whether the history is one of agents at work. In talk, a message is evidence as a whole."""
+    return catalog.operations >= max(_FEW_OPERATIONS, _OPERATIONS_SHARE * len(catalog.events))
+
+
+def rank_outcomes(
+    view: View,
+    ledger: Ledger,
+    scope: Scope,
+    query: Query,
+    terms: Terms,
+    settings: Settings,
+    count: int,
+) -> list[Candidate]:
+    """The caller holds the view's lock."""
+    newest = from_micros(int(view.catalog.events["time"].max()))
+    listed = shortlist(view, scope, query, terms, periods(query.text, query.now or newest))
+    if not len(listed.passages):
+        return []
+    table = excerpts(view, ledger, listed, settings.outcomes)
+    if not table.found:
+        return []
+    scores = score(table.signals, settings.outcomes)
+    measured = signs(view, query, listed, table, scores)
+    shared = measured | {"relevance": bearing(measured, settings.bearing)}
+    return candidates(scope, table, scores, count, shared)
