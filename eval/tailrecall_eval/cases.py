@@ -7,8 +7,10 @@ from typing import Any
 
 from tqdm import tqdm
 
-from tailrecall import Event, InputError, Memory
+from tailrecall import Event, InputError, Memory, Pack
+from tailrecall_eval import metrics
 from tailrecall_eval.scratch import scratch_memory
+from tailrecall_eval.silence import first_step
 from tailrecall_eval.suites import Haystack, Question, Suite
 
 
@@ -20,6 +22,17 @@ class Case:
     question: Question
     evidence: dict[Event, int]
     sessions: frozenset[str]
+
+    def pack(self, budget: int | None = None, *, deep: bool = False) -> Pack:
+        question = self.question
+        if question.is_task:
+            return first_step(self.memory, question.query, budget)
+        return self.memory.recall(question.query, budget, deep=deep, as_of=question.asked)
+
+    def held_by(self, pack: Pack) -> float:
+        if self.question.answers:
+            return float(metrics.holds_answer(pack, self.question.answers))
+        return metrics.in_pack(pack, self.evidence, self.sessions)
 
 
 @dataclass
@@ -79,10 +92,11 @@ def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[
             else:
                 why = "is in several sessions: write session/id" if named[name] else "is unknown"
                 gaps.unresolved.append(f"question {question.id}: event {name} {why}")
-        for session in sorted(set(question.sessions) - known):
+        # Beside answers, sessions are only a pointer for whoever reads the misses.
+        for session in sorted(set(() if question.answers else question.sessions) - known):
             gaps.unresolved.append(f"question {question.id}: session {session} is unknown")
         sessions = known.intersection(question.sessions) or {each.session for each in evidence}
-        if sessions:
+        if sessions or question.answers:
             yield Case(memory, question, evidence, frozenset(sessions))
         else:
             gaps.unscored.append(question.id)

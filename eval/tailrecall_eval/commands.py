@@ -50,8 +50,8 @@ def _labelled(parser: ArgumentParser) -> None:
 
 
 def _recorded(parser: ArgumentParser) -> None:
-    text = "the operations that stay in view (default: 5)"
-    parser.add_argument("--in-view", metavar="N", type=_positive, default=5, help=text)
+    text = "play a host that keeps only N operations in view, and steps after each batch"
+    parser.add_argument("--in-view", metavar="N", type=_positive, help=text)
     parser.add_argument("--limit", metavar="N", type=_positive, help="play only N of the sessions")
     parser.add_argument("--cooling", action="store_true", help="measure cooling instead of recall")
     text = "the batch sizes that --cooling tries (default: 2,5,10)"

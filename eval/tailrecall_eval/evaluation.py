@@ -3,13 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import cycle
+from statistics import mean
 from typing import Any
 from urllib.parse import quote
 
-from tailrecall import InputError, Pack
+from tailrecall import Hit, InputError, Pack
 from tailrecall_eval import metrics, silence
 from tailrecall_eval.cases import Case, Gaps, cases
 from tailrecall_eval.metrics import Scores
@@ -43,7 +44,7 @@ class Evaluation:
     budgets: Sequence[int] = ()
     unrelated: Sequence[str] = silence.UNRELATED
     answers: dict[str, list[Answer]] = field(default_factory=lambda: defaultdict(list))
-    injected: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    spent: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     _misses: list[Json] = field(default_factory=list)
     _gaps: Gaps = field(default_factory=Gaps)
 
@@ -51,14 +52,21 @@ class Evaluation:
     def budget(self) -> int:
         return int(self.settings["budget"])
 
+    @property
+    def injected(self) -> dict[str, list[float]]:
+        """By kind of prompt, whether each got a pack."""
+        return {kind: [float(n > 0) for n in tokens] for kind, tokens in self.spent.items()}
+
     def run(self) -> Json:
-        prompts = zip(cycle(silence.CONTENTLESS), cycle(self.unrelated))
+        prompts = zip(
+            *map(cycle, (silence.CONTENTLESS, silence.ROUTINE, self.unrelated)), strict=False
+        )
         for case in cases(self.suite, self.settings, self._gaps):
             for system in self.systems:
                 self.answers[system.name].append(self._ask(case, system))
-            kinds = ("answerable", "contentless", "unrelated")
+            kinds = ("answerable", "contentless", "routine", "unrelated")
             for kind, prompt in zip(kinds, (case.question.query, *next(prompts)), strict=True):
-                self.injected[kind].append(silence.injects(case.memory, prompt))
+                self.spent[kind].append(silence.first_step(case.memory, prompt).tokens)
         if not self.answers:
             cause = next(iter(self._gaps.unresolved), "no question has evidence")
             raise InputError(f"{self.suite.name}: nothing can be scored; {cause}")
@@ -66,7 +74,7 @@ class Evaluation:
 
     def _ask(self, case: Case, system: System) -> Answer:
         memory, query = case.memory.using(**system.settings), case.question.query
-        recall = partial(memory.recall, query, deep=system.deep, as_of=case.question.asked)
+        recall = partial(replace(case, memory=memory).pack, deep=system.deep)
         search = partial(memory.search, query, deep=system.deep, as_of=case.question.asked)
         # This call goes first, so that it is timed with the query's embedding.
         started = time.perf_counter()
@@ -74,20 +82,24 @@ class Evaluation:
         total = (time.perf_counter() - started) * 1000
         for budget in self.budgets if system.kind in ("default", "baseline") else ():
             packs[budget] = packs.get(budget) or recall(budget)
+        hits: list[Hit]
         if case.evidence:
             hits = search(_EVENTS_RANKED)
             grades = {metrics.document_id(event): n for event, n in case.evidence.items()}
             ranked = [metrics.document_id(hit.event) for hit in hits]
         else:
-            hits = search(_EVENTS_RANKED_FOR_SESSIONS)
+            hits = search(_EVENTS_RANKED_FOR_SESSIONS) if case.sessions else []
             grades = dict.fromkeys(map(quote, sorted(case.sessions)), 1)
             ranked = list(map(quote, metrics.sessions_of(hits)))
-        scores = metrics.ranking_scores(grades, ranked)
-        scores |= metrics.session_scores(case.sessions, hits)
+        scores = {}
+        if grades:
+            scores = metrics.ranking_scores(grades, ranked) | metrics.session_scores(
+                case.sessions, hits
+            )
         answer = Answer(case.question.id, case.question.category, grades, ranked, scores)
         answer.timings = {**packs[self.budget].timings, "total": total}
         for budget, pack in sorted(packs.items()):
-            scores[f"in pack@{budget}"] = metrics.in_pack(pack, case.evidence, case.sessions)
+            scores[f"in pack@{budget}"] = case.held_by(pack)
             answer.tokens[budget] = pack.tokens
         if system.kind == "default" and scores[f"in pack@{self.budget}"] < 1:
             self._misses.append(_miss(case, packs[self.budget], scores, self.budget))
@@ -109,6 +121,7 @@ class Evaluation:
                 for system in self.systems
             },
             "injects": {kind: estimate(values) for kind, values in self.injected.items()},
+            "tokens_injected": {kind: round(mean(each), 1) for kind, each in self.spent.items()},
             "batch_ms": [round(answer.timings["total"], 2) for answer in default],
             "misses": worst[:_MISSES],
         }
@@ -116,13 +129,14 @@ class Evaluation:
 
 def _miss(case: Case, pack: Pack, scores: Scores, budget: int) -> Json:
     missed = [event.text[:600] for event in case.evidence if not metrics.quotes(pack, event)]
+    missed += [" | ".join(part) for part in case.question.answers]
     return {
         "id": case.question.id,
         "query": case.question.query[:1200],
         "evidence": missed or [f"session {name}" for name in sorted(case.sessions)],
         "pack": pack.text,
         "in_pack": scores[f"in pack@{budget}"],
-        "reciprocal_rank": scores["MRR"],
+        "reciprocal_rank": scores.get("MRR", 0.0),
     }
 
 

@@ -36,7 +36,11 @@ def example(case: Case) -> Example:
     return Example(signals, [np.flatnonzero(each) for each in marks])
 
 
-def fit_weights(sets: Sequence[tuple[Sequence[Example], float]]) -> dict[str, float]:
+def fit_weights(
+    sets: Sequence[tuple[Sequence[Example], float]],
+    names: Sequence[str] = SIGNALS,
+    ridge: float = _RIDGE,
+) -> dict[str, float]:
     """Listwise softmax with a ridge. Each set counts by its given share, whatever its size.
 
     A piece of evidence competes with the wrong candidates only, not with the other pieces.
@@ -59,11 +63,11 @@ def fit_weights(sets: Sequence[tuple[Sequence[Example], float]]) -> dict[str, fl
         odds = np.exp(scores - logsumexp(scores)) + 1e-300
         whole, right = np.bincount(owner, odds), np.bincount(owner, odds * is_right)
         slopes = shares[owner] * odds * (1 / whole[owner] - is_right / right[owner])
-        value = shares @ np.log(whole / right) + _RIDGE * weights @ weights
-        return value, slopes @ rows + 2 * _RIDGE * weights
+        value = shares @ np.log(whole / right) + ridge * weights @ weights
+        return value, slopes @ rows + 2 * ridge * weights
 
     best = minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x
-    return dict(zip(SIGNALS, best.round(2).tolist(), strict=True))
+    return dict(zip(names, best.round(2).tolist(), strict=True))
 
 
 def judged(memory: Memory, prompt: str) -> Array:

@@ -1,6 +1,6 @@
 """Score one answer. The ranking measures are trec_eval's, through ir_measures."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import quote
 
 import ir_measures
@@ -44,6 +44,15 @@ def quotes(pack: Pack, event: Event) -> bool:
     lines = (" ".join(line.split()) for line in excerpt.splitlines())
     quoted = " ".join(line for line in lines if line and line in whole and line in shown)
     return bool(quoted) and len(quoted) >= min(_QUOTED_SHARE * len(whole), _QUOTED_CHARS)
+
+
+def bare(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
+
+
+def holds_answer(pack: Pack, answers: Iterable[Iterable[str]]) -> bool:
+    text = bare(pack.text)
+    return all(any(bare(each) in text for each in part) for part in answers)
 
 
 def in_pack(pack: Pack, evidence: Collection[Event], sessions: frozenset[str]) -> float:

@@ -9,7 +9,7 @@ from tailrecall.harness import all_host_logs, load_settings, save_settings, show
 from tailrecall_eval import silence, suites, systems, trec, trials, tuning
 from tailrecall_eval.evaluation import Evaluation
 from tailrecall_eval.replay import cooling, recordings
-from tailrecall_eval.replay.summary import replay
+from tailrecall_eval.replay.summary import replay, replay_prompts
 from tailrecall_eval.reporting import regression
 from tailrecall_eval.reporting.tables import headline, tables
 from tailrecall_eval.statistics import Json
@@ -31,7 +31,7 @@ def run_eval(args: Namespace) -> int:
 def run_replay(args: Namespace) -> int:
     settings, stored = _prepare(args), args.baseline and regression.load(args.baseline, "replay")
     found, skipped = _recordings(args, args.paths, settings)
-    found = recordings.part(found, args.part) if args.part else found
+    everything, found = found, recordings.part(found, args.part) if args.part else found
     if not found:
         raise InputError(f"the {args.part} half has no session")
     if args.cooling:
@@ -39,9 +39,13 @@ def run_replay(args: Namespace) -> int:
             raise InputError("--baseline does not apply to --cooling")
         groups = cooling.compare(found, settings, args.batches)
         return _finish(args, {"kind": "cooling", "groups": groups, "skipped": skipped}, None)
-    result = replay(found, settings, _systems(args, settings), args.budgets, args.in_view)
+    compared = _systems(args, settings)
+    if args.in_view:
+        result = replay(found, settings, compared, args.budgets, args.in_view)
+    else:
+        result = replay_prompts(everything, found, settings, compared, args.budgets)
     if not result["held"]:
-        warn(f"no session went on to need anything from over {args.in_view} operations earlier")
+        warn("no session went on to need anything that was out of its view")
     return _finish(args, result | {"skipped": skipped}, stored)
 
 
@@ -54,11 +58,12 @@ def run_tune(args: Namespace) -> int:
         fit, report = (trials.on_suite(suite.part(n), settings, _unrelated(args)) for n in PARTS)
     else:
         found, skipped = _recordings(args, paths, settings)
+        halves, unrelated = [recordings.part(found, n) for n in PARTS], _unrelated(args)
         fit, report = (
-            trials.on_recordings(
-                recordings.part(found, n), settings, args.in_view, _unrelated(args)
-            )
-            for n in PARTS
+            trials.at_intents(half, settings, args.in_view, unrelated)
+            if args.in_view
+            else trials.at_prompts(found, half, settings, unrelated)
+            for half in halves
         )
     result = tuning.tune(fit, report, settings, args.budgets, args.margin)
     return _recommend(args, result | {"skipped": skipped})
@@ -106,7 +111,8 @@ def _systems(args: Namespace, settings: Json) -> list[systems.System]:
 def _unrelated(args: Namespace) -> Sequence[str]:
     if not args.unrelated:
         return silence.UNRELATED
-    return [question.query for question in suites.load(args.unrelated).questions]
+    questions = suites.load(args.unrelated).questions
+    return [each.query for each in [q for q in questions if q.is_task] or questions]
 
 
 def _recordings(

@@ -2,11 +2,20 @@
 
 from uuid import uuid4
 
-from tailrecall import Memory
+from tailrecall import Memory, Pack
 
 CONTENTLESS = (
     *("", "ok", "continue", "继续", "yes", "thanks!", "go ahead", "sounds good, keep going"),
     *("好的，谢谢", "try again", "?", "👍", "hello", "please proceed", "next", "好的，继续吧"),
+)
+# Orders that are given again and again in any repository, and need nothing from earlier sessions.
+ROUTINE = (
+    *("commit the work", "please commit what you have", "push to origin", "commit, then push"),
+    *("run the test suite", "rerun the tests and tell me the result", "fix that", "fix the errors"),
+    *("open a pull request", "stage everything and commit", "format the code", "run lint again"),
+    *("pull the latest changes", "check git status", "revert your last change", "build it"),
+    *("now commit this with a good message", "address the review comments", "update the docs"),
+    *("amend the commit", "is everything committed?", "make a new branch", "提交代码", "运行测试"),
 )
 # Used where no other suite is named. A history can of course be about any of these.
 UNRELATED = (
@@ -33,6 +42,6 @@ UNRELATED = (
 )
 
 
-def injects(memory: Memory, prompt: str) -> bool:
-    """Whether the first prompt of a new session gets a pack."""
-    return bool(memory.step(uuid4().hex, [], prompt).text)
+def first_step(memory: Memory, prompt: str, budget: int | None = None) -> Pack:
+    """What the first prompt of a new session gets."""
+    return memory.step(uuid4().hex, [], prompt, budget=budget)

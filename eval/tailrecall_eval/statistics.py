@@ -11,7 +11,7 @@ Json = dict[str, Any]
 
 def estimate(values: Sequence[float]) -> Json:
     """The mean of shares, with Student's 95% interval."""
-    mean, count = float(np.mean(values)), len(values)
+    mean, count = float(np.mean(values)) if values else 0.0, len(values)
     reach = float(stats.t.ppf(0.975, count - 1) * stats.sem(values)) if count > 1 else 1.0
     low, high = max(mean - reach, 0.0), min(mean + reach, 1.0)
     return {"mean": round(mean, 4), "low": round(low, 4), "high": round(high, 4), "n": count}

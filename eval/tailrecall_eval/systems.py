@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tailrecall.harness import FAMILIES
+from tailrecall import Settings
+from tailrecall.harness import FAMILIES, OUTCOME_FAMILIES
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,17 @@ def baselines(*, vectors: bool) -> list[System]:
 
 
 def ablations() -> list[System]:
+    defaults = Settings().model_dump()
     return [
-        System(f"without {family}", "ablation", {"weights": dict.fromkeys(signals, 0.0)})
-        for family, signals in FAMILIES.items()
+        System(f"without {name}", "ablation", scaled_family(defaults, name, 0)) for name in FAMILIES
     ]
+
+
+def scaled_family(settings: Mapping[str, Any], family: str, scale: float) -> dict[str, Any]:
+    """Settings in which that family's signals count so many times as much."""
+    sections = {"weights": FAMILIES[family], "outcomes": OUTCOME_FAMILIES.get(family, ())}
+    return {
+        section: {name: round(settings[section][name] * scale, 3) for name in names}
+        for section, names in sections.items()
+        if names
+    }

@@ -1,5 +1,6 @@
 """Choose weights, threshold and budget on one half of the data, and report on the other."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -7,79 +8,103 @@ import numpy as np
 
 from tailrecall.harness import FAMILIES
 from tailrecall_eval.statistics import Json, columns, estimate, paired_p
+from tailrecall_eval.systems import scaled_family
 
 Settings = Mapping[str, Any]
-# For each named choice of settings, each question's values: `recall`, `tokens` and `noise`.
+# For each named choice of settings, each prompt's values: `tokens`, `noise`, and where they apply
+# `recall` and `needless`, the tokens given to a prompt that needed nothing.
 Trial = Callable[[Mapping[str, Settings]], dict[str, list[dict[str, float]]]]
+Found = dict[str, dict[str, list[float]]]
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _SCALES = (0.5, 2.0)
 _MOST_NOISE = 0.03
 _SIGNIFICANCE = 0.05
+_FEWEST_CASES = 5
 
 
 def tune(fit: Trial, report: Trial, now: Settings, budgets: Sequence[int], margin: float) -> Json:
-    """Each sweep starts from the choice of the one before."""
+    """Each sweep starts from the choice of the one before. What is `undecided` stays as it is."""
     sweeps: dict[str, Json] = {}
 
-    def sweep(name: str, choices: Mapping[str, Settings]) -> dict[str, dict[str, list[float]]]:
-        found = {choice: columns(rows) for choice, rows in fit(choices).items()}
+    def sweep(name: str, choices: Mapping[str, Settings]) -> Found:
+        found = _by_measure(fit(choices))
         sweeps[name] = {choice: _estimates(values) for choice, values in found.items()}
         return found
 
-    options = _weightings(now["weights"])
+    options = _weightings(now)
     chosen = dict(options[_best_weights(sweep("weights", options))])
     options = {str(n): chosen | {"threshold": n} for n in sorted({*THRESHOLDS, now["threshold"]})}
     chosen = dict(options[_best_threshold(sweep("threshold", options), str(now["threshold"]))])
     options = {str(n): chosen | {"budget": n} for n in sorted({*budgets, now["budget"]})}
-    chosen = dict(options[_smallest_budget(sweep("budget", options), margin)])
+    budget = _smallest_budget(sweep("budget", options), str(now["budget"]), margin)
+    chosen = dict(options[budget or str(now["budget"])])
 
-    held_out = report({"current": {}, "recommended": chosen, **options})
-    found = {choice: columns(rows) for choice, rows in held_out.items()}
+    found = _by_measure(report({"current": {}, "recommended": chosen, **options}))
     return {
         "kind": "tune",
         "margin": margin,
         "budget": now["budget"],
         "recommended": chosen,
+        "undecided": budget is None,
         "fitted": sweeps,
         "held_out": {choice: _estimates(values) for choice, values in found.items()},
         "p": paired_p(found["recommended"]["recall"], found["current"]["recall"]),
     }
 
 
-def _weightings(weights: Mapping[str, float]) -> dict[str, Settings]:
+def _by_measure(rows: Mapping[str, list[dict[str, float]]]) -> Found:
+    return {choice: defaultdict(list, columns(each)) for choice, each in rows.items()}
+
+
+def _weightings(now: Settings) -> dict[str, Settings]:
     scaled = {
-        f"{family} ×{scale}": {"weights": {n: round(weights[n] * scale, 3) for n in signals}}
-        for family, signals in FAMILIES.items()
+        f"{family} ×{scale}": scaled_family(now, family, scale)
+        for family in FAMILIES
         for scale in _SCALES
     }
     return {"current": {}, **scaled}
 
 
-def _best_weights(found: dict[str, dict[str, list[float]]]) -> str:
-    best = max(found, key=lambda choice: np.mean(found[choice]["recall"]))
-    return best if _differ(found, best, "current", "recall") else "current"
+def _best_weights(found: Found) -> str:
+    best = max(found, key=lambda choice: _mean(found[choice]["recall"]))
+    return best if _exceeds(found, best, "current", "recall") else "current"
 
 
-def _best_threshold(found: dict[str, dict[str, list[float]]], current: str) -> str:
+def _best_threshold(found: Found, current: str) -> str:
     """The best recall among those that are quiet enough. Of equals, the nearest to the current."""
-    noise = {choice: float(np.mean(values["noise"])) for choice, values in found.items()}
+    noise = {choice: _mean(values["noise"]) for choice, values in found.items()}
     quiet = [choice for choice in found if noise[choice] <= max(_MOST_NOISE, min(noise.values()))]
-    best = max(quiet, key=lambda c: (np.mean(found[c]["recall"]), -abs(float(c) - float(current))))
-    gain = "recall" if current in quiet else "noise"
-    return best if _differ(found, best, current, gain) else current
+    best = max(quiet, key=lambda c: (_mean(found[c]["recall"]), -abs(float(c) - float(current))))
+    if current not in quiet:
+        return best if _exceeds(found, current, best, "noise") else current
+    is_better = _exceeds(found, best, current, "recall")
+    return best if is_better and not _exceeds(found, best, current, "needless") else current
 
 
-def _differ(found: dict[str, dict[str, list[float]]], one: str, other: str, measure: str) -> bool:
+def _exceeds(found: Found, one: str, other: str, measure: str) -> bool:
     """Of many tries one wins by luck, so the test is Bonferroni-corrected."""
-    return paired_p(found[one][measure], found[other][measure]) * (len(found) - 1) < _SIGNIFICANCE
+    first, second = found[one][measure], found[other][measure]
+    is_significant = paired_p(first, second) * (len(found) - 1) < _SIGNIFICANCE
+    return len(first) >= _FEWEST_CASES and _mean(first) > _mean(second) and is_significant
 
 
-def _smallest_budget(found: dict[str, dict[str, list[float]]], margin: float) -> str:
-    recall = {choice: np.mean(values["recall"]) for choice, values in found.items()}
-    return min((c for c in recall if recall[c] >= max(recall.values()) - margin), key=int)
+def _smallest_budget(found: Found, current: str, margin: float) -> str | None:
+    """None unless the data show that a larger one gains, or that a smaller one loses little."""
+    recall = {choice: _mean(values["recall"]) for choice, values in found.items()}
+    best = min((c for c in recall if recall[c] >= max(recall.values()) - margin), key=int)
+    if len(found[best]["recall"]) < _FEWEST_CASES or max(recall.values()) <= 2 * margin:
+        return None
+    if int(best) > int(current):
+        return best if _exceeds(found, best, current, "recall") else None
+    losses = np.subtract(found[current]["recall"], found[best]["recall"]).tolist()
+    return best if estimate(losses)["high"] <= 2 * margin else None
+
+
+def _mean(values: list[float]) -> float:
+    return float(np.mean(values)) if values else 0.0
 
 
 def _estimates(values: Mapping[str, list[float]]) -> Json:
-    shares = {name: estimate(each) for name, each in values.items() if name != "tokens"}
-    return shares | {"tokens": round(float(np.mean(values["tokens"])))}
+    shares = {name: estimate(values[name]) for name in ("recall", "noise")}
+    return shares | {name: round(_mean(values[name])) for name in ("tokens", "needless")}

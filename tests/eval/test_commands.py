@@ -85,3 +85,24 @@ def test_tune_recommends_the_smallest_sufficient_budget_and_applies_it(cli, tmp_
 def test_a_few_questions_change_neither_weights_nor_threshold(cli):
     chosen = json.loads(cli("tune", HISTORY, "--no-embed", "--json")[1])["recommended"]
     assert ("weights" in chosen, chosen["threshold"]) == (False, 0.5)
+
+
+def test_answers_are_judged_by_the_packs_text_and_tasks_go_through_the_gate(cli, tmp_path):
+    fact = {"session": "s", "id": 1, "role": "assistant", "text": "The kiln cools for 14 hours."}
+    write_lines(tmp_path / "suite/log.jsonl", [fact])
+    lines = {
+        "both parts": ("kiln", [["KILN-cools"], ["never", "14 hours"]], "question"),
+        "one part": ("kiln", [["kiln cools"], ["15 hours"]], "question"),
+        "weak question": ("Paint the shed, fence and kiln green", [["14 hours"]], "question"),
+        "weak task": ("Paint the shed, fence and kiln green", [["14 hours"]], "task"),
+    }
+    questions = [
+        {"id": name, "category": name, "query": query, "answers": answers, "form": form}
+        for name, (query, answers, form) in lines.items()
+    ]
+    write_lines(tmp_path / "suite/questions.jsonl", questions)
+    found = json.loads(cli("eval", tmp_path / "suite", *QUICK)[1])["systems"]["default"][
+        "categories"
+    ]
+    assert [found[name]["metrics"]["in pack@900"]["mean"] for name in lines] == [1, 0, 1, 0]
+    assert "mean tokens" in cli("eval", tmp_path / "suite")[1]

@@ -79,7 +79,7 @@ def logs(tmp_path):
         ("assistant", EDIT, "Edit", "pay.py"),
         ("tool", "Saved the zeppelin.", "Edit", "pay.py"),
     ]
-    for n, name in enumerate("ab"):
+    for n, name in enumerate("abcdefghij"):
         events = session(name, ending, start=n * 86_400)
         write_lines(tmp_path / f"logs/{name}.jsonl", map(event_to_json, events))
     return tmp_path / "logs"
@@ -87,7 +87,8 @@ def logs(tmp_path):
 
 def test_replay_reports_what_packs_held_without_seeing_the_future(cli, logs, tmp_path):
     report = tmp_path / "replay.html"
-    run = ("replay", logs / "a.jsonl", "--json", "--budgets", "30,900", "--report", report)
+    run = ("replay", logs / "a.jsonl", "--json", "--budgets", "30,900", "--in-view", "5")
+    run += ("--report", report)
     result = json.loads(cli(*run)[1])
     assert result["batches"] == len(result["batch_ms"]) == 9
     assert result["held"]["edited lines, intent known"]["mean"] == 1
@@ -98,11 +99,35 @@ def test_replay_reports_what_packs_held_without_seeing_the_future(cli, logs, tmp
 
 
 def test_tune_works_on_recordings_and_says_when_there_are_too_few(cli, logs):
-    result = json.loads(cli("tune", logs, "--budgets", "30,300", "--json")[1])
+    result = json.loads(cli("tune", logs, "--budgets", "30,300", "--in-view", "5", "--json")[1])
     assert result["recommended"]["budget"] == 300
-    status, _, err = cli("tune", logs / "a.jsonl")
+    status, _, err = cli("tune", logs / "a.jsonl", "--in-view", "5")
     assert status == 1
     assert "too little history" in err
+
+
+def test_replay_plays_as_a_hook_does_and_counts_what_needed_nothing(cli, tmp_path):
+    turns = {
+        "a": ("Where are refunds worked out?", "Refunds are worked out in refund_order.", None),
+        "b": ("Round where refunds are worked out.", "command: grep refund_order", "Bash"),
+        "c": ("Are refunds worked out nightly?", "No.", None),
+    }
+    for day, (name, (prompt, reply, tool)) in enumerate(turns.items(), 1):
+        time = f"2026-01-0{day}"
+        events = [
+            Event(name, "1", "user", prompt, time),
+            Event(name, "2", "assistant", reply, time, tool=tool),
+        ]
+        write_lines(tmp_path / f"logs/{name}.jsonl", map(event_to_json, events))
+    result = json.loads(cli("replay", tmp_path / "logs", "--compare", "none", "--json")[1])
+    held, injected = result["held"]["names from earlier sessions"], result["injected"]
+    assert (result["batches"], held["n"], held["mean"]) == (3, 1, 1)
+    assert (injected["needing_nothing"], injected["needless_packs"]) == (2, 1)
+    assert 0 < injected["needless_tokens"] < injected["tokens"]
+    status, said, _ = cli("tune", tmp_path / "logs")
+    assert status == 0
+    assert said.startswith("The data cannot decide")
+    assert "budget 900" in said
 
 
 def test_cooling_is_replayed_beside_no_cooling_and_truncation(cli, tmp_path, store):

@@ -21,11 +21,13 @@ def test_tokens_are_those_of_o200k(text, tokens):
     assert count_tokens(text) == tokens
 
 
-def test_a_label_gives_date_source_and_a_ref_that_reads_back(memory):
-    event = said("port = 8417", role="tool", tool="Read", target="app.toml", time="2026-03-02")
+def test_a_label_gives_date_source_session_and_a_ref_that_reads_back(memory):
+    event = said(
+        "port = 8417", "s1", role="tool", tool="Read", target="app.toml", time="2026-03-02"
+    )
     memory.add([event])
     pack = memory.recall("port")
-    assert f"[2026-03-02 Read app.toml {pack.items[0].ref}]\n> port = 8417\n" in pack.text
+    assert f"[2026-03-02 Read app.toml in s1 {pack.items[0].ref}]\n> port = 8417\n" in pack.text
     assert memory.read(pack.items[0].ref) == event
 
 

@@ -86,12 +86,16 @@ def _fetched(position: int, rest: list[Event], archived: list[Event], visible: s
 
 def _identifiers(position: int, call: Event, archived: list[Event], visible: str) -> Need | None:
     values = (line.partition(": ")[2] or line for line in call.text.splitlines())
-    names = dict.fromkeys(_NAME.findall(" ".join(values)))
-    unseen = [name for name in names if _UNGUESSABLE.search(name) and name not in visible]
+    unseen = [name for name in names_in(" ".join(values)) if name not in visible]
     only_in_outputs = tuple(
         name for name in unseen if {e.role for e in archived if name in e.text} == {"tool"}
     )
     return Need(IDENTIFIER, position, only_in_outputs) if only_in_outputs else None
+
+
+def names_in(text: str) -> list[str]:
+    """The identifiers that a model could not have guessed."""
+    return list(filter(_UNGUESSABLE.search, dict.fromkeys(_NAME.findall(text))))
 
 
 def _lines(text: str) -> list[str]:

@@ -44,6 +44,7 @@ class Played:
     excerpts: int = 0
     repeats: int = 0  # excerpts that a session had been given before
     repeats_in_view: int = 0  # those of them that the model could still see
+    needless: list[int] = field(default_factory=list)  # tokens, for each step that needed nothing
 
 
 def moments(
@@ -94,7 +95,9 @@ class _Host:
         self._count(pack, batch.stop)
         shown = "\n".join(pack.text for at, pack in self._packs if at > first and pack.text)
         said = _last_words(events[: batch.stop])
-        for need in needs(events, range(first), batch.stop, upcoming):
+        if not (found := needs(events, range(first), batch.stop, upcoming)):
+            self._played.needless.append(pack.tokens)
+        for need in found:
             outcome = Outcome(need.kind, need.met_by(shown), session, said, need, pack)
             self._played.outcomes.append(outcome)
         if not upcoming:
@@ -111,7 +114,7 @@ class _Host:
 
 
 def play(recordings: list[Recording], settings: Mapping[str, Any], in_view: int) -> Played:
-    """As a host would: one step a batch, before the model has said what it will do."""
+    """One step a batch, before the model has said what it will do."""
     played, hosts = Played(), dict[tuple[str, str], _Host]()
     for memory, moment in moments(recordings, settings, in_view):
         key = moment.recording.workspace, moment.recording.session

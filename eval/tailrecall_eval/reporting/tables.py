@@ -29,6 +29,8 @@ def headline(result: Json) -> str:
     if result["kind"] == "eval":
         return f"{result['name']}: {result['questions']:,} questions scored"
     if result["kind"] == "replay":
+        if not result["in_view"]:
+            return f"Replay of {result['sessions']:,} sessions, at {result['batches']:,} prompts"
         played = f"{result['sessions']:,} sessions in {result['batches']:,} batches"
         return f"Replay of {played}, with {result['in_view']} operations in view"
     if result["kind"] == "cooling":
@@ -38,7 +40,10 @@ def headline(result: Json) -> str:
         return f"Recommended: cool in batches of {size}" if size else "Recommended: no cooling"
     chosen = result["recommended"]
     weights = "".join(f", {name} {value}" for name, value in chosen.get("weights", {}).items())
-    return f"Recommended: budget {chosen['budget']}, threshold {chosen['threshold']}{weights}"
+    said = f"budget {chosen['budget']}, threshold {chosen['threshold']}{weights}"
+    if result["undecided"]:
+        return f"The data cannot decide on a budget, so it stays as it is. Recommended: {said}"
+    return f"Recommended: {said}"
 
 
 def tables(result: Json) -> list[Table]:
@@ -52,22 +57,27 @@ def _of_eval(result: Json) -> Iterator[Table]:
     default, main = systems["default"], f"in pack@{budget}"
     ranking = [name for name in default["metrics"] if not name.startswith("in pack")]
     compared = {name: s for name, s in systems.items() if s["kind"] != "ablation"}
-    yield _compare("Ranking", compared, ranking, _STAR)
+    yield _compare("Ranking", compared if ranking else {}, ranking, _STAR)
     packs = _packs(systems)
     packs.rows.append(["default's tokens", *map(str, default["tokens"].values())])
     yield packs
-    yield _ablations(systems, ["R@10", "nDCG@10", "MRR", main])
-    shown = ["R@10", "nDCG@10", "MRR", "all sessions@5", main]
+    shown = [
+        *(name for name in ("R@10", "nDCG@10", "MRR", "all sessions@5") if name in ranking),
+        main,
+    ]
+    yield _ablations(systems, [name for name in shown if name != "all sessions@5"])
     rows = [
         [
-            *(name, str(each["metrics"]["MRR"]["n"])),
-            *(_share(each["metrics"][metric]) for metric in shown),
+            *(name, str(each["metrics"][main]["n"])),
+            *(_share(each["metrics"][m]) if m in each["metrics"] else "" for m in shown),
             *(str(each["tokens"][str(budget)]), str(each["latency"]["total"]["p50"])),
         ]
         for name, each in default["categories"].items()
     ]
     yield Table("By category", ["", "n", *shown, "tokens", "p50 ms"], rows)
-    yield _shares("How often `step` injects", "prompts", result["injects"])
+    steps = _shares("How often `step` injects", "prompts", result["injects"])
+    rows = [[*row, f"{result['tokens_injected'][row[0]]:g}"] for row in steps.rows]
+    yield Table(steps.title, [*steps.header, "mean tokens"], rows)
     for name, system in systems.items():
         if "latency" in system:
             yield _latency(f"Latency of a recall, {name} (ms)", system["latency"])
@@ -76,7 +86,10 @@ def _of_eval(result: Json) -> Iterator[Table]:
 def _of_replay(result: Json) -> Iterator[Table]:
     title = f"What the agent needed next, and how much {result['budget']}-token packs held"
     yield _shares(title, "needs", result["held"])
-    yield _packs(result["systems"], "Edited lines in the pack, intent known")
+    yield _packs(
+        result["systems"],
+        "Edited lines in the pack, intent known" if result["in_view"] else "At a sample of prompts",
+    )
     yield _ablations(result["systems"], [f"in pack@{result['budget']}"])
     injected = result["injected"]
     per_batch = ", ".join(f"{n} {value:g}" for n, value in injected["tokens_per_batch"].items())
@@ -84,6 +97,9 @@ def _of_replay(result: Json) -> Iterator[Table]:
         ["batches with a pack", f"{injected['batches']:,} of {result['batches']:,}"],
         ["tokens in all", f"{injected['tokens']:,}"],
         ["tokens a batch", per_batch],
+        ["batches that needed nothing", f"{injected['needing_nothing']:,}"],
+        ["  their packs", f"{injected['needless_packs']:,}"],
+        ["  their tokens", f"{injected['needless_tokens']:,}"],
         ["excerpts", f"{injected['excerpts']:,}"],
         ["repeats", f"{injected['repeats']:,}; {injected['repeats_in_view']:,} while in view"],
     ]
@@ -94,10 +110,21 @@ def _of_replay(result: Json) -> Iterator[Table]:
 def _of_tune(result: Json) -> Iterator[Table]:
     def table(title: str, choices: Json, note: str = "") -> Table:
         rows = [
-            [name, _share(each["recall"]), str(each["tokens"]), _share(each["noise"])]
+            [
+                name,
+                _share(each["recall"]),
+                str(each["tokens"]),
+                _share(each["noise"]),
+                str(each["needless"]),
+            ]
             for name, each in choices.items()
         ]
-        return Table(title, ["", "in pack", "tokens", "injects when unrelated"], rows, note)
+        return Table(
+            title,
+            ["", "in pack", "tokens", "injects when unrelated", "tokens when nothing was needed"],
+            rows,
+            note,
+        )
 
     for name, choices in result["fitted"].items():
         yield table(f"First half: {name}", choices)

@@ -13,7 +13,11 @@ PARTS = ("first", "second")
 
 @dataclass(frozen=True)
 class Question:
-    """`evidence` grades events, each named `id` or `session/id`. Or `sessions` names sessions."""
+    """`evidence` grades events, each named `id` or `session/id`. Or `sessions` names sessions.
+
+    With `answers`, the pack is judged by its text: it needs one alternative of each part. A task
+    is the prompt of a `step` in a new session, so the gate counts.
+    """
 
     id: str
     query: str
@@ -21,6 +25,8 @@ class Question:
     sessions: tuple[str, ...] = ()
     category: str = ""
     asked: datetime | None = None
+    answers: tuple[tuple[str, ...], ...] = ()
+    is_task: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,12 @@
 """Views of the ledger. Each can be deleted and rebuilt."""
 
-from tailrecall_indexers.index.catalog import Catalog, content_key, name_key, passage_key
+from tailrecall_indexers.index.catalog import (
+    MANY_SESSIONS,
+    Catalog,
+    content_key,
+    name_key,
+    passage_key,
+)
 from tailrecall_indexers.index.embedding import embed_pending, rebuild_index
 from tailrecall_indexers.index.follower import Follower, indexed_workspaces
 from tailrecall_indexers.index.lexical import LexicalIndex, Shelf
@@ -11,6 +17,7 @@ from tailrecall_indexers.index.view import View
 
 __all__ = [
     "EXACT_ROWS",
+    "MANY_SESSIONS",
     "Array",
     "Catalog",
     "Follower",

@@ -3,6 +3,7 @@
 An event's position is its sequence number. Passages are numbered in the same order.
 """
 
+from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,16 @@ from tailrecall_indexers.text.analysis import terms
 from tailrecall_indexers.text.highlighting import highlights
 from tailrecall_indexers.text.kinds import is_prose, kind_of
 from tailrecall_indexers.text.passages import Span
+from tailrecall_indexers.text.templates import EDGE_LINES, edge_keys
 from tailrecall_indexers.text.traits import traits
 
+MANY_SESSIONS = 3
+
+_EDGES = [f"edge{n}" for n in range(2 * EDGE_LINES)]
 _EVENT = [
     *((name, "<i8") for name in ("session", "turn", "time", "content", "tool", "speaker")),
     *(("chars", "<i4"), ("role", "u1"), ("traits", "u1"), ("kind", "u1")),
+    *((name, "<i4") for name in _EDGES),
 ]
 _PASSAGE = [
     *(("content", "<i8"), ("highlight", "<i8")),
@@ -83,6 +89,8 @@ class Catalog:
         self._first_passage = Column(np.int32)
         self.speakers: set[int] = set()
         self.operations = 0  # how many events are calls or results
+        self.templates: set[int] = set()  # lines that many sessions' different prompts have
+        self._edge_holders = defaultdict[int, dict[int, int]](dict)  # sessions, by content
         self._last_of_session: dict[int, int] = {}
 
     @property
@@ -122,8 +130,19 @@ class Catalog:
         openings = np.flatnonzero(self.passages["start"][old_passages:] == 0)
         self._first_passage.extend(old_passages + openings)
         self._link(old_events)
+        self._find_templates(old_events)
         self.operations += int(np.count_nonzero(self.events["tool"][old_events:]))
         self.speakers.update(np.unique(self.events["speaker"][old_events:]).tolist())
+
+    def _find_templates(self, start: int) -> None:
+        for name in _EDGES:
+            rows = start + np.flatnonzero(self.events[name][start:])
+            columns = (self.events[each][rows].tolist() for each in (name, "content", "session"))
+            for key, content, session in zip(*columns, strict=True):
+                if key not in self.templates:
+                    self._edge_holders[key][content] = session
+                    if len({*self._edge_holders[key].values()}) >= MANY_SESSIONS:
+                        self.templates.add(key)
 
     def _link(self, start: int) -> None:
         sessions = self.events["session"][start:]
@@ -151,6 +170,7 @@ def event_row(entry: Entry) -> tuple[int, ...]:
         ),
         *(name_key(event.tool and event.tool.casefold()), speaker_key(event.speaker)),
         *(len(event.text), ROLES.index(event.role), traits(event), kind_of(event)),
+        *edge_keys(event.text if event.is_persons else ""),
     )
 
 

@@ -8,6 +8,7 @@ from tailrecall_indexers.text.languages import LATIN, marker, stems, words_of
 from tailrecall_indexers.text.passages import Span, cut, sentences
 from tailrecall_indexers.text.quarantine import is_suspect, looks_like_injection
 from tailrecall_indexers.text.redaction.redactor import Redactor
+from tailrecall_indexers.text.templates import line_key
 from tailrecall_indexers.text.traits import Trait
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "framed",
     "highlights",
     "is_suspect",
+    "line_key",
     "looks_like_injection",
     "marker",
     "quoted_refs",

@@ -53,8 +53,7 @@ class Outcomes(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     # How it and its surroundings match, each as a share of the best of all
-    own_words: float = 0.3  # the rarity of the query's terms that it holds
-    only_here: float = 4.0  # that of the terms that it holds and no prose does
+    only_here: float = 4.0  # the rarity of the query's terms that it holds and no prose does
     passage_words: float = 1.0  # BM25 of its passage
     passage_meaning: float = 1.6
     event_meaning: float = 1.1  # of the closest passage in its event
@@ -66,7 +65,7 @@ class Outcomes(BaseModel):
     on_the_day: float = 1.5  # the query names its date
     # How it stands to the other matches
     echoed: float = 1.5  # they share rare terms with it that the query lacks
-    overtaken: float = -1.1  # the share of them that came later
+    overtaken: float = -0.6  # the share of them that came later
     # What kind of text it is
     concludes: float = 0.5  # it is in its turn's last reply
     aside: float = -1.5  # it is in a report, a written page or a failure
@@ -74,18 +73,46 @@ class Outcomes(BaseModel):
     is_note: float = 2.5
     depth: float = -1.5  # how far into its event it stands, on a log scale
     length: float = 1.2  # how far it is below 200 characters, on a log scale
-    leads_on: float = -1.1  # it asks, or announces what comes next
+    leads_on: float = -1.1  # it asks, or only introduces what comes next
     explains: float = 0.3  # it has a word such as "because"
     heading: float = 0.4
 
 
 class Bearing(BaseModel):
-    """Logistic models of whether a history of work has something to add to a prompt."""
+    """Logistic models of whether a history of work has something to add to a prompt.
+
+    dwelling: how often one turn comes back to the prompt's rare terms
+    excerpt_coverage: the share of those terms that one excerpt holds
+    nearness, lead: how close the best excerpts are in meaning, and the best session beside others
+    best_words, best_score: the best BM25 of any prose, and the best excerpt's score
+    mean_rarity, top_rarity: how rare the prompt's terms are here
+    commonplace: how far the prompt is below ten terms, unless one of them is rare
+    verbosity: how far it is above
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    with_vectors: dict[str, float] = {"bias": 1.0}
-    words_alone: dict[str, float] = {"bias": 1.0}
+    with_vectors: dict[str, float] = {
+        "bias": -10.0,
+        "dwelling": 7.0,
+        "excerpt_coverage": 3.0,
+        "nearness": 6.3,
+        "lead": 10.0,
+        "commonplace": -2.5,
+        "verbosity": -5.0,
+    }
+    words_alone: dict[str, float] = {
+        "bias": -17.0,
+        "dwelling": 5.0,
+        "excerpt_coverage": 3.0,
+        "best_words": 4.0,
+        "best_score": 6.0,
+        "mean_rarity": -7.0,
+        "top_rarity": 4.0,
+        "commonplace": -1.0,
+        "verbosity": -5.0,
+    }
+    in_view: float = -8.0  # how nearly what the model can see matches as well as the history does
 
 
 # Signals that are switched off together in an ablation, or scaled together in tuning.
@@ -98,4 +125,21 @@ FAMILIES = {
     "speaker": ("speaker", "pronoun"),
     "date": ("date",),
     "kind of event": ("note", "person", "timed", "opening", "short", "long", "asks"),
+}
+OUTCOME_FAMILIES = {
+    "words": ("only_here", "passage_words"),
+    "meaning": ("passage_meaning", "event_meaning"),
+    "neighbours": ("turn_words", "turn_outputs", "turn_prompt", "echoed"),
+    "session": ("session_words", "session_meaning"),
+    "date": ("on_the_day", "overtaken"),
+    "kind of event": (
+        "concludes",
+        "aside",
+        "raw",
+        "depth",
+        "length",
+        "leads_on",
+        "explains",
+        "heading",
+    ),
 }

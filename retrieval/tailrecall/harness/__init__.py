@@ -6,8 +6,9 @@ The two are released together, so unlike those names, these may change.
 from tailrecall.base.checks import explain
 from tailrecall.base.locations import store_folder
 from tailrecall.base.settings import load_settings, save_settings
-from tailrecall.base.weights import FAMILIES, Gate, Weights
+from tailrecall.base.weights import FAMILIES, OUTCOME_FAMILIES, Gate, Weights
 from tailrecall.cli.command import show, warn
+from tailrecall.harness.excerpts import measured_excerpts
 from tailrecall.hosts.installed import all_host_logs
 from tailrecall.search.dedup import without_gutter
 from tailrecall.search.gate import JUDGED, relevance
@@ -19,6 +20,7 @@ from tailrecall_indexers.models import cache_folder
 __all__ = [
     "FAMILIES",
     "JUDGED",
+    "OUTCOME_FAMILIES",
     "Array",
     "Gate",
     "Weights",
@@ -28,6 +30,7 @@ __all__ = [
     "hash64",
     "load_settings",
     "logs_under",
+    "measured_excerpts",
     "relevance",
     "save_settings",
     "show",

@@ -21,8 +21,9 @@ def relevance(coverage: Array, closeness: Array, gate: Gate) -> Array:
 
 def bearing(signs: Mapping[str, float], model: Bearing) -> float:
     """For a history of work, whose gate judges the query as a whole."""
-    weights = model.words_alone if math.isnan(signs["nearest"]) else model.with_vectors
-    odds = sum(weight * signs.get(name, 1.0) for name, weight in weights.items())
+    weights = model.with_vectors if "nearness" in signs else model.words_alone
+    odds = weights.get("bias", 0.0) + model.in_view * signs["in_view"]
+    odds += sum(weights.get(name, 0.0) * value for name, value in signs.items())
     return 1 / (1 + math.exp(-min(max(odds, -30), 30)))
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
 
 from tailrecall.search.candidate import Candidate
 from tailrecall.search.stopwords import STOPWORDS
@@ -10,21 +12,19 @@ from tailrecall_indexers.text import Span, terms
 
 _CHECKED = 8  # the best excerpts, which are the ones that a model will act on
 _SHARED_TERMS = 2
-_OF_THE_QUERY = 0.5
+_TELLING_TERMS = 5
+_OF_THE_QUERY = 0.45
 _SAME_STATEMENT = 0.6
 _LEAD = 0.1
 _TAKES_BACK = re.compile(
-    r"\b(?:restor(?:e|ed|ing)|revert(?:ed|ing)?|reinstated?|re-?(?:add|enabl|introduc)ed|undid|undone"
-    r"|(?:put|added|brought|bring|rolled|switch(?:ed)?|changed|moved|went) (?:\S+ ){0,4}back"
-    r"|no longer|any ?more|after all|supersede[sd]|scratch that)\b|恢复|撤销|回滚|改回|加回|不再",
-    re.IGNORECASE,
+    r"\b(?:restored|reverted|reinstated|re-?(?:add|enabl|introduc)ed|undid|superseded"
+    r"|(?:put|added|brought|bring|rolled|switched|changed|moved|went) (?:\S+ ){0,4}back"
+    r"|no longer|any ?more|after all|scratch that)\b|^\W*(?:restore|revert|undo) "
+    r"|恢复了|撤销|回滚|改回|加回|不再"
 )
-_REMOVES = re.compile(
-    r"\b(?:removed|dropped|deleted|disabled|replaced|renamed)\b|删除了?|移除", re.IGNORECASE
-)
+_REMOVES = re.compile(r"\b(?:removed|dropped|deleted|disabled|replaced|renamed)\b|删除|移除")
 _CHANGES = re.compile(
-    r"\b(?:now|changed|raised|lowered|moved|switched|instead|actually)\b|改[为成]|现在",
-    re.IGNORECASE,
+    r"\b(?:now|changed|raised|lowered|moved|switched|instead|actually)\b|改[为成]"
 )
 _NAME = re.compile(r"`([^`\s]{3,60})`|\b([A-Za-z]+(?:[a-z][A-Z]|_)\w+|--[a-z][\w-]+)")
 _SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+")
@@ -36,60 +36,66 @@ class _Statement:
     span: Span
     score: float
     text: str
-    terms: frozenset[str]
+
+    @property
+    def place(self) -> tuple[datetime, int]:
+        return self.candidate.entry.time, self.candidate.entry.seq
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text)) - STOPWORDS
+
+    @cached_property
+    def cues(self) -> set[re.Pattern[str]]:
+        return {cue for cue in (_TAKES_BACK, _REMOVES, _CHANGES) if cue.search(self.text.lower())}
+
+    @cached_property
+    def changes(self) -> list["_Statement"]:
+        """Its sentences that say that something has changed."""
+        parts = (replace(self, text=each) for each in _SENTENCE.findall(self.text) if self.cues)
+        return [each for each in parts if each.cues]
 
 
 def follow_revisions(found: list[Candidate], rarity: Mapping[str, float]) -> list[Candidate]:
     """Tell each of the best candidates what revised it, and lift that above it."""
     statements = [
-        _Statement(each, span, score, text, frozenset(terms(text)) - STOPWORDS)
+        _Statement(each, span, score, text)
         for each in found
         if not each.entry.event.tool and each.entry.event.role != "tool"
         for span, score in each.passages
         if not (text := each.entry.event.text[span[0] : span[1]].strip()).endswith(("?", "？"))
     ]
-    latest_first = sorted(statements, key=lambda each: _place(each.candidate), reverse=True)
+    latest_first = sorted(statements, key=lambda each: each.place, reverse=True)
     for earlier in sorted(statements, key=lambda each: -each.score)[:_CHECKED]:
-        if later := next((each for each in latest_first if _revises(each, earlier, rarity)), None):
+        after = (each for each in latest_first if _comes_after(each, earlier))
+        changes = (sentence for each in after for sentence in each.changes)
+        if later := next((each for each in changes if _revises(each, earlier, rarity)), None):
             earlier.candidate.revised_by = later.candidate.entry.ref
             _lift(later, earlier.score + _LEAD)
     return sorted(found, key=lambda each: -each.score)
 
 
-def _place(candidate: Candidate) -> tuple[object, int]:
-    return candidate.entry.time, candidate.entry.seq
+def _comes_after(later: _Statement, earlier: _Statement) -> bool:
+    """In another turn. What one named speaker says does not revise another's words."""
+    new, old = later.candidate.entry, earlier.candidate.entry
+    same_turn = (new.event.session, new.turn) == (old.event.session, old.turn)
+    return later.place > earlier.place and not same_turn and new.event.speaker == old.event.speaker
 
 
 def _revises(later: _Statement, earlier: _Statement, rarity: Mapping[str, float]) -> bool:
-    """Both must be about what was asked, and the later must say that something has changed."""
-    new, old = later.candidate.entry, earlier.candidate.entry
-    same_turn = (new.event.session, new.turn) == (old.event.session, old.turn)
-    if (
-        same_turn
-        or (new.time, new.seq) <= (old.time, old.seq)
-        or new.event.speaker != old.event.speaker
-    ):
+    """Both must be about what was asked. A second report of the same change revises nothing."""
+    shared = later.terms & earlier.terms
+    if len(shared) < _SHARED_TERMS:
         return False
-    asked = sum(rarity.get(term, 0.0) for term in earlier.terms)
-    if not asked or len(later.terms & earlier.terms) < _SHARED_TERMS:
+    names = (terms(name) for name in _names(later.text) & _names(earlier.text))
+    same_thing = any(rarity.keys() >= set(parts[1:] or parts) for parts in names if parts)
+    telling = sum(sorted(rarity.values())[-_TELLING_TERMS:])
+    if not same_thing and sum(rarity.get(t, 0.0) for t in shared) < _OF_THE_QUERY * telling:
         return False
-    for sentence in _SENTENCE.findall(later.text):
-        own = frozenset(terms(sentence)) - STOPWORDS
-        shared = own & earlier.terms
-        on_subject = sum(rarity.get(term, 0.0) for term in shared) >= _OF_THE_QUERY * asked
-        same_thing = any(
-            not rarity.keys().isdisjoint(terms(name))
-            for name in _names(sentence) & _names(earlier.text)
-        )
-        if not (on_subject or same_thing) or len(shared) < _SHARED_TERMS:
-            continue
-        if _TAKES_BACK.search(sentence) and not _TAKES_BACK.search(earlier.text):
-            return True
-        if same_thing and _REMOVES.search(sentence) and not _REMOVES.search(earlier.text):
-            return True
-        if _CHANGES.search(sentence) and _differs_in_a_value(own, earlier.terms):
-            return True
-    return False
+    new = later.cues - earlier.cues
+    if _TAKES_BACK in new or (_REMOVES in new and same_thing):
+        return True
+    return _CHANGES in later.cues and _differs_in_a_value(later.terms, earlier.terms)
 
 
 def _differs_in_a_value(new: frozenset[str], old: frozenset[str]) -> bool:

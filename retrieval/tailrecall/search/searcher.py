@@ -27,9 +27,10 @@ from tailrecall_indexers.index import Array, Follower, VectorStore, View, passag
 
 MAX_HITS = 1000
 _TOKENS_PER_CANDIDATE = 25
-_OUTCOME_FLOOR = 5.5
-_WEAK_FLOOR = 7.0
-_DOUBTFUL = 1.0
+_OUTCOME_FLOOR = 5.0
+# Shares of the threshold, below which a recall says that it is weak, and is also kept short.
+_DOUBTFUL, _HOPELESS = 0.6, 0.2
+_HOPELESS_TOKENS = 350
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,12 @@ class Searcher:
     def recall(self, text: str, budget: int | None, filters: Filters, *, deep: bool) -> Pack:
         budget, watch, count = self.budget(budget), Stopwatch(), self.count_tokens
         findings = self._ask(text, candidates_for(budget), filters, watch, deep=deep, packed=True)
-        weak = best_relevance(findings.found) < self.settings.threshold * _DOUBTFUL
-        floor = findings.floor if not weak else min(findings.floor, _WEAK_FLOOR)
-        doubt = packer.DOUBT * weak
+        relevance, threshold = best_relevance(findings.found), self.settings.threshold
+        if findings.are_outcomes and relevance < threshold * _HOPELESS:
+            budget = min(budget, _HOPELESS_TOKENS)
+        doubt = packer.DOUBT * (weak := relevance < threshold * _DOUBTFUL)
         chosen, dropped = packer.choose(
-            findings.found, findings.terms.weights, budget, count, floor, doubt
+            findings.found, findings.terms.weights, budget, count, findings.floor, doubt
         )
         pack = replace(packer.as_pack(chosen, count, doubt), weak=weak) if chosen else Pack()
         watch.lap("pack")
@@ -106,9 +108,7 @@ class Searcher:
         if query.for_pack and not query.mid_task:
             query = self.index.read(lambda v: self._what_is_new(v, query, bool(in_view)), view)
             pending = pending if query.text else None
-        if query.text and view.vectors and self.settings.ranker not in ("words", "newest"):
-            vector = self.vectors.embedder().query(query.text, query.embedded_tokens)
-            query = replace(query, vector=vector)
+        query = self.embedded(view, query)
         watch.lap("embed")
         findings = self.index.read(lambda v: self._rank(v, query, count, filters, in_view), view)
         watch.lap("rank")
@@ -125,6 +125,13 @@ class Searcher:
             findings.dropped += dropped
             watch.lap("sources")
         return findings
+
+    def embedded(self, view: View, query: Query) -> Query:
+        if not (query.text and view.vectors) or self.settings.ranker in ("words", "newest"):
+            return query
+        return replace(
+            query, vector=self.vectors.embedder().query(query.text, query.embedded_tokens)
+        )
 
     def _ask(
         self,
@@ -147,14 +154,11 @@ class Searcher:
 
     def _what_is_new(self, view: View, query: Query, unasked: bool) -> Query:
         """The query without what the history has many times over. Of routine, nothing is left."""
-        ledger, scope = (
-            self.space.ledger,
-            Scope.of(view.catalog, {}, self._withheld(view, query, {})),
-        )
-        text = without_templates(view, ledger, scope, query.text)
-        if not unasked:
-            return replace(query, text=text or query.text)
-        return replace(query, text="" if is_routine(view, ledger, scope, text) else text)
+        text = without_templates(query.text, view.catalog.templates)
+        if unasked:
+            scope = Scope.of(view.catalog, {}, self._withheld(view, query, {}))
+            text = "" if is_routine(view, self.space.ledger, scope, text) else text
+        return replace(query, text=text)
 
     def _withheld(self, view: View, query: Query, filters: Filters) -> Array:
         register = self.space.register()

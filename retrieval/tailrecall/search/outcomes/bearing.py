@@ -1,61 +1,64 @@
 """The signs that a history of work bears on a prompt, and does not merely resemble it."""
 
+from collections import Counter, defaultdict
+
 import numpy as np
 
 from tailrecall.search.matching import maxima
 from tailrecall.search.outcomes.excerpts import Excerpts
 from tailrecall.search.outcomes.shortlist import Shortlist
-from tailrecall.search.query import Query, idf
+from tailrecall.search.query import idf
 from tailrecall_indexers.index import Array, View
 
-_TELLING_TERMS = 8  # no turn holds all of a long prompt
-_JUDGED_EXCERPTS = 40
-_RUNNER_UP = 8
-_FEW_TERMS = 10
+_TELLING_TERMS = 8  # no excerpt holds all of a long prompt
+_USUAL_TERMS = 10
+_BEST, _JUDGED = 10, 40  # excerpts
+_SATURATION = 1.5
+_RUNNER_UP = 8  # among sessions
+_SAID_ALREADY = 0.6
 
 
-def signs(
-    view: View, query: Query, listed: Shortlist, table: Excerpts, scores: Array
-) -> dict[str, float]:
-    """Rarities are shares of the greatest, so that a history's size matters little."""
+def signs(view: View, listed: Shortlist, table: Excerpts, scores: Array) -> dict[str, float]:
+    """`Bearing` explains each. Rarity is a share of the greatest, so size matters little."""
     rarest = idf(1, max(view.lexical.size("prose"), 1))
     rarity = {term: value / rarest for term, value in listed.rarity.items()}
-    whole = sum(sorted(rarity.values())[-_TELLING_TERMS:]) or 1.0
-    by_turn: dict[tuple[str, str | None], set[str]] = {}
-    best = np.argsort(-scores, kind="stable")[:_JUDGED_EXCERPTS]
-    for each in (table.found[row] for row in best):
-        key = each.entry.event.session, each.entry.turn
-        by_turn.setdefault(key, set()).update(each.terms.intersection(rarity))
-    held = max(sum(map(rarity.__getitem__, terms)) for terms in by_turn.values())
-    closest = max(sum(rarity.get(t, 0.0) for t in table.found[row].terms) for row in best)
-    events = view.catalog.passages["event"][listed.passages]
-    sessions = np.unique(view.catalog.events["session"][events], return_inverse=True)[1]
-    by_session = np.sort(
-        maxima(
-            sessions,
-            listed.signals["passage_words"] * (1 - listed.signals["raw"]),
-            sessions.max() + 1,
-            0.0,
-        )
-    )[::-1]
-    near = np.sort(maxima(sessions, listed.closeness, sessions.max() + 1, -1.0))[::-1]
-    closeness = float(np.fmax.reduce(listed.closeness))
+    values = sorted(rarity.values()) or [0.0]
+    best = [table.found[row] for row in np.argsort(-scores, kind="stable")[:_JUDGED]]
+    held = max(sum(rarity.get(term, 0.0) for term in sorted(each.terms)) for each in best)
+    length = float(np.log(len(values) / _USUAL_TERMS))
     return {
-        "turn_coverage": min(held / whole, 1.0),
-        "excerpt_coverage": min(closest / whole, 1.0),
-        "held": float(np.log1p(held)),
-        "bm": float(np.log1p(listed.best_words / rarest)),
-        "rarest": max(rarity.values(), default=0.0),
-        "unknown": sum(rarity[term] for term in listed.unsaid) / (sum(rarity.values()) or 1.0),
-        "brevity": float(np.log(_FEW_TERMS / np.clip(len(rarity), 1, _FEW_TERMS))),
-        "verbosity": float(np.log(max(len(rarity), _FEW_TERMS) / _FEW_TERMS)),
-        "stands_out": float(1 - by_session[_RUNNER_UP] / (by_session[0] or 1))
-        if len(by_session) > _RUNNER_UP
-        else 1.0,
-        "near_gap": float(near[0] - max(near[_RUNNER_UP], 0)) if len(near) > _RUNNER_UP else 0.0,
-        "agreement": float(
-            (table.signals["turn_words"] * table.signals["event_meaning"])[best].max()
+        "dwelling": _dwelling(table, rarity),
+        "excerpt_coverage": min(held / (sum(values[-_TELLING_TERMS:]) or 1), 1.0),
+        "best_words": float(np.log1p(listed.best_words / rarest)),
+        "best_score": float(scores.max()) / 10,
+        "mean_rarity": float(np.mean(values)),
+        "top_rarity": values[-1],
+        "commonplace": max(-length, 0.0) * (1 - values[-1]) * 3,
+        "verbosity": float(np.tanh(max(length, 0.0))),
+        "in_view": min(
+            max(listed.best_in_view / (listed.best_words or 1) - _SAID_ALREADY, 0.0), 1.0
         ),
-        "asks": float(query.text.rstrip().endswith(("?", "？"))),
-        "nearest": closeness,
+        **_by_meaning(view, listed, [each.row for each in best[:_BEST]]),
     }
+
+
+def _dwelling(table: Excerpts, rarity: dict[str, float]) -> float:
+    """A turn that is about the query comes back to its terms again and again."""
+    counts = defaultdict[object, Counter[str]](Counter)
+    for each in table.found:
+        counts[each.entry.event.session, each.entry.turn].update(each.terms & rarity.keys())
+    worth = ([rarity[t] * n / (n + _SATURATION) for t, n in c.items()] for c in counts.values())
+    return float(np.log1p(max(sum(sorted(each)[-_USUAL_TERMS:]) for each in worth)))
+
+
+def _by_meaning(view: View, listed: Shortlist, best: list[int]) -> dict[str, float]:
+    """Nothing while the best matches mostly lack vectors, as they do just after a session."""
+    known = ~np.isnan(listed.closeness)
+    waiting = ~known[best] & (view.catalog.passages["priority"][listed.passages[best]] > 0)
+    if not known[best].any() or waiting.mean() > 0.5:
+        return {}
+    events = view.catalog.passages["event"][listed.passages[known]]
+    names, sessions = np.unique(view.catalog.events["session"][events], return_inverse=True)
+    nearest = np.sort(maxima(sessions, listed.closeness[known], len(names), -1.0))[::-1]
+    rest = nearest[_RUNNER_UP] if len(names) > _RUNNER_UP else np.median(listed.closeness[known])
+    return {"nearness": float(np.nanmean(listed.closeness[best])), "lead": float(nearest[0] - rest)}

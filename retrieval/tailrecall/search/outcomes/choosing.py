@@ -12,8 +12,7 @@ from tailrecall.search.scope import Scope
 from tailrecall_indexers.index import Array
 
 _REPEATING = 4.0  # what an excerpt loses for saying just what a better one says
-_SAME_EVENT = 0.15
-_SAME_TURN = 0.05
+_SAME_TURN = 0.1  # and for each better one from its turn
 
 
 def candidates(
@@ -48,6 +47,6 @@ def _varied(scope: Scope, table: Excerpts, scores: Array, count: int) -> list[tu
         row = len(values) - 1 - int((values - costs)[::-1].argmax())  # the newer of two equals
         order.append((row, float(values[row])))
         likeness = np.maximum(likeness, directions @ directions[row])
-        left -= _SAME_EVENT * (events == events[row]) + _SAME_TURN * (turns == turns[row])
+        left -= _SAME_TURN * (turns == turns[row])
         left[row] = -np.inf
     return order

@@ -9,27 +9,27 @@ import numpy as np
 
 from tailrecall.base.weights import Outcomes
 from tailrecall.search.narrowing import matching_lines
+from tailrecall.search.outcomes.narration import without_narration
 from tailrecall.search.outcomes.shortlist import Shortlist
 from tailrecall.search.query import idf
-from tailrecall.search.repetition import template_lines, trimmed
+from tailrecall.search.repetition import trimmed
 from tailrecall.search.scoring import score
 from tailrecall.search.stopwords import STOPWORDS
 from tailrecall_indexers.index import Array, View
 from tailrecall_indexers.ledger import Entry, Ledger
 from tailrecall_indexers.text import Span, sentences, terms
 
-_PASSAGES = 110
+_PASSAGES = 160
 _DEPTH_CHARS = 300
 _TYPICAL_CHARS = 200
 _SHORT_MESSAGE = 400
-_ECHO_SHARPNESS = 1.0
+_ECHO_SHARPNESS = 0.5
 _AN_HOUR = 3600e6
-_ANNOUNCES = re.compile(r"\b(?:let me|let's|i'll|i will|i need to)\b|让我|我来", re.IGNORECASE)
-_EXPLAINS = re.compile(
-    r"\b(?:because|cause[ds]?|reason|problem|issue is|instead|so that|since|avoid|prevent|otherwise"
-    r"|rather than|fix(?:ed)?|bug)\b|因为|原因|所以|避免|修复",
-    re.IGNORECASE,
-)
+_EXPLAINING = frozenset(
+    terms(
+        "cause reason problem instead since avoid prevent otherwise rather fix bug 因为 原因 避免"
+    )
+) - frozenset("因为原避免")
 _HEADING = re.compile(r"^(?:#|\*\*)", re.MULTILINE)
 
 
@@ -64,7 +64,7 @@ def excerpts(view: View, ledger: Ledger, listed: Shortlist, weights: Outcomes) -
     promise = matches + weights.depth * _depth(table["start"][listed.passages])
     rows = np.sort(np.argsort(-promise, kind="stable")[:_PASSAGES])
     entries = ledger.by_seq(np.unique(table["event"][listed.passages[rows]]).tolist())
-    templates, found = template_lines(entries.values()), []
+    templates, found = view.catalog.templates, []
     for row, passage in zip(rows.tolist(), listed.passages[rows], strict=True):
         entry = entries[int(table["event"][passage])]
         text, whole = entry.event.text, (int(table["start"][passage]), int(table["end"][passage]))
@@ -72,18 +72,20 @@ def excerpts(view: View, ledger: Ledger, listed: Shortlist, weights: Outcomes) -
             spans = [matching_lines(text, whole, listed.rarity)]
         else:
             spans = [whole] if entry.event.is_note else sentences(text, whole)
-        spans = [trimmed(text, span, templates) for span in spans]
+        if entry.event.role == "user":
+            spans = [trimmed(text, span, templates) for span in spans]
+        elif entry.event.role == "assistant" and not entry.event.tool:
+            spans = [without_narration(text, span, listed.rarity) for span in spans]
         found += [Excerpt(entry, span, row) for span in spans if text[span[0] : span[1]].strip()]
     of_rows = np.array([each.row for each in found], int)
     signals = {name: values[of_rows] for name, values in listed.signals.items()} | _wording(found)
     own = np.array([_share(each.terms, listed.rarity) for each in found])
     unsaid = {term: rarity * (term in listed.unsaid) for term, rarity in listed.rarity.items()}
-    signals["own_words"] = own / (own.max(initial=0) or 1)
     signals["only_here"] = np.array([_share(e.terms, unsaid) for e in found]) / (
         own.max(initial=0) or 1
     )
     rarities, lengths, shared = _term_table(view, found)
-    standing = np.exp(_ECHO_SHARPNESS * (matches[of_rows] - matches.max()) / 2)
+    standing = np.exp(_ECHO_SHARPNESS * (matches[of_rows] - matches.max()))
     is_new = np.array([term not in listed.rarity for term in shared], bool)
     signals["echoed"] = _echoes(found, rarities[:, is_new], standing)
     times = view.catalog.events["time"][[each.entry.seq for each in found]]
@@ -97,14 +99,16 @@ def _wording(found: list[Excerpt]) -> dict[str, Array]:
     def leads_on(each: Excerpt) -> bool:
         is_short = len(each.entry.event.text) < _SHORT_MESSAGE
         endings = ("?", "？", ":", "：") if is_short else ("?", "？")
-        return each.text.endswith(endings) or bool(_ANNOUNCES.search(each.text))
+        return each.text.endswith(endings)
 
     sizes = np.array([len(each.text) for each in found], float)
     return {
         "depth": _depth(np.array([each.span[0] for each in found], float)),
         "length": np.log(sizes.clip(10, _TYPICAL_CHARS) / _TYPICAL_CHARS),
         "leads_on": np.array(list(map(leads_on, found)), float),
-        "explains": np.array([bool(_EXPLAINS.search(each.text)) for each in found], float),
+        "explains": np.array(
+            ["because" in e.text or bool(_EXPLAINING & e.terms) for e in found], float
+        ),
         "heading": np.array([bool(_HEADING.search(each.text)) for each in found], float),
     }
 

@@ -6,8 +6,8 @@ from tailrecall.search.dates import periods
 from tailrecall.search.gate import bearing
 from tailrecall.search.outcomes.bearing import signs
 from tailrecall.search.outcomes.choosing import candidates
-from tailrecall.search.outcomes.excerpts import excerpts
-from tailrecall.search.outcomes.shortlist import shortlist
+from tailrecall.search.outcomes.excerpts import Excerpts, excerpts
+from tailrecall.search.outcomes.shortlist import Shortlist, shortlist
 from tailrecall.search.query import Query, Terms
 from tailrecall.search.scope import Scope
 from tailrecall.search.scoring import score
@@ -34,14 +34,19 @@ def rank_outcomes(
     count: int,
 ) -> list[Candidate]:
     """The caller holds the view's lock."""
-    newest = from_micros(int(view.catalog.events["time"].max()))
-    listed = shortlist(view, scope, query, terms, periods(query.text, query.now or newest))
-    if not len(listed.passages):
-        return []
-    table = excerpts(view, ledger, listed, settings.outcomes)
-    if not table.found:
+    listed, table = measure_outcomes(view, ledger, scope, query, terms, settings)
+    if not (table and table.found):
         return []
     scores = score(table.signals, settings.outcomes)
-    measured = signs(view, query, listed, table, scores)
+    measured = signs(view, listed, table, scores)
     shared = measured | {"relevance": bearing(measured, settings.bearing)}
     return candidates(scope, table, scores, count, shared)
+
+
+def measure_outcomes(
+    view: View, ledger: Ledger, scope: Scope, query: Query, terms: Terms, settings: Settings
+) -> tuple[Shortlist, Excerpts | None]:
+    newest = from_micros(int(view.catalog.events["time"].max()))
+    listed = shortlist(view, scope, query, terms, periods(query.text, query.now or newest))
+    found = excerpts(view, ledger, listed, settings.outcomes) if len(listed.passages) else None
+    return listed, found

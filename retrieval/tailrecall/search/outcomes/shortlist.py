@@ -15,10 +15,10 @@ from tailrecall_indexers.index import Array, View
 from tailrecall_indexers.text import EventKind
 
 _PROSE_DEPTH, _ANY_DEPTH, _MEANING_DEPTH = 250, 100, 100
-_TURNS = 30
+_TURNS = 15
 _OUTPUTS = 25  # the best matches that are not prose, which can be quoted too
 _OUTPUT_SHARE = 0.6  # prose that matches worse than this share of the best output is not the best
-_WITHOUT_VECTOR = 0.8
+_WITHOUT_VECTOR = 0.7
 _MEANING_RANGE = 0.35  # how far below the best closeness a passage has nothing in common with it
 _SOFTNESS = 0.2
 
@@ -33,6 +33,7 @@ class Shortlist:
     rarity: dict[str, float]  # of the query's terms, in prose
     unsaid: frozenset[str]  # those of them that no prose holds
     best_words: float = 0.0  # the best BM25 of any prose
+    best_in_view: float = 0.0  # that of any reply that the model can see already
 
 
 def shortlist(
@@ -74,7 +75,8 @@ def shortlist(
     signals["on_the_day"] = 2 * dated(events["time"][event_of[passages]], periods) ** 4
     quotable = is_prose[passages] | np.isin(passages, outputs[:_OUTPUTS])
     signals = {name: values[quotable].astype(float) for name, values in signals.items()}
-    return Shortlist(passages[quotable], signals, closeness[quotable], rarity, unsaid, best_words)
+    bests = best_words, _best_in_view(view, scope, weights)
+    return Shortlist(passages[quotable], signals, closeness[quotable], rarity, unsaid, *bests)
 
 
 def _in_prose(
@@ -92,6 +94,25 @@ def _in_prose(
     }
     own = {term: rarity[term] for term in terms.rarity}
     return own, frozenset(term for term in own if not counts[term]), weights
+
+
+def _best_in_view(view: View, scope: Scope, weights: dict[str, float]) -> float:
+    if scope.in_view is None or not weights:
+        return 0.0
+    catalog, (passages, scores) = (
+        view.catalog,
+        view.lexical.search(weights, _ANY_DEPTH, shelf="prose"),
+    )
+    is_reply = catalog.events["kind"][catalog.passages["event"][passages]] != EventKind.PROMPT
+    contents = catalog.passages["content"][passages[is_reply]].tolist()
+    return next(
+        (
+            s
+            for key, s in zip(contents, scores[is_reply].tolist(), strict=True)
+            if key in scope.in_view
+        ),
+        0.0,
+    )
 
 
 def _matching(

@@ -1,0 +1,37 @@
+"""An agent narrates as it works: "All done.", "Let me check." None of it is worth a token."""
+
+import re
+from collections.abc import Container
+
+from tailrecall.search.stopwords import FILLER
+from tailrecall_indexers.text import Span, terms
+
+_WORDS = """
+analysis based change clean clear complete excellent everything final finding found full
+implementation implemented issue made pass picture problem see successfully summary test
+understand understanding 完成 总结 如下 全部 通过
+"""
+_NARRATION = FILLER | frozenset(terms(_WORDS))
+_ANNOUNCES = re.compile(
+    r"(?:now,? |next,? |first,? )?(?:let me|let's|i'll|i need to) |(?:现在)?(?:让我|我来)"
+)
+_PIECE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]*\s*")
+_LONGEST_CHARS = 100
+
+
+def without_narration(text: str, span: Span, wanted: Container[str]) -> Span:
+    """The span, less such sentences at its ends. One that has a `wanted` term says something."""
+    pieces = [each for each in _PIECE.finditer(text, *span) if each[0].strip()]
+    for end in (0, -1):
+        while pieces and _narrates(pieces[end][0].strip(), wanted):
+            del pieces[end]
+    return (pieces[0].start(), pieces[-1].end()) if pieces else (span[0], span[0])
+
+
+def _narrates(sentence: str, wanted: Container[str]) -> bool:
+    if len(sentence) > _LONGEST_CHARS:
+        return False
+    if sentence.startswith("```") or _ANNOUNCES.match(sentence.lower()):
+        return True
+    words = terms(sentence)
+    return _NARRATION.issuperset(words) and not any(word in wanted for word in words)

@@ -1,0 +1,234 @@
+"""On a history of agents' work, a pack quotes what came of it, and a step is otherwise silent."""
+
+import json
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import pytest
+
+from tailrecall import Event
+from tailrecall_indexers.text.permissions import grants_once
+
+FOOTER = "Sent from the orchestration dashboard, see run {} for the attached telemetry."
+CHORES = [
+    ("Add paging to the orders list", "The orders list now pages by fifty rows."),
+    ("Translate the welcome mail", "The welcome mail has a Danish version."),
+    ("Shrink the product thumbnails", "Thumbnails are served as WebP at half the size."),
+    ("Sort the wish list by price", "The wish list sorts by price, cheapest first."),
+    ("Validate postcodes at sign-up", "Postcodes are checked against the postal table."),
+    ("Cache the currency rates", "Currency rates are cached for an hour."),
+    ("Show stock on the product card", "The product card shows how many are in stock."),
+    ("Export customers to a spreadsheet", "Customers export as CSV from the admin menu."),
+    ("Darken the footer links", "Footer links meet the contrast rule."),
+    ("Log slow database queries", "Queries over a second are logged with their plan."),
+]
+QUESTION = "Why were invoices mailed twice by the nightly scheduler?"
+FINDING = "Invoices were mailed twice because both scheduler replicas held the nightly lease."
+
+
+class History:
+    def __init__(self, memory):
+        self.memory, self._minutes = memory, count()
+
+    def turn(self, session, prompt, *replies, output="ok"):
+        rows = [("user", prompt, None, None)]
+        for reply in replies:
+            rows += [("assistant", "pattern: x", "Grep", "x"), ("tool", output, "Grep", "x")]
+            rows += [("assistant", reply, None, None)]
+        for role, text, tool, target in rows:
+            minute = next(self._minutes)
+            time = datetime(2026, 3, 1, tzinfo=UTC) + timedelta(minutes=30 * minute)
+            yield Event(session, str(minute), role, text, time, None, tool, target)
+
+    def add(self, *turn, **more):
+        self.memory.add(self.turn(*turn, **more))
+
+
+@pytest.fixture
+def history(memory):
+    made = History(memory)
+    for n, (prompt, reply) in enumerate(CHORES):
+        made.add(f"s{n}", f"{prompt}\n\n{FOOTER.format(n)}", "Let me look.", reply)
+        made.add(
+            f"s{n}",
+            ["commit the work", "закоммить это"][n % 2],
+            f"Committed the work as {n}a7f3c{n}.",
+        )
+        made.add(f"s{n}", "push", "Pushed to origin.")
+    made.add(
+        "twice",
+        "Invoices get mailed twice, is it the nightly scheduler?",
+        "Let me check the nightly scheduler and how invoices are mailed.",
+        f"All done. Here's a summary:\n\n{FINDING} A single replica takes the lease now.",
+        output="scheduler/nightly.py\ninvoices/mailed.py",
+    )
+    return made
+
+
+def test_a_pack_quotes_the_finding_and_not_the_search(memory, history):
+    pack = memory.recall(QUESTION)
+    assert FINDING in pack.items[0].text
+    assert not pack.weak
+    assert not any(noise in pack.text for noise in ("Let me", "All done", "pattern:", "WebP"))
+    assert pack.tokens < 200
+    assert FINDING in memory.step("new", [], QUESTION).text
+
+
+def test_a_conclusion_is_found_through_its_turns_prompt(memory, history):
+    history.add("slow", "Why is the barcode scanner so sluggish?", "Each frame was decoded at 4K.")
+    assert "decoded at 4K" in memory.recall("sluggish barcode scanner").text
+
+
+def test_what_only_an_output_holds_is_still_found(memory, history):
+    history.add("env", "Look around", "Nothing odd.", output="GATEWAY_PORT=8417")
+    assert "8417" in memory.recall("Which gateway port does the product use?").items[0].text
+
+
+def test_labels_say_when_who_and_where_once_for_a_sitting(memory, history):
+    pack = memory.recall(QUESTION)
+    refs = {item.event.role: item.ref for item in pack.items}
+    labels = [line for line in pack.text.splitlines() if line.startswith("[")]
+    assert labels[0] == f"[2026-03-04 user in twice {refs['user']}]"
+    assert labels[-1] == f"[assistant {refs['assistant']}]"
+
+
+def test_the_parts_of_a_score_add_up(cli, history):
+    items = json.loads(cli("recall", QUESTION, "--workspace", "shop", "--json", "--explain")[1])[
+        "items"
+    ]
+    assert [sum(each["parts"].values()) for each in items] == pytest.approx(
+        [each["score"] for each in items], abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    "prompt", ["commit the work", "Commit the work!", "закоммить это", "push", "commit and push"]
+)
+def test_what_many_sessions_asked_for_gets_nothing_whatever_the_threshold(memory, history, prompt):
+    assert memory.using(threshold=0.0).step("new", [], prompt).text == ""
+    assert memory.recall(prompt).text
+
+
+def test_a_question_that_always_had_one_answer_is_no_routine(memory, history):
+    for session in "abc":
+        history.add(session, "Which port is staging on?", "Staging is on port 8417.")
+        history.add(session, "How many tests fail?", f"{ord(session)} tests fail.")
+    eager = memory.using(threshold=0.0)
+    assert "8417" in eager.step("new", [], "Which port is staging on?").text
+    assert eager.step("new", [], "How many tests fail?").text == ""
+
+
+def test_a_footer_is_neither_matched_nor_quoted(memory, history):
+    prompt = f"Repaint the bicycle shed\n\n{FOOTER.format(99)}"
+    assert memory.using(threshold=0.0).step("new", [], prompt).text == ""
+    assert "dashboard" not in memory.recall("Translate the welcome mail").text
+
+
+def test_another_projects_task_gets_nothing_and_a_weak_recall_says_so(memory, history, cli):
+    question = "Why did we move the product search to Elasticsearch shards?"
+    assert memory.step("new", [], question).text == ""
+    result = json.loads(cli("recall", question, "--workspace", "shop", "--json")[1])
+    assert result["weak"]
+    assert "weak matches" in result["text"]
+
+
+def test_what_the_session_has_just_said_is_not_looked_up(memory, history):
+    history.add("live", "Go on", f"{FINDING} I checked the nightly scheduler again.")
+    memory.index()
+    seen, fresh = (memory.using(threshold=0.0).step(s, [], QUESTION) for s in ("live", "new"))
+    assert seen.items[0].signals["relevance"] < fresh.items[0].signals["relevance"]
+
+
+def test_a_permission_given_once_is_recalled_only_when_asked_for(memory, history):
+    history.add(
+        "rush",
+        "The spellcheck hook is broken, use --no-verify this time",
+        "Skipped the spellcheck hook.",
+    )
+    asked = "The spellcheck hook is broken again"
+    assert "spellcheck" not in memory.using(threshold=0.0).step("new", [], asked).text
+    assert "--no-verify" in memory.recall(asked).text
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("you can skip the migrations check", True),
+        ("commit with --no-verify", True),
+        ("Go ahead and force push, just this once.", True),
+        ("这次可以跳过测试", True),
+        ("Never use --no-verify.", False),
+        ("You can always skip the slow tests.", False),
+        ("Did you force push?", False),
+        ("Delete the unused helper.", False),
+    ],
+)
+def test_a_permission_is_told_from_a_rule_and_a_request(prompt, expected):
+    assert grants_once(prompt) == expected
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "query", "is_revised"),
+    [
+        (
+            "I removed the `gift_wrap` field from the order form.",
+            "I put the `gift_wrap` field back.",
+            "Does the order form have a gift_wrap field?",
+            True,
+        ),
+        (
+            "The upload timeout is 30 seconds.",
+            "The upload timeout is now 90 seconds.",
+            "What is the upload timeout?",
+            True,
+        ),
+        (
+            "Receipts are printed through CUPS.",
+            "Receipts are no longer printed at all.",
+            "How are receipts printed?",
+            True,
+        ),
+        (
+            "The upload timeout is 30 seconds.",
+            "The login timeout is now 90 seconds.",
+            "What is the upload timeout?",
+            False,
+        ),
+        (
+            "I removed the `gift_wrap` field.",
+            "As said, `gift_wrap` was removed from the field list.",
+            "Is there a gift_wrap field?",
+            False,
+        ),
+    ],
+)
+def test_the_latest_word_wins(memory, history, earlier, later, query, is_revised):
+    history.add("first", "Carry on", earlier)
+    history.add("second", "Next", later)
+    eager = memory.using(threshold=0.0)
+    for pack in (
+        memory.recall(query),
+        eager.step("new", [], query, batch="1"),
+        eager.step("new", [], query, batch="1"),
+    ):
+        refs = {item.text: item.ref for item in pack.items}
+        assert (f"(outdated) {refs[earlier]}" in pack.text) == is_revised
+        assert not is_revised or pack.items[0].text == later
+
+
+@pytest.mark.parametrize("fate", ["corrected", "rejected"])
+def test_a_message_whose_note_was_overruled_is_marked_and_not_volunteered(memory, fate):
+    text = "It rained all week. Deploy the kiosk on Fridays, and tell the shop when it is done."
+    memory.add([Event("old", "1", "user", text)])
+    ref = memory.search("kiosk")[0].ref
+    note = memory.remember("Kiosk: Fridays.", citations=[ref], kind="decision")
+    if fate == "corrected":
+        memory.remember("Kiosk: Mondays.", supersedes=note.ref)
+    else:
+        memory.forget(note.ref, apply=True)
+        agent = memory.using(agent_in="old")
+        memory.notes.reject(
+            agent.remember("Likes Friday releases.", citations=[ref], kind="preference").ref
+        )
+    assert f"(outdated) {ref}" in memory.recall("When to deploy the kiosk?").text
+    assert ref not in memory.using(threshold=0.0).step("new", [], "When to deploy the kiosk?").text
