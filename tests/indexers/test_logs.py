@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -107,3 +108,10 @@ def test_only_the_newest_version_of_a_migrated_log_is_read(memory, tmp_path):
     write_lines(tmp_path / "session.v4.jsonl", read_lines(LOGS / "dsh-v4.jsonl"))
     report = memory.ingest(tmp_path)
     assert (report.files, report.errors) == (1, {})
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if name.endswith(".jsonl")])
+def test_a_log_saved_as_one_array_reads_the_same(memory, tmp_path, name):
+    (tmp_path / "log.json").write_text(json.dumps(read_lines(LOGS / name), indent=1))
+    assert memory.ingest(tmp_path / "log.json").skipped == []
+    assert conversation(memory) == CONVERSATION

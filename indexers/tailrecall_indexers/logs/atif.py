@@ -7,7 +7,7 @@ from tailrecall_indexers.logs.reader import Item, Json, Reader, text_of
 
 class Atif(Reader):
     format = "atif"
-    named_by_file = True
+    named_by_file = reads_documents = True
 
     @staticmethod
     def recognises(record: Json) -> bool:

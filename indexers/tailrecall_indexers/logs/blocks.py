@@ -21,6 +21,7 @@ _HOST_TAGS = Tags(
 )
 _HOST_SENTENCES = re.compile(
     r"\A\s*(?:\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated.*)"
+    r"|\AOperation stopped by hook: (?s:.*)"
     r"|^If you need specific details from before exiting plan mode.*"
     r"|^If this plan can be broken down into multiple independent tasks, consider using the.*"
     r"|^(?:Read the output file to retrieve the result|Full transcript available at): \S+$",

@@ -37,7 +37,7 @@ class Chat(Reader):
     """
 
     format = "openai-chat"
-    named_by_file = True
+    named_by_file = reads_documents = True
 
     @staticmethod
     def recognises(record: Json) -> bool:

@@ -52,7 +52,7 @@ class Codex(Reader):
         if _is_early_header(record) or record.get("type") == "session_meta":
             yield from self._start(record.get("payload", record), record.get("ordinal") or 0)
             return
-        if "record_type" in record or record.keys() == {"document"}:
+        if "record_type" in record:
             return
         extra, kind, id = self.state.extra, record.get("type", "message"), self._id(record)
         self.set_time(record.get("timestamp") or extra.get("started"))

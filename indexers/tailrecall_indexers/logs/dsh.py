@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
 
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import Event
@@ -13,6 +15,7 @@ from tailrecall_indexers.logs.reader import Item, Json, Reader, text_blocks, tex
 
 _NEWEST_VERSION = 4
 _RECENT_EVENTS = 400
+_EARLIEST_MILLIS = 10**11  # 1973: any smaller number counts seconds
 _AGENT_SOURCES = ("coordinator", "subagent-report", "agent-message", "subagent-settled")
 _CLOSING_MESSAGE = "Its closing message:"
 _SUBAGENT_BOILERPLATE = "Your parent agent id is "
@@ -46,8 +49,7 @@ class Dsh(Reader):
         data = record.get("data") or {}
         seq = self._advance(record, data)
         yield from self._leave_seed(kind, seq, data)
-        millis = record.get("time") or self.state.extra.get("created")
-        self.time = from_micros(int(millis) * 1000) if millis else None
+        self.time = _time(record.get("time") or self.state.extra.get("created"))
         if kind == "session/title":
             yield from self.describe(title=data.get("title"))
         elif isinstance(record.get("surfaceOp"), dict):
@@ -107,7 +109,7 @@ class Dsh(Reader):
 
     def _advance(self, record: Json, data: Json) -> int:
         given = [record.get("seq"), record.get("seq0"), self.state.extra.get("seq"), 0]
-        seq: int = next(each for each in given if each is not None)
+        seq = int(next(each for each in given if each is not None))
         packed = record["type"].endswith("-chunks") and (data.get("texts") or data.get("args"))
         self.state.extra["seq"] = seq + (len(packed) if packed else 1)
         return seq
@@ -153,3 +155,10 @@ class Dsh(Reader):
         code = _EXIT_CODE.search(text[-40:])
         failed = bool(result.get("isError") or (code and code[1] != "0"))
         yield from self.result(message.get("id") or fallback_id, result["toolCallId"], text, failed)
+
+
+def _time(given: Any) -> datetime | None:
+    if not given:
+        return None
+    number = int(given)
+    return from_micros(number * (1000 if number >= _EARLIEST_MILLIS else 1_000_000))

@@ -130,6 +130,8 @@ def read_record(reader: Reader, record: object, line: int) -> tuple[list[Item], 
     items: list[Item] = []
     if not isinstance(record, dict):
         return items, f"expected a JSON object, found {type(record).__name__}"
+    if record.keys() == {"document"} and not reader.reads_documents:
+        return items, None
     try:
         items.extend(reader.read(record, line))
     except InputError as error:

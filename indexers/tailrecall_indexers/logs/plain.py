@@ -14,5 +14,4 @@ class Plain(Reader):
         return "text" in record and ("role" in record or "session" in record)
 
     def read(self, record: Json, line: int) -> Iterator[Item]:
-        if record.keys() != {"document"}:
-            yield event_from_json(record)
+        yield event_from_json(record)

@@ -65,6 +65,7 @@ class Reader(ABC):
     format: ClassVar[str]
     left_out: ClassVar[re.Pattern[str]]  # the types of record that it drops knowingly
     copies_ids: ClassVar[bool] = False  # whether a fork repeats its parent's events with their ids
+    reads_documents: ClassVar[bool] = False  # whether it is given a JSON document's header
     named_by_file: ClassVar[bool] = False  # whether a log may lack a name for its session
 
     def __init__(self, state: ReaderState, redact: Redactor, path: Path | None = None) -> None:

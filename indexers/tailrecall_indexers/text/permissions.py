@@ -3,12 +3,13 @@
 import re
 
 _SHORT_CHARS = 600
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。！]")
 _ONCE = re.compile(r"\b(?:(?:just|only) (?:this )?once|this once|one-?off)\b|仅此一次|就这一次")
 _FOR_NOW = re.compile(r"\b(?:this time|for now|for this (?:one|commit|push|run))\b|这次|本次|暂时")
 _GRANT = re.compile(
     r"\b(?:you (?:can|may|could|are allowed|have (?:my )?permission)|go ahead|feel free"
-    r"|i authori[sz]e|(?:ok|okay|fine|safe) (?:to|if)|(?:is|that's|it's) (?:ok|okay|fine))\b"
-    r"|可以|允许|授权|直接"
+    r"|i (?:allow|authori[sz]e)|(?:ok|okay|fine|safe) (?:to|if)|(?:is|that's|it's) "
+    r"(?:ok|okay|fine))\b|可以|允许|授权|直接"
 )
 _RISK = re.compile(
     r"\b(?:skip|bypass|ignor|forc|overrid|overwrit|disabl|delet|drop|wip(?:e|ing)|sudo|without)"
@@ -24,11 +25,16 @@ _STANDING = re.compile(
 def grants_once(prompt: str) -> bool:
     """A standing rule, a prohibition and a question are none. A long prompt has to say "once"."""
     text = prompt.lower().replace("’", "'")
-    if len(text) > _SHORT_CHARS:
-        return any(
-            grants_once(line[:_SHORT_CHARS]) for line in text.splitlines() if _ONCE.search(line)
-        )
-    if _ONCE.search(text) or _FOR_NOW.search(text):
-        return any(pattern.search(text) for pattern in (_GRANT, _RISK, _GUARD_OFF))
-    is_granted = _GUARD_OFF.search(text) or (_GRANT.search(text) and _RISK.search(text))
-    return bool(is_granted and not _STANDING.search(text))
+    is_long = len(text) > _SHORT_CHARS
+    sentences = _SENTENCE_END.split(text) if not is_long or _ONCE.search(text) else []
+    return any(_grants(each) for each in sentences if not is_long or _ONCE.search(each))
+
+
+def _grants(sentence: str) -> bool:
+    allows, is_risky = _GRANT.search(sentence), _RISK.search(sentence)
+    if _ONCE.search(sentence):
+        return bool(allows or is_risky or _GUARD_OFF.search(sentence))
+    if _FOR_NOW.search(sentence):
+        return bool(is_risky or _GUARD_OFF.search(sentence))
+    is_granted = _GUARD_OFF.search(sentence) or (allows and is_risky)
+    return bool(is_granted and not _STANDING.search(sentence))
