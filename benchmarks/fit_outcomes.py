@@ -25,7 +25,8 @@ from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.statistics import estimate
 from tailrecall_eval.suites import Question
 
-BY_JUDGEMENT = ("only_here", "is_note", "overtaken")
+# The labels cannot teach these: they have no notes, and take an answer inside code for a good one.
+BY_JUDGEMENT = ("only_here", "is_note", "overtaken", "raw")
 SIGNALS = [name for name in Outcomes.model_fields if name not in BY_JUDGEMENT]
 RIDGE, GATE_RIDGE = 0.007, 0.0003
 # For each kind of prompt: whether the history bears on it, and how much the kind counts.
@@ -59,7 +60,7 @@ class History:
 
 
 def example(memory: Memory, question: Question) -> fitting.Example:
-    found = measured_excerpts(memory, question.query)
+    found = [each for each in measured_excerpts(memory, question.query) if not each[1]["raw"]]
     wanted = [metrics.bare(each) for part in question.answers for each in part]
     right = [any(each in metrics.bare(text) for each in wanted) for text, _ in found]
     signals = np.array([[measured[name] for name in SIGNALS] for _, measured in found])

@@ -109,7 +109,7 @@ def test_tune_works_on_recordings_and_says_when_there_are_too_few(cli, logs):
 def test_replay_plays_as_a_hook_does_and_counts_what_needed_nothing(cli, tmp_path):
     turns = {
         "a": ("Where are refunds worked out?", "Refunds are worked out in refund_order.", None),
-        "b": ("Round where refunds are worked out.", "command: grep refund_order", "Bash"),
+        "b": ("Where again are refunds worked out?", "command: grep refund_order", "Bash"),
         "c": ("Are refunds worked out nightly?", "No.", None),
     }
     for day, (name, (prompt, reply, tool)) in enumerate(turns.items(), 1):

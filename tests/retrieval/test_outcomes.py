@@ -171,6 +171,12 @@ def test_a_permission_is_told_from_a_rule_and_a_request(prompt, expected):
     ("earlier", "later", "query", "is_revised"),
     [
         (
+            "Fixed the refund job by dropping `url: x`.",
+            "Added `url: x` to the refund job.",
+            "What does the refund job get?",
+            True,
+        ),
+        (
             "I removed the `gift_wrap` field from the order form.",
             "I put the `gift_wrap` field back.",
             "Does the order form have a gift_wrap field?",

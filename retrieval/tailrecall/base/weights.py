@@ -69,7 +69,7 @@ class Outcomes(BaseModel):
     # What kind of text it is
     concludes: float = 0.86  # it is in its turn's last reply
     aside: float = -1.07  # it is in a report, a written page or a failure
-    raw: float = -0.7  # it is in any other call or result
+    raw: float = -2.5  # it is in any other call or result
     is_note: float = 2.5
     depth: float = -1.25  # how far into its event it stands, on a log scale
     length: float = 0.83  # how far it is below 200 characters, on a log scale

@@ -27,6 +27,10 @@ _CHANGES = re.compile(
     r"\b(?:now|changed|raised|lowered|moved|switched|instead|actually)\b|改[为成]"
 )
 _NAME = re.compile(r"`([^`\s]{3,60})`|\b([A-Za-z]+(?:[a-z][A-Z]|_)\w+|--[a-z][\w-]+)")
+_ADDS_OR_REMOVES = re.compile(
+    r"\b(?:([Aa]dded|[Rr]estored)|[Rr]emov(?:ed|ing)|[Dd]ropp(?:ed|ing))"
+    r" (?:the )?(?:\w+ )?`([^`\n]+)`"
+)
 _SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+")
 
 
@@ -50,6 +54,11 @@ class _Statement:
         return {cue for cue in (_TAKES_BACK, _REMOVES, _CHANGES) if cue.search(self.text.lower())}
 
     @cached_property
+    def presence(self) -> dict[str, bool]:
+        """The names that it says were added, or removed."""
+        return {name: bool(added) for added, name in _ADDS_OR_REMOVES.findall(self.text)}
+
+    @cached_property
     def changes(self) -> list["_Statement"]:
         """Its sentences that say that something has changed."""
         parts = (replace(self, text=each) for each in _SENTENCE.findall(self.text) if self.cues)
@@ -68,8 +77,7 @@ def follow_revisions(found: list[Candidate], rarity: Mapping[str, float]) -> lis
     latest_first = sorted(statements, key=lambda each: each.place, reverse=True)
     for earlier in sorted(statements, key=lambda each: -each.score)[:_CHECKED]:
         after = (each for each in latest_first if _comes_after(each, earlier))
-        changes = (sentence for each in after for sentence in each.changes)
-        if later := next((each for each in changes if _revises(each, earlier, rarity)), None):
+        if later := next((each for each in after if _reverses(each, earlier, rarity)), None):
             earlier.candidate.revised_by = later.candidate.entry.ref
             _lift(later, earlier.score + _LEAD)
     return sorted(found, key=lambda each: -each.score)
@@ -80,6 +88,12 @@ def _comes_after(later: _Statement, earlier: _Statement) -> bool:
     new, old = later.candidate.entry, earlier.candidate.entry
     same_turn = (new.event.session, new.turn) == (old.event.session, old.turn)
     return later.place > earlier.place and not same_turn and new.event.speaker == old.event.speaker
+
+
+def _reverses(later: _Statement, earlier: _Statement, rarity: Mapping[str, float]) -> bool:
+    if any(later.presence.get(name, added) != added for name, added in earlier.presence.items()):
+        return True
+    return any(_revises(sentence, earlier, rarity) for sentence in later.changes)
 
 
 def _revises(later: _Statement, earlier: _Statement, rarity: Mapping[str, float]) -> bool:

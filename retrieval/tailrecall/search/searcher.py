@@ -27,7 +27,7 @@ from tailrecall_indexers.index import Array, Follower, VectorStore, View, passag
 
 MAX_HITS = 1000
 _TOKENS_PER_CANDIDATE = 25
-_OUTCOME_FLOOR = 5.0
+_STEP_FLOOR, _OUTCOME_FLOOR, _OUTCOME_STEP_FLOOR = 5.0, 5.0, 4.0
 # Shares of the threshold, below which a recall says that it is weak, and is also kept short.
 _DOUBTFUL, _HOPELESS = 0.6, 0.2
 _HOPELESS_TOKENS = 350
@@ -50,10 +50,13 @@ class Findings:
     left_out: dict[str, str] = field(default_factory=dict)  # sources, with the cause
     are_outcomes: bool = False
 
-    @property
-    def floor(self) -> float:
+    def floor(self, *, unasked: bool) -> float:
         """How far below the best score an excerpt is still worth its tokens."""
-        return _OUTCOME_FLOOR if self.are_outcomes else packer.FLOOR
+        if not (self.are_outcomes and self.found):
+            return _STEP_FLOOR if unasked else packer.FLOOR
+        # A long prompt resembles much, and has said most of what its task needs.
+        verbosity = self.found[0].signals.get("verbosity", 0.0)
+        return _OUTCOME_STEP_FLOOR * (1 - verbosity / 2) if unasked else _OUTCOME_FLOOR
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,15 @@ class Searcher:
         relevance, threshold = best_relevance(findings.found), self.settings.threshold
         if findings.are_outcomes and relevance < threshold * _HOPELESS:
             budget = min(budget, _HOPELESS_TOKENS)
-        doubt = packer.DOUBT * (weak := relevance < threshold * _DOUBTFUL)
+        is_strange = any(each.signals.get("stranger") for each in findings.found)
+        doubt = packer.DOUBT * (weak := is_strange or relevance < threshold * _DOUBTFUL)
         chosen, dropped = packer.choose(
-            findings.found, findings.terms.weights, budget, count, findings.floor, doubt
+            findings.found,
+            findings.terms.weights,
+            budget,
+            count,
+            findings.floor(unasked=False),
+            doubt,
         )
         pack = replace(packer.as_pack(chosen, count, doubt), weak=weak) if chosen else Pack()
         watch.lap("pack")

@@ -24,7 +24,6 @@ from tailrecall_indexers.index import passage_key
 from tailrecall_indexers.ledger import Change, changes
 from tailrecall_indexers.text import Redactor, cut, terms, without_packs
 
-_FLOOR = 5.0  # unasked, a pack of whole passages holds only what is close to the best
 _MAX_LAG = 2000
 _PROMPT_CHARS = 100_000
 _SMALLEST_PACK = 300
@@ -97,7 +96,7 @@ class Stepper:
             findings.terms.weights,
             budget,
             count,
-            findings.floor if findings.are_outcomes else _FLOOR,
+            findings.floor(unasked=True),
             card.text,
         )
         pack = packer.as_pack(chosen, count, card.text, card.quoted)

@@ -1,5 +1,7 @@
 """The signs that a history of work bears on a prompt, and does not merely resemble it."""
 
+import calendar
+import re
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -9,6 +11,7 @@ from tailrecall.search.outcomes.excerpts import Excerpts
 from tailrecall.search.outcomes.shortlist import Shortlist
 from tailrecall.search.query import idf
 from tailrecall_indexers.index import Array, View
+from tailrecall_indexers.text import terms
 
 _TELLING_TERMS = 8  # no excerpt holds all of a long prompt
 _USUAL_TERMS = 10
@@ -16,6 +19,8 @@ _BEST, _JUDGED = 10, 40  # excerpts
 _SATURATION = 1.5
 _RUNNER_UP = 8  # among sessions
 _SAID_ALREADY = 0.6
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]{2,}")
+_MONTHS = frozenset(terms(" ".join([*calendar.month_name, *calendar.day_name])))
 
 
 def signs(view: View, listed: Shortlist, table: Excerpts, scores: Array) -> dict[str, float]:
@@ -40,6 +45,12 @@ def signs(view: View, listed: Shortlist, table: Excerpts, scores: Array) -> dict
         ),
         **_by_meaning(view, listed, [each.row for each in best[:_BEST]]),
     }
+
+
+def names_a_stranger(text: str, listed: Shortlist, table: Excerpts) -> bool:
+    """Whether the query names something, such as a product, that nobody here has spoken of."""
+    names = {term for name in _NAME.findall(text) for term in terms(name)[:1]} & listed.unsaid
+    return bool(names.difference(_MONTHS, *(each.terms for each in table.found)))
 
 
 def _dwelling(table: Excerpts, rarity: dict[str, float]) -> float:

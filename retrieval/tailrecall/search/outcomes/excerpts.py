@@ -9,7 +9,7 @@ import numpy as np
 
 from tailrecall.base.weights import Outcomes
 from tailrecall.search.narrowing import matching_lines
-from tailrecall.search.outcomes.narration import without_narration
+from tailrecall.search.outcomes.narration import without_last_heading, without_narration
 from tailrecall.search.outcomes.shortlist import Shortlist
 from tailrecall.search.query import idf
 from tailrecall.search.repetition import trimmed
@@ -74,7 +74,9 @@ def excerpts(view: View, ledger: Ledger, listed: Shortlist, weights: Outcomes) -
             spans = [whole] if entry.event.is_note else sentences(text, whole)
         if entry.event.role == "user":
             spans = [trimmed(text, span, templates) for span in spans]
-        elif entry.event.role == "assistant" and not entry.event.tool:
+        if entry.event.role != "tool" and not entry.event.tool:
+            spans = [without_last_heading(text, span) for span in spans]
+        if entry.event.role == "assistant" and not entry.event.tool:
             spans = [without_narration(text, span, listed.rarity) for span in spans]
         found += [Excerpt(entry, span, row) for span in spans if text[span[0] : span[1]].strip()]
     of_rows = np.array([each.row for each in found], int)

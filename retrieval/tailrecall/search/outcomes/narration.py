@@ -16,6 +16,7 @@ _ANNOUNCES = re.compile(
     r"(?:now,? |next,? |first,? )?(?:let me|let's|i'll|i need to) |(?:现在)?(?:让我|我来)"
 )
 _PIECE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]*\s*")
+_DANGLING = re.compile(r"(?:\n(?:#+ [\w ]{1,24}|```\w*|---)\s*?){1,3}\Z")
 _LONGEST_CHARS = 100
 
 
@@ -26,6 +27,12 @@ def without_narration(text: str, span: Span, wanted: Container[str]) -> Span:
         while pieces and _narrates(pieces[end][0].strip(), wanted):
             del pieces[end]
     return (pieces[0].start(), pieces[-1].end()) if pieces else (span[0], span[0])
+
+
+def without_last_heading(text: str, span: Span) -> Span:
+    """A short heading or a fence says nothing without what follows it."""
+    dangling = _DANGLING.search(text[span[0] : span[1]])
+    return (span[0], span[0] + dangling.start()) if dangling else span
 
 
 def _narrates(sentence: str, wanted: Container[str]) -> bool:

@@ -4,7 +4,7 @@ from tailrecall.base.settings import Settings
 from tailrecall.search.candidate import Candidate
 from tailrecall.search.dates import periods
 from tailrecall.search.gate import bearing
-from tailrecall.search.outcomes.bearing import signs
+from tailrecall.search.outcomes.bearing import names_a_stranger, signs
 from tailrecall.search.outcomes.choosing import candidates
 from tailrecall.search.outcomes.excerpts import Excerpts, excerpts
 from tailrecall.search.outcomes.shortlist import Shortlist, shortlist
@@ -40,6 +40,7 @@ def rank_outcomes(
     scores = score(table.signals, settings.outcomes)
     measured = signs(view, listed, table, scores)
     shared = measured | {"relevance": bearing(measured, settings.bearing)}
+    shared["stranger"] = float(names_a_stranger(query.text, listed, table))
     return candidates(scope, table, scores, count, shared)
 
 
