@@ -122,6 +122,7 @@ def test_a_footer_is_neither_matched_nor_quoted(memory, history):
     prompt = f"Repaint the bicycle shed\n\n{FOOTER.format(99)}"
     assert memory.using(threshold=0.0).step("new", [], prompt).text == ""
     assert "dashboard" not in memory.recall("Translate the welcome mail").text
+    assert "telemetry" in memory.recall("orchestration dashboard").text
 
 
 def test_another_projects_task_gets_nothing_and_a_weak_recall_says_so(memory, history, cli):

@@ -24,6 +24,7 @@ from tailrecall_indexers.text.traits import traits
 
 MANY_SESSIONS = 3
 
+_TEMPLATE_SHARE = 0.05
 _EDGES = [f"edge{n}" for n in range(2 * EDGE_LINES)]
 _EVENT = [
     *((name, "<i8") for name in ("session", "turn", "time", "content", "tool", "speaker")),
@@ -91,6 +92,7 @@ class Catalog:
         self.operations = 0  # how many events are calls or results
         self.templates: set[int] = set()  # lines that many sessions' different prompts have
         self._edge_holders = defaultdict[int, dict[int, int]](dict)  # sessions, by content
+        self._repeated: dict[int, int] = {}  # in how many sessions
         self._last_of_session: dict[int, int] = {}
 
     @property
@@ -135,14 +137,16 @@ class Catalog:
         self.speakers.update(np.unique(self.events["speaker"][old_events:]).tolist())
 
     def _find_templates(self, start: int) -> None:
+        """An error that was pasted a few times in a long history is no template."""
         for name in _EDGES:
             rows = start + np.flatnonzero(self.events[name][start:])
             columns = (self.events[each][rows].tolist() for each in (name, "content", "session"))
             for key, content, session in zip(*columns, strict=True):
-                if key not in self.templates:
-                    self._edge_holders[key][content] = session
-                    if len({*self._edge_holders[key].values()}) >= MANY_SESSIONS:
-                        self.templates.add(key)
+                self._edge_holders[key].setdefault(content, session)
+                if (sessions := len({*self._edge_holders[key].values()})) >= MANY_SESSIONS:
+                    self._repeated[key] = sessions
+        enough = _TEMPLATE_SHARE * len(self._last_of_session)
+        self.templates = {key for key, sessions in self._repeated.items() if sessions >= enough}
 
     def _link(self, start: int) -> None:
         sessions = self.events["session"][start:]

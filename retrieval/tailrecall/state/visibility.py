@@ -8,7 +8,7 @@ import numpy as np
 from tailrecall.state.register import Register
 from tailrecall_indexers.index import Array, Catalog, name_key
 from tailrecall_indexers.ledger import Ledger
-from tailrecall_indexers.text import Trait
+from tailrecall_indexers.text import EventKind, Trait
 
 
 def withheld(register: Register, catalog: Catalog, time: datetime, own: Collection[str]) -> Array:
@@ -31,6 +31,8 @@ def quarantined(register: Register, catalog: Catalog, ledger: Ledger) -> Array:
 
 
 def permitted_once(catalog: Catalog) -> Array:
-    """For each event: is it in a turn that a person opened by allowing something for that once?"""
-    turns = catalog.events["turn"]
-    return np.isin(turns, turns[catalog.events["traits"] & Trait.PERMISSION.value > 0])
+    """For each event: is it a permission for one occasion, or what was said and run on it?"""
+    table = catalog.events
+    turns = table["turn"][table["traits"] & Trait.PERMISSION.value > 0]
+    held: Array = np.isin(table["turn"], turns) & (table["kind"] < EventKind.CALL)
+    return held

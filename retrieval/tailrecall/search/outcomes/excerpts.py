@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from tailrecall.search.query import idf
 from tailrecall.search.repetition import trimmed
 from tailrecall.search.scoring import score
 from tailrecall.search.stopwords import STOPWORDS
+from tailrecall_indexers.core import Event
 from tailrecall_indexers.index import Array, View
 from tailrecall_indexers.ledger import Entry, Ledger
 from tailrecall_indexers.text import Span, sentences, terms
@@ -24,6 +26,7 @@ _DEPTH_CHARS = 300
 _TYPICAL_CHARS = 200
 _SHORT_MESSAGE = 400
 _ECHO_SHARPNESS = 0.5
+_MOST_OF_THE_QUERY = 0.6
 _AN_HOUR = 3600e6
 _EXPLAINING = frozenset(
     terms(
@@ -59,42 +62,57 @@ class Excerpts:
 
 
 def excerpts(view: View, ledger: Ledger, listed: Shortlist, weights: Outcomes) -> Excerpts:
-    table = view.catalog.passages
     matches = score(listed.signals, weights)
-    promise = matches + weights.depth * _depth(table["start"][listed.passages])
-    rows = np.sort(np.argsort(-promise, kind="stable")[:_PASSAGES])
-    entries = ledger.by_seq(np.unique(table["event"][listed.passages[rows]]).tolist())
-    templates, found = view.catalog.templates, []
-    for row, passage in zip(rows.tolist(), listed.passages[rows], strict=True):
-        entry = entries[int(table["event"][passage])]
-        text, whole = entry.event.text, (int(table["start"][passage]), int(table["end"][passage]))
-        if listed.signals["raw"][row]:
-            spans = [matching_lines(text, whole, listed.rarity)]
-        else:
-            spans = [whole] if entry.event.is_note else sentences(text, whole)
-        if entry.event.role == "user":
-            spans = [trimmed(text, span, templates) for span in spans]
-        if entry.event.role != "tool" and not entry.event.tool:
-            spans = [without_last_heading(text, span) for span in spans]
-        if entry.event.role == "assistant" and not entry.event.tool:
-            spans = [without_narration(text, span, listed.rarity) for span in spans]
-        found += [Excerpt(entry, span, row) for span in spans if text[span[0] : span[1]].strip()]
-    of_rows = np.array([each.row for each in found], int)
-    signals = {name: values[of_rows] for name, values in listed.signals.items()} | _wording(found)
-    own = np.array([_share(each.terms, listed.rarity) for each in found])
-    unsaid = {term: rarity * (term in listed.unsaid) for term, rarity in listed.rarity.items()}
-    signals["only_here"] = np.array([_share(e.terms, unsaid) for e in found]) / (
-        own.max(initial=0) or 1
-    )
+    promise = matches + weights.depth * _depth(view.catalog.passages["start"][listed.passages])
+    found = _cut(view, ledger, listed, np.sort(np.argsort(-promise, kind="stable")[:_PASSAGES]))
+    rows = np.array([each.row for each in found], int)
+    signals = {name: values[rows] for name, values in listed.signals.items()} | _wording(found)
+
+    most = max((_share(each.terms, listed.rarity) for each in found), default=0) or 1
+    unsaid = [_share(each.terms & listed.unsaid, listed.rarity) for each in found]
+    signals["only_here"] = np.array(unsaid) / most
+
     rarities, lengths, shared = _term_table(view, found)
-    standing = np.exp(_ECHO_SHARPNESS * (matches[of_rows] - matches.max()))
+    standing = np.exp(_ECHO_SHARPNESS * (matches[rows] - matches.max()))
     is_new = np.array([term not in listed.rarity for term in shared], bool)
     signals["echoed"] = _echoes(found, rarities[:, is_new], standing)
     times = view.catalog.events["time"][[each.entry.seq for each in found]]
-    signals["overtaken"] = (
-        (times[None] > times[:, None] + _AN_HOUR) @ standing / (standing.sum() or 1)
-    )
+    is_later = times[None] > times[:, None] + _AN_HOUR
+    signals["overtaken"] = is_later @ standing / (standing.sum() or 1)
     return Excerpts(found, signals, rarities, lengths)
+
+
+def _cut(view: View, ledger: Ledger, listed: Shortlist, rows: Array) -> list[Excerpt]:
+    columns = (
+        view.catalog.passages[name][listed.passages[rows]] for name in ("event", "start", "end")
+    )
+    seqs, starts, ends = (column.tolist() for column in columns)
+    entries, found = ledger.by_seq(sorted(set(seqs))), []
+    for row, seq, start, end in zip(rows.tolist(), seqs, starts, ends, strict=True):
+        event = entries[seq].event
+        if listed.signals["raw"][row]:
+            spans = [matching_lines(event.text, (start, end), listed.rarity)]
+        elif event.is_note:
+            spans = [(start, end)]
+        else:
+            runs = sentences(event.text, (start, end))
+            spans = [_tidied(event, run, view.catalog.templates, listed.rarity) for run in runs]
+        found += filter(
+            lambda each: each.text, (Excerpt(entries[seq], span, row) for span in spans)
+        )
+    return found
+
+
+def _tidied(event: Event, span: Span, templates: Container[int], rarity: dict[str, float]) -> Span:
+    if event.role == "tool" or event.tool:
+        return span
+    if event.role == "assistant":
+        return without_narration(event.text, without_last_heading(event.text, span), rarity)
+    own = trimmed(event.text, span, templates)
+    # A person's standing instruction looks like a template, and can still be asked about.
+    cut_off = frozenset(terms(event.text[span[0] : own[0]] + " " + event.text[own[1] : span[1]]))
+    is_asked_for = _share(cut_off, rarity) > _MOST_OF_THE_QUERY * sum(rarity.values())
+    return without_last_heading(event.text, span if is_asked_for else own)
 
 
 def _wording(found: list[Excerpt]) -> dict[str, Array]:
