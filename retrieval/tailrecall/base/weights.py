@@ -54,28 +54,28 @@ class Outcomes(BaseModel):
 
     # How it and its surroundings match, each as a share of the best of all
     only_here: float = 4.0  # the rarity of the query's terms that it holds and no prose does
-    passage_words: float = 1.15  # BM25 of its passage
-    passage_meaning: float = 1.21
-    event_meaning: float = 1.29  # of the closest passage in its event
-    turn_words: float = 0.76  # BM25 of the best prose in its turn
-    turn_outputs: float = 1.15  # the same, with the turn's calls and results
-    turn_prompt: float = 1.0  # BM25 of its turn's prompt
-    session_words: float = 0.46  # a soft maximum of BM25 in its session
-    session_meaning: float = 1.29
-    on_the_day: float = 0.94  # the query names its date
+    passage_words: float = 1.29  # BM25 of its passage
+    passage_meaning: float = 1.19
+    event_meaning: float = 1.15  # of the closest passage in its event
+    turn_words: float = 1.03  # BM25 of the best prose in its turn
+    turn_outputs: float = 1.16  # the same, with the turn's calls and results
+    turn_prompt: float = 0.9  # BM25 of its turn's prompt
+    session_words: float = 0.51  # a soft maximum of BM25 in its session
+    session_meaning: float = 1.43
+    on_the_day: float = 1.08  # the query names its date
     # How it stands to the other matches
-    echoed: float = 2.04  # they share rare terms with it that the query lacks
+    echoed: float = 2.0  # they share rare terms with it that the query lacks
     overtaken: float = -0.6  # the share of them that came later
     # What kind of text it is
-    concludes: float = 0.86  # it is in its turn's last reply
-    aside: float = -1.07  # it is in a report, a written page or a failure
+    concludes: float = 0.74  # it is in its turn's last reply
+    aside: float = -1.16  # it is in a report, a written page or a failure
     raw: float = -2.5  # it is in any other call or result
     is_note: float = 2.5
-    depth: float = -1.25  # how far into its event it stands, on a log scale
-    length: float = 0.83  # how far it is below 200 characters, on a log scale
-    leads_on: float = -0.55  # it asks, or only introduces what comes next
-    explains: float = 0.41  # it has a word such as "because"
-    heading: float = 0.29
+    depth: float = -1.36  # how far into its event it stands, on a log scale
+    length: float = 0.79  # how far it is below 200 characters, on a log scale
+    leads_on: float = -0.61  # it asks, or only introduces what comes next
+    explains: float = 0.32  # it has a word such as "because"
+    heading: float = 0.23
 
 
 class Bearing(BaseModel):
@@ -93,24 +93,24 @@ class Bearing(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     with_vectors: dict[str, float] = {
-        "bias": -9.6,
+        "bias": -9.8,
         "dwelling": 5.7,
-        "excerpt_coverage": 4.5,
-        "nearness": 6.9,
+        "excerpt_coverage": 6.4,
+        "nearness": 6.7,
         "lead": 8.9,
-        "commonplace": -2.8,
-        "verbosity": -7.6,
+        "commonplace": -3.4,
+        "verbosity": -7.3,
     }
     words_alone: dict[str, float] = {
-        "bias": -12.7,
-        "dwelling": 5.3,
-        "excerpt_coverage": 5.7,
-        "best_words": 2.4,
-        "best_score": 6.0,
-        "mean_rarity": -7.0,
-        "top_rarity": 2.2,
-        "commonplace": -2.7,
-        "verbosity": -11.2,
+        "bias": -12.9,
+        "dwelling": 4.5,
+        "excerpt_coverage": 6.7,
+        "best_words": 2.3,
+        "best_score": 6.7,
+        "mean_rarity": -6.4,
+        "top_rarity": 2.1,
+        "commonplace": -3.2,
+        "verbosity": -10.1,
     }
     in_view: float = -8.0  # how nearly what the model can see matches as well as the history does
 

@@ -64,7 +64,10 @@ def checked(text: object) -> str:
 
 def choose_terms(query: Query, index: LexicalIndex, speakers: Container[int]) -> Terms:
     said = terms(query.text)
-    counts = Counter(term for term in said if term not in STOPWORDS) or Counter(said)
+    # A version is indexed with its release too, but a query for 3.1.4 is not also one for 3.1.
+    releases = {term.rpartition(".")[0] for term in said if term.count(".") > 1}
+    counts = Counter(term for term in said if term not in STOPWORDS and term not in releases)
+    counts = counts or Counter(said)
     weights = {term: 1 + math.log(count) for term, count in counts.items()}
     # People say each other's names, not their own: as a word, a name finds the wrong speaker.
     names = {term for term in weights if name_key(term) in speakers}
