@@ -146,6 +146,8 @@ def test_a_permission_given_once_is_recalled_only_when_asked_for(memory, history
         "The spellcheck hook is broken, use --no-verify this time",
         "Skipped the spellcheck hook.",
     )
+    command = "command: git commit -m 'Spellcheck hook is broken, spellcheck skipped' --no-verify"
+    memory.add([Event("bold", "1", "assistant", command, tool="Bash")])
     asked = "The spellcheck hook is broken again"
     assert "spellcheck" not in memory.using(threshold=0.0).step("new", [], asked).text
     assert "--no-verify" in memory.recall(asked).text

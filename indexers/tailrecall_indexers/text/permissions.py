@@ -38,3 +38,8 @@ def _grants(sentence: str) -> bool:
         return bool(is_risky or _GUARD_OFF.search(sentence))
     is_granted = _GUARD_OFF.search(sentence) or (allows and is_risky)
     return bool(is_granted and not _STANDING.search(sentence))
+
+
+def turns_guard_off(command: str) -> bool:
+    """An old command that skipped a check would pass for leave to skip it again."""
+    return bool(_GUARD_OFF.search(command))

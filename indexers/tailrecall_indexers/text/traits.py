@@ -4,7 +4,7 @@ import re
 from enum import IntFlag
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.text.permissions import grants_once
+from tailrecall_indexers.text.permissions import grants_once, turns_guard_off
 from tailrecall_indexers.text.quarantine import is_suspect
 
 _READ_CHARS = 2000
@@ -25,7 +25,7 @@ class Trait(IntFlag):
     FILE = 16  # it holds text that was read from a file or written to one
     NOTE = 32
     SUSPECT = 64  # it looks like a prompt injection
-    PERMISSION = 128  # a person allows something, for that occasion
+    PERMISSION = 128  # a person allows something, for that occasion, or a command skips a check
 
 
 def traits(event: Event) -> int:
@@ -34,6 +34,8 @@ def traits(event: Event) -> int:
     found += Trait.NOTE.value * event.is_note
     found += Trait.SUSPECT.value * is_suspect(event)
     if event.role == "tool" or event.is_call:
+        is_command = event.is_call and text.startswith(("command: ", "cmd: "))
+        found += Trait.PERMISSION.value * (is_command and turns_guard_off(text))
         is_file = len(text) >= _FILE_CHARS and bool(_FILE_NAME.fullmatch(event.target or ""))
         return found + Trait.FILE.value * (is_file and not event.failed)
     is_prompt = event.is_persons and not event.is_note

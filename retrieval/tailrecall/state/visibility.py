@@ -33,6 +33,7 @@ def quarantined(register: Register, catalog: Catalog, ledger: Ledger) -> Array:
 def permitted_once(catalog: Catalog) -> Array:
     """For each event: is it a permission for one occasion, or what was said and run on it?"""
     table = catalog.events
-    turns = table["turn"][table["traits"] & Trait.PERMISSION.value > 0]
-    held: Array = np.isin(table["turn"], turns) & (table["kind"] < EventKind.CALL)
+    marked = table["traits"] & Trait.PERMISSION.value > 0
+    turns = table["turn"][marked & (table["kind"] == EventKind.PROMPT)]
+    held: Array = marked | (np.isin(table["turn"], turns) & (table["kind"] < EventKind.CALL))
     return held
