@@ -27,7 +27,9 @@ from tailrecall_indexers.index import Array, Follower, VectorStore, View, passag
 
 MAX_HITS = 1000
 _TOKENS_PER_CANDIDATE = 25
-_STEP_FLOOR, _OUTCOME_FLOOR, _OUTCOME_STEP_FLOOR = 5.0, 5.0, 4.0
+_STEP_FLOOR = _OUTCOME_FLOOR = 5.0
+_PLAIN = 0.6  # how commonplace a prompt can be at no cost
+_VAGUE_SHARE = 0.6  # how much of its floor the vaguest prompt loses
 # Shares of the threshold, below which a recall says that it is weak, and is also kept short.
 _DOUBTFUL, _HOPELESS = 0.6, 0.2
 _HOPELESS_TOKENS = 350
@@ -54,9 +56,12 @@ class Findings:
         """How far below the best score an excerpt is still worth its tokens."""
         if not (self.are_outcomes and self.found):
             return _STEP_FLOOR if unasked else packer.FLOOR
-        # A long prompt resembles much, and has said most of what its task needs.
-        verbosity = self.found[0].signals.get("verbosity", 0.0)
-        return _OUTCOME_STEP_FLOOR * (1 - verbosity / 2) if unasked else _OUTCOME_FLOOR
+        if not unasked:
+            return _OUTCOME_FLOOR
+        # A long prompt, or a few common words, resemble much that has nothing to do with them.
+        signs = self.found[0].signals
+        vagueness = max(signs.get("verbosity", 0.0) ** 2, signs.get("commonplace", 0.0) - _PLAIN)
+        return _OUTCOME_FLOOR * (1 - _VAGUE_SHARE * min(vagueness, 1.0))
 
 
 @dataclass(frozen=True)
