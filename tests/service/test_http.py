@@ -86,7 +86,7 @@ def test_there_is_one_service_and_it_leaves_when_idle(store, cli):
 
 def test_it_gives_way_to_a_newer_version(store, cli):
     script = (
-        "import tailrecall; tailrecall.__version__ = '0.0.1'\n"
+        "from tailrecall.base import version; version.VERSION = '0.0.1'\n"
         "from tailrecall.cli.main import run; run(['serve'])"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as old:
