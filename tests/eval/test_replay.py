@@ -110,7 +110,7 @@ def test_replay_plays_as_a_hook_does_and_counts_what_needed_nothing(cli, tmp_pat
     turns = {
         "a": ("Where are refunds worked out?", "Refunds are worked out in refund_order.", None),
         "b": ("Where again are refunds worked out?", "command: grep refund_order", "Bash"),
-        "c": ("Are refunds worked out nightly?", "No.", None),
+        "c": ("Are refunds worked out?", "No.", None),
     }
     for day, (name, (prompt, reply, tool)) in enumerate(turns.items(), 1):
         time = f"2026-01-0{day}"

@@ -75,6 +75,7 @@ def test_a_session_starts_with_the_state_card(memory, service):
 def test_a_large_budget_stays_within_the_hosts_cap(memory, service, store):
     (store / "settings.toml").write_text('model = ""\nbudget = 9000')
     memory.add([said(f"{ASK} {n} " + "internationalisation " * 25) for n in range(80)])
+    service.call("recall", {"workspace": memory.workspace, "query": "port"})  # a hook cannot wait
     assert 5000 < len(hook(prompt=ASK).encode()) <= 10_000
 
 

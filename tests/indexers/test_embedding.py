@@ -8,7 +8,8 @@ import pytest
 from helpers import HISTORY, said
 from tailrecall import Memory, TailrecallError
 from tailrecall.base.settings import Settings
-from tailrecall_indexers.models import load_embedder, onnx_models, prepared
+from tailrecall_indexers.models import onnx_models, prepared
+from tailrecall_indexers.models.interface import load_embedder
 
 WITH_OWN_ONNX = "Xenova/all-MiniLM-L6-v2"
 TEXTS = ["Where do we deploy?", "退款由财务审批。", "for item in cart: total += item.price\n" * 9]

@@ -70,7 +70,8 @@ def _dotted_numbers(text: str) -> Iterator[str]:
     for match in _DOTTED.finditer(text):
         if first := _LEADING_NUMBER.search(text, max(match.start() - 8, 0), match.start()):
             parts = (first[0] + match[0]).split(".")
-            yield from (".".join(parts[:count]) for count in range(2, len(parts) + 1))
+            is_prefixed = text[first.start() - 1 : first.start()].isalpha()  # `v3` hides its 3
+            yield from (".".join(parts[:n]) for n in range(2 - is_prefixed, len(parts) + 1))
 
 
 def stem(word: str) -> str:
