@@ -87,7 +87,7 @@ def _cut(view: View, ledger: Ledger, listed: Shortlist, rows: Array) -> list[Exc
         view.catalog.passages[name][listed.passages[rows]] for name in ("event", "start", "end")
     )
     seqs, starts, ends = (column.tolist() for column in columns)
-    entries, found = ledger.by_seq(sorted(set(seqs))), []
+    entries, found = ledger.by_seq(sorted(set(seqs))), list[Excerpt]()
     for row, seq, start, end in zip(rows.tolist(), seqs, starts, ends, strict=True):
         event = entries[seq].event
         if listed.signals["raw"][row]:
