@@ -53,6 +53,8 @@ def _recorded(parser: ArgumentParser) -> None:
     text = "play a host that keeps only N operations in view, and steps after each batch"
     parser.add_argument("--in-view", metavar="N", type=_positive, help=text)
     parser.add_argument("--limit", metavar="N", type=_positive, help="play only N of the sessions")
+    text = "take all logs for one project's, whatever folders they record"
+    parser.add_argument("--as-workspace", metavar="NAME", help=text)
     parser.add_argument("--cooling", action="store_true", help="measure cooling instead of recall")
     text = "the batch sizes that --cooling tries (default: 2,5,10)"
     parser.add_argument("--batches", metavar="N,N…", type=_numbers, default="2,5,10", help=text)
@@ -69,6 +71,8 @@ def _eval_arguments(parser: ArgumentParser) -> None:
 
 def _replay_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="session logs")
+    text = "measure only fixes, tool hooks, likely files, days and proposals"
+    parser.add_argument("--work", action="store_true", help=text)
     for add in (_recorded, _comparing, _common):
         add(parser)
 

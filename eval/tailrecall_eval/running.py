@@ -10,6 +10,7 @@ from tailrecall_eval import silence, suites, systems, trec, trials, tuning
 from tailrecall_eval.evaluation import Evaluation
 from tailrecall_eval.replay import cooling, recordings
 from tailrecall_eval.replay.summary import replay, replay_prompts
+from tailrecall_eval.replay.work import replay_work
 from tailrecall_eval.reporting import regression
 from tailrecall_eval.reporting.tables import headline, tables
 from tailrecall_eval.statistics import Json
@@ -39,11 +40,21 @@ def run_replay(args: Namespace) -> int:
             raise InputError("--baseline does not apply to --cooling")
         groups = cooling.compare(found, settings, args.batches)
         return _finish(args, {"kind": "cooling", "groups": groups, "skipped": skipped}, None)
+    if args.work:
+        if args.baseline:
+            raise InputError("--baseline does not apply to --work")
+        result = {
+            "kind": "work",
+            "sessions": len(found),
+            "work": replay_work(everything, found, settings),
+        }
+        return _finish(args, result | {"skipped": skipped}, None)
     compared = _systems(args, settings)
     if args.in_view:
         result = replay(found, settings, compared, args.budgets, args.in_view)
     else:
         result = replay_prompts(everything, found, settings, compared, args.budgets)
+        result["work"] = replay_work(everything, found, settings)
     if not result["held"]:
         warn("no session went on to need anything that was out of its view")
     return _finish(args, result | {"skipped": skipped}, stored)
@@ -118,7 +129,7 @@ def _unrelated(args: Namespace) -> Sequence[str]:
 def _recordings(
     args: Namespace, paths: list[Path], settings: Json
 ) -> tuple[list[recordings.Recording], list[str]]:
-    found, skipped = recordings.read(paths, settings)
+    found, skipped = recordings.read(paths, settings, args.as_workspace)
     return recordings.shuffled(found)[: args.limit], skipped
 
 

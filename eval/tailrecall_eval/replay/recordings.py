@@ -19,6 +19,9 @@ class Recording:
     workspace: str
     session: str
     events: list[Event]
+    folder: str | None = None
+    branch: str | None = None
+    subagent_of: str | None = None
 
     def batches(self) -> Iterator[range]:
         """A batch ends where the model is asked: after a prompt, or after a run of results."""
@@ -38,14 +41,23 @@ class Recording:
         return calls[-operations] if len(calls) > operations else 0
 
 
-def read(paths: Sequence[Path], settings: Mapping[str, Any]) -> tuple[list[Recording], list[str]]:
+def read(
+    paths: Sequence[Path], settings: Mapping[str, Any], workspace: str | None = None
+) -> tuple[list[Recording], list[str]]:
     """The sessions, and what could not be read. One bad file does not stop the others."""
-    with scratch_memory(settings) as memory:
+    with scratch_memory(settings, workspace) as memory:
         report = memory.ingest(paths)
         problems = [f"{path}: {reason}" for path, reason in report.errors.items()]
         problems += [f"{each.path}:{each.line}: {each.reason}" for each in report.skipped]
         found = [
-            Recording(name, each.session, [event for _, event in space.events(each.session)])
+            Recording(
+                name,
+                each.session,
+                [event for _, event in space.events(each.session)],
+                each.folder,
+                each.branch,
+                each.parent if each.relation == "subagent" else None,
+            )
             for name, space in ((name, memory.using(name)) for name in report.workspaces)
             for each in reversed(space.sessions())
         ]

@@ -8,6 +8,7 @@ from tailrecall_eval.statistics import Json
 _SIGNIFICANCE = 0.05
 _SHOWN_GAPS = 10
 _FEW_CASES = 30
+_PROPOSAL_CHARS = 160
 _STAR = "± is the 95% interval; * differs from the default (paired t-test, p < 0.05)."
 
 
@@ -33,6 +34,8 @@ def headline(result: Json) -> str:
             return f"Replay of {result['sessions']:,} sessions, at {result['batches']:,} prompts"
         played = f"{result['sessions']:,} sessions in {result['batches']:,} batches"
         return f"Replay of {played}, with {result['in_view']} operations in view"
+    if result["kind"] == "work":
+        return f"Replay of {result['sessions']:,} sessions, at every call"
     if result["kind"] == "cooling":
         if "recommended" not in result:
             return "Cooling, replayed"
@@ -48,8 +51,8 @@ def headline(result: Json) -> str:
 
 def tables(result: Json) -> list[Table]:
     makers = {"eval": _of_eval, "replay": _of_replay, "tune": _of_tune, "cooling": _of_cooling}
-    made = makers[result["kind"]](result)
-    return [table for table in (*made, _gaps(result)) if table.rows]
+    made = makers[result["kind"]](result) if result["kind"] != "work" else ()
+    return [table for table in (*made, *_of_work(result.get("work")), _gaps(result)) if table.rows]
 
 
 def _of_eval(result: Json) -> Iterator[Table]:
@@ -105,6 +108,13 @@ def _of_replay(result: Json) -> Iterator[Table]:
     ]
     yield Table("Injected", [], rows)
     yield _latency("Latency of a batch (ms)", result["latency"])
+
+
+def _of_work(work: Json | None) -> Iterator[Table]:
+    if work:
+        yield _shares("What was learned from the work", "cases", work["shares"])
+        rows = [[text[:_PROPOSAL_CHARS]] for text in work["proposals"]]
+        yield Table(f"Proposed notes: {len(rows)}", [], rows, "Judge these by reading them.")
 
 
 def _of_tune(result: Json) -> Iterator[Table]:

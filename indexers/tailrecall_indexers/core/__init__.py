@@ -11,6 +11,7 @@ from tailrecall_indexers.core.errors import (
 )
 from tailrecall_indexers.core.events import (
     MAX_EVENT_CHARS,
+    MAX_NAME_CHARS,
     NOTE_SESSION,
     ROLES,
     Event,
@@ -23,7 +24,7 @@ from tailrecall_indexers.core.events import (
 from tailrecall_indexers.core.files import replace_text, replacing
 from tailrecall_indexers.core.hashing import content_hash, handle, hash64
 from tailrecall_indexers.core.places import Places, is_excluded
-from tailrecall_indexers.core.repositories import workspace_of
+from tailrecall_indexers.core.repositories import branch_of, workspace_of
 from tailrecall_indexers.core.times import (
     from_local,
     from_micros,
@@ -38,6 +39,7 @@ from tailrecall_indexers.core.times import (
 
 __all__ = [
     "MAX_EVENT_CHARS",
+    "MAX_NAME_CHARS",
     "NOTE_SESSION",
     "ROLES",
     "ConflictError",
@@ -50,6 +52,7 @@ __all__ = [
     "Role",
     "StoreError",
     "TailrecallError",
+    "branch_of",
     "check_name",
     "content_hash",
     "event_from_json",

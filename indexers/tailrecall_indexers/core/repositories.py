@@ -62,6 +62,14 @@ def first_commit(repository: Path) -> str | None:
     return None
 
 
+def branch_of(folder: str | Path) -> str | None:
+    """The branch that is checked out there, if any is."""
+    with suppress(OSError, ValueError):
+        if Path(folder).is_absolute() and (checkout := checkout_of(Path(folder))):
+            return _text(_git_folder(checkout) / "HEAD").partition("refs/heads/")[2] or None
+    return None
+
+
 def had_worktree(repository: Path, folder: Path, branch: str | None) -> bool:
     """Whether a folder that is gone was this repository's worktree.
 

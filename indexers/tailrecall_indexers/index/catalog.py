@@ -16,6 +16,7 @@ from tailrecall_indexers.core.times import to_micros
 from tailrecall_indexers.index.records import Array, Column, RecordFile
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text.analysis import terms
+from tailrecall_indexers.text.failures import failure_of
 from tailrecall_indexers.text.highlighting import highlights
 from tailrecall_indexers.text.kinds import is_prose, kind_of
 from tailrecall_indexers.text.passages import Span
@@ -28,6 +29,7 @@ _TEMPLATE_SHARE = 0.05
 _EDGES = [f"edge{n}" for n in range(2 * EDGE_LINES)]
 _EVENT = [
     *((name, "<i8") for name in ("session", "turn", "time", "content", "tool", "speaker")),
+    ("failure", "<i8"),
     *(("chars", "<i4"), ("role", "u1"), ("traits", "u1"), ("kind", "u1")),
     *((name, "<i4") for name in _EDGES),
 ]
@@ -173,6 +175,7 @@ def event_row(entry: Entry) -> tuple[int, ...]:
             content_key(entry),
         ),
         *(name_key(event.tool and event.tool.casefold()), speaker_key(event.speaker)),
+        failure.key if (failure := failure_of(event)) else 0,
         *(len(event.text), ROLES.index(event.role), traits(event), kind_of(event)),
         *edge_keys(event.text if event.is_persons else ""),
     )

@@ -20,7 +20,7 @@ from tailrecall_indexers.models.prepared import Prepared
 
 T = TypeVar("T")
 
-LAYOUT = 3  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+LAYOUT = 4  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
 
 log = logging.getLogger("tailrecall")
 

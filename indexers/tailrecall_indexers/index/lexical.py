@@ -12,7 +12,7 @@ from tantivy import Occur, Query
 from tailrecall_indexers.index.records import Array, DamagedIndexError
 
 # Parts of the index that can be searched alone.
-Shelf = Literal["prose", "prompts"]
+Shelf = Literal["prose", "prompts", "cautions"]
 
 _WRITER_BYTES = 30_000_000
 
@@ -107,7 +107,7 @@ class LexicalIndex:
             return [each.count for each in found]  # type: ignore[attr-defined]
 
     def holding_all(self, shelf: Shelf, terms: Iterable[str], limit: int) -> Array:
-        """Passages that hold every one of the terms, the shortest first."""
+        """Passages that hold every one of the terms, the shortest first. With no terms, none."""
         every = Query.boolean_query([(Occur.Must, _term(term)) for term in set(terms)])
         return self._run(_on(shelf, every), limit)[0]
 

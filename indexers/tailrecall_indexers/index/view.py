@@ -10,6 +10,7 @@ from tailrecall_indexers.index.vectors import VectorIndex
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.models.prepared import Prepared
 from tailrecall_indexers.text.analysis import spaced_terms
+from tailrecall_indexers.text.file_warnings import cautions
 from tailrecall_indexers.text.kinds import EventKind, is_prose, kind_of
 from tailrecall_indexers.text.languages import language_terms
 from tailrecall_indexers.text.passages import cut
@@ -70,6 +71,8 @@ class View:
                     text = event.text[start:end]
                     more = context or " ".join(language_terms(text))
                     shelves = _shelves(kind, number - first, len(spans))
+                    if kind <= EventKind.REPLY and any(cautions(event.text, start, end)):
+                        shelves.append("cautions")
                     writer.add(number, f"{spaced_terms(text)} {more}", shelves)
                 events.append(event_row(entry))
                 passages += passage_rows(entry, spans)

@@ -4,6 +4,7 @@ from tailrecall_indexers.ledger import changes
 from tailrecall_indexers.ledger.cursors import Skipped, all_skipped, move_cursors, scrub_cursors
 from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.reading import (
+    FileChange,
     Ledger,
     SessionExtent,
     current_name,
@@ -19,6 +20,7 @@ __all__ = [
     "Database",
     "Draft",
     "Entry",
+    "FileChange",
     "Grant",
     "Heads",
     "Ledger",

@@ -135,6 +135,12 @@ class Forked(_Known):
     ordinal: int = 0  # where the host numbers records: that of the fork's first
 
 
+class StoredSection(BaseModel):
+    heading: str  # fixed words and numbers
+    quotes: list[tuple[str, list[tuple[int, int]]]]  # refs and spans
+    listed: bool = False  # the quotes stand in one line, with no labels
+
+
 class Stepped(_Known):
     """Holds refs and spans, not text: enough to give the same pack again, and nothing to purge."""
 
@@ -149,6 +155,8 @@ class Stepped(_Known):
     briefed: bool  # whether the budget allowed a state card
     after: str  # the session's last event
     revised: dict[str, str] = {}  # the excerpts that were marked as outdated, and by what
+    sections: list[StoredSection] = []  # what it says of the work itself, such as a fix
+    stale: dict[str, list[tuple[int, int, str]]] = {}  # where each names a changed or deleted file
 
 
 class PackSeen(_Known):
@@ -181,6 +189,7 @@ class StoredReceipt(BaseModel):
     ref: str
     text: str
     released: int  # tokens
+    covers: list[str] = []  # for a digest, the events that its words may repeat
 
 
 class Cooled(_Known):

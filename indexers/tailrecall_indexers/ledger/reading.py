@@ -55,6 +55,22 @@ class SessionExtent(NamedTuple):
     last: datetime
 
 
+class FileChange(NamedTuple):
+    """A call that may have changed or removed files, or the result of any call that failed."""
+
+    seq: int
+    session: str
+    id: str
+    role: str
+    tool: str | None
+    target: str | None
+    result_of: str | None
+    failed: bool
+    exit_code: int | None
+    files: list[list[str]] | None  # those read, and those changed
+    deletes: bool  # it is a patch that deletes a file
+
+
 class Ledger:
     def __init__(self, database: Database, workspace: str) -> None:
         self.database = database
@@ -142,6 +158,18 @@ class Ledger:
         query = FACTS.where(sessions.c.workspace == _ID)
         rows = self._rows(query.where(sessions.c.parent.is_not(None)) if with_parent else query)
         return {row.session: SessionFacts(*row) for row in rows}
+
+    def file_changes(self, start: int, stop: int) -> list[FileChange]:
+        """What the events of that range say of changes to files, without their long texts."""
+        removes = events.c.target.like("%rm %") | events.c.target.like("%git mv %")
+        wanted = events.c.files.is_not(None) | (events.c.tool.is_not(None) & removes)
+        deletes = events.c.files.is_not(None) & events.c.text.contains("*** Delete File: ")
+        query = (
+            sql.select(*(events.c[name] for name in FileChange._fields[:-1]), deletes)
+            .where(events.c.workspace == _ID, events.c.seq >= start, events.c.seq < stop)
+            .where(wanted | events.c.failed | (events.c.exit_code != 0))
+        )
+        return [FileChange(*row) for row in self._rows(query.order_by(events.c.seq))]
 
     def openings(self, chars: int) -> dict[str, tuple[int, str]]:
         """For each session, the sequence number of its first prompt and how that begins."""

@@ -5,12 +5,13 @@ from tailrecall_indexers.logs.chat import Chat
 from tailrecall_indexers.logs.discovery import logs_under
 from tailrecall_indexers.logs.log import read_record
 from tailrecall_indexers.logs.parsing import Position, records
-from tailrecall_indexers.logs.reader import ReaderState, text_of
+from tailrecall_indexers.logs.reader import ReaderState, describe_call, text_of
 
 __all__ = [
     "Chat",
     "Position",
     "ReaderState",
+    "describe_call",
     "logs_under",
     "own_words",
     "read_record",

@@ -15,7 +15,7 @@ _ESCAPED_REST = r'\\{1,4}n(?:[^"\\\n]|\\[^\n])*'
 _PACK = re.compile(
     rf"{_OPEN}(?:\s|\\{{1,4}}[nr])*{re.escape(PREAMBLE)}"
     rf"(?:(?s:(?!{_OPEN}).)*?{_CLOSE}|{_ESCAPED_REST}"
-    r"|(?:\r?\n(?:[\[>].*|- note.*|[A-Z][\w ,]+:\r?$))+)",
+    r"|(?:\r?\n(?:[\[>].*|- note.*|\(\w+ since: .*|[A-Z][\w ,]+:\r?$))+)",
     re.MULTILINE,
 )
 _LABEL = re.compile(

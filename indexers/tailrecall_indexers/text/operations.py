@@ -11,6 +11,9 @@ _ENDS_CHARS = 300
 _PATH_ARGUMENT = re.compile(r"^(?:file_?path|notebook_path|absolute_path|path): (.+)$", re.M | re.I)
 _CHANGING_TOOL = re.compile(r"edit|write|replace|create_?file|patch", re.IGNORECASE)
 _READING_TOOL = re.compile(r"read|view|open_?file", re.IGNORECASE)
+_FILE_TOOL = re.compile(
+    rf"{_CHANGING_TOOL.pattern}|^(?:read|view|open)_?(?:file)?$|^(?:grep|glob)$", re.IGNORECASE
+)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _PRINTING_COMMAND = re.compile(r"(?:cat|head|tail|nl|sed -n) [^\n<>$*`]+")
 _FILE_NAME = re.compile(r"[\w~./@+][\w~./@+ -]*\.[A-Za-z]\w*")
@@ -24,6 +27,10 @@ class Files(NamedTuple):
 
     read: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
+
+
+def is_file_tool(tool: str | None) -> bool:
+    return bool(_FILE_TOOL.search(tool or ""))
 
 
 def files_of(call: Event) -> Files:

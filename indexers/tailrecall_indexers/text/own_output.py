@@ -6,6 +6,7 @@ from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.frame import without_packs
 
 _QUOTING = "search|recall|read|grep|ls|notes|remember|history|expand|inbox|forget|audit"
+_QUOTING += "|sessions|digest|edits|fixes"
 _OWN_COMMAND = re.compile(
     r"(?:\w+=\S* |(?:uvx?|pipx|poetry|run|env|time|timeout \S+|\S*python\S*|-P|-m) )*"
     rf"\S*\btailrecall(?:\.exe)?(?: --store[ =].+?)? (?:{_QUOTING})\b"

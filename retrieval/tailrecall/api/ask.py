@@ -1,22 +1,24 @@
 """Questions, and the originals behind the answers."""
 
 import re
-from typing import Unpack
+from typing import Literal, Unpack
 
 from pydantic import Field
 
-from tailrecall.api.operation import HostSession, Json, Offset, Operation, Slash, Tool
+from tailrecall.api.operation import HostSession, Json, Offset, Operation, Since, Slash, Tool, Until
 from tailrecall.api.shapes import hit_json, pack_json
 from tailrecall.base.checks import tidy_ref
 from tailrecall.base.tokens import count_tokens
 from tailrecall.memory import Memory
 from tailrecall.search.query import abridged
-from tailrecall.search.rendering import label_of, quoted
+from tailrecall.search.rendering import GAP, brief, label_of, quoted
 from tailrecall.search.scope import Filters
 from tailrecall.search.stopwords import STOPWORDS
-from tailrecall_indexers.core import InputError, event_to_json
-from tailrecall_indexers.text import framed, terms
+from tailrecall_indexers.core import Event, InputError, event_to_json
+from tailrecall_indexers.text import framed, is_suspect, terms
 
+_NEIGHBOUR_CHARS = 400
+_SIDE_BYTES = 1400
 _SPACED_WORD = re.compile(r"[0-9A-Za-z_À-ӿ]+")
 
 
@@ -64,17 +66,25 @@ def read(memory: Memory, ref: str) -> Json:
 
 class Recall(Tool):
     """Search earlier sessions of this project, and its notes, by words and by meaning. Use it for
-    past decisions, errors, commands and preferences. Returns quoted excerpts; each label ends in a
-    ref that the read tool opens.
+    past decisions, errors, commands and preferences, and for what was done on a day or in the last
+    session. Returns quoted excerpts; each label ends in a ref that the read tool opens.
     """
 
     query: str = Field(description="A question, or the words to look for.")
     budget: int | None = Field(None, ge=0, description="The most tokens to return, up to 4000.")
+    since: Since = None
+    until: Until = None
+    as_of: str | None = Field(None, description="Answer as things stood at this time.")
+    session: str | None = Field(None, description="Only this session. Its id's opening will do.")
+    role: Literal["user", "assistant", "tool"] | None = None
+    tool: str | None = Field(None, description="Only this tool's calls and results.")
 
     def run(self, memory: Memory) -> str:
-        pack = memory.recall(
-            self.query, min(self.budget or memory.settings.budget, self.MOST_TOKENS)
-        )
+        filters = self.model_dump(exclude={"query", "budget"})
+        if self.session:  # an agent's `Memory` knows no session that is isolated from it
+            filters["session"] = memory.session(self.session).session
+        budget = min(self.budget or memory.settings.budget, self.MOST_TOKENS)
+        pack = memory.recall(self.query, budget, **filters)
         notices = [f"The source {name} was left out." for name in pack.left_out]
         why = "Nothing fits that budget." if pack.dropped else "Nothing in the archive matches."
         return "\n".join([pack.text or why, *notices])
@@ -87,9 +97,12 @@ class Read(Tool):
 
     ref: str
     offset: Offset = 0
+    around: int = Field(0, ge=0, le=10, description="Also show so many events before and after.")
 
     def run(self, memory: Memory) -> str:
         event, ref, size = memory.read(self.ref), tidy_ref(self.ref), self.PAGE_CHARS
+        before, after = map(_openings, memory.around(ref, self.around)) if self.around else ("", "")
+        whose = "" if event.is_note else f"Session {brief(event.session, 120)}:\n"
         if self.offset > len(event.text):
             raise InputError(f"offset: the original has only {len(event.text)} characters")
         while True:
@@ -98,9 +111,20 @@ class Read(Tool):
                 end = event.text.rfind("\n", self.offset + size // 2, end) + 1 or end
             body = label_of(event, ref) + quoted(event.text[self.offset : end], blank_lines=True)
             more = f"More: offset {end} of {len(event.text)}.\n" if end < len(event.text) else ""
-            if count_tokens(page := framed(body + more)) <= self.MOST_TOKENS:
+            page = framed(whose + before + body + more + after)
+            if count_tokens(page) <= self.MOST_TOKENS or size < _NEIGHBOUR_CHARS:
                 return page
             size = size * 2 // 3
+
+
+def _openings(neighbours: list[tuple[str, Event]]) -> str:
+    chars = min(_NEIGHBOUR_CHARS, _SIDE_BYTES // max(len(neighbours), 1))
+    cut = (
+        (ref, event, event.text.encode()[:chars].decode(errors="ignore"))
+        for ref, event in neighbours
+        if not is_suspect(event)  # nobody asked for it by its ref
+    )
+    return "".join(label_of(e, ref) + quoted(t + GAP * (t != e.text)) for ref, e, t in cut)
 
 
 def _slash_recall(memory: Memory, session: HostSession, query: str) -> str:

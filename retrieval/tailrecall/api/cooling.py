@@ -5,7 +5,7 @@ from dataclasses import asdict
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
 from tailrecall.cooling.receipts import Receipts
 from tailrecall.memory import Memory
-from tailrecall_indexers.core import event_to_json
+from tailrecall_indexers.core import InputError, event_to_json
 
 _NEXT_REQUEST = "It takes effect with the next request."
 
@@ -18,10 +18,11 @@ def cool(
     window: int | None = None,
     used: int | None = None,
     keep: list[str] | None = None,
+    digest: bool = False,
 ) -> Json:
     """Plan and commit one batch of receipts, for the host to show in place of its events."""
     batch = memory.cool(
-        session, dry_run=dry_run, now=now, window=window, used=used, keep=keep or ()
+        session, dry_run=dry_run, now=now, window=window, used=used, keep=keep or (), digest=digest
     )
     kept = [asdict(each) for each in batch.kept]
     return vars(batch) | {"receipts": [asdict(each) for each in batch], "kept": kept}
@@ -56,7 +57,7 @@ def receipts(memory: Memory, session: str) -> Json:
 def cool_batch(
     memory: Memory, session: HostSession, *, now: bool = False, dry_run: bool = False
 ) -> Receipts:
-    context = {"window": session.window, "used": session.used}
+    context: Json = {"window": session.window, "used": session.used}
     return memory.cool(session.name, now=now, dry_run=dry_run, keep=session.keep, **context)
 
 
@@ -76,6 +77,16 @@ def _slash_now(memory: Memory, session: HostSession, rest: str) -> str:
 
 def _slash_dry_run(memory: Memory, session: HostSession, rest: str) -> str:
     return _described(cool_batch(memory, session, now=True, dry_run=True), "Would cool", "")
+
+
+def _slash_condense(memory: Memory, session: HostSession, rest: str) -> str:
+    """What a model wrote is read by a person before it goes into the request."""
+    if rest not in ("", "yes"):
+        raise InputError("condense shows a preview, and `condense yes` applies it")
+    batch = memory.cool(session.name, dry_run=not rest, keep=session.keep, digest=True)
+    if rest or not batch:
+        return _described(batch, "Condensed", _NEXT_REQUEST)
+    return f"{batch[0].text}\n{_described(batch, 'Would condense', 'To apply: condense yes')}"
 
 
 def _described(batch: Receipts, verb: str, ending: str) -> str:
@@ -108,7 +119,13 @@ def _slash_cost(memory: Memory, session: HostSession, rest: str) -> str:
 OPERATIONS = [
     Operation(cooling, writes=True, slash=(Slash("on", _slash_on), Slash("off", _slash_off))),
     Operation(
-        cool, writes=True, slash=(Slash("now", _slash_now), Slash("dry-run", _slash_dry_run))
+        cool,
+        writes=True,
+        slash=(
+            Slash("now", _slash_now),
+            Slash("dry-run", _slash_dry_run),
+            Slash("condense [yes]", _slash_condense),
+        ),
     ),
     Operation(restore, writes=True, slash=(Slash("restore [REF]", _slash_restore),)),
     Operation(receipts, slash=(Slash("status", _slash_status), Slash("cost", _slash_cost))),

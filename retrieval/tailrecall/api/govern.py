@@ -7,7 +7,7 @@ from tailrecall.api.shapes import MAX_PAGE
 from tailrecall.base.checks import check_number
 from tailrecall.memory import Memory
 
-_INTERNAL = ("passages", "items", "restates")
+_INTERNAL = ("passages", "items", "restates", "sections", "stale")
 
 
 def forget(

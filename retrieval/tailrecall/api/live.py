@@ -18,10 +18,29 @@ def step(
     prompt: str | None = None,
     budget: int | None = None,
     batch: str | None = None,
+    card: bool = False,
+    search: bool = True,
 ) -> Json:
     """Record a batch, then recall unasked. `text` is empty unless something is relevant."""
     given = _parsed([{"session": session} | event for event in events or []])
-    return pack_json(memory, memory.step(session, given, prompt, budget=budget, batch=batch))
+    pack = memory.step(session, given, prompt, budget=budget, batch=batch, card=card, search=search)
+    return pack_json(memory, pack)
+
+
+def remind(
+    memory: Memory, session: str, call: Json, result: Json | None = None, budget: int | None = None
+) -> Json:
+    """A known fix, a rule or a word about a file, for one call. Nothing is archived or searched."""
+    given = _parsed([{"session": session} | event for event in (call, result) if event is not None])
+    return pack_json(memory, memory.remind(session, *given, budget=budget))
+
+
+def describe(
+    memory: Memory, session: str, branch: str | None = None, subagent_of: str | None = None
+) -> Json:
+    """Say which branch a session is on, and which session it works for."""
+    memory.describe(session, branch=branch, subagent_of=subagent_of)
+    return {}
 
 
 def compacted(memory: Memory, session: str, keep_from: str | None = None) -> Json:
@@ -49,6 +68,8 @@ def _parsed(records: list[Json]) -> list[Event]:
 OPERATIONS = [
     Operation(add, writes=True),
     Operation(step, writes=True, asks_sources=True),
+    Operation(remind, writes=True),
+    Operation(describe, writes=True),
     Operation(compacted, writes=True),
     Operation(forked, writes=True),
 ]

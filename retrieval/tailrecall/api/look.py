@@ -1,13 +1,11 @@
 """Looking around a store."""
 
-from collections import deque
 from dataclasses import asdict
-from itertools import islice
 
 from tailrecall.api.operation import Json, Operation
 from tailrecall.api.shapes import excerpt_json, page
+from tailrecall.base.checks import tidy_ref
 from tailrecall.memory import Memory
-from tailrecall_indexers.core import Event
 
 _PREVIEW_CHARS = 240
 _NEIGHBOURS = 3
@@ -24,18 +22,6 @@ def workspaces(memory: Memory, ref: str | None = None) -> Json:
     return {"workspaces": memory.workspaces(ref)}
 
 
-def sessions(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
-    """The workspace's sessions, newest first."""
-    found, following = page(memory.sessions(), offset, limit)
-    rows = [
-        each._asdict()
-        | vars(each)
-        | {"first": each.first.isoformat(), "last": each.last.isoformat()}
-        for each in found
-    ]
-    return {"sessions": rows, "next": following}
-
-
 def events(memory: Memory, session: str, offset: int = 0, limit: int = 100) -> Json:
     """A session's events in order, each with the opening of its text."""
     found, following = page(memory.events(session), offset, limit)
@@ -45,14 +31,8 @@ def events(memory: Memory, session: str, offset: int = 0, limit: int = 100) -> J
 
 def around(memory: Memory, ref: str) -> Json:
     """An event among its neighbours, each with the opening of its text."""
-    wanted = memory.read(ref)
-    found: deque[tuple[str, Event]] = deque(maxlen=_NEIGHBOURS + 1)
-    rest = memory.events(wanted.session)
-    for pair in rest:
-        found.append(pair)
-        if pair[1].id == wanted.id:
-            break
-    pairs = [*found, *islice(rest, _NEIGHBOURS)] or [(ref, wanted)]
+    before, after = memory.around(ref, _NEIGHBOURS)
+    pairs = [*before, (tidy_ref(ref), memory.read(ref)), *after]
     return {"events": [excerpt_json(each, event, _NEIGHBOUR_CHARS) for each, event in pairs]}
 
 
@@ -78,7 +58,6 @@ def grep(
 OPERATIONS = [
     Operation(status),
     Operation(workspaces),
-    Operation(sessions),
     Operation(events),
     Operation(grep),
     Operation(around, public=False),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from tailrecall.memory import Memory
 
@@ -12,8 +12,14 @@ Json = dict[str, Any]
 Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the last page says.")]
 
 
+Since = Annotated[str | None, Field(description="From this ISO 8601 date or time on.")]
+Until = Annotated[str | None, Field(description="Up to this date or time, inclusive.")]
+
+
 class Tool(BaseModel):
     """An operation as a model calls it. Its docstring and fields are what the model is told."""
+
+    model_config = ConfigDict(extra="forbid")  # an argument that is ignored misleads
 
     MOST_TOKENS: ClassVar[int] = 4000  # in a reply
     PAGE_CHARS: ClassVar[int] = 14_000

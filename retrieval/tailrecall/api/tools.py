@@ -14,11 +14,13 @@ from tailrecall.base.checks import explain
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import InputError
 
-TOOLS: dict[str, type[Tool]] = {name: each.tool for name, each in OPERATIONS.items() if each.tool}
+TOOLS: dict[str, type[Tool]] = {
+    each.tool.__name__.lower(): each.tool for each in OPERATIONS.values() if each.tool
+}
 
 
 def writes(name: str) -> bool:
-    return name in TOOLS and OPERATIONS[name].writes
+    return any(e.writes and e.tool is TOOLS[name] for e in OPERATIONS.values() if name in TOOLS)
 
 
 def run(
@@ -29,7 +31,8 @@ def run(
     try:
         tool = TOOLS[name].model_validate(arguments)
     except ValidationError as error:
-        raise InputError(explain(error.errors())) from None
+        known = ", ".join(TOOLS[name].model_fields)
+        raise InputError(f"{explain(error.errors())}. {name} takes: {known}") from None
     text = tool.run(memory := memory.using(actor=actor, agent_in=session))
     if session and not writes(name):
         memory.read_back(session, text)
@@ -42,7 +45,14 @@ def described() -> list[Json]:
             "name": name,
             "description": " ".join((tool.__doc__ or "").split()),
             "inputSchema": _schema(tool),
-            "annotations": {"readOnlyHint": not writes(name)},
+            "annotations": {
+                "title": f"tailrecall {name}",
+                "readOnlyHint": not writes(name),
+                # Without these two, Codex asks the person before each call of a tool that writes.
+                "destructiveHint": False,
+                "openWorldHint": False,
+                "idempotentHint": not writes(name),
+            },
         }
         for name, tool in TOOLS.items()
     ]
@@ -56,7 +66,7 @@ def _schema(tool: type[Tool]) -> Json:
         kept = ("type", "items", "enum", "description")
         properties[name] = {key: merged[key] for key in kept if key in merged}
     required = {"required": schema["required"]} if "required" in schema else {}
-    return {"type": "object", "properties": properties} | required
+    return {"type": "object", "properties": properties, "additionalProperties": False} | required
 
 
 if __name__ == "__main__":

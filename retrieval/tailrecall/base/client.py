@@ -1,63 +1,119 @@
-"""Find a store's service, start it if need be, and call it. Standard library only."""
+"""Find a store's service, start it if need be, and call it."""
 
 import http.client
 import json
 import os
+import select
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from tailrecall.base.locations import Location, store_folder, store_url
-from tailrecall.base.version import VERSION
+from tailrecall.base import wire
+from tailrecall.base.locations import Location, open_log, store_folder, store_url
 
-ADDRESS, TOKEN, STARTING, LOG = "service.json", "service.token", "service.starting", "service.log"
+ADDRESS, TOKEN, STARTING, LOG = "service.json", wire.TOKEN, "service.starting", "service.log"
+LOCK = "service.lock"
 _START_SECONDS = 10
-_LOG_BYTES = 1 << 20
+_ANSWER_SECONDS = 15  # a service that is still importing takes a few
+
+
+class SilentServiceError(ConnectionRefusedError):
+    """The service is there, and does not answer. It has been sent nothing."""
 
 
 class Client:
+    """With a `pid`, it is for a store's own service, which has to prove itself before each call."""
+
     def __init__(self, url: str, token: str, version: str = "0", pid: int = 0) -> None:
         self.url, self.token, self.pid = url, token, pid
-        self.outdated = _numbers(version) < _numbers(VERSION)
+        self.outdated = wire.is_older(version)
 
     def call(self, route: str, body: dict[str, Any], timeout: float | None = None) -> Any:
-        """Raises OSError if the service does not answer, and else whatever `Memory` raised."""
-        address = urlsplit(self.url)
-        secure = address.scheme == "https"
-        kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-        connection = kind(address.netloc, timeout=timeout)
+        """Raises OSError if the service does not answer, and else whatever `Memory` raised.
+
+        With no timeout, it waits for as long as an own service shows signs of life.
+        """
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        path = f"{urlsplit(self.url).path.rstrip('/')}/v1/{route}"
         try:
-            path = f"{address.path.rstrip('/')}/v1/{route}"
-            connection.request("POST", path, json.dumps(body).encode(), headers)
-            response = connection.getresponse()
-            reply = json.loads(response.read())
+            with closing(self._connection(timeout)) as connection:
+                connection.request("POST", path, json.dumps(body).encode(), headers)
+                if self.pid and timeout is None:
+                    self._wait(connection)
+                response = connection.getresponse()
+                reply = json.loads(response.read())
         except (http.client.HTTPException, json.JSONDecodeError) as error:
             raise ConnectionError(f"no proper reply from {self.url}") from error
-        finally:
-            connection.close()
         if response.status != 200:
             if not (isinstance(reply, dict) and "error" in reply):  # a proxy's, then
                 raise ConnectionError(f"{self.url} answered with status {response.status}")
-            from tailrecall_indexers import core  # a hook that succeeds never pays for this
+            from tailrecall_indexers import core  # a call that succeeds never pays for this
 
             known = {name: e for name, e in vars(core).items() if name.endswith("Error")}
             raise known.get(reply.get("kind", ""), core.TailrecallError)(reply.get("error"))
         return reply
 
+    def _connection(self, timeout: float | None) -> http.client.HTTPConnection:
+        address = urlsplit(self.url)
+        secure = address.scheme == "https"
+        kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
+        connection = kind(
+            address.netloc, timeout=timeout or (_ANSWER_SECONDS if self.pid else None)
+        )
+        # An older service knows no proof, and is only ever told to stop. Its lock vouches for it.
+        if self.pid and not self.outdated:
+            try:
+                self._greet(connection)
+            except BaseException:
+                connection.close()
+                raise
+        return connection
+
+    def _greet(self, connection: http.client.HTTPConnection) -> None:
+        challenge = wire.new_challenge()
+        wanted = wire.proof(challenge, connection.port, self.token).encode()
+        try:
+            connection.request("GET", f"{wire.HELLO}?challenge={challenge}")
+            given = connection.getresponse().read(len(wanted) + 1)
+        except TimeoutError:
+            raise SilentServiceError(f"the service, process {self.pid}, does not answer") from None
+        except (http.client.HTTPException, OSError):
+            given = b""
+        if given != wanted:
+            raise ConnectionRefusedError(f"the store's service is not at {self.url}")
+        connection.auto_open = 0  # the proof holds for this connection alone
+
+    def _wait(self, connection: http.client.HTTPConnection) -> None:
+        while not select.select([connection.sock], [], [], _ANSWER_SECONDS)[0]:
+            try:
+                self._connection(None).close()
+            except ConnectionRefusedError as error:  # to a caller, that says that nothing was sent
+                raise ConnectionError(f"{error}; `tailrecall stop` ends it") from None
+
 
 def running(store: Location) -> Client | None:
+    """An address that is left over from a crash may be another program's by now."""
     folder = store_folder(store)
     try:
         address = json.loads((folder / ADDRESS).read_bytes())
-        if os.name == "posix":  # a dead service's port may be someone else's by now
-            os.kill(address["pid"], 0)
         token = (folder / TOKEN).read_text(encoding="ascii").strip()
-        return Client(address["url"], token, address["version"], address["pid"])
+        client = Client(address["url"], token, address["version"], address["pid"])
+        return client if _is_locked(folder / LOCK) else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def _is_locked(path: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(path, timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 def connect(store: Location, patience: float) -> Client:
@@ -66,7 +122,7 @@ def connect(store: Location, patience: float) -> Client:
     while not (client := _listening(store)):
         if time.monotonic() > deadline:
             raise TimeoutError(f"the service has not started; see {store_folder(store) / LOG}")
-        _start_once(store)
+        start_once(store)
         time.sleep(0.02)
     return client
 
@@ -88,7 +144,7 @@ def _listening(store: Location) -> Client | None:
     return client
 
 
-def _start_once(store: Location) -> None:
+def start_once(store: Location) -> None:
     """Of many callers, the one that makes the marker starts the service, which removes it."""
     import subprocess
 
@@ -98,7 +154,7 @@ def _start_once(store: Location) -> None:
     try:
         marker.touch(exist_ok=False)
     except FileExistsError:
-        if time.time() - _modified(marker) > _START_SECONDS:
+        if abs(time.time() - _modified(marker)) > _START_SECONDS:  # a clock can be set back
             marker.unlink(missing_ok=True)
         return
     if _listening(store):
@@ -123,17 +179,8 @@ def own_command() -> list[str]:
     return [sys.executable, "-P", "-m", "tailrecall"]
 
 
-def open_log(path: Path) -> Any:
-    full = path.exists() and path.stat().st_size > _LOG_BYTES
-    return path.open("w" if full else "a", encoding="utf-8", errors="replace")
-
-
 def _modified(path: Path) -> float:
     try:
         return path.stat().st_mtime
     except FileNotFoundError:
         return time.time()
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".") if part.isdigit()]

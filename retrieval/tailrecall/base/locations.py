@@ -2,7 +2,10 @@
 
 import hashlib
 import os
+from io import TextIOWrapper
 from pathlib import Path
+
+_LOG_BYTES = 1 << 20
 
 Location = str | os.PathLike[str] | None
 
@@ -20,6 +23,11 @@ def store_folder(given: Location = None) -> Path:
         given = os.environ.get("TAILRECALL_REPLICA") or _data_folder() / "replicas" / name
     chosen = given or os.environ.get("TAILRECALL_STORE") or _data_folder()
     return Path(chosen).expanduser().absolute()
+
+
+def open_log(path: Path) -> TextIOWrapper:
+    full = path.exists() and path.stat().st_size > _LOG_BYTES
+    return path.open("w" if full else "a", encoding="utf-8", errors="replace")
 
 
 def _data_folder() -> Path:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from tailrecall.base.checks import explain
-from tailrecall.base.weights import Bearing, Gate, Outcomes, Weights
+from tailrecall.base.weights import Bearing, Gate, LikelyFiles, Outcomes, Weights
 from tailrecall_indexers.core import InputError, replace_text
 
 FILE_NAME = "settings.toml"
@@ -94,6 +94,7 @@ class Settings(Section):
     gate: Gate = Gate()
     outcomes: Outcomes = Outcomes()
     bearing: Bearing = Bearing()
+    likely_files: LikelyFiles = LikelyFiles()
     redaction: Redaction = Redaction()
     cooling: Cooling = Cooling()
     notes: Notes = Notes()

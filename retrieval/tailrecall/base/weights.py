@@ -115,6 +115,19 @@ class Bearing(BaseModel):
     in_view: float = -8.0  # how nearly what the model can see matches as well as the history does
 
 
+class LikelyFiles(BaseModel):
+    """For a new task, a file's score is the sum of these, each times its weight."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    turns_alike: float = 1.0  # how well the turns that changed it match the task
+    sessions_alike: float = 1.0  # the same for whole sessions
+    lately: float = 1.0  # how often it was changed in the last few turns
+    often: float = 1.0  # the same, over the last few dozen
+    named: float = 1.0  # the task names it
+    name_words: float = 1.0  # the task has the words of its name
+
+
 # Signals that are switched off together in an ablation, or scaled together in tuning.
 FAMILIES = {
     "words": ("words", "coverage"),

@@ -1,7 +1,6 @@
 """Commands that ask."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from typing import Any
 
 from tailrecall.cli.command import Command, call, one_line, show, takes_ref, text_argument, warn
@@ -37,15 +36,24 @@ def _search_arguments(parser: ArgumentParser) -> None:
     _query_arguments(parser)
 
 
+def local_times(args: Namespace) -> dict[str, str]:
+    """A date alone is a day in this terminal's time zone, which may not be the service's."""
+    found = {}
+    for name, parse in (("since", parse_start), ("until", parse_end), ("as_of", parse_end)):
+        if given := vars(args).get(name):
+            try:
+                found[name] = parse(given).isoformat()
+            except InputError:  # the operation says what is wrong with it
+                found[name] = given
+    return found
+
+
 def _ask(args: Namespace, operation: str, **own: Any) -> Any:
     if not args.words:
         args.parser.error("a QUERY is required")
     query = text_argument(args.words)
     shared = {name: getattr(args, name) for name in [*_FILTERS, "deep", "explain"]}
-    # A date alone is a day in this terminal's time zone, which may not be the service's.
-    for name, parse in (("since", parse_start), ("until", parse_end), ("as_of", parse_end)):
-        with suppress(InputError):  # the operation says what is wrong with it
-            shared[name] = shared[name] and parse(shared[name]).isoformat()
+    shared |= local_times(args)
     result = call(args, operation, query=query, **own, **shared)
     if result["notice"]:
         warn(result["notice"])

@@ -5,7 +5,6 @@ import re
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -65,8 +64,12 @@ def call(args: Namespace, operation: str, **arguments: Any) -> Any:
     from tailrecall.base import client
 
     if (service := client.running(args.store)) and not service.outdated:
-        with suppress(ConnectionRefusedError):
+        try:
             return service.call(operation, {"workspace": workspace(args)} | arguments)
+        except client.SilentServiceError as error:
+            warn(f"{error}, so this goes on without it; `tailrecall stop` ends it")
+        except ConnectionRefusedError:
+            pass
     from tailrecall.api.table import OPERATIONS
 
     with open_memory(args) as memory:

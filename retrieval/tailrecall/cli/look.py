@@ -8,8 +8,8 @@ from tailrecall.cli.command import Command, call, count, one_line, show, warn
 from tailrecall_indexers.core import NotFoundError, local_day
 
 
-def paging_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--limit", metavar="N", type=int, default=200, help="default: 200")
+def paging_arguments(parser: ArgumentParser, limit: int = 200) -> None:
+    parser.add_argument("--limit", metavar="N", type=int, default=limit, help=f"default: {limit}")
     parser.add_argument("--offset", metavar="N", type=int, default=0, help="rows to pass over")
 
 

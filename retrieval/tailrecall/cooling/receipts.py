@@ -54,3 +54,8 @@ def ref_of(text: str) -> str | None:
     """The ref in a text that is a receipt."""
     match = _REF.match(text)
     return match[1] if match else None
+
+
+def stub(ref: str) -> str:
+    """The shortest receipt, for a result that a digest speaks for."""
+    return f"{RECEIPT}{ref}]"

@@ -6,8 +6,9 @@ from tailrecall.base.checks import session_name, tidy_ref
 from tailrecall.base.settings import Cooling
 from tailrecall.base.tokens import TokenCounter
 from tailrecall.cooling.planning import Context, Options, mismatch, plan
-from tailrecall.cooling.receipts import Receipt, Receipts
+from tailrecall.cooling.receipts import Receipt, Receipts, stub
 from tailrecall.state.cost import Tally
+from tailrecall.state.live_sessions import Shown
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import ConflictError, Event, NotFoundError, StoreError
 from tailrecall_indexers.ledger import changes
@@ -51,11 +52,9 @@ class Cooler:
     ) -> list[Event]:
         space = self.space
         with space.live_session(name := session_name(name)) as session:
-            wanted = {
-                seq: each
-                for seq, each in session.cooled.items()
-                if not ref or tidy_ref(ref) == each.ref
-            }
+            named = [e for e in session.cooled.values() if not ref or tidy_ref(ref) == e.ref]
+            refs = [each for shown in named for each in (shown.ref, *shown.covers)]
+            wanted = {seq: each for seq, each in session.cooled.items() if each.ref in refs}
             if ref and not wanted:
                 raise NotFoundError(f"the session has no outstanding receipt {ref!r:.40}")
             forgotten = space.register().forgotten
@@ -91,7 +90,7 @@ class Cooler:
         forgotten = self.space.register().forgotten
         with self.space.live_session(session_name(name)) as session:
             receipts = [
-                Receipt(each.id, _WITHDRAWN if seq in forgotten else each.receipt, each.ref)
+                Receipt(each.id, _WITHDRAWN if seq in forgotten else self._text(each), each.ref)
                 for seq, each in sorted(session.cooled.items())
             ]
             return CoolingStatus(
@@ -100,3 +99,9 @@ class Cooler:
                 replace(session.tally),
                 session.tally.net_saving(self.rules),
             )
+
+    def _text(self, shown: Shown) -> str:
+        """A digest may repeat any of the events that it sums up."""
+        covered = self.space.ledger.by_ref(shown.covers).values()
+        is_void = any(each.seq in self.space.register().forgotten for each in covered)
+        return stub(shown.ref) if is_void else shown.receipt

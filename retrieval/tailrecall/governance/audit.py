@@ -18,7 +18,7 @@ def latest(space: Workspace, session: str | None, offset: int, limit: int) -> li
 def _quoted(body: changes.Body) -> list[str]:
     """The refs of the events whose words the change may repeat."""
     if isinstance(body, changes.Cooled):
-        return [each.ref for each in body.receipts]
+        return [ref for each in body.receipts for ref in (each.ref, *each.covers)]
     return [body.ref] if isinstance(body, changes.NoteWritten | changes.NoteStateSet) else []
 
 
@@ -27,7 +27,12 @@ def without(change: Change, refs: Container[str]) -> Change:
     match body := change.body:
         case changes.Cooled():
             blank = {"text": ""}
-            kept = [r.model_copy(update=blank) if r.ref in refs else r for r in body.receipts]
+            kept = [
+                each.model_copy(update=blank)
+                if any(r in refs for r in (each.ref, *each.covers))
+                else each
+                for each in body.receipts
+            ]
             return change.edited(receipts=kept)
         case changes.NoteWritten() if body.ref in refs:
             return change.edited(name="", reason="")

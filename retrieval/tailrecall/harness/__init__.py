@@ -8,7 +8,7 @@ from tailrecall.base.locations import store_folder
 from tailrecall.base.settings import load_settings, save_settings
 from tailrecall.base.weights import FAMILIES, OUTCOME_FAMILIES, Gate, Weights
 from tailrecall.cli.command import show, warn
-from tailrecall.harness.excerpts import measured_excerpts
+from tailrecall.harness.excerpts import measured_excerpts, measured_files
 from tailrecall.hosts.installed import all_host_logs
 from tailrecall.search.dedup import without_gutter
 from tailrecall.search.gate import JUDGED, relevance
@@ -31,6 +31,7 @@ __all__ = [
     "load_settings",
     "logs_under",
     "measured_excerpts",
+    "measured_files",
     "relevance",
     "save_settings",
     "show",

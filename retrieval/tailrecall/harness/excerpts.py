@@ -1,11 +1,14 @@
-"""Show every excerpt that a recall weighs, so that its weights can be fitted."""
+"""Show all that a recall or a step weighs, so that the weights can be fitted."""
 
 import numpy as np
 
 from tailrecall.memory import Memory
 from tailrecall.search.outcomes.ranker import measure_outcomes
-from tailrecall.search.query import Query, choose_terms
+from tailrecall.search.query import Query, abridged, choose_terms
 from tailrecall.search.scope import Scope
+from tailrecall.work.likely_files import measured
+from tailrecall.work.views import Views
+from tailrecall_indexers.index import Array
 
 
 def measured_excerpts(memory: Memory, text: str) -> list[tuple[str, dict[str, float]]]:
@@ -22,3 +25,14 @@ def measured_excerpts(memory: Memory, text: str) -> list[tuple[str, dict[str, fl
         (each.text, {name: float(values[row]) for name, values in table.signals.items()})
         for row, each in enumerate(table.found)
     ]
+
+
+def measured_files(memory: Memory, prompt: str) -> tuple[list[str], dict[str, Array]]:
+    """The project's files, and the signals by which a step would name them."""
+
+    def measure(views: Views) -> tuple[list[str], dict[str, Array]]:
+        view, text = views.history.view, abridged(prompt)
+        terms = choose_terms(Query(text), view.lexical, view.catalog.speakers)
+        return views.log.paths, measured(views.history, views.log, prompt, terms)
+
+    return memory._parts.work.read(measure)

@@ -67,8 +67,6 @@ def _service(store: Location) -> Iterator[Finding]:
     try:
         if service:
             service.call("workspaces", {}, 15)
-    except ConnectionRefusedError:
-        service = None
     except (OSError, TailrecallError) as error:
         remedy = f"see {folder / client.LOG}, and run `tailrecall stop`"
         yield Finding("service", "fault", str(error), remedy)

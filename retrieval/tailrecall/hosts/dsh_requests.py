@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from tailrecall.api import slash, tools
 from tailrecall.api.cooling import cool_batch
 from tailrecall.api.operation import HostSession
+from tailrecall.hosts.notices import waiting_notice
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import InputError, NotFoundError
 from tailrecall_indexers.logs import text_of
@@ -67,7 +68,10 @@ def answer(memory: Memory, call: Call) -> Json:
                 "text": tools.run(memory, call.tool.name, call.tool.arguments, session)
             }
         if call.command is not None:
-            return result | {"text": slash.run(memory.using(actor="user"), host, call.command)}
+            said = slash.run(memory.using(actor="user"), host, call.command)
+            # The host has no other way to say something to the person alone.
+            notice = "inbox" not in call.command and waiting_notice(memory, "/tailrecall inbox")
+            return result | {"text": f"{said}\n{notice}" if notice else said}
     except (InputError, NotFoundError) as error:
         return result | {"error": str(error)}
     return result
@@ -79,9 +83,15 @@ def _step(memory: Memory, host: HostSession, step: Step) -> Json:
     if status.on and not step.planning and cool_batch(memory, host):
         status = memory.cooling(host.name)
     prompts = [text_of(m.get("content")) for m in step.messages if _is_prompt(m)]
-    if not step.planning and (prompts or (step.answering and status.receipts)):
-        prompt = "\n".join(prompts) if prompts else None
-        text = memory.step(host.name, [], prompt, batch=step.name, deadline=step.deadline).text
+    if not step.planning and (prompts or step.answering):
+        text = memory.step(
+            host.name,
+            prompt="\n".join(prompts) if prompts else None,
+            batch=step.name,
+            deadline=step.deadline,
+            card=bool(prompts),
+            search=bool(prompts or status.receipts),
+        ).text
     return {"text": text, "receipts": {each.event_id: each.text for each in status.receipts}}
 
 

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -14,15 +14,20 @@ import tomlkit
 from tailrecall.hosts.host import Setup
 
 NAME = "tailrecall"
-_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd")
+_EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd"),
+    "SubagentStart",
+)
 _OUR_HOOK = re.compile(r"tailrecall(?:\.exe)?['\"]? hook ")
 
 
-def json_hooks(text: str, setup: Setup | None) -> str:
+def json_hooks(text: str, setup: Setup | None, tool_hooks: Mapping[str, str]) -> str:
+    matchers = dict.fromkeys(_EVENTS, "") | dict(tool_hooks)
+
     def change(hooks: dict[str, Any]) -> None:
-        for event in dict.fromkeys([*hooks, *_EVENTS]):
+        for event in dict.fromkeys([*hooks, *matchers]):
             groups = hooks.get(event, [])
-            wanted = _hook_group(setup) if setup and event in _EVENTS else None
+            wanted = _hook_group(setup, matchers[event]) if setup and event in matchers else None
             # One that is right stays where it is: Codex asks again about any that moves.
             kept = [g if g == wanted else _without_ours(g) for g in groups]
             kept = [g for g in kept if g] + ([wanted] if wanted and wanted not in groups else [])
@@ -34,10 +39,12 @@ def json_hooks(text: str, setup: Setup | None) -> str:
     return _json_section(text, "hooks", change)
 
 
-def _hook_group(setup: Setup) -> dict[str, Any]:
+def _hook_group(setup: Setup, matcher: str) -> dict[str, Any]:
     words = setup.command("hook", setup.host)
     line = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-    return {"hooks": [{"type": "command", "command": line}]}
+    return ({"matcher": matcher} if matcher else {}) | {
+        "hooks": [{"type": "command", "command": line}]
+    }
 
 
 def _without_ours(group: dict[str, Any]) -> dict[str, Any] | None:

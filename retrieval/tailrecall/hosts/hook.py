@@ -1,21 +1,21 @@
-"""`tailrecall hook HOST`. Whatever goes wrong, the prompt goes through: exit status 0, in time.
+"""`tailrecall hook HOST`. Whatever goes wrong, the host goes on: exit status 0, in time.
 
-Only the standard library is imported, since this runs before every prompt.
+This runs before every prompt and after calls of tools, so until something goes wrong it imports
+only what is built into Python. The service parses the input and writes the output.
 """
 
-import json
+import _thread
 import os
 import sys
-import threading
 import time
 
-from tailrecall.base import client
-from tailrecall.base.locations import store_folder
+from tailrecall.base import wire
 from tailrecall.hosts.known import NAMES
 
 LOG = "hooks.log"
 _PATIENCE = 1.2
 _PATIENCE_AT_END = 0.7  # Codex gives this hook one second
+_PATIENCE_AT_CALL = 0.5
 _REPLY_SECONDS = 0.1
 _MAX_BYTES = 30 << 20
 
@@ -23,8 +23,9 @@ _MAX_BYTES = 30 << 20
 class _Hook:
     def __init__(self, argv: list[str]) -> None:
         self.started, self.patience = time.time(), _PATIENCE
-        self.output = ""
+        self.output = b""
         self.problem: str | None = "no answer in time; the batch is picked up later from the log"
+        self.done = _thread.allocate_lock()
         self.store: str | None = None
         self.words: list[str] = []
         # Not argparse: it exits with 2 on a stale flag, and 2 blocks the user's prompt.
@@ -40,25 +41,47 @@ class _Hook:
             host = next(word for word in self.words if word in NAMES)
             if unknown := [word for word in self.words if word != host]:
                 self.log(f"ignoring {' '.join(unknown)}")
-            text = sys.stdin.buffer.read(_MAX_BYTES).decode("utf-8-sig", "replace")
-            payload = json.loads(text, strict=False)
-            if payload["hook_event_name"] == "SessionEnd":
+            payload = sys.stdin.buffer.read(_MAX_BYTES)
+            # Within any other string of the JSON, these quotation marks would be escaped.
+            if b'"SessionEnd"' in payload:
                 self.patience = _PATIENCE_AT_END
+            elif b'"PostToolUse"' in payload or b'"PostToolUseFailure"' in payload:
+                self.patience = _PATIENCE_AT_CALL
             deadline = self.started + self.patience - _REPLY_SECONDS
-            body = {"host": host, "payload": payload, "deadline": deadline}
-            output = client.call(self.store, "hook", body, self.patience)["output"]
-            self.output, self.problem = json.dumps(output) if output else "", None
+            status, reply = self._post(f"/v1/hook/{host}?deadline={deadline}", payload)
+            self.output = reply if status == 200 else b""
+            self.problem = None if status == 200 else reply.decode(errors="replace")
         except StopIteration:
             self.problem = f"HOST must be one of {', '.join(NAMES)}"
         except Exception as error:
             self.problem = f"{type(error).__name__}: {error}"
+        finally:
+            self.done.release()
+
+    def _post(self, path: str, payload: bytes) -> tuple[int, bytes]:
+        try:
+            return wire.post(self._folder(), path, payload)
+        except ConnectionRefusedError:
+            from tailrecall.base import client
+
+            client.connect(self.store, self.patience)
+            return wire.post(self._folder(), path, payload)
+
+    def _folder(self) -> str:
+        if self.store and os.path.isabs(self.store):  # noqa: PTH117 (as `install` writes it)
+            return self.store
+        from tailrecall.base.locations import store_folder
+
+        return str(store_folder(self.store))
 
     def log(self, message: str) -> None:
+        from tailrecall.base.locations import open_log, store_folder
+
         line = f"{time.strftime('%Y-%m-%dT%H:%M:%S')} hook: {message}"
         try:
             folder = store_folder(self.store)
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with client.open_log(folder / LOG) as file:
+            with open_log(folder / LOG) as file:
                 print(line, file=file)
         except (OSError, ValueError):
             print(line, file=sys.stderr, flush=True)
@@ -67,14 +90,15 @@ class _Hook:
 def run(argv: list[str]) -> None:
     try:
         hook = _Hook(argv)
-        # In a thread, so that even a standard input that never ends cannot hold the prompt.
-        worker = threading.Thread(target=hook.work, daemon=True)
-        worker.start()
-        while worker.is_alive() and time.time() < hook.started + hook.patience:
-            worker.join(0.02)
+        # In a thread, so that even a standard input that never ends cannot hold the host.
+        hook.done.acquire()
+        _thread.start_new_thread(hook.work, ())
+        while not hook.done.acquire(timeout=0.02) and time.time() < hook.started + hook.patience:
+            pass
         if hook.problem:
             hook.log(hook.problem)
         elif hook.output:
-            print(hook.output, flush=True)
+            sys.stdout.buffer.write(hook.output + b"\n")
+            sys.stdout.flush()
     finally:
         os._exit(0)

@@ -1,8 +1,8 @@
 """What tailrecall has to know of a host. Each module in `known` holds one of these."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tailrecall.base.client import own_command
@@ -36,7 +36,13 @@ class Host:
     settings_files: Callable[[Path], dict[Path, Editor]]  # given its home
     subagent_session: str = "{agent}"  # how its log reader names one, from `session` and `agent`
     last_step: str = ""  # what the user has to do in the host after installing
+    # Its hooks after a call, each with the tools that it is for. An empty pattern means all.
+    tool_hooks: Mapping[str, str] = field(default_factory=dict)
     plans_first: bool = False  # whether it takes `install --plan-first`
+
+    @property
+    def reports_failures(self) -> bool:
+        return "PostToolUseFailure" in self.tool_hooks
 
     @property
     def home(self) -> Path:

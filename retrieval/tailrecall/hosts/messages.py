@@ -13,6 +13,10 @@ from tailrecall_indexers.core import Event, InputError, NotFoundError, handle
 from tailrecall_indexers.logs import Chat, ReaderState, read_record
 from tailrecall_indexers.text import Redactor, without_packs
 
+_SIGNED_BLOCKS = ("thinking", "redacted_thinking")
+_SIGNED_FIELDS = ("thinking_blocks", "reasoning_details")
+
+Json = dict[str, Any]
 Message = Any  # a dict, or an SDK's pydantic object
 
 
@@ -27,7 +31,8 @@ def with_recall(
     """Archive what is new, and return the messages with a pack at the tail if anything is relevant.
 
     Keep the returned list as the conversation. Earlier messages are the very objects that were
-    given, unless cooling is on for the session and has put receipts in them.
+    given, unless cooling is on for the session and has put receipts in them. The thinking blocks
+    after such a change are dropped, since their signatures no longer hold.
     """
     given = [_as_dict(each, position) for position, each in enumerate(messages)]
     whole = [_mapped(each, lambda text: _original(memory, text)) for each in given]
@@ -46,13 +51,32 @@ def with_recall(
     for position, event in events:
         if event.id in receipts:
             swaps[position][event.text] = receipts[event.id]
-    shown = map(_swapped, whole, swaps)
-    result = [own if a == b else b for own, a, b in zip(messages, given, shown, strict=True)]
+    shown = _without_stale_thinking(given, list(map(_swapped, whole, swaps)))
+    result = [own if a == b else b for own, a, b in zip(messages, given, shown, strict=True) if b]
     last = flat[-1] if flat else None
     asked = last and last.role == "user" and without_packs(last.text)
-    wanted = asked or (last and last.role == "tool" and receipts)
-    pack = memory.step(session, new, budget=budget if wanted else 0, batch=uuid4().hex)
+    wanted = asked or (last and last.role == "tool")
+    options: dict[str, Any] = {"batch": uuid4().hex, "search": bool(asked or receipts)}
+    pack = memory.step(session, new, budget=budget if wanted else 0, **options)
     return [*result, {"role": "user", "content": pack.text}] if pack.text else result
+
+
+def _without_stale_thinking(given: list[Json], shown: list[Json]) -> list[Json]:
+    """A thinking block is signed together with all that came before it, so it cannot follow a swap.
+
+    A message that has nothing else becomes empty.
+    """
+    first = next((n for n, each in enumerate(shown) if each != given[n]), len(shown))
+    return shown[: first + 1] + list(map(_without_thinking, shown[first + 1 :]))
+
+
+def _without_thinking(message: Json) -> Json:
+    # LiteLLM and OpenRouter carry the same blocks beside an OpenAI-style message.
+    rest = {name: value for name, value in message.items() if name not in _SIGNED_FIELDS}
+    if not isinstance(blocks := rest.get("content"), list):
+        return rest
+    kept = [b for b in blocks if not (isinstance(b, dict) and b.get("type") in _SIGNED_BLOCKS)]
+    return rest | {"content": kept} if kept or not blocks or rest.get("tool_calls") else {}
 
 
 def _as_dict(message: Message, position: int) -> dict[str, Any]:

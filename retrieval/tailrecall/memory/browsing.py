@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tailrecall.base.checks import tidy_ref
+from tailrecall.base.checks import check_number, tidy_ref
+from tailrecall.notes.notebook import Cited
 from tailrecall.search.query import checked
 from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.workspace import Workspace
@@ -48,6 +49,17 @@ def events(space: Workspace, session: str | None) -> Iterator[tuple[str, Event]]
         if entry.seq not in register.forgotten
         if not (entry.event.is_note or entry.event.session in closed)
     )
+
+
+def around(space: Workspace, ref: str, count: int) -> tuple[Cited, Cited]:
+    entry, forgotten = space.entry(ref), space.register().forgotten
+    seqs = [seq for seq in space.ledger.seqs(entry.event.session) if seq not in forgotten]
+    at, count = seqs.index(entry.seq), check_number("count", count, 1000)
+    sides = seqs[max(at - count, 0) : at], seqs[at + 1 : at + 1 + count]
+    before, after = (
+        [(e.ref, e.event) for _, e in sorted(space.ledger.by_seq(s).items())] for s in sides
+    )
+    return before, after
 
 
 def grep(

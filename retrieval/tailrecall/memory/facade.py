@@ -22,10 +22,18 @@ from tailrecall.memory.parts import Parts
 from tailrecall.memory.sessions import SessionSummary, Turn
 from tailrecall.notes import notebook
 from tailrecall.notes.writing import Revision
+from tailrecall.search.query import checked
 from tailrecall.search.scope import Filters
 from tailrecall.session import recording, stepping
 from tailrecall.state.note import Note
 from tailrecall.state.workspace import Caller, Workspace
+from tailrecall.work import answering
+from tailrecall.work.digests import Digest
+from tailrecall.work.files import Edit, edits
+from tailrecall.work.finding import find_sessions
+from tailrecall.work.fixes import KnownError
+from tailrecall.work.summaries import summarised
+from tailrecall.work.volunteering import Action
 from tailrecall_indexers import IngestReport, Store, ingest, ingest_records
 from tailrecall_indexers.core import (
     Event,
@@ -172,15 +180,25 @@ class Memory:
         deep: bool = False,
         **filters: Unpack[Filters],
     ) -> Pack:
-        """The best matches for a question, as one block of at most `budget` tokens."""
+        """The best matches for a question, as one block of at most `budget` tokens.
+
+        A question about a day, a week or the last session is answered from the sessions' digests.
+        """
         self._parts.note_sync.take_in_edits(self._space)
-        return self._parts.searcher.recall(query, budget, filters, deep=deep)
+        parts = self._parts
+        return answering.recall(parts.work, parts.searcher, query, budget, filters, deep=deep)
 
     def read(self, ref: str) -> Event:
         """The whole original behind a ref."""
         if ":" in tidy_ref(ref) and self.settings.sources:
             return self._parts.searcher.sources.read(tidy_ref(ref))
         return self._space.entry(ref).event
+
+    def around(self, ref: str, count: int = 3) -> tuple[notebook.Cited, notebook.Cited]:
+        """The refs and events before that one in its session, and those after it."""
+        if ":" in tidy_ref(ref):  # a source gives only what its refs name
+            return [], []
+        return browsing.around(self._space, ref, count)
 
     # A live session
 
@@ -193,16 +211,49 @@ class Memory:
         budget: int | None = None,
         batch: str | None = None,
         deadline: float | None = None,
+        card: bool = False,
+        search: bool = True,
     ) -> Pack:
         """Record a batch, then recall unasked. The pack is empty unless something is relevant.
 
         The host is taken to append the pack and keep it. A retry, known by the same `batch` name
         or else by the same events and prompt, gets the same pack. Past `deadline`, in seconds since
         1970, the events are recorded and nothing counts as injected.
+
+        A first step with no prompt, or with `card`, also tells of recurring failures and of where
+        the work stopped. A batch with a failed result gets its fix, if one is known. Without
+        `search`, the pack holds only such things, and no excerpts.
         """
         return self._parts.stepper.step(
-            stepping.Batch(session, events, prompt, budget, batch, deadline)
+            stepping.Batch(session, events, prompt, budget, batch, deadline, card, search)
         )
+
+    def remind(
+        self,
+        session: str,
+        call: Event,
+        result: Event | None = None,
+        *,
+        budget: int | None = None,
+        deadline: float | None = None,
+    ) -> Pack:
+        """A known fix, a rule or a word about a file, for one call. It is nearly always empty.
+
+        Unlike `step`, it neither archives the events nor searches, and so takes milliseconds.
+        """
+        recording.checked_events([call, result] if result else [call])
+        return self._parts.stepper.remind(session, Action(call, result), budget, deadline)
+
+    def describe(
+        self,
+        session: str,
+        *,
+        folder: PathLike | None = None,
+        branch: str | None = None,
+        subagent_of: str | None = None,
+    ) -> None:
+        """Say where a session works, and for whom. `branch` defaults to that of the folder."""
+        recording.describe(self._space, self._store.redact, session, folder, branch, subagent_of)
 
     def compacted(self, session: str, keep_from: str | None = None) -> None:
         """The model lost sight of the session: of all of it, or of all before that event id."""
@@ -235,8 +286,14 @@ class Memory:
         window: int | None = None,
         used: int | None = None,
         keep: Collection[str] = (),
+        digest: bool = False,
     ) -> Receipts:
-        """Plan and commit one batch, if one is due or `now`. `keep` names events that must stay."""
+        """Plan and commit one batch, if one is due or `now`. `keep` names events that must stay.
+
+        With `digest`, the batch replaces a run of old receipts with one digest that a model writes.
+        """
+        if digest:
+            return self._parts.condenser.condense(session, dry_run=dry_run, keep=keep)
         return self._parts.cooler.cool(session, Options(dry_run, now, window, used, keep))
 
     def restore(
@@ -362,9 +419,45 @@ class Memory:
         """The store's workspaces with their event counts: all, or those that hold `ref`."""
         return browsing.workspaces(self._space, ref)
 
-    def sessions(self) -> list[SessionSummary]:
-        """Newest first, with host, folder, branch, title and parent where those are known."""
-        return sessions.sessions(self._space)
+    def sessions(
+        self,
+        query: str | None = None,
+        *,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+    ) -> list[SessionSummary]:
+        """Newest first, or those about the query's subject and time, the best first."""
+        found = {each.session: each for each in sessions.sessions(self._space)}
+        if not (query or since or until):
+            return list(found.values())
+        titles, parts = {name: each.title for name, each in found.items()}, self._parts
+        period: Filters = {"since": since, "until": until}
+        names = find_sessions(parts.work, parts.searcher, titles, query or "", period)
+        return [found[name] for name in names]
+
+    def session(self, name: str) -> SessionSummary:
+        """The session with that name, or the only one whose name begins so."""
+        return sessions.named(self._space, name)
+
+    def digest(self, session: str, *, by_model: bool = False) -> Digest:
+        """What was asked, came of it, was changed and was left open. A unique prefix will do.
+
+        With `by_model`, the endpoint in the settings adds a cited summary.
+        """
+        name, title = (summary := self.session(session)).session, summary.title
+        work = self._parts.work
+        digest = work.read(lambda views: views.sitting(name).digest(title), [name])
+        return summarised(work, digest, self._parts.summariser) if by_model else digest
+
+    def edits(self, path: PathLike) -> list[Edit]:
+        """The turns that changed a file, newest first. The end of its path will do."""
+        check_name("path", given := os.fspath(path))
+        return self._parts.work.read(lambda views: edits(views.history, views.log, storable(given)))
+
+    def fixes(self, error: str | None = None) -> list[KnownError]:
+        """The errors that were mended, or those like `error`, the costliest first."""
+        wanted = None if error is None else self._store.redact(checked(error))
+        return self._parts.work.read(lambda views: views.fixes.known(wanted))
 
     def turns(self, session: str) -> list[Turn]:
         """The session's prompts, each with the events and operations that followed it."""
@@ -399,6 +492,10 @@ class Memory:
     def verify(self) -> list[str]:
         """Check the whole ledger and every content hash, and list the faults."""
         return maintenance.verify(self._space)
+
+    def prepare(self) -> None:
+        """Work out now what a session's start and its calls will need, and not when they come."""
+        self._parts.work.read(lambda views: (views.log, views.fixes.recurring()))
 
     def index(self, *, rebuild: bool = False) -> int:
         """Index what is new now, not at the next search, and return the events indexed.

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from tailrecall.base.settings import Settings
 from tailrecall.base.tokens import TokenCounter
+from tailrecall.cooling.condensing import Condenser
 from tailrecall.cooling.swapping import Cooler
 from tailrecall.governance.forgetting import Forgetter
 from tailrecall.notes.notebook import Notebook
@@ -13,6 +14,9 @@ from tailrecall.search.searcher import Searcher
 from tailrecall.search.sources import Sources
 from tailrecall.session.stepping import Stepper
 from tailrecall.state.workspace import Workspace
+from tailrecall.work.digests import Statement
+from tailrecall.work.summaries import Summariser
+from tailrecall.work.views import Caches, Work
 from tailrecall_indexers import Store
 from tailrecall_indexers.index import Follower
 from tailrecall_indexers.ledger import Entry
@@ -26,6 +30,8 @@ class Parts:
     count_tokens: TokenCounter
     # Shared with the copies that `Memory.using` makes.
     _fetched: dict[str, Entry] = field(default_factory=dict)
+    _caches: Caches = field(default_factory=Caches)
+    _previews: dict[object, list[Statement]] = field(default_factory=dict)
     _notes_checked: dict[object, object] = field(default_factory=dict)
 
     @cached_property
@@ -39,6 +45,10 @@ class Parts:
         return Searcher(space, self.index, store.vectors, sources, settings, self.count_tokens)
 
     @cached_property
+    def work(self) -> Work:
+        return Work(self.space, self.index, self.store.places, self._caches)
+
+    @cached_property
     def note_sync(self) -> NoteSync:
         in_workspace = self.settings.notes.in_workspace
         return NoteSync(self.store.folder, in_workspace, self.store.redact, self._notes_checked)
@@ -48,8 +58,16 @@ class Parts:
         return Notebook(self.space, self.note_sync, self.index, self.settings.distillation)
 
     @property
+    def summariser(self) -> Summariser:
+        return Summariser(self.space, self.settings.distillation.endpoints, self.store.redact)
+
+    @property
     def cooler(self) -> Cooler:
         return Cooler(self.space, self.settings.cooling, self.count_tokens)
+
+    @property
+    def condenser(self) -> Condenser:
+        return Condenser(self.space, self.summariser, self.count_tokens, self._previews)
 
     @property
     def forgetter(self) -> Forgetter:
@@ -57,4 +75,4 @@ class Parts:
 
     @property
     def stepper(self) -> Stepper:
-        return Stepper(self.searcher, self.note_sync, self.store.redact)
+        return Stepper(self.searcher, self.note_sync, self.store.redact, self.work)

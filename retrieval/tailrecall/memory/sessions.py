@@ -3,11 +3,15 @@
 from dataclasses import dataclass, field
 
 from tailrecall.base.checks import session_name
+from tailrecall.search.sections import opening_of
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import Event
+from tailrecall.work.turns import request_span
+from tailrecall_indexers.core import Event, InputError, NotFoundError
 from tailrecall_indexers.ledger import SessionExtent, SessionFacts
+from tailrecall_indexers.text import looks_like_injection
 
 _TITLE_CHARS = 80
+_OPENING_CHARS = 400
 
 
 class SessionSummary(SessionExtent):
@@ -56,23 +60,48 @@ class Turn:
 
 
 def sessions(space: Workspace) -> list[SessionSummary]:
-    ledger, forgotten = space.ledger, space.register().forgotten
-    described, openings = ledger.session_facts(), ledger.openings(_TITLE_CHARS * 4)
-    found = []
+    """An agent is not told of other sessions that are isolated."""
+    ledger, register, agent_in = space.ledger, space.register(), space.caller.agent_in
+    described, openings = ledger.session_facts(), ledger.openings(_OPENING_CHARS)
+    forgotten, found = register.forgotten, []
+    closed = () if agent_in is None else register.isolated - {*register.lineage.family(agent_in)}
     for extent in ledger.sessions():
         name = extent.session
         hidden = len(forgotten.intersection(ledger.seqs(name))) if forgotten else 0
-        if hidden < extent.events:
+        if hidden < extent.events and name not in closed:
             summary = SessionSummary(*extent._replace(events=extent.events - hidden))
             facts = described.get(name) or SessionFacts(name)
             summary.host, summary.folder, summary.branch = facts.host, facts.folder, facts.branch
             summary.parent, summary.relation = facts.parent, facts.relation
             seq, opening = openings.get(name, (-1, ""))
+            opening = "" if seq in forgotten else opening[slice(*request_span(opening))]
             # The host's title may repeat any of the session's events, a forgotten one too.
-            title = (not hidden and facts.title) or (opening if seq not in forgotten else "")
-            summary.title = " ".join(title.split())[:_TITLE_CHARS] or None
+            summary.title = _fit_title((not hidden and facts.title) or opening)
             found.append(summary)
     return found
+
+
+def _fit_title(text: str) -> str | None:
+    line = " ".join(text.split())
+    if len(line) > _TITLE_CHARS:
+        line = line[slice(*opening_of(line, (0, len(line)), _TITLE_CHARS - 1))] + "…"
+    return None if looks_like_injection(text) else line or None
+
+
+def named(space: Workspace, given: str) -> SessionSummary:
+    """The session with that name, or the only one whose name begins so."""
+    given = session_name(given).strip()
+    found = [each for each in sessions(space) if each.session.startswith(given)]
+    exact = [each for each in found if each.session == given]
+    # A subagent's name can begin with its parent's.
+    own = [each for each in found if not any(each.parent == other.session for other in found)]
+    match exact or own:
+        case [one]:
+            return one
+        case []:
+            raise NotFoundError(f"no session {given!r:.60} in the workspace {space.name}")
+    names = ", ".join(each.session for each in own[:5])
+    raise InputError(f"{len(own)} sessions begin with {given!r:.60}: {names}")
 
 
 def turns(space: Workspace, session: str) -> list[Turn]:

@@ -1,8 +1,10 @@
 """Turn what was said into proposals, which wait in the inbox."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+
+import numpy as np
 
 from tailrecall.base.settings import Endpoint
 from tailrecall.notes import proposers, writing
@@ -10,9 +12,12 @@ from tailrecall.notes.proposers import Proposal
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.note import Note
 from tailrecall.state.workspace import Workspace
+from tailrecall.work.history import History
 from tailrecall_indexers.core import InputError, NotFoundError, TailrecallError
+from tailrecall_indexers.index import Follower, View
 from tailrecall_indexers.ledger import Entry, changes
 
+_COMPARED = 100
 _MESSAGES_PER_CALL = 40
 _MESSAGES_PER_PASS = 5000  # of the rules
 
@@ -22,6 +27,7 @@ class Distiller:
     space: Workspace
     sync: NoteSync
     endpoints: Sequence[Endpoint]
+    index: Follower
 
     def run(self, at_least: int) -> list[Note]:
         if len(list(islice(self._unseen(), at_least))) < at_least:
@@ -55,26 +61,44 @@ class Distiller:
         self.sync.fresh(self.space)
         if self.endpoints:
             proposals, model = proposers.by_endpoint(self.endpoints, entries, self._standing())
-            return model, [self._file(each, entries) for each in proposals]
+            return model, [self._file(each, [e.ref for e in entries]) for each in proposals]
         outcomes, notes = [], self._standing()
         for entry in entries:
-            for proposal in list(proposers.by_rules(entry, notes)):
-                outcomes.append(self._file(proposal, [entry]))
+            for proposal in list(proposers.by_rules(entry, notes, self._said_before)):
+                outcomes.append(self._file(proposal, proposal.citations))
                 notes = self._standing()  # a later message may correct this one
         return "rules", outcomes
+
+    def _said_before(self, entry: Entry, sentence: str) -> list[str]:
+        """One message of the person's from each other session that had the sentence before."""
+        wanted = proposers.gist(sentence)
+
+        def holders(view: View) -> list[Entry]:
+            history, words = History.of(self.space, view), wanted - {"not"}
+            passages = view.lexical.holding_all("prompts", words, _COMPARED)
+            seqs = np.unique(view.catalog.passages["event"][passages])
+            return history.entries(seqs[history.visible[seqs] & (seqs < entry.seq)])
+
+        refs = {
+            each.event.session: each.ref
+            for each in self.index.read(holders)
+            if wanted in map(proposers.gist, proposers.sentences_in(each.event.text))
+        }
+        return [ref for session, ref in refs.items() if session != entry.event.session]
 
     def _standing(self) -> list[Note]:
         return [
             note for note in self.space.register().notes if note.state in ("active", "proposed")
         ]
 
-    def _file(self, proposal: Proposal, entries: Sequence[Entry]) -> Note | None:
+    def _file(self, proposal: Proposal, shown: Collection[str]) -> Note | None:
         """None if it cites what it was not shown, is malformed, or has been proposed before."""
-        shown = {entry.ref for entry in entries}
-        known = {note.text for note in self.space.register().notes if note.state != "superseded"}
-        if not proposal.citations or not shown.issuperset(proposal.citations):
+        notes = self.space.register().notes
+        known = {proposers.gist(note.text[:300]) for note in notes if note.state == "rejected"}
+        known_texts = {note.text for note in notes if note.state != "superseded"}
+        if not proposal.citations or not {*shown}.issuperset(proposal.citations):
             return None
-        if proposal.text.strip() in known:
+        if proposal.text.strip() in known_texts or proposers.gist(proposal.text) in known:
             return None
         revision = writing.Revision(
             proposal.text,

@@ -186,7 +186,7 @@ class Notebook:
 
     def distil(self, at_least: int = 1) -> Notes:
         """Propose notes from the messages since the last run, if there are so many."""
-        return Distiller(self._space, self._sync, self._endpoints).run(at_least)
+        return Distiller(self._space, self._sync, self._endpoints, self._index).run(at_least)
 
     def _chain(self, note: Note) -> Notes:
         return self._space.register().chain(note)

@@ -1,21 +1,24 @@
 """Two ways to propose notes from a conversation: fixed rules, or the user's own endpoint."""
 
-import json
-import os
 import re
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
+from tailrecall.base.endpoints import ask
 from tailrecall.base.settings import Endpoint
-from tailrecall.search.stopwords import STOPWORDS
+from tailrecall.search.stopwords import FILLER, STOPWORDS
 from tailrecall.state.note import KINDS, Note
 from tailrecall_indexers.core import TailrecallError
+from tailrecall_indexers.index import MANY_SESSIONS
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import terms
+from tailrecall_indexers.text import constrains, states_a_rule, terms
 
 EVENT_CHARS = 2000
+_TYPED_CHARS = 700
+_PADDING = frozenset(terms("always never ever remember make dont 别 记得"))
+_NEGATION = re.compile(r"n['’]?t\b|\b(?:not|never)\b|不要|不用|别")
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\S))+[.!?。！？]?")
 _NOT_OWN_WORDS = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _REMEMBER = re.compile(
@@ -49,22 +52,72 @@ class Proposal(BaseModel):
     note: str | None = None
 
 
-def by_rules(entry: Entry, notes: Sequence[Note]) -> Iterator[Proposal]:
-    """Explicit requests to remember, and corrections of a note that exists."""
-    own_words = _NOT_OWN_WORDS.sub("", entry.event.text[:EVENT_CHARS])
-    for sentence in map(str.strip, _SENTENCE.findall(own_words) if entry.event.is_persons else []):
-        corrects = _CORRECTION.match(sentence)
-        rest = sentence[corrects.end() :] if corrects else sentence
-        asks = _REMEMBER.match(rest)
-        text = rest[asks.end() :] if asks else rest
-        if not (asks or corrects) or text.endswith(("?", "？")) or len(terms(text)) < 2:
+def _or_discarded(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:  # kept without citations, so that it is counted as discarded
+        return Proposal(text="", citations=[])
+
+
+class _Proposals(BaseModel):
+    proposals: list[Annotated[Proposal, WrapValidator(_or_discarded)]] = Field(
+        json_schema_extra={"maxItems": 20}
+    )
+
+
+def by_rules(
+    entry: Entry, notes: Sequence[Note], said_before: Callable[[Entry, str], list[str]]
+) -> Iterator[Proposal]:
+    """Requests to remember, corrections of a note, and rules that are stated or repeated.
+
+    `said_before` gives the refs of the messages in which other sessions have a sentence.
+    """
+    text = entry.event.text if entry.event.is_persons else ""
+    # A long message is a plan, a review or a log, whose "never" is about the code.
+    is_typed = len(own_words := _NOT_OWN_WORDS.sub("", text[:EVENT_CHARS])) <= _TYPED_CHARS
+    for sentence in map(str.strip, _SENTENCE.findall(own_words)):
+        if sentence.endswith(("?", "？")) or len(terms(sentence)) < 2:
             continue
-        old = _about_the_same(text, notes) if corrects else None
-        if old or asks or sentence.lower().startswith(("correction", "更正", "纠正")):
-            kind = old.kind if old else "preference" if _TASTE.search(text) else "fact"
-            relation = "contradict" if old else "add"
-            given = {"text": text, "kind": kind, "relation": relation, "note": old and old.ref}
-            yield Proposal.model_validate(given | {"citations": [entry.ref]})
+        if proposal := _asked_for(sentence, entry.ref, notes):
+            yield proposal
+        elif is_typed and not any(_says(note, sentence) for note in notes):
+            rule = sentence[cue.end() :] if (cue := _CORRECTION.match(sentence)) else sentence
+            earlier = said_before(entry, sentence) if constrains(sentence) else []
+            if states_a_rule(sentence) or len(earlier) >= MANY_SESSIONS - 1:
+                yield Proposal(text=rule, kind="preference", citations=[*earlier, entry.ref])
+
+
+def _asked_for(sentence: str, ref: str, notes: Sequence[Note]) -> Proposal | None:
+    corrects = _CORRECTION.match(sentence)
+    rest = sentence[corrects.end() :] if corrects else sentence
+    asks = _REMEMBER.match(rest)
+    text = rest[asks.end() :] if asks else rest
+    # "Remember to" mostly brings up a step of the task in hand.
+    is_errand = text.lower().startswith("to ") and not states_a_rule(rest)
+    if not (asks or corrects) or is_errand or len(terms(text)) < 2:
+        return None
+    old = _about_the_same(text, notes) if corrects else None
+    if old and _says(old, text):
+        return None
+    if not (old or asks or sentence.lower().startswith(("correction", "更正", "纠正"))):
+        return None
+    kind = old.kind if old else "preference" if _TASTE.search(text) else "fact"
+    given = {"text": text, "kind": kind, "relation": "contradict" if old else "add"}
+    return Proposal.model_validate(given | {"note": old and old.ref, "citations": [ref]})
+
+
+def _says(note: Note, sentence: str) -> bool:
+    return gist(note.text[:EVENT_CHARS]) == gist(sentence)
+
+
+def gist(sentence: str) -> frozenset[str]:
+    """Equal for two ways of saying one thing, and different for a thing and its opposite."""
+    words = frozenset(terms(sentence))
+    return words - FILLER - _PADDING | ({"not"} if _NEGATION.search(sentence.lower()) else set())
+
+
+def sentences_in(text: str) -> list[str]:
+    return _SENTENCE.findall(text) if len(text) <= _TYPED_CHARS else []
 
 
 def _about_the_same(text: str, notes: Sequence[Note]) -> Note | None:
@@ -81,8 +134,6 @@ def by_endpoint(
     endpoints: Sequence[Endpoint], entries: Sequence[Entry], notes: Sequence[Note]
 ) -> tuple[list[Proposal], str]:
     """The proposals, and the model that made them."""
-    import httpx
-
     material = {
         "notes": [{"ref": n.ref, "kind": n.kind, "text": n.text[:300]} for n in notes[-200:]],
         "events": [
@@ -94,34 +145,8 @@ def by_endpoint(
             for each in entries
         ],
     }
-    messages = [
-        {"role": "system", "content": _INSTRUCTIONS},
-        {"role": "user", "content": json.dumps(material, ensure_ascii=False)},
-    ]
-    failures = []
-    for endpoint in endpoints:
-        key = os.environ.get(endpoint.key_variable, "").strip()
-        body = {"model": endpoint.model, "messages": messages}
-        try:
-            reply = httpx.post(
-                f"{endpoint.url.rstrip('/')}/chat/completions",
-                json=body | {"response_format": {"type": "json_object"}},
-                headers={"Authorization": f"Bearer {key}"} if key else {},
-                timeout=endpoint.timeout,
-            ).raise_for_status()
-            return _parsed(reply.json()["choices"][0]["message"]["content"]), endpoint.model
-        except httpx.HTTPStatusError as error:
-            failures.append(f"{endpoint.model}: HTTP {error.response.status_code}")
-        except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
-            failures.append(f"{endpoint.model}: {type(error).__name__}")
-    raise TailrecallError(f"distillation failed ({'; '.join(failures)})")
-
-
-def _parsed(content: str) -> list[Proposal]:
-    proposals = []
-    for each in json.loads(content[content.index("{") : content.rindex("}") + 1])["proposals"]:
-        try:
-            proposals.append(Proposal.model_validate(each))
-        except ValidationError:  # kept without citations, so that it is counted as discarded
-            proposals.append(Proposal(text="", citations=[]))
-    return proposals
+    try:
+        answer, model = ask(endpoints, _INSTRUCTIONS, material, _Proposals)
+    except TailrecallError as error:
+        raise TailrecallError(f"distillation failed ({error})") from None
+    return answer.proposals, model

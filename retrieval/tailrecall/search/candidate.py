@@ -18,6 +18,7 @@ class Candidate:
     seen: int = 1  # with its duplicates
     quarantined: bool = False
     revised_by: str | None = None  # the ref of a later event or note that takes it back
+    stale: dict[str, str] = field(default_factory=dict)  # files it names: changed or deleted since
     quoted: dict[Span, Span] = field(default_factory=dict)  # by passage, the part in the pack
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
@@ -52,6 +52,10 @@ _RECENT = {
     r"this month|past month|本月|这个月": (31, 0),
     r"last month|上个月": (60, 1),
 }
+_LAST_DAYS = re.compile(
+    rf"(?:last|past|最近) ?(\d{{1,3}}|{'|'.join(_NUMBERS)})(?: of)? ?(?:days|天)"
+)
+_NEARLY = timedelta(days=45)  # after a history's end, a date is still taken for one of that year
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _WEEKDAY = re.compile(rf"\b(?:last|on|past) ({'|'.join(_WEEKDAYS)})\b")
 
@@ -64,6 +68,59 @@ def periods(query: str, now: datetime) -> list[Period]:
         return [(from_local(start), from_local(end)) for start, end in found[:_MAX_PERIODS]]
     except (OverflowError, ValueError):  # `now` is at the edge of the calendar
         return []
+
+
+def calendar_periods(query: str, now: datetime, newest: datetime) -> list[Period]:
+    """As `periods`, but "yesterday" and "last week" are exactly that day and that week.
+
+    A date with no year is the last one that the history, which ends at `newest`, can know of.
+    """
+    text, today = query.lower(), datetime.combine(to_local(now), time.min)
+    try:
+        latest = to_local(min(now, newest + _NEARLY))
+        found = list(_on_the_calendar(text, latest))
+        if re.search(r"\bweek (?:of|starting|beginning)\b", text):
+            found = [(start, start + timedelta(days=7)) for start, _ in found]
+        elif len(found) == 2 and re.search(r"\bbetween\b|\bfrom\b.*\b(?:to|until)\b|[到至]", text):
+            found = [(min(found)[0], max(found)[1])]
+        days = ((today - timedelta(back), timedelta(n)) for back, n in _whole_days(text, today))
+        found = found or [(start, start + length) for start, length in days]
+        if found and re.search(r"\bsince\b|以来", text):
+            found = [(min(found)[0], max(today + timedelta(1), max(found)[1]))]
+        exact = [(from_local(start), from_local(end)) for start, end in found[:_MAX_PERIODS]]
+    except (OverflowError, ValueError):
+        return []
+    return exact or periods(query, now)
+
+
+def _whole_days(text: str, today: datetime) -> Iterator[tuple[int, int]]:
+    """How many days before today each period begins, and how many it lasts."""
+    weekday, previous = today.weekday(), today - timedelta(today.day)
+    named = {
+        r"\btoday\b|this (?:morning|afternoon|evening)|今天": (0, 1),
+        r"(?<!before )yesterday|last night|昨天|昨晚": (1, 1),
+        r"before yesterday|前天": (2, 1),
+        r"this week\b|本周|这周": (weekday, 7),
+        r"(?<!the )last week\b|上周|上星期": (weekday + 7, 7),
+        r"(?:past|the last) week\b": (7, 8),
+        r"this month|本月|这个月": (today.day - 1, 31),
+        r"(?<!the )last month|上个月": (today.day - 1 + previous.day, previous.day),
+    }
+    yield from (span for pattern, span in named.items() if re.search(pattern, text))
+    for name in _WEEKDAY.findall(text):
+        yield (weekday - _WEEKDAYS.index(name)) % 7 or 7, 1
+    for count, unit in _AGO.findall(text):
+        if _UNIT_DAYS[unit] == 1 and count not in ("few", "几"):
+            yield _NUMBERS.get(count) or int(count), 1
+    for count in _LAST_DAYS.findall(text):
+        yield (days := _NUMBERS.get(count) or int(count)), days + 1
+
+
+def without_dates(query: str) -> str:
+    text = query.lower()
+    for pattern in (*_CALENDAR, _AGO, _WEEKDAY, _LAST_DAYS, *map(re.compile, _RECENT)):
+        text = pattern.sub(" ", text)
+    return text
 
 
 def _on_the_calendar(text: str, now: datetime) -> Iterator[Period]:

@@ -9,7 +9,7 @@ from tailrecall.base.tokens import TokenCounter
 from tailrecall.search.candidate import Candidate
 from tailrecall.search.dedup import Said
 from tailrecall.search.narrowing import matching_lines, smaller
-from tailrecall.search.rendering import block, excerpt
+from tailrecall.search.rendering import block, excerpt, stale_line
 from tailrecall_indexers.core import local_day
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import Span, framed
@@ -81,7 +81,9 @@ def _sitting(candidate: Candidate) -> tuple[str, str, str]:
 
 
 def _block(each: Candidate, spans: Iterable[Span], continues: bool) -> str:
-    return block(each.entry, spans, each.seen, outdated=bool(each.revised_by), continues=continues)
+    spans, outdated = list(spans), bool(each.revised_by)
+    said = block(each.entry, spans, each.seen, outdated=outdated, continues=continues)
+    return said + stale_line(each.entry.event, spans, each.stale)
 
 
 def _opened(opening: str) -> str:

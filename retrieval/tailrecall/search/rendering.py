@@ -1,15 +1,16 @@
 """Write excerpts so that archived text can only ever be read as a quotation."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tailrecall_indexers.core import Event, local_day
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import Span
+from tailrecall_indexers.text import FILE_MENTION, Span
 
 GAP = "…"
 _SOURCE_CHARS = 48
 _SESSION_CHARS = 20
+_STALE_NAMES = 3
 _LONG_ID = re.compile(r"((?:[a-z]+[-_])?[0-9a-f]{8})[0-9a-f-]{8}")
 _TERMINAL_CODES = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0e-\x1b\x7f\u202a-\u202e\u2066-\u2069]"
@@ -75,6 +76,21 @@ def block(entry: Entry, spans: Iterable[Span], seen: int, **marks: bool) -> str:
     return label_of(entry.event, entry.ref, seen, **marks) + quoted(
         before + excerpt(text, spans) + after
     )
+
+
+def stale_line(event: Event, spans: Iterable[Span], stale: Mapping[str, str]) -> str:
+    """Says which of the files in the excerpt are no longer as they were."""
+    if not stale:
+        return ""
+    about = f"{event.target or ''}\n{excerpt(event.text, spans)}"
+    by_fate: dict[str, dict[str, None]] = {}
+    for name in FILE_MENTION.findall(about):
+        if name in stale:
+            by_fate.setdefault(stale[name], {})[brief(name.rpartition("/")[2])] = None
+    said = (
+        f"{fate} since: {', '.join(list(names)[:_STALE_NAMES])}" for fate, names in by_fate.items()
+    )
+    return f"({'; '.join(said)})\n" if by_fate else ""
 
 
 def brief(name: str, most: int = _SOURCE_CHARS) -> str:

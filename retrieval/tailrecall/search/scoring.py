@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 
 import numpy as np
+from pydantic import BaseModel
 
-from tailrecall.base.weights import Outcomes, Weights
+from tailrecall.base.weights import Weights
 from tailrecall.search.matching import MatchTable, maxima
 from tailrecall.search.signals import passage_signals
 from tailrecall_indexers.index import Array
 
 
-def score(signals: Mapping[str, Array], weights: Weights | Outcomes) -> Array:
+def score(signals: Mapping[str, Array], weights: BaseModel) -> Array:
     total: Array = np.add.reduce([values * getattr(weights, n) for n, values in signals.items()])
     return total
 

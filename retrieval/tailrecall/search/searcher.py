@@ -1,6 +1,6 @@
 """The one search path: query → channels → ranking → dedup → pack."""
 
-from collections.abc import Collection, Container
+from collections.abc import Callable, Collection, Container
 from dataclasses import dataclass, field, replace
 
 from tailrecall.base.checks import check_number
@@ -75,14 +75,24 @@ class Searcher:
 
     def search(self, text: str, k: int, filters: Filters, *, deep: bool) -> Hits:
         check_number("k", k, MAX_HITS)
-        findings = self._ask(text, k + k // 2 + 5, filters, Stopwatch(), deep=deep)
+        findings = self.ask(text, k + k // 2 + 5, filters, Stopwatch(), deep=deep)
         hits = Hits(each.hit() for each in findings.found[:k])
         hits.left_out = findings.left_out
         return hits
 
-    def recall(self, text: str, budget: int | None, filters: Filters, *, deep: bool) -> Pack:
-        budget, watch, count = self.budget(budget), Stopwatch(), self.count_tokens
-        findings = self._ask(text, candidates_for(budget), filters, watch, deep=deep, packed=True)
+    def recall(
+        self,
+        text: str,
+        budget: int,
+        filters: Filters,
+        *,
+        deep: bool,
+        mark: Callable[[list[Candidate]], None],
+    ) -> Pack:
+        """`mark` may add to what is said of the candidates before they are packed."""
+        watch, count = Stopwatch(), self.count_tokens
+        findings = self.ask(text, candidates_for(budget), filters, watch, deep=deep, packed=True)
+        mark(findings.found)
         relevance, threshold = best_relevance(findings.found), self.settings.threshold
         if findings.are_outcomes and relevance < threshold * _HOPELESS:
             budget = min(budget, _HOPELESS_TOKENS)
@@ -147,7 +157,7 @@ class Searcher:
             query, vector=self.vectors.embedder().query(query.text, query.embedded_tokens)
         )
 
-    def _ask(
+    def ask(
         self,
         text: str,
         count: int,

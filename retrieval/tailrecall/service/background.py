@@ -115,7 +115,8 @@ class Background:
             self.written(name)
 
     def _index(self, workspace: str) -> None:
-        self._memory().using(workspace).index()
+        (memory := self._memory().using(workspace)).index()
+        memory.prepare()
         self._embedder.ask(workspace)
         self._distiller.ask(workspace)
 

@@ -10,13 +10,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tailrecall.base import wire
 from tailrecall.service.state import Caller, Service
 from tailrecall_indexers.core import TailrecallError
 
 MAX_BODY_BYTES = 32 << 20
 _OPEN_BODY_BYTES = 1024
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_OPEN = ("/health", "/openapi.json", "/v1/sign-in")
+_OPEN = ("/health", "/openapi.json", "/v1/sign-in", wire.HELLO)
 _HEADERS = [
     (
         b"content-security-policy",

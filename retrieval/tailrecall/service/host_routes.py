@@ -1,10 +1,13 @@
 """What our own hooks, plugin, MCP server and page call. These change with the version."""
 
+import json
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from tailrecall.api import tools
+from tailrecall.base import wire
 from tailrecall.hosts import dsh_requests as dsh
 from tailrecall.hosts import hook_events
 from tailrecall.service.guard import reply
@@ -28,20 +31,41 @@ class SignIn(Body):
     code: str
 
 
-def host_routes(service: Service) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
-
-    @router.post("/v1/hook")
-    def hook(request: Request, body: HookCall) -> Response:
-        request.scope["caller"].must_own()  # it names a file on this machine
-        event = hook_events.parse(body.host, body.payload)
-        answer = hook_events.answer(service.memory(), event, body.deadline)
-        if not answer.workspace:
-            return reply({"output": None})
+def _answer_hook(service: Service, event: hook_events.HookEvent, deadline: float) -> object:
+    memory, placed = service.memory(), service.placed
+    if event.is_at_call:
+        return hook_events.answer_call(memory, event, deadline, placed)
+    answer = hook_events.answer(memory, event, deadline)
+    placed[event.session_id] = answer.workspace
+    if event.name == "SessionEnd":
+        del placed[event.session_id]
+    if answer.workspace:
         service.background.written(answer.workspace, ended=event.name == "SessionEnd")
         if event.transcript and event.name != "UserPromptSubmit":
             service.background.read_again(event.transcript)
-        return reply({"output": answer.output})
+    return answer.output
+
+
+def host_routes(service: Service) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get(wire.HELLO)
+    async def hello(request: Request, challenge: str) -> Response:
+        return Response(service.proof(challenge, request.scope["server"][1]))
+
+    @router.post("/v1/hook/{host}")
+    async def hook(request: Request, host: str, deadline: float) -> Response:
+        """The body is the hook's input, and the reply is its output, both as they are."""
+        request.scope["caller"].must_own()  # it names a file on this machine
+        event = hook_events.parse(host, await request.body())
+        output = await run_in_threadpool(_answer_hook, service, event, deadline)
+        return reply(output) if output else Response()
+
+    @router.post("/v1/hook")
+    def first_releases_hook(request: Request, body: HookCall) -> Response:
+        request.scope["caller"].must_own()
+        event = hook_events.parse(body.host, json.dumps(body.payload).encode())
+        return reply({"output": _answer_hook(service, event, body.deadline)})
 
     @router.post("/v1/dsh")
     def harness(request: Request, body: dsh.Call) -> Response:

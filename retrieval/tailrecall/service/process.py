@@ -4,6 +4,7 @@ import ipaddress
 import json
 import os
 import secrets
+import signal
 import socket
 import time
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tailrecall.base import client
+from tailrecall.base import client, wire
 from tailrecall.base.locations import Location, store_folder
 from tailrecall.base.version import VERSION
 from tailrecall_indexers.core import (
@@ -38,6 +39,7 @@ def serve(store: Location, host: str, port: int, idle: float) -> None:
         name = "127.0.0.1" if host == "0.0.0.0" else "::1" if host == "::" else host
         url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
         address = {"url": url, "pid": os.getpid(), "version": VERSION}
+        replace_text(folder / wire.PORT, f"{name} {listener.getsockname()[1]} {VERSION}\n")
         replace_text(folder / client.ADDRESS, json.dumps(address))
         (folder / client.STARTING).unlink(missing_ok=True)
         print(
@@ -48,7 +50,7 @@ def serve(store: Location, host: str, port: int, idle: float) -> None:
 
             run(store, listener, token, idle, loopback=loopback)
         finally:
-            (folder / client.ADDRESS).unlink(missing_ok=True)
+            _withdraw_address(folder)
 
 
 def stop(store: Location) -> bool:
@@ -56,7 +58,10 @@ def stop(store: Location) -> bool:
     if not (service := client.running(store)):
         return False
     try:
-        service.call("stop", {}, _LEAVING_SECONDS)
+        service.call("stop", {}, _LEAVING_SECONDS / 2)
+    except (client.SilentServiceError, TimeoutError):
+        # It holds the lock, so the number is its own. Whatever it has acknowledged is on disk.
+        os.kill(service.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
     except ConnectionRefusedError:
         return False
     deadline = time.monotonic() + _LEAVING_SECONDS
@@ -73,7 +78,7 @@ def _alone(store: Location) -> Iterator[None]:
     if (other := client.running(store)) and other.outdated:
         with suppress(OSError, TailrecallError):
             stop(store)
-    lock = FileLock(folder / "service.lock")
+    lock = FileLock(folder / client.LOCK)
     try:
         lock.acquire(timeout=0.5)  # one that has just said goodbye may still hold it
     except Timeout:
@@ -82,9 +87,15 @@ def _alone(store: Location) -> Iterator[None]:
         where = f" at {other.url}" if other else ""
         raise ConflictError(f"the store has a service{where}; `tailrecall stop` ends it") from None
     try:
+        _withdraw_address(folder)  # the lock is not to vouch for one that a crash left
         yield
     finally:
         lock.release()
+
+
+def _withdraw_address(folder: Path) -> None:
+    for name in (client.ADDRESS, wire.PORT):
+        (folder / name).unlink(missing_ok=True)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -57,6 +57,8 @@ def _endpoint(service: Service, operation: Operation) -> Callable[..., Response]
             workspace = caller.grant.workspaces[0]
         if caller.grant and arguments.get("regex"):
             raise ForbiddenError("only the store's owner may use a regular expression")
+        if caller.grant and arguments.get("by_model") and not caller.grant.writes:
+            raise ForbiddenError("a token that may only read cannot spend on the store's model")
         memory = service.memory_for(caller, workspace, writes=operation.writes)
         if not arguments.pop("sources", True):
             memory = memory.using(sources=())

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 
-from tailrecall.base import settings
+from tailrecall.base import settings, wire
 from tailrecall.base.locations import Location, store_folder
 from tailrecall.memory import Memory
 from tailrecall.service.background import Background
@@ -74,6 +74,7 @@ class Service:
         self.stopping = threading.Event()
         self.last_request = time.monotonic()
         self._store, self._owners = store, deque([token])
+        self.placed: dict[str, str | None] = {}  # the workspaces of the hosts' live sessions
         self._codes: dict[str, float] = {}
         self._opened: tuple[object, Memory] | None = None
         self._opening = threading.Lock()
@@ -101,6 +102,9 @@ class Service:
 
     def owner(self, token: str) -> bool:
         return any(secrets.compare_digest(token.encode(), t.encode()) for t in list(self._owners))
+
+    def proof(self, challenge: str, port: int) -> str:
+        return wire.proof(challenge, port, self._owners[0])
 
     def new_code(self) -> str:
         """A browser is given this, so that the owner's token is in no address bar or history."""

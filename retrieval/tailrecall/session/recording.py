@@ -1,14 +1,15 @@
 """Write what a host hands over."""
 
 import logging
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 
 from tailrecall.base.checks import session_name
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import Event, InputError, now, storable
-from tailrecall_indexers.intake import draft, sighting
-from tailrecall_indexers.ledger import Draft, changes
+from tailrecall_indexers.core import Event, InputError, branch_of, now, storable
+from tailrecall_indexers.intake import draft, fit_facts, sighting
+from tailrecall_indexers.ledger import Draft, SessionFacts, changes
 from tailrecall_indexers.text import OPEN, Redactor, quoted_refs
 
 log = logging.getLogger("tailrecall")
@@ -16,7 +17,7 @@ log = logging.getLogger("tailrecall")
 
 def add(space: Workspace, events: Iterable[Event], redact: Redactor) -> int:
     """The whole batch is refused if any of its ids is already archived with another text."""
-    batch = _drafts(_checked(events), redact)
+    batch = _drafts(checked_events(events), redact)
     if not batch:
         return 0
     with space.ledger.writing() as writer:
@@ -29,7 +30,9 @@ def add(space: Workspace, events: Iterable[Event], redact: Redactor) -> int:
 
 def add_live(space: Workspace, events: Iterable[Event], redact: Redactor) -> list[str]:
     """A host's batch is never refused for a conflict. Returns the ids that were archived."""
-    given = [event if event.time else replace(event, time=now()) for event in _checked(events)]
+    given = [
+        event if event.time else replace(event, time=now()) for event in checked_events(events)
+    ]
     batch, sightings = _drafts(given, redact), list(filter(None, map(sighting, given)))
     if batch or sightings:
         with space.ledger.writing() as writer:
@@ -40,7 +43,7 @@ def add_live(space: Workspace, events: Iterable[Event], redact: Redactor) -> lis
     return [each.event.id for each in batch]
 
 
-def _checked(events: Iterable[Event]) -> list[Event]:
+def checked_events(events: Iterable[Event]) -> list[Event]:
     given: list[Event] = [events] if isinstance(events, Event) else list(events)
     if odd := [type(event).__name__ for event in given if not isinstance(event, Event)]:
         raise InputError(f"events must be tailrecall.Event objects, not {odd[0]}")
@@ -63,7 +66,7 @@ def compacted(space: Workspace, session: str, keep_from: str | None) -> None:
 
 
 def showing(space: Workspace, name: str, events: Iterable[Event]) -> list[Event]:
-    given = _checked(events)
+    given = checked_events(events)
     ids, refs = {e.id for e in given}, {ref for e in given for ref in quoted_refs(e.text)}
     with space.live_session(name := session_name(name)) as session:
         shown = [*session.events.values(), *session.cooled.values()]
@@ -82,3 +85,22 @@ def forked(space: Workspace, session: str, parent: str) -> None:
     with space.ledger.writing() as writer:
         change = space.change(changes.Forked(parent=parent), session)
         writer.record(replace(change, key=f"fork {session} {parent}"))
+
+
+def describe(
+    space: Workspace,
+    redact: Redactor,
+    session: str,
+    folder: str | os.PathLike[str] | None,
+    branch: str | None,
+    parent: str | None,
+) -> None:
+    facts = SessionFacts(
+        session_name(session),
+        folder=(folder and os.fspath(folder)) or None,
+        branch=branch or (branch_of(os.fspath(folder)) if folder else None),
+        parent=parent and session_name(parent),
+        relation="subagent" if parent else None,
+    )
+    with space.ledger.writing() as writer:
+        writer.describe(fit_facts(facts, redact))

@@ -17,6 +17,7 @@ from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes, in
 from tailrecall_indexers.text import cut
 
 _CACHED_SESSIONS = 256
+_OPERATIONS = 16
 _RECENT_TURNS = 4
 _RECENT_CHARS = 800
 _LATEST_CHARS = 100_000
@@ -33,6 +34,7 @@ class Shown:
     chars: int
     receipt: str = ""
     released: int = 0
+    covers: tuple[str, ...] = ()  # where the receipt holds a digest, the refs that it sums up
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,7 @@ class LiveSession:
         self.recent: deque[str] = deque(maxlen=_RECENT_TURNS)
         self.latest_words = ""  # the last prompt, or what the agent has said and done since
         self.mid_task = False
+        self.operations: deque[int] = deque(maxlen=_OPERATIONS)  # since the last step or prompt
         self.last_ref = ""
         self.resets = 0  # how often something has left the view
         self.briefed: datetime | None = None  # when it last had a state card, or the chance of one
@@ -127,7 +130,10 @@ class LiveSession:
         self.last_ref = entry.ref
         if event.role != "tool" and not event.tool:
             self.recent.append(event.text[:_RECENT_CHARS])
+        else:
+            self.operations.append(entry.seq)
         if event.role == "user":
+            self.operations.clear()
             self.latest_words, self.mid_task = event.text[:_LATEST_CHARS], False
         elif event.role == "assistant":
             if not self._replying:
@@ -138,6 +144,8 @@ class LiveSession:
         self._replying = event.role == "assistant"
 
     def _on_step(self, change: Change, step: changes.Stepped) -> None:
+        if step.briefed or step.tokens:  # one with no budget has looked at none of them
+            self.operations.clear()
         self.briefed = change.time if step.briefed else self.briefed
         if step.tokens:
             self.tally.injected += step.tokens
@@ -173,11 +181,16 @@ class LiveSession:
 
     def _on_cooled(self, batch: changes.Cooled) -> None:
         receipts = {each.ref: each for each in batch.receipts}
-        for seq, shown in list(self.events.items()):
+        for seq, shown in [*self.events.items(), *self.cooled.items()]:
             if receipt := receipts.get(shown.ref):
+                self.tally.released += receipt.released - shown.released * (seq in self.cooled)
                 self._lose([seq], [])
-                self.cooled[seq] = replace(shown, receipt=receipt.text, released=receipt.released)
-                self.tally.released += receipt.released
+                self.cooled[seq] = replace(
+                    shown,
+                    receipt=receipt.text,
+                    released=receipt.released,
+                    covers=(*receipt.covers,),
+                )
         self.tally.swap(batch.recomputed)
 
     def _on_restored(self, batch: changes.Restored) -> None:

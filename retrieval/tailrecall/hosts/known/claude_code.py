@@ -1,6 +1,7 @@
 """Claude Code: hooks, and an MCP server."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from tailrecall.hosts import editors
@@ -10,7 +11,8 @@ from tailrecall.hosts.host import Editor, Host
 def _settings_files(home: Path) -> dict[Path, Editor]:
     # Its state file moves into the home only when the variable names that.
     state = (home if os.environ.get(HOST.home_variable) else Path.home()) / ".claude.json"
-    return {home / "settings.json": editors.json_hooks, state: editors.json_server}
+    hooks = partial(editors.json_hooks, tool_hooks=HOST.tool_hooks)
+    return {home / "settings.json": hooks, state: editors.json_server}
 
 
 HOST: Host = Host(
@@ -20,4 +22,8 @@ HOST: Host = Host(
     log_folders=("projects",),
     settings_files=_settings_files,
     subagent_session="{session}/{agent}",
+    tool_hooks={
+        "PostToolUse": "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit",
+        "PostToolUseFailure": "",
+    },
 )

@@ -1,0 +1,97 @@
+"""How the agent really dealt with each failure, by rules of this package's own.
+
+They are cruder than the product's on purpose: labels that came from it could not prove it wrong.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tailrecall import Event, Hit
+
+_RETRIES = 4
+_LATER = 30  # operations
+_ERROR = re.compile(
+    r"^\W*(?:error|fatal)\b.*|^× .*|.*(?:not found|illegal option|Error:).*", re.I | re.M
+)
+_TRIMMINGS = re.compile(r"^cd \S+ *&& *|\s*\d>&\d|\s*\| *(?:tail|head|grep|wc)\b[^&;]*")
+
+
+@dataclass(frozen=True)
+class Operation:
+    call: Event
+    result: Event
+
+    @property
+    def command(self) -> str:
+        """Without a change of folder before it and filters after it. Empty for other tools."""
+        is_shell = self.call.text.startswith(("command: ", "cmd: "))
+        return _TRIMMINGS.sub("", self.call.target or "").strip() if is_shell else ""
+
+    @property
+    def edited(self) -> str | None:
+        edits = re.search("edit|write|patch", self.call.tool or "", re.I) and not self.result.failed
+        return self.call.target if edits and "." in (self.call.target or "") else None
+
+    @property
+    def error(self) -> str | None:
+        """Its first error line without paths and numbers. A pipe can hide the exit code."""
+        text = self.result.text.lstrip()
+        has_failed = self.result.failed or self.result.exit_code
+        found = (
+            _ERROR.search(text)
+            if has_failed
+            else _ERROR.match(text)
+            if "|" in self.call.text
+            else None
+        )
+        return re.sub(r"\S*/\S*|\d+", "", found[0]).strip() if found and self.command else None
+
+    @property
+    def worked(self) -> bool:
+        return bool(self.command) and not (
+            self.error or self.result.failed or self.result.exit_code
+        )
+
+
+def operations_of(events: Sequence[Event]) -> list[Operation]:
+    calls = {each.id: each for each in events if each.is_call}
+    results = (each for each in events if each.role == "tool" and each.result_of in calls)
+    return [Operation(calls[each.result_of or ""], each) for each in results]
+
+
+def command_that_worked(failed: Operation, later: Sequence[Operation]) -> str | None:
+    """The failed command with a word or two changed, which worked before anything was edited."""
+    old = failed.command.split()
+    for each in later[:_RETRIES]:
+        if each.edited:
+            break
+        new = each.command.split()
+        differing = set(old) ^ set(new)
+        is_other_task = len(old) == len(new) and not any(
+            word.startswith("-") or any(word != o and word.startswith(o) for o in differing)
+            for word in differing
+        )
+        if each.worked and 0 < len(differing) <= 2 and {*old} & {*new} and not is_other_task:
+            return each.command
+    return None
+
+
+def what_mended(failed: Operation, later: Sequence[Operation]) -> Sequence[Operation]:
+    """All that the agent did until the command, or its new wording, worked. Empty if none did."""
+    wanted = {failed.command, command_that_worked(failed, later)}
+    ends = (n for n, each in enumerate(later[:_LATER], 1) if each.worked and each.command in wanted)
+    return later[: next(ends, 0)]
+
+
+def matches(offered: Hit, done: Sequence[Operation]) -> bool:
+    """The same command but for its paths, or an edit that has most of the offered one's words."""
+    if command := Operation(offered.event, offered.event).command:
+        return any(each.worked and _words(command) <= _words(each.command) for each in done)
+    words = set(re.findall(r"\w+", offered.text.partition("\n")[2]))
+    edits = (set(re.findall(r"\w+", each.call.text)) for each in done if each.edited)
+    return any(len(words & each) > len(words) / 2 for each in edits)
+
+
+def _words(command: str) -> set[str]:
+    return {word for word in command.split() if not re.search(r"[/\d]", word)}

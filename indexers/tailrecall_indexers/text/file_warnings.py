@@ -1,0 +1,29 @@
+"""Recognise a decision or a warning that names a file."""
+
+import re
+from collections.abc import Iterator
+
+from tailrecall_indexers.text.passages import Span
+
+FILE_MENTION = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.[A-Za-z]\w{0,7}(?![\w(]|\.\w)", re.ASCII)
+
+_LONGEST_CHARS = 400
+_SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]?")
+_CAUTION = re.compile(
+    r"\b(?:(?:do not|don['’]t|never|must not|should not|shouldn['’]t) (?:ever |be |\w+ly )?"
+    r"(?:hand-)?(?:edit|touch|chang|modif|delet|remov|commit|reformat|overwrit)"
+    r"|is (?:auto-?)?generated|on purpose|deliberately|we (?:decided|agreed|chose)|be careful"
+    r"|must (?:stay|remain|be kept)|keep in sync|kept in sync|source of truth|is frozen)"
+    r"|(?:不要|别|不能|禁止)(?:手动|直接)?(?:修?改|动|编辑|删)|自动生成|故意|我们决定|必须保持",
+    re.IGNORECASE,
+)
+
+
+def cautions(text: str, start: int, end: int) -> Iterator[Span]:
+    """The sentences of that stretch that are one. A question is none."""
+    if _CAUTION.search(text, start, end):
+        for match in _SENTENCE.finditer(text, start, end):
+            said = match[0].strip()
+            fits = len(said) <= _LONGEST_CHARS and not said.endswith(("?", "？"))
+            if fits and _CAUTION.search(said) and FILE_MENTION.search(said):
+                yield match.end() - len(match[0].lstrip()), match.end()

@@ -1,0 +1,78 @@
+"""Tell a lasting rule from an order for the task in hand, in English and Chinese."""
+
+import re
+
+_LEAD = re.compile(
+    r"(?:(?:oh|ok(?:ay)?|no|nope|yes|yeah|also|and|but|so|btw|hey|again|please|pls|just|note)\b"
+    r"[,:!]? *|[-*•] +|(?:不对|不|另外|还有|对了|注意)[,，:：]|请你?)*"
+)
+_WE = r"(?:we|you|i|claude|codex|agents?)"
+_NEVER_MIND = r"(?! (?:mind|seen|heard|thought|got|had|been|\w+[^e]ed|\w+[^su]s)\b)"
+_LASTING = re.compile(
+    rf"^(?:always|never){_NEVER_MIND} |^(?:do not|don't) ever |^when(?:ever)? you .*, \w"
+    rf"|\b{_WE} (?:should|must|need to|have to) (?:always|never)\b|^(?:we|you) (?:always|never) "
+    r"(?:want|use|run|commit|push|merge|deploy|write)\b|^(?:make sure|remember) (?:to |you )?"
+    r"(?:always|never)\b|\b(?:from now on|going forward|as a rule|in this (?:repo|project|codebase)"
+    r"\w*,? (?:we|use|always|never|don't)|(?:every|each) time you|(?:wherever|whenever) (?:we can"
+    r"|you can|possible)|if we can help it)\b|^in (?:the )?future,? (?:please|don't|use|always)"
+    r"|^(?:i )?(?:\w+ly )?prefer (?!that\b|this\b|it\b|the\b|option)"
+    r"|以后|今后|从现在起|从今|永远|一律|总是要|始终|任何时候|每次.*(?:都|要|先|必须)|^禁止|^严禁"
+    r"|[前后](?:都|一定|必须|务必)|我们(?:项目)?(?:不用|统一|都用)|我(?:更|比较)?(?:喜欢|习惯)"
+)
+# A ban is lasting if it is on a way of working, and not on the thing in hand.
+_BAN = re.compile(
+    r"(?:(?:do not|don't|stop|avoid|let's avoid|we don't|we do not) (?:us(?:e|ing)|run(?:ning)? \S+"
+    r" (?:through|via|with)|amend|force|push(?:ing)? (?:\w+ )?to|commit(?:ting)? (?:\w+ )?to|mock"
+    r"|hard-?cod|skip|squash|rebase|add(?:ing)? (?:\w+ )?(?:comments|emojis?|dependenc|co-auth))"
+    r"|(?:不要|别|不许|不准)再?(?:用|使用|直接|强制|跳过))"
+)
+_HOUSE_STYLE = re.compile(
+    r"(?:we|i) (?:don't|do not|never) want (?!to (?:do|change|see|go|spend|keep|lose)\b)"
+    r"|we use \S+(?: \S+)?,? (?:not|instead of|rather than)\b|(?:let's )?avoid code\b"
+    r"|.*\b(?:make sure|we should|use)\b.*\beverywhere\b"
+)
+_THIS_ONCE = re.compile(
+    r"\b(?:for now|right now|this time|today|tonight|tomorrow|yet|just this|afterwards|later"
+    r"|(?<!in )(?:this|these|those)(?! (?:repo|project|codebase))|in this (?!repo|project|codebase)"
+    r"|that one|here|there|when (?:you're|you are) (?:done|finished)|line \d+)\b"
+    r"|\b(?:use|run|skip|mock|amend|want) (?:it|that|them)\b"
+    r"|这次|本次|暂时|先(?:不|别)|现在(?!起)|今天|这[个里些](?!项目|仓库)|那个|以后再"
+)
+_FOR_GOOD = re.compile(
+    r"^(?:always|never) |from now on|going forward|^以后(?!再)|今后|从现在起|永远"
+)
+_CONSTRAINT = re.compile(
+    r"(?:do not|don't|no need to|make sure|remember (?:also|to)|be sure to|use|only|keep|avoid) "
+    r"|不要|别|记得|务必|一定|用"
+)
+_CLAUSE_END = re.compile(r" [-–—] |[,;] (?:it|because|since|as|they|that)\b| because |[,，]因为")
+_LONGEST_CHARS = 300
+
+
+def _plain(sentence: str) -> str:
+    text = " ".join(sentence.lower().replace("’", "'").replace("dont ", "don't ").split())
+    lead = _LEAD.match(text)
+    return text[lead.end() if lead else 0 :]
+
+
+def is_for_now(sentence: str) -> bool:
+    """Whether it points at the task in hand. Its reason may, as in "never X, it broke this"."""
+    return bool(_THIS_ONCE.search(_CLAUSE_END.split(_plain(sentence))[0]))
+
+
+def states_a_rule(sentence: str) -> bool:
+    text = _plain(sentence)
+    if len(text) > _LONGEST_CHARS or text.endswith(("?", "？", "吗", ":")):
+        return False
+    if _LASTING.search(text):
+        return bool(_FOR_GOOD.search(text)) or not is_for_now(text)
+    clauses = [text, *re.split(r", (?=let's|please)| - (?=let's|please)", text)[1:]]
+    return not is_for_now(text) and any(
+        _BAN.match(each) or _HOUSE_STYLE.match(each) for each in map(_plain, clauses)
+    )
+
+
+def constrains(sentence: str) -> bool:
+    """Whether it says how to work, and not what to do. Said often enough, that is a rule."""
+    text = _plain(sentence)
+    return bool(_CONSTRAINT.match(text)) and not (is_for_now(text) or text.endswith(("?", "？")))

@@ -1,0 +1,1 @@
+"""What the work itself teaches: fixes, the history of files, and digests of sessions."""

@@ -1,0 +1,122 @@
+"""A session in a few cited lines: what was asked, what came of it, and what was left open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+
+from tailrecall.base.results import Hit
+from tailrecall.search.sections import Quote, Section, hits_of, text_of_sections
+from tailrecall.work.file_log import FileLog
+from tailrecall.work.files import changed_in, file_line
+from tailrecall.work.history import History
+from tailrecall.work.turns import TurnInBrief, turns_of
+from tailrecall_indexers.core import from_micros
+from tailrecall_indexers.index import Array, name_key
+from tailrecall_indexers.text import framed
+
+_TURNS = 6
+_FILES = 12
+_EDIT_WEIGHT = 3  # beside any other operation's 1
+_CHANGED, _LEFT_OPEN = "Files changed", "Left open"
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A sentence that a model wrote, with the refs of the events that it rests on."""
+
+    text: str
+    citations: list[str]
+
+
+@dataclass(frozen=True)
+class Digest:
+    """`text` is all of it as one block. `asked` and `outcomes` are from the turns with most work.
+
+    `summary` is empty unless a model was asked for one.
+    """
+
+    session: str
+    title: str | None
+    first: datetime
+    last: datetime
+    branch: str | None
+    turns: int
+    asked: list[Hit]
+    outcomes: list[Hit]
+    files: list[str]
+    left_open: list[Hit]
+    text: str
+    summary: list[Statement] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A session's events, or those of them in some period. There is at least one."""
+
+    history: History
+    log: FileLog
+    session: str
+    events: Array
+
+    @cached_property
+    def turns(self) -> list[TurnInBrief]:
+        return turns_of(self.history, self.events)
+
+    @cached_property
+    def files(self) -> list[tuple[int, int]]:
+        """With those that its subagents changed meanwhile."""
+        history, times = self.history, self.history.column("time")
+        helpers = history.space.register().lineage.with_subagents([self.session])[1:]
+        theirs = history.among(np.isin(history.column("session"), list(map(name_key, helpers))))
+        theirs = theirs[times[theirs] >= times[self.events].min()]
+        theirs = theirs[times[theirs] <= times[self.events].max()]
+        return changed_in(history, self.log, np.concatenate([self.events, theirs]))
+
+    def by_weight(self) -> list[TurnInBrief]:
+        """The turns that changed most and did most come first, and the opening one gets a start."""
+        edits = self.log.seqs[self.log.rows(self.history)]
+
+        def weight(turn: TurnInBrief) -> float:
+            work = turn.operations + _EDIT_WEIGHT * np.isin(turn.events, edits).sum()
+            return float((1 + work) * (2 if turn is self.turns[0] else 1))
+
+        return sorted(self.turns, key=weight, reverse=True)
+
+    def sections(self, turns: Sequence[TurnInBrief], files: int) -> list[Section]:
+        """Those turns in their order, and so many of the files."""
+        quotes = [q for t in self.turns if any(t is each for each in turns) for q in _told(t)]
+        more = f", {files} of {len(self.files)}" if len(self.files) > files else ""
+        changed = file_line(self.history, self.log, _CHANGED + more, self.files[:files])
+        return [each for each in (Section("", quotes), changed) if each.quotes]
+
+    def left_open(self) -> list[Section]:
+        quotes = self.turns[-1].left_open()
+        return [Section(_LEFT_OPEN, quotes)] if quotes else []
+
+    def digest(self, title: str | None) -> Digest:
+        chosen = sorted(self.by_weight()[:_TURNS], key=lambda each: each.start)
+        sections = self.sections(chosen, _FILES) + (still := self.left_open())
+        times, facts = (
+            self.history.column("time")[self.events],
+            self.history.facts.get(self.session),
+        )
+        return Digest(
+            self.session,
+            title,
+            from_micros(int(times.min())),
+            from_micros(int(times.max())),
+            (facts and facts.branch) or None,
+            len(self.turns),
+            [each.request.hit() for each in chosen if each.request],
+            [each.outcome.hit() for each in chosen if each.outcome],
+            [self.log.paths[file] for file, _ in self.files],
+            hits_of(still),
+            framed(text_of_sections(sections)),
+        )
+
+
+def _told(turn: TurnInBrief) -> list[Quote]:
+    return [each for each in (turn.request, turn.outcome) if each]

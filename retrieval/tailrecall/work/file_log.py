@@ -1,0 +1,158 @@
+"""Which calls changed or removed which files, by their paths within the project."""
+
+import posixpath
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from tailrecall.search.sections import Quote
+from tailrecall.work.history import History
+from tailrecall_indexers.index import Array
+from tailrecall_indexers.ledger import Entry, FileChange
+from tailrecall_indexers.text import is_shell, simple_commands
+
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
+_WORKTREE = re.compile(r"(?:^|/)\.?(?:[\w-]*worktrees?[\w-]*|wt)/")
+_DELETED = re.compile(r"^\*\*\* Delete File: (.+)$", re.MULTILINE)
+
+
+class Touch(NamedTuple):
+    seq: int
+    path: str
+    removes: bool
+
+
+class Roots:
+    """The folders that the project was checked out in, worktrees within them included."""
+
+    def __init__(self, folders: Iterable[str]) -> None:
+        self._folders: list[str] = []  # the longest first
+        for folder in sorted({_posix(each) for each in folders if each}, key=len):
+            within = self.relative(folder)
+            if _ABSOLUTE.match(folder) and (within == folder or _WORKTREE.search(within)):
+                self._folders.insert(0, folder)
+
+    def relative(self, path: str, folder: str | None = None) -> str:
+        """A path outside the project stays whole. A relative one is taken to be in `folder`."""
+        path = _posix(path)
+        if folder and not _ABSOLUTE.match(path):
+            path = _posix(f"{folder}/{path}")
+        root = next((each for each in self._folders if path.startswith(f"{each}/")), None)
+        return path[len(root) + 1 :] if root else path
+
+    def is_inside(self, path: str) -> bool:
+        """Of a path that `relative` gave. Where no folder is known, any may be the project's."""
+        return not (self._folders and _ABSOLUTE.match(path))
+
+
+@dataclass(frozen=True)
+class FileLog:
+    """Forgotten calls are in it too: readers ask `History` what is visible. Never changed."""
+
+    roots: Roots = field(default_factory=lambda: Roots(()))
+    paths: list[str] = field(default_factory=list)
+    by_name: dict[str, list[int]] = field(default_factory=dict)  # positions in `paths`
+    # A row for each touch, in the ledger's order
+    seqs: Array = field(default_factory=lambda: np.empty(0, np.int64))
+    files: Array = field(default_factory=lambda: np.empty(0, np.int64))
+    removes: Array = field(default_factory=lambda: np.empty(0, bool))
+
+    def matching(self, given: str) -> list[int]:
+        """The file with that path, or else those whose paths end so."""
+        path = self.roots.relative(given)
+        named = self.by_name.get(posixpath.basename(path), [])
+        exact = [each for each in named if self.paths[each] == path]
+        return exact or [each for each in named if self.paths[each].endswith(f"/{path}")]
+
+    def rows(self, history: History, files: Iterable[int] | None = None) -> Array:
+        """The visible touches of those files, or of all."""
+        end = int(np.searchsorted(self.seqs, len(history.visible)))
+        wanted = history.visible[self.seqs[:end]]
+        if files is not None:
+            wanted = wanted & np.isin(self.files[:end], list(files))
+        return np.flatnonzero(wanted)
+
+    def quote(self, call: Entry, file: int) -> Quote:
+        """The file's path, as far as the call spells it out."""
+        text, parts = call.event.text.replace("\\", "/"), self.paths[file].split("/")
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        found = next((each for each in endings if each in text), None)
+        start = text.find(found) if found else 0
+        return Quote(call, [(start, start + len(found or text[:80]))])
+
+
+class FileLogs:
+    """Each workspace's file log, kept up with its index."""
+
+    def __init__(self) -> None:
+        self._followers: dict[str, _Follower] = {}
+        self._lock = threading.Lock()
+
+    def current(self, history: History) -> FileLog:
+        with self._lock:
+            follower = self._followers.get(name := history.space.name)
+            if follower is None or follower.stamp != history.view.stamp:
+                follower = self._followers[name] = _Follower(history.view.stamp)
+            return follower.advance(history)
+
+
+class _Follower:
+    def __init__(self, stamp: str) -> None:
+        self.stamp = stamp
+        self._log, self._seen = FileLog(), 0
+        self._calls: dict[tuple[str, str | None], list[Touch]] = {}  # by session and id
+        self._folders: dict[str, str | None] = {}
+        self._relative: dict[tuple[str, str | None], str] = {}
+
+    def advance(self, history: History) -> FileLog:
+        ledger, end, has_changed = history.space.ledger, len(history.visible), False
+        for row in ledger.file_changes(self._seen, end) if end > self._seen else ():
+            if row.role == "tool" and (row.failed or row.exit_code):
+                has_changed |= bool(self._calls.pop((row.session, row.result_of), None))
+            elif row.role == "assistant" and (touches := list(_touches(row, history))):
+                self._calls[row.session, row.id], has_changed = touches, True
+        self._seen = max(self._seen, end)
+        if has_changed:
+            self._log = self._built(history)
+        return self._log
+
+    def _built(self, history: History) -> FileLog:
+        folders = {name: each.folder for name, each in history.facts.items()}
+        if set(folders.values()) != set(self._folders.values()):
+            self._relative.clear()
+        self._folders = folders
+        roots = Roots([history.space.name, *filter(None, folders.values())])
+        numbers: dict[str, int] = {}
+        rows: list[tuple[int, int, bool]] = []
+        for (session, _), touches in self._calls.items():
+            for seq, given, removes in touches:
+                if (key := (given, folders.get(session))) not in self._relative:
+                    self._relative[key] = roots.relative(*key)
+                path = self._relative[key]
+                if path in numbers or not removes:  # `rm` also takes folders and patterns
+                    rows.append((seq, numbers.setdefault(path, len(numbers)), removes))
+        by_name = defaultdict[str, list[int]](list)
+        for path, number in numbers.items():
+            by_name[posixpath.basename(path)].append(number)
+        seqs, files, removals = np.array(rows, np.int64).reshape(-1, 3).T
+        return FileLog(roots, list(numbers), dict(by_name), seqs, files, removals.astype(bool))
+
+
+def _touches(call: FileChange, history: History) -> Iterator[Touch]:
+    deleted = _DELETED.findall(history.entries([call.seq])[0].event.text) if call.deletes else []
+    for path in call.files[1] if call.files else ():
+        yield Touch(call.seq, path, path in map(str.strip, deleted))
+    for words in simple_commands(call.target or "") if is_shell(call.tool) else ():
+        program, *rest = words[1:] if words[0] == "git" and words[1:] else words
+        paths = [word for word in rest if not word.startswith("-")]
+        for path in paths if program == "rm" else paths[:-1] if program == "mv" else ():
+            yield Touch(call.seq, path, True)
+
+
+def _posix(path: str) -> str:
+    return posixpath.normpath(path.strip().replace("\\", "/"))

@@ -1,0 +1,117 @@
+"""A file's history: the turns that changed it, and whether an excerpt about it is out of date."""
+
+import os
+import posixpath
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from tailrecall.base.results import Hit
+from tailrecall.search.candidate import Candidate
+from tailrecall.search.sections import Section
+from tailrecall.work.file_log import FileLog
+from tailrecall.work.history import History
+from tailrecall.work.turns import TurnInBrief
+from tailrecall_indexers.core import to_micros
+from tailrecall_indexers.index import Array
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.text import FILE_MENTION
+
+CHANGED, DELETED = "changed", "deleted"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One turn's work on one file. `ref` and `time` are those of the last of its `calls`."""
+
+    path: str
+    session: str
+    time: datetime
+    ref: str
+    calls: int
+    deleted: bool
+    request: Hit | None
+    outcome: Hit | None
+
+
+def edits(history: History, log: FileLog, path: str) -> list[Edit]:
+    """Newest first."""
+    by_turn: dict[tuple[int, int], list[int]] = {}
+    for row in log.rows(history, log.matching(path)).tolist():
+        key = int(log.files[row]), int(history.column("turn")[log.seqs[row]])
+        by_turn.setdefault(key, []).append(row)
+    calls = history.entries(log.seqs[rows[-1]] for rows in by_turn.values())
+    found = []
+    for ((file, _), rows), call in zip(by_turn.items(), calls, strict=True):
+        turn = TurnInBrief(history, history.turn_of(call.seq))
+        request, outcome = (each and each.hit() for each in (turn.request, turn.outcome))
+        details = call.ref, len(rows), bool(log.removes[rows[-1]]), request, outcome
+        found.append(Edit(log.paths[file], call.event.session, call.time, *details))
+    return sorted(found, key=lambda each: each.time)[::-1]
+
+
+def changed_in(history: History, log: FileLog, events: Array) -> list[tuple[int, int]]:
+    """The project's files that those events changed, the most worked on first, each with a call."""
+    rows = log.rows(history)
+    rows = rows[np.isin(log.seqs[rows], events)]
+    calls = dict(zip(log.files[rows].tolist(), log.seqs[rows].tolist(), strict=True))
+    counts = Counter(log.files[rows].tolist()).most_common()
+    return [(file, calls[file]) for file, _ in counts if log.roots.is_inside(log.paths[file])]
+
+
+def file_line(
+    history: History, log: FileLog, heading: str, files: list[tuple[int, int]]
+) -> Section:
+    calls = history.entries(seq for _, seq in files)
+    quotes = [log.quote(call, file) for call, (file, _) in zip(calls, files, strict=True)]
+    return Section(heading, quotes, listed=True)
+
+
+@dataclass(frozen=True)
+class Staleness:
+    """Tells which of the files that an event names have been changed or deleted since its turn.
+
+    `checkout` is the project's folder on this machine, if it has one: a file that is not there is
+    deleted, whoever did it.
+    """
+
+    history: History
+    log: FileLog
+    checkout: Path | None
+
+    def mark(self, found: list[Candidate]) -> None:
+        rows = self.log.rows(self.history)
+        times = self.history.column("time")[self.log.seqs[rows]]
+        rows = rows[np.argsort(times, kind="stable")]
+        latest = dict(zip(self.log.files[rows].tolist(), rows.tolist(), strict=True))
+        for each in found if latest else ():
+            event = each.entry.event
+            if ":" not in each.entry.ref:  # a source's excerpt is about another store's files
+                texts = [event.text[start:end] for (start, end), _ in each.passages]
+                names = FILE_MENTION.findall("\n".join([event.target or "", *texts]))
+                fates = {name: self._fate(each.entry, name, latest) for name in set(names)}
+                each.stale = {name: fate for name, fate in fates.items() if fate}
+
+    def _fate(self, entry: Entry, name: str, latest: dict[int, int]) -> str | None:
+        """A name that fits several files says too little."""
+        files = [each for each in self.log.matching(name) if each in latest]
+        if len(files) != 1:
+            return None
+        seq, path = int(self.log.seqs[row := latest[files[0]]]), self.log.paths[files[0]]
+        turns = self.history.column("turn")
+        is_later = self.history.column("time")[seq] >= to_micros(entry.time) and seq > entry.seq
+        is_later |= self.history.column("time")[seq] > to_micros(entry.time)
+        if self.log.removes[row]:
+            return DELETED if is_later else None
+        if (
+            self.checkout
+            and not posixpath.isabs(path)
+            and not os.path.lexists(self.checkout / path)
+        ):
+            return DELETED
+        # A turn's own words are about the edits that it goes on to make. What it read is not.
+        is_own = turns[seq] == turns[entry.seq] and entry.event.role != "tool"
+        return CHANGED if is_later and not is_own else None

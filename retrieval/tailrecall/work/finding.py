@@ -1,0 +1,64 @@
+"""Find sessions by their subject and their time."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tailrecall.base.timing import Stopwatch
+from tailrecall.search.dates import without_dates
+from tailrecall.search.gate import best_relevance
+from tailrecall.search.query import checked
+from tailrecall.search.scope import Filters, Scope, check_filters
+from tailrecall.search.searcher import Searcher
+from tailrecall.search.stopwords import STOPWORDS
+from tailrecall.work.timeline import has_subject, when_of
+from tailrecall.work.views import Views, Work
+from tailrecall_indexers.core import now
+from tailrecall_indexers.index import name_key
+from tailrecall_indexers.text import terms
+
+_EXCERPTS = 200
+_FLOOR = 5.0  # how far below the best score a session is still about the subject
+_IN_THE_TITLE = 3.0
+_HOPELESS = 0.1
+
+
+def find_sessions(
+    work: Work, searcher: Searcher, titles: Mapping[str, str | None], query: str, filters: Filters
+) -> list[str]:
+    """Of the sessions that `titles` has: the best first, or with no subject, in that order."""
+    check_filters(filters)
+    query = checked(query)
+
+    def in_time(views: Views) -> tuple[set[int], bool]:
+        history = views.history
+        when = when_of(query, history, now())
+        wanted = Scope.of(history.catalog, filters, ~history.visible).events
+        wanted = wanted & when.holds(history.column("time")) if when and when.periods else wanted
+        return set(np.unique(history.column("session")[wanted]).tolist()), bool(when)
+
+    keys, is_dated = work.read(in_time)
+    names = [name for name in titles if name_key(name) in keys]
+    subject = without_dates(query) if is_dated else query
+    if not (has_subject(subject) if is_dated else subject):
+        return names
+    scores = _scores(searcher, subject, filters)
+    wanted = set(terms(subject)) - STOPWORDS
+    ranked = {}
+    for name in names:
+        share = len(wanted.intersection(terms(titles[name] or ""))) / (len(wanted) or 1)
+        if name in scores or share == 1:
+            ranked[name] = scores.get(name, min(scores.values(), default=0)) + _IN_THE_TITLE * share
+    best = max(ranked.values(), default=0)
+    return sorted((n for n in ranked if ranked[n] >= best - _FLOOR), key=lambda n: -ranked[n])
+
+
+def _scores(searcher: Searcher, subject: str, filters: Filters) -> dict[str, float]:
+    """A soft maximum of its excerpts' scores, so that coming back to a subject counts."""
+    findings = searcher.ask(subject, _EXCERPTS, filters, Stopwatch(), deep=False, packed=True)
+    if not findings.terms.weights and best_relevance(findings.found) < _HOPELESS:
+        return {}  # something is always nearest in meaning
+    by_session: dict[str, list[float]] = {}
+    for each in findings.found:
+        by_session.setdefault(each.entry.event.session, []).append(each.score)
+    return {name: float(np.logaddexp.reduce(scores)) for name, scores in by_session.items()}

@@ -1,0 +1,221 @@
+"""What a history knows of each error: how often it came, and what made it go away."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import numpy as np
+
+from tailrecall.search.sections import Section
+from tailrecall.search.stopwords import STOPWORDS
+from tailrecall.state.live_sessions import LiveSession
+from tailrecall.work.history import History
+from tailrecall.work.mending import IN_FILE, INSTEAD, WINDOW, Episode, Remedy, follow, likeness
+from tailrecall_indexers.core import ROLES, Event
+from tailrecall_indexers.index import MANY_SESSIONS, Array
+from tailrecall_indexers.text import Clarity, Trait, Words, failure_of, simple_commands, terms
+
+_LATEST = 200  # failures of one error that are followed up
+_SIDE_BY_SIDE = 24  # how far a call is looked for before its result
+_CACHED = 5000
+_USUAL_SHARE = 0.5
+_OF_THE_QUERY = 0.6
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A `command`, an `edit` or another `call`, as it was last seen to work.
+
+    `held` and `failed` count how often the error went away after it, and did not. It `holds` unless
+    it failed the last time.
+    """
+
+    kind: str
+    text: str
+    ref: str
+    held: int
+    failed: int
+    holds: bool
+
+
+@dataclass(frozen=True)
+class KnownError:
+    """`ref` and `command` are those of its latest time. `cost` counts the operations it took."""
+
+    error: str
+    ref: str
+    command: str
+    times: int
+    sessions: int
+    cost: int
+    fixes: list[Fix]  # the best first
+
+
+@dataclass
+class _Trials:
+    """The times that one remedy was tried, oldest first."""
+
+    found: list[tuple[Episode, Remedy]] = field(default_factory=list)
+
+    @property
+    def held(self) -> list[tuple[Episode, Remedy]]:
+        return [each for each in self.found if each[1].held]
+
+    @property
+    def holds(self) -> bool:
+        return self.found[-1][1].held
+
+    def fix(self) -> Fix:
+        last, held = self.held[-1][1], len(self.held)
+        details = held, len(self.found) - held, self.holds
+        return Fix(last.kind, last.quote.text, last.quote.entry.ref, *details)
+
+    def closest_to(self, command: str) -> tuple[Episode, Remedy]:
+        """The time that it worked for the command most like this one, and in the fewest words."""
+
+        def words(line: str) -> Words:
+            return tuple(word for part in simple_commands(line) for word in part)
+
+        def fit(pair: tuple[Episode, Remedy]) -> tuple[float, int]:
+            return likeness(words(pair[0].command), words(command)), -len(pair[1].quote.text)
+
+        return max(reversed(self.held), key=fit)
+
+
+@dataclass(frozen=True)
+class Fixes:
+    history: History
+    cache: dict[object, Episode | None]  # by what was visible of each, so it is never out of date
+
+    def known(self, query: str | None = None) -> list[KnownError]:
+        """The errors that have a fix, or those of them like the query. The costliest first."""
+        found = {}
+        for key in self._keys(1):
+            episodes = self._episodes(key)
+            if ranked := _ranked(episodes):
+                last = episodes[-1]
+                counts = *self._counts(key), sum(each.cost for each in episodes)
+                fixes = [each.fix() for each in ranked]
+                found[key] = KnownError(
+                    last.error.text, last.error.entry.ref, last.command, *counts, fixes
+                )
+        wanted = _matching(found, query) if query else list(found.values())
+        return sorted(wanted, key=lambda each: -each.cost)
+
+    def for_failure(self, result: Event, command: str, told: LiveSession) -> list[Section]:
+        """The fix to offer, unless the session has had it, or can see it being applied."""
+        if not (failure := failure_of(result)) or failure.key in told.passages:
+            return []
+        if not (best := _trusted(self._episodes(failure.key))):
+            return []
+        remedy = best.closest_to(command)[1]
+        is_elsewhere = remedy.key[0] == IN_FILE and remedy.key[1] not in result.text
+        if (is_elsewhere and failure.clarity == Clarity.IN_THE_CODE) or any(
+            each.quote.entry.seq in told.events for _, each in best.held
+        ):
+            return []
+        heading = f"This error has come before, and went away after this {remedy.kind}"
+        return [Section(f"{heading}, {_record(best)}", [remedy.quote], topics=(failure.key,))]
+
+    def recurring(self) -> list[list[Section]]:
+        """Commands that failed alike in several sessions, each with what works instead."""
+        found: dict[tuple[str, ...], list[Section]] = {}
+        by_key = {key: self._episodes(key) for key in self._keys(MANY_SESSIONS)}
+        for key in sorted(by_key, key=lambda key: -sum(each.cost for each in by_key[key])):
+            best = _trusted(by_key[key])
+            if best and len(best.held) > 1 and best.held[-1][1].key[0] == INSTEAD:
+                episode, remedy = best.closest_to(best.held[-1][0].command)
+                failed = Section(f"Failed in {self._counts(key)[1]} sessions", [episode.error])
+                worked = Section(f"What worked then, {_record(best)}", [remedy.quote])
+                found.setdefault(remedy.key, [failed, worked])
+        return list(found.values())
+
+    def _keys(self, sessions: int) -> list[int]:
+        """Of the errors that at least so many sessions have met."""
+        seqs = self.history.among(self.history.column("failure") != 0)
+        columns = (self.history.column(name)[seqs].tolist() for name in ("failure", "session"))
+        met = Counter(key for key, _ in dict.fromkeys(zip(*columns, strict=True)))
+        return [key for key, count in met.items() if count >= sessions]
+
+    def _failures(self, key: int) -> Array:
+        seqs = self.history.among(self.history.column("failure") == key)
+        return seqs[np.argsort(self.history.column("time")[seqs], kind="stable")]
+
+    def _counts(self, key: int) -> tuple[int, int]:
+        seqs = self._failures(key)
+        return len(seqs), len(np.unique(self.history.column("session")[seqs]))
+
+    def _episodes(self, key: int) -> list[Episode]:
+        return list(filter(None, map(self._episode, self._failures(key)[-_LATEST:].tolist())))
+
+    def _episode(self, seq: int) -> Episode | None:
+        history = self.history
+        before = _walk(history.catalog.previous, seq, _SIDE_BY_SIDE)[::-1]
+        after = _walk(history.catalog.following, seq, WINDOW)
+        window = np.array([*before, seq, *after])
+        key = history.view.stamp, seq, window.tobytes(), history.visible[window].tobytes()
+        if key not in self.cache:
+            if len(self.cache) >= _CACHED:
+                self.cache.clear()
+            self.cache[key] = self._followed(seq, window)
+        return self.cache.get(key)
+
+    def _followed(self, seq: int, window: Array) -> Episode | None:
+        history = self.history
+        is_operation, is_later = history.column("tool")[window] != 0, window > seq
+        is_operation |= history.column("role")[window] == ROLES.index("tool")
+        # What went away may be due to an operation that is hidden, so the trail ends there.
+        is_cut_off = np.logical_or.accumulate(is_later & is_operation & ~history.visible[window])
+        is_call = history.column("traits")[window] & Trait.CALL.value > 0
+        wanted = history.visible[window] & ~is_cut_off & is_operation & (is_call | (window >= seq))
+        entries = history.entries(window[wanted])
+        result = next(each for each in entries if each.seq == seq)
+        call = next((each for each in entries if each.event.id == result.event.result_of), None)
+        return follow(call, result, [each for each in entries if each.seq > seq])
+
+
+def _walk(links: Array, seq: int, most: int) -> list[int]:
+    found: list[int] = []
+    while len(found) < most and (seq := links.item(seq)) >= 0:
+        found.append(seq)
+    return found
+
+
+def _ranked(episodes: Sequence[Episode]) -> list[_Trials]:
+    """Those that ever held. One that failed the last time comes after all that did not."""
+    trials = defaultdict[tuple[str, ...], _Trials](_Trials)
+    for episode in episodes:
+        for remedy in episode.remedies:
+            trials[remedy.key].found.append((episode, remedy))
+
+    def standing(each: _Trials) -> tuple[bool, int, datetime]:
+        return each.holds, 2 * len(each.held) - len(each.found), each.held[-1][0].error.entry.time
+
+    proven = (each for each in trials.values() if len(each.held) > each.found[-1][1].is_guess)
+    return sorted(proven, key=standing, reverse=True)
+
+
+def _trusted(episodes: Sequence[Episode]) -> _Trials | None:
+    """An error that is mended differently each time has no fix worth offering."""
+    standing = [each for each in _ranked(episodes) if each.holds]
+    mended = sum(len(each.held) for each in standing)
+    return standing[0] if standing and len(standing[0].held) >= _USUAL_SHARE * mended else None
+
+
+def _record(trials: _Trials) -> str:
+    return f"{len(trials.held)} of {len(trials.found)} times"
+
+
+def _matching(found: dict[int, KnownError], query: str) -> list[KnownError]:
+    """The error itself, however much output is around it, or else those that have its words."""
+    failure = failure_of(Event("query", "query", "tool", query, failed=True))
+    if failure and failure.key in found:
+        return [found[failure.key]]
+    wanted = set(terms(query)) - STOPWORDS
+
+    def fits(known: KnownError) -> bool:
+        held = wanted.intersection(terms(f"{known.error} {known.command}"))
+        return len(held) > _OF_THE_QUERY * len(wanted) or known.error in query
+
+    return list(filter(fits, found.values()))

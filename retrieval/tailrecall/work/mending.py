@@ -1,0 +1,252 @@
+"""Follow one failure through its session, to the operation after which it went away."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from tailrecall.search.sections import Quote, opening_of
+from tailrecall.search.stopwords import STOPWORDS
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.text import (
+    Clarity,
+    Failure,
+    Words,
+    command_of,
+    command_span,
+    failure_of,
+    has_failed,
+    only_looks,
+    simple_commands,
+    terms,
+)
+
+WINDOW = 60  # events after a failure
+INSTEAD, IN_FILE = "instead", "in file"  # how the keys of two kinds of remedy begin
+_RETRIES = 4  # commands, among which a new wording of the failed one is looked for
+_ALIKE = 0.5
+_SHORT_LINES = 12
+_QUOTED_CHARS = 260
+_CHANGED_ARGUMENTS = 2
+_NEW_TEXT = re.compile(r"^(?:new_(?:string|str|text)|content): ", re.MULTILINE)
+_PLACES = re.compile(r"\S*(?:/|\.\w+:\d)\S*")
+_ANY_ERRORS_WORDS = STOPWORDS | frozenset(
+    terms("error fail return value use type func string test")
+)
+_OWN_LINE = re.compile(r"^.+$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """Something that was done about an error. Those with one `key` are the same thing."""
+
+    kind: str  # command, edit or call
+    key: tuple[str, ...]
+    quote: Quote
+    held: bool
+    is_guess: bool = False  # it merely came next, which means something only if it does so again
+
+
+@dataclass(frozen=True)
+class Episode:
+    """`cost` counts the operations from the failure until it was mended."""
+
+    error: Quote
+    command: str
+    remedies: tuple[Remedy, ...] = ()
+    cost: int = 1
+
+
+@dataclass(frozen=True)
+class _Operation:
+    call: Entry
+    result: Entry
+    failure: Failure | None
+
+    @property
+    def command(self) -> str:
+        return command_of(self.call.event)
+
+    @property
+    def parts(self) -> tuple[Words, ...]:
+        return simple_commands(self.command)
+
+    @property
+    def error(self) -> str:
+        return self.result.event.text[slice(*self.failure.span)] if self.failure else ""
+
+    @property
+    def succeeded(self) -> bool:
+        return not (self.failure or has_failed(self.result.event))
+
+    @property
+    def stopped_short(self) -> bool:
+        """It failed before it got to its work, as opposed to finding fault with the project."""
+        ran = self.failure and self.failure.clarity == Clarity.IN_THE_CODE
+        return not (self.succeeded or ran or self.result.event.text.count("\n") > _SHORT_LINES)
+
+    @property
+    def acts(self) -> bool:
+        return self.succeeded and bool(self.call.files.changed or _acting(self.parts))
+
+
+_Mended = tuple[list[Remedy | None], int]  # what was tried, and the cost
+
+
+def follow(call: Entry | None, result: Entry, later: list[Entry]) -> Episode | None:
+    """`later` holds the session's next events, and may begin with calls made side by side."""
+    if not (failure := failure_of(result.event)):
+        return None
+    error = Quote(result, [failure.span])
+    if call is None:
+        return Episode(error, "")
+    failed, operations = _Operation(call, result, failure), list(_operations(later))
+    mend = _after_command if failed.parts else _after_call
+    remedies, cost = mend(failed, operations)
+    return Episode(error, failed.command, tuple(filter(None, remedies)), cost)
+
+
+def _operations(entries: list[Entry]) -> Iterator[_Operation]:
+    calls = {each.event.id: each for each in entries if each.event.is_call}
+    for each in entries:
+        if each.event.role == "tool" and (call := calls.get(each.event.result_of or "")):
+            yield _Operation(call, each, failure_of(each.event))
+
+
+def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:
+    done: list[_Operation] = []
+    refused: list[Remedy | None] = []
+    commands = 0
+    for cost, each in enumerate(operations, 1):
+        commands += bool(each.parts)
+        reworded = _rewording(failed, each) if commands <= _RETRIES and not done else None
+        if each.failure and failed.failure and each.failure.key == failed.failure.key:
+            # The next failure's own episode goes on from here.
+            return [*refused, reworded or _credited(failed, done, held=False)], cost
+        if _repeats(failed, each) and done:
+            # Another error may only have come first, and so proves nothing.
+            return [*refused, _credited(failed, done, held=True) if each.succeeded else None], cost
+        if reworded and each.succeeded:
+            return [*refused, reworded], cost
+        if reworded and each.stopped_short:
+            refused.append(reworded)
+        elif each.acts and not _repeats(failed, each):
+            done.append(each)
+    return [*refused, _substitute(failed, operations[len(refused) :])], 1
+
+
+def _substitute(failed: _Operation, operations: list[_Operation]) -> Remedy | None:
+    """Another command altogether, straight after one that would not run and is not run again."""
+    if not (operations and failed.stopped_short and _acting((other := operations[0]).parts)):
+        return None
+    if _rewording(failed, other) or not (other.succeeded or other.stopped_short):
+        return None
+    words = _acting(other.parts)[0]
+    is_guess = failed.parts[-1][-1] not in words  # as `test` is in `make test` and `bun run test`
+    return Remedy("command", (INSTEAD, *words), _command_quote(other), other.succeeded, is_guess)
+
+
+def _repeats(failed: _Operation, other: _Operation) -> bool:
+    """Of several commands, the last can have run only if the others went through."""
+    return (_acting(failed.parts) or failed.parts)[-1] in other.parts
+
+
+def _acting(some: tuple[Words, ...]) -> tuple[Words, ...]:
+    return tuple(part for part in some if not only_looks(part))
+
+
+def _rewording(failed: _Operation, other: _Operation) -> Remedy | None:
+    """The failed command in other words, or with something put before it."""
+    if not other.parts or (failed.failure and failed.failure.clarity == Clarity.IN_THE_CODE):
+        return None
+    if _acting(failed.parts) and not _acting(other.parts):
+        return None
+    if _repeats(failed, other):
+        first = other.parts[: other.parts.index((_acting(failed.parts) or failed.parts)[-1])]
+        added = [word for part in _acting(first) if part not in failed.parts for word in part]
+        moved = other.command.startswith("cd ") and not failed.command.startswith("cd ")
+        change = [f"+{word}" for word in added or ["cd"] * moved]
+    else:
+        pairs = (
+            (old, new) for old in failed.parts for new in other.parts if new not in failed.parts
+        )
+        old, new = max(pairs, key=lambda pair: likeness(*pair), default=((), ()))
+        if likeness(old, new) < _ALIKE:
+            return None
+        change = _difference(old, new, _PLACES.sub("", failed.error))
+    key = (INSTEAD, *sorted(change))
+    return Remedy("command", key, _command_quote(other), other.succeeded) if change else None
+
+
+def _difference(old: Words, new: Words, error: str) -> list[str]:
+    """Empty where one word gave way to an unrelated one, which makes it another task."""
+    gone, come = list(Counter(old) - Counter(new)), list(Counter(new) - Counter(old))
+    if blamed := [w for w in gone if re.search(rf"(?<!\w){re.escape(w.lstrip('-'))}(?!\w)", error)]:
+        return [f"-{word}" for word in blamed]
+    replaced = [word for word in gone if not word.startswith("-") and word != old[0]]
+    if come and not all(any(each.startswith(word) for each in come) for word in replaced):
+        return []
+    return [f"-{word}" for word in gone] + [f"+{word}" for word in come]
+
+
+def likeness(one: Words, other: Words) -> float:
+    shared = Counter(one) & Counter(other)
+    return 2 * shared.total() / (len(one) + len(other) or 1)
+
+
+def _credited(failed: _Operation, done: list[_Operation], *, held: bool) -> Remedy | None:
+    """Of many edits, only one that speaks of the error can be taken for its fix."""
+    if not done:
+        return None
+    edits = [each for each in done if each.call.files.changed]
+    if not edits:
+        return Remedy(
+            "command", ("first", *_acting(done[-1].parts)[0]), _command_quote(done[-1]), held
+        )
+    said = set(terms(_PLACES.sub("", failed.error))) - _ANY_ERRORS_WORDS
+    named = [each for each in edits if _file_name(each) in failed.result.event.text]
+    quotes = [(each, _edit_quote(each.call)) for each in named or edits]
+    shared = [said.intersection(terms(quote.text.partition("\n")[2])) for _, quote in quotes]
+    (edit, quote), words = max(zip(quotes, shared, strict=True), key=lambda pair: len(pair[1]))
+    if words:
+        return Remedy("edit", ("edit", max(sorted(words), key=len)), quote, held)
+    return Remedy("edit", (IN_FILE, _file_name(edit)), quote, held) if len(quotes) == 1 else None
+
+
+def _after_call(failed: _Operation, operations: list[_Operation]) -> _Mended:
+    """For any other tool: the same call again, with an argument or two changed."""
+    before = failed.call.event
+    again = [each for each in operations[:_RETRIES] if each.call.event.tool == before.tool]
+    for cost, each in enumerate(again, 1):
+        lines = list(_OWN_LINE.finditer(text := each.call.event.text))
+        changed = [line for line in lines if line[0] not in before.text.splitlines()]
+        if each.succeeded and 0 < len(changed) <= min(_CHANGED_ARGUMENTS, len(lines) - 1):
+            spans = [opening_of(text, line.span(), _QUOTED_CHARS // 2) for line in changed]
+            key = ("call", *(line[0].partition(":")[0] for line in changed))
+            return [Remedy("call", key, Quote(each.call, spans), True)], cost
+    return [], 1
+
+
+def _file_name(edit: _Operation) -> str:
+    return PurePosixPath(edit.call.files.changed[0].replace("\\", "/")).name
+
+
+def _command_quote(operation: _Operation) -> Quote:
+    call = operation.call.event
+    return Quote(operation.call, [opening_of(call.text, command_span(call), _QUOTED_CHARS)])
+
+
+def _edit_quote(call: Entry) -> Quote:
+    """The file's name, and the lines that the edit brought in."""
+    text, path = call.event.text, call.files.changed[0]
+    at = text.find(path)
+    spans = [(at + max(path.rfind("/"), path.rfind("\\")) + 1, at + len(path))] if at >= 0 else []
+    new = _NEW_TEXT.search(text)
+    start, old = (new.end(), text[: new.start()]) if new else (0, "")
+    lines = re.compile(r".+" if new else r"(?m)^[+-].+").finditer(text, start)
+    if fresh := [line for line in lines if line[0].strip() not in old]:
+        spans.append(opening_of(text, (fresh[0].start(), fresh[-1].end()), _QUOTED_CHARS))
+    else:  # it only took something out
+        spans = [opening_of(text, (spans[0][0] if spans else 0, len(text)), _QUOTED_CHARS)]
+    return Quote(call, spans)

@@ -1,0 +1,131 @@
+"""What comes up when the agent acts: a rule about the action, or a word about the file."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+
+from tailrecall.search.sections import Quote, Section, opening_of
+from tailrecall.search.stopwords import FILLER
+from tailrecall.state.live_sessions import LiveSession
+from tailrecall.state.note import Note
+from tailrecall.work.file_log import FileLog
+from tailrecall.work.history import History
+from tailrecall_indexers.core import hash64, now
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.text import FILE_MENTION, cautions, simple_commands, states_a_rule, terms
+
+_QUOTED_CHARS = 400
+_ABOUT_A_FILE = 2
+_PASSAGES = 20
+_ORDER_CHARS = 80
+_CLAUSE_END = re.compile(
+    r"[`,;:()，。；：]|\s[-–—]\s|\.(?:\s|$)|之?[前后时]"
+    r"|\b(?:when(?:ever)?|before|after|because|since|unless|instead of|rather than|but|not)\b",
+    re.IGNORECASE,
+)
+# Words that a rule is made of, whatever it is about.
+_WORDING = FILLER | frozenset(
+    terms(
+        "always never ever every time use run call invoke via make remember avoid prefer without"
+        " directly first anything change code file command flag option branch future want like"
+    )
+)
+# A rule in Chinese is still about commands in English.
+_ACTIONS = {
+    **{"提交": "commit", "推送": "push", "合并": "merge", "变基": "rebase", "测试": "test"},
+    **{"安装": "install", "构建": "build", "部署": "deploy", "发布": "release"},
+}
+_RULES = ("preference", "lesson")
+
+
+@lru_cache(maxsize=4096)
+def _triggers(rule: str) -> list[frozenset[str]]:
+    """For each clause of a rule, the words that an action must all have for it to be meant."""
+    clauses = map(_action_terms, _CLAUSE_END.split(rule[:_QUOTED_CHARS]))
+    return [each - _WORDING for each in clauses if each - _WORDING]
+
+
+def _action_terms(text: str) -> frozenset[str]:
+    english = " ".join(word for chinese, word in _ACTIONS.items() if chinese in text)
+    return frozenset(term for term in terms(f"{text} {english}") if term.isascii())
+
+
+@dataclass(frozen=True)
+class Reminders:
+    """Each is given once for as long as it stays in the session's view."""
+
+    history: History
+    log: FileLog
+    session: LiveSession
+
+    def of_command(self, command: str) -> Iterator[Section]:
+        # A quoted message or pattern is not what the command does.
+        words = (w for part in simple_commands(command) for w in part if not re.search(r"\s", w))
+        return self._rules(_action_terms(" ".join(w for w in words if "/" not in w)))
+
+    def of_request(self, prompt: str) -> Iterator[Section]:
+        """A short order, such as "commit this", is the last moment before its action."""
+        return self._rules(_action_terms(prompt) if len(prompt) <= _ORDER_CHARS else frozenset())
+
+    def of_file(self, given: str) -> Iterator[Section]:
+        path = self.log.roots.relative(given)
+        if (topic := hash64("file", path)) in self.session.passages:
+            return
+        found = chain(self._notes_on(path), self._cautions_on(path))
+        if quotes := list(islice(found, _ABOUT_A_FILE)):
+            yield Section("Said earlier about this file", quotes, topics=(topic,))
+
+    def _rules(self, action: frozenset[str]) -> Iterator[Section]:
+        for note, entry in self._notes() if action else ():
+            is_rule = note.trusted and (note.kind in _RULES or states_a_rule(note.text))
+            met = [each for each in _triggers(note.text) if is_rule and each <= action]
+            topics = tuple(hash64("rule", note.ref, *sorted(each)) for each in met)
+            if met and not any(each in self.session.passages for each in topics):
+                yield Section("A standing rule about this", [_whole(entry)], topics=topics)
+
+    def _notes(self) -> Iterator[tuple[Note, Entry]]:
+        """Newest first. What the session has just been told by the person is no news."""
+        register = self.history.space.register()
+        for note in reversed(register.holding(now())):
+            if not any(seq in self.session.events for seq in register.restated[note.ref]):
+                yield note, register.entries[note.ref]
+
+    def _notes_on(self, path: str) -> Iterator[Quote]:
+        for note, entry in self._notes():
+            is_approved = note.authority != "external_information"
+            if is_approved and self._names(note.text[:_QUOTED_CHARS], path):
+                yield _whole(entry)
+
+    def _cautions_on(self, path: str) -> Iterator[Quote]:
+        """The latest word alone, since it may take back an earlier one."""
+        history, table = self.history, self.history.catalog.passages
+        words = terms(posixpath.basename(path))
+        passages = history.view.lexical.holding_all("cautions", words, _PASSAGES)
+        overruled = history.space.register().overruled(now())
+        times = history.column("time")
+        for passage in sorted(passages, key=lambda each: -times[table["event"][each]]):
+            seq, start, end = (int(table[name][passage]) for name in ("event", "start", "end"))
+            for entry in history.entries([seq] if history.visible[seq] else []):
+                text = entry.event.text
+                spans = [
+                    s for s in cautions(text, start, end) if self._names(text[slice(*s)], path)
+                ]
+                if spans and entry.ref not in overruled:
+                    if seq not in self.session.events:
+                        yield Quote(entry, spans[:1])
+                    return
+
+    def _names(self, text: str, path: str) -> bool:
+        """A bare name counts unless the project has several files that bear it."""
+        for name in map(self.log.roots.relative, FILE_MENTION.findall(text)):
+            if name == path or (path.endswith(f"/{name}") and len(self.log.matching(name)) < 2):
+                return True
+        return False
+
+
+def _whole(note: Entry) -> Quote:
+    text = note.event.text
+    return Quote(note, [opening_of(text, (0, len(text)), _QUOTED_CHARS)])

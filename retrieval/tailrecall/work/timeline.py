@@ -1,0 +1,169 @@
+"""Answer from digests what a search cannot: what was done on a day, and where the work stopped."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+
+import numpy as np
+
+from tailrecall.base.tokens import TokenCounter
+from tailrecall.search.dates import Period, calendar_periods, without_dates
+from tailrecall.search.sections import Section, fitting
+from tailrecall.search.stopwords import FILLER
+from tailrecall.work.digests import Sitting
+from tailrecall.work.file_log import FileLog
+from tailrecall.work.history import History
+from tailrecall_indexers.core import from_micros, now, to_micros
+from tailrecall_indexers.index import Array, name_key
+from tailrecall_indexers.text import EventKind, terms
+
+_SESSIONS = 40  # more than any pack holds
+_TURNS = 8
+_FILES = 5
+_QUESTION_CHARS = 300
+_ASKS = re.compile(
+    r"\b(?:what|which|where|summar\w+|recap|show|list|remind|tell|catch)\b|什么|啥|哪|总结|回顾"
+)
+_LAST_TIME = re.compile(
+    r"\b(?:le(?:ave|ft) (?:\w+ )?off|(?:last|previous|latest|most recent) (?:session|conversation"
+    r"|time|thing)|(?:do|did|doing|done|work(?:ed|ing)? on) last\b|last (?:do|work)|where (?:was i"
+    r"|were we)|where did (?:i|we) (?:stop|get)|left (?:open|unfinished))"
+    r"|上次|上一?[个次]会话|[做进].{0,2}到哪"
+)
+_GOES_ON = re.compile(r"\b(?:pick(?:ing)? up|continue|carry on|resume)\b|继续|接着")
+_ABOUT_WORK = FILLER | frozenset(
+    terms(
+        """
+        accomplish achieve activity afternoon agent anything back begin busy catch change code
+        complete conversation day discuss evening everything file finish fix focus get give happen
+        implement last latest leave left list main make morning open overview pick previous progress
+        project recap recent remind repo repository session ship show since start stuff summarise
+        summarize summary tackle talk task team tell thing time touch unfinished week
+        做 干 啥 改 修改 工作 事 事情 发生 哪儿 到 总结 回顾 上次 上 次 上个 会话 进行 进展 完成 忙
+        """
+    )
+)
+# "for 1 March" and "before Friday" name a date without asking about that day.
+_NOT_WHEN = re.compile(
+    r"\b(?:for|by|before|after|due|until|deadline|scheduled?|expires?|as of)\b[^,?]{0,12}$"
+)
+
+
+@dataclass(frozen=True)
+class When:
+    """The time that a query asks about. With a `subject`, it asks more than what was done then."""
+
+    periods: list[Period]
+    last_session: bool
+    subject: bool
+
+    def holds(self, times: Array) -> Array:
+        inside = np.zeros(len(times), bool)
+        for start, end in self.periods:
+            inside |= (times >= to_micros(start)) & (times < to_micros(end))
+        return inside
+
+
+def when_of(query: str, history: History, today: datetime) -> When | None:
+    times = history.column("time")
+    if not len(times) or len(query) > _QUESTION_CHARS:
+        return None
+    text, rest = query.lower(), without_dates(query)
+    subject = has_subject(rest)
+    before = next((text[:n] for n, letter in enumerate(rest) if letter != text[n]), text)
+    if text != rest and not _NOT_WHEN.search(before):
+        found = calendar_periods(query, today, from_micros(int(times.max())))
+        return When(found, False, subject) if found else None
+    is_last = _LAST_TIME.search(text) and (_ASKS.search(text) or _GOES_ON.search(text))
+    return When([], True, subject) if is_last else None
+
+
+def has_subject(query: str) -> bool:
+    return not _ABOUT_WORK.issuperset(terms(query))
+
+
+def asks_for_work(query: str, when: When) -> bool:
+    """Whether it asks what was done, as opposed to merely having "today" in it."""
+    return not when.subject and (when.last_session or bool(_ASKS.search(query.lower())))
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """`history` leaves out all that the answer must not draw on, the asker's own session too."""
+
+    history: History
+    log: FileLog
+    count: TokenCounter
+
+    def during(self, when: When, budget: int) -> list[Section]:
+        """Each session's main turn, then each one's next, for as long as the budget lasts."""
+        inside = when.holds(self.history.column("time"))
+        sittings = list(islice(self._sittings(inside), _SESSIONS))[::-1]
+        waiting = [each.by_weight() for each in sittings]
+        order = sorted(range(len(sittings)), key=lambda n: -len(sittings[n].events))
+        shown: list[list[Section]] = [[] for _ in sittings]
+        for turns, files in ((1, 0), (1, _FILES), *((n, _FILES) for n in range(2, _TURNS))):
+            for n in order:
+                if turns == 1 or (shown[n] and len(waiting[n]) >= turns):
+                    tried = [*shown[:n], sittings[n].sections(waiting[n][:turns], files)]
+                    tried += shown[n + 1 :]
+                    shown = tried if fitting([_headed(tried)], budget, self.count) else shown
+        return _headed(shown)
+
+    def last_session(
+        self, branch: str | None, budget: int, *, briefly: bool = False
+    ) -> list[Section]:
+        """That of the branch, or else any. `briefly` is for the card, which takes no other."""
+        facts = self.history.facts
+        names = [name for name, each in facts.items() if branch and each.branch == branch]
+        others_have_one = branch and any(each.branch for each in facts.values())
+        own = np.isin(self.history.column("session"), list(map(name_key, names)))
+        sitting = next(self._sittings(own), None)
+        if not (sitting or (briefly and others_have_one)):
+            sitting = next(self._sittings(self.history.visible), None)
+        if sitting is None:
+            return []
+        heading = "The last session" + " on this branch" * (sitting.session in names)
+        ranked, still = sitting.by_weight(), sitting.left_open()
+        for turns in range(1 if briefly else _TURNS, 0, -1):
+            # How it ended counts as much as what it mostly did.
+            for ending in ([sitting.turns[-1]], []):
+                sections = sitting.sections([*ranked[:turns], *ending], _FILES) + still
+                if fitting([sections := _under(heading, sections)], budget, self.count):
+                    return sections
+        shortest = _under(heading, sitting.sections(ranked[:1], 0))
+        return fitting([shortest], budget, self.count)
+
+    def _sittings(self, wanted: Array) -> Iterator[Sitting]:
+        """Newest first. A subagent's work is told of by the session that it worked for."""
+        history, names = self.history, {name_key(name): name for name in self.history.facts}
+        events = history.among(wanted & (history.column("kind") != EventKind.NOTE))
+        keys = history.column("session")[events]
+        newest = keys[np.argsort(history.column("time")[events], kind="stable")[::-1]]
+        for key in newest[np.sort(np.unique(newest, return_index=True)[1])].tolist():
+            if key in names and history.facts[names[key]].relation != "subagent":
+                sitting = Sitting(history, self.log, names[key], events[keys == key])
+                if not self._only_looks_back(sitting):
+                    yield sitting
+
+    def _only_looks_back(self, sitting: Sitting) -> bool:
+        """A session that has only asked where things stand is not where they stand."""
+        request = sitting.turns[0].request if len(sitting.turns) == 1 else None
+        text = request.entry.event.text if request else ""
+        when = when_of(text, self.history, now())
+        is_question = bool(when and asks_for_work(text, when))
+        return bool(text) and (is_question or FILLER.issuperset(terms(text))) and not sitting.files
+
+
+def _headed(by_session: list[list[Section]]) -> list[Section]:
+    told, total = sum(map(bool, by_session)), len(by_session)
+    share = f", in {told} of {total} sessions" if told < total else ""
+    return _under(f"The work of that time{share}", [s for some in by_session for s in some])
+
+
+def _under(heading: str, sections: list[Section]) -> list[Section]:
+    if sections and not sections[0].heading:
+        return [replace(sections[0], heading=heading), *sections[1:]]
+    return sections

@@ -1,0 +1,133 @@
+"""A turn in brief: what was asked, what came of it, and what it left open."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tailrecall.search.outcomes.narration import without_last_heading, without_narration
+from tailrecall.search.sections import Quote, opening_of
+from tailrecall.work.history import History
+from tailrecall_indexers.core import ROLES
+from tailrecall_indexers.index import Array, name_key
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.text import EventKind, Span, Trait, failure_of, line_key
+
+_REQUEST_CHARS, _OUTCOME_CHARS, _OPEN_CHARS = 170, 260, 200
+_LAST_REPLIES = 4
+_OPEN_POINTS = 3
+_READ_CHARS = 1500
+# "Carry out this plan:" says less than the heading that follows it.
+_HEADED = re.compile(r"\s*(?:[^\n]{0,80}[:：]\s*\n)?#{1,2} +(?:Plan: *)?(\S[^\n]*)")
+_LINE = re.compile(r"\S[^\n]*")
+_SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?!\s))*[.!?。！？]*")
+_STILL_OPEN = re.compile(
+    r"\b(?:still (?:need|fail|open|to|have|has|miss|left)|not yet|remains? to|left to|yet to"
+    r"|next steps? (?:is|are|would)|remaining (?:work|issue|task|step)|(?:haven't|have not|couldn't"
+    r"|could not|wasn't able to) (?:yet|run|test|verif|fix|commit|push)|want me to|shall i"
+    r"|would you like me to|should i|you(?:'ll| will) need to)|(?-i:\bTODO\b)|^next[:,]"
+    r"|还没|尚未|还需要|下一步|待办|要不要",
+    re.IGNORECASE,
+)
+_TASK_LISTS = ("todowrite", "todo_write", "update_plan")  # tools that write the whole list
+_UNFINISHED = re.compile(r'"(?:content|step)": "([^"]+)"[^{}]*?"status": "(?:pending|in_progress)"')
+
+
+def request_span(text: str, templates: Container[int] = ()) -> Span:
+    """The part of a prompt that says what it is about."""
+    if heading := _HEADED.match(text, 0, _READ_CHARS):
+        return opening_of(text, heading.span(1), _REQUEST_CHARS)
+    lines = list(_LINE.finditer(text, 0, _READ_CHARS))
+    own = [line for line in lines if line_key(line[0]) not in templates] or lines
+    return opening_of(text, (own[0].start(), own[-1].end()), _REQUEST_CHARS) if own else (0, 0)
+
+
+@dataclass(frozen=True)
+class TurnInBrief:
+    """`events` are those of it that may be told of, in order. There is at least one."""
+
+    history: History
+    events: Array
+
+    @property
+    def operations(self) -> int:
+        return int(np.count_nonzero(self._is_call))
+
+    @property
+    def start(self) -> int:
+        return int(self.history.column("time")[self.events].min())
+
+    @cached_property
+    def request(self) -> Quote | None:
+        is_asked = self.history.column("role")[self.events] == ROLES.index("user")
+        for entry in self.history.entries(self._with(is_asked)[:1]):
+            if not entry.event.result_of:
+                span = request_span(entry.event.text, self.history.catalog.templates)
+                return Quote(entry, [span]) if span[1] else None
+        return None
+
+    @cached_property
+    def outcome(self) -> Quote | None:
+        """The opening of the last reply that does more than announce the next step."""
+        for entry in reversed(self._replies):
+            text = entry.event.text
+            start, end = without_narration(text, (0, min(len(text), _READ_CHARS)), ())
+            if start < end:
+                ends = [m.end() for m in _SENTENCE.finditer(text, start, end)]
+                whole = [
+                    each for each in ends if _OUTCOME_CHARS / 3 < each - start < _OUTCOME_CHARS
+                ]
+                span = opening_of(text, (start, max(whole, default=ends[-1])), _OUTCOME_CHARS)
+                return Quote(entry, [without_last_heading(text, span)])
+        return None
+
+    def left_open(self) -> list[Quote]:
+        """For a session's last turn: what its reply or its list of tasks says is to do, a failure
+        that it ended on, or the request itself if that got no answer.
+        """
+        last = self._replies[-1] if self._replies else None
+        is_answered = bool(last and self.outcome and self.outcome.entry is last)
+        is_answered &= not last or not len(self._with(self._is_call & (self.events > last.seq)))
+        found = [*self._unfinished_tasks()]
+        if last and is_answered:
+            sentences = _SENTENCE.finditer(text := last.event.text)
+            spans = [each.span() for each in sentences if _STILL_OPEN.search(each[0])]
+            spans = [opening_of(text, span, _OPEN_CHARS) for span in spans[:_OPEN_POINTS]]
+            return found + [Quote(last, spans)] * bool(spans)
+        results = self._with(self.history.column("role")[self.events] == ROLES.index("tool"))
+        for result in self.history.entries(results[-1:]):
+            found += [Quote(result, [f.span])] if (f := failure_of(result.event)) else []
+        return [*filter(None, [self.request]), *found]
+
+    @property
+    def _is_call(self) -> Array:
+        is_call: Array = self.history.column("traits")[self.events] & Trait.CALL.value > 0
+        return is_call
+
+    @cached_property
+    def _replies(self) -> list[Entry]:
+        replies = self._with(self.history.column("kind")[self.events] == EventKind.REPLY)
+        return self.history.entries(replies[-_LAST_REPLIES:])
+
+    def _with(self, wanted: Array) -> Array:
+        return self.events[np.flatnonzero(wanted)]
+
+    def _unfinished_tasks(self) -> Iterator[Quote]:
+        tools = self.history.column("tool")[self.events]
+        is_list = np.isin(tools, [name_key(name) for name in _TASK_LISTS])
+        for call in self.history.entries(self._with(self._is_call & is_list)[-1:]):
+            if spans := [each.span(1) for each in _UNFINISHED.finditer(call.event.text)]:
+                yield Quote(call, spans[:_OPEN_POINTS])
+
+
+def turns_of(history: History, events: Array) -> list[TurnInBrief]:
+    """Those that the events belong to, oldest first."""
+    if not len(events):
+        return []
+    keys = history.column("turn")[events]
+    order = np.argsort(keys, kind="stable")
+    groups = np.split(events[order], np.flatnonzero(np.diff(keys[order])) + 1)
+    turns = (TurnInBrief(history, group) for group in groups)
+    return sorted(turns, key=lambda each: (each.start, each.events[0]))

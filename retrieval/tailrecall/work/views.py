@@ -1,0 +1,92 @@
+"""The views of the work, put together for one caller."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from tailrecall.state.workspace import Workspace
+from tailrecall.work.digests import Sitting
+from tailrecall.work.file_log import FileLog, FileLogs
+from tailrecall.work.files import Staleness
+from tailrecall.work.fixes import Fixes
+from tailrecall.work.history import History
+from tailrecall.work.mending import Episode
+from tailrecall_indexers.core import NotFoundError, Places, branch_of
+from tailrecall_indexers.index import Follower, View
+
+T = TypeVar("T")
+
+
+@dataclass
+class Caches:
+    """Shared by all callers of one open store."""
+
+    file_logs: FileLogs = field(default_factory=FileLogs)
+    episodes: dict[object, Episode | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Views:
+    history: History
+    caches: Caches
+    checkout: Path | None
+
+    @cached_property
+    def log(self) -> FileLog:
+        return self.caches.file_logs.current(self.history)
+
+    @cached_property
+    def fixes(self) -> Fixes:
+        """A command that skipped a check is no fix, whoever asks."""
+        return Fixes(self.history.to_volunteer(), self.caches.episodes)
+
+    @property
+    def staleness(self) -> Staleness:
+        return Staleness(self.history, self.log, self.checkout)
+
+    def sitting(self, session: str) -> Sitting:
+        if not len(events := self.history.of_session(session)):
+            raise NotFoundError(f"the session {session!r:.60} has nothing that can be shown")
+        return Sitting(self.history, self.log, session, events)
+
+
+@dataclass(frozen=True)
+class Work:
+    space: Workspace
+    index: Follower
+    places: Places
+    caches: Caches
+
+    def read(
+        self,
+        use: Callable[[Views], T],
+        own: Iterable[str] = (),
+        *,
+        until: datetime | None = None,
+        indexed: int | None = None,
+    ) -> T:
+        """`indexed` is how many events the index must hold, if not all."""
+
+        def on(view: View) -> T:
+            history = History.of(self.space, view, own, until)
+            return use(Views(history, self.caches, self.checkout))
+
+        return self.index.read(on, self.index.current(indexed))
+
+    @cached_property
+    def checkout(self) -> Path | None:
+        """The project's repository, if it is on this machine and this machine is the user's."""
+        folder = self.places.folder(self.space.name)
+        is_here = (
+            not self.space.shared and folder.is_absolute() and os.path.lexists(folder / ".git")
+        )
+        return folder if is_here else None
+
+    def branch(self, history: History, session: str | None) -> str | None:
+        """That of the session, or else the one that is checked out."""
+        facts = history.facts.get(session or "")
+        return (facts and facts.branch) or (self.checkout and branch_of(self.checkout)) or None
