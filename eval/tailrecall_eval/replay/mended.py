@@ -12,8 +12,11 @@ from tailrecall import Event, Hit
 _RETRIES = 4
 _LATER = 30  # operations
 _ERROR = re.compile(
-    r"^\W*(?:error|fatal)\b.*|^× .*|.*(?:not found|illegal option|Error:).*", re.I | re.M
+    r"^(?!.*exited with code)"  # that line ends every failure of a script, whatever its cause
+    r"(?:[^\w\n]*(?:error:|fatal:|× )|.*(?:not found|illegal option|unknown flag)|\w+Error:).*",
+    re.IGNORECASE | re.MULTILINE,
 )
+_LONG_WORD = re.compile(r"\w{4,}")
 _TRIMMINGS = re.compile(r"^cd \S+ *&& *|\s*\d>&\d|\s*\| *(?:tail|head|grep|wc)\b[^&;]*")
 
 
@@ -84,12 +87,16 @@ def what_mended(failed: Operation, later: Sequence[Operation]) -> Sequence[Opera
     return later[: next(ends, 0)]
 
 
-def matches(offered: Hit, done: Sequence[Operation]) -> bool:
-    """The same command but for its paths, or an edit that has most of the offered one's words."""
+def matches(offered: Hit, failed: Operation, done: Sequence[Operation]) -> bool:
+    """The same command but for its paths, or an edit with most of the offered one's telling words.
+
+    Those are the words that it shares with the error, or where there are none, all of its words.
+    """
     if command := Operation(offered.event, offered.event).command:
         return any(each.worked and _words(command) <= _words(each.command) for each in done)
-    words = set(re.findall(r"\w+", offered.text.partition("\n")[2]))
-    edits = (set(re.findall(r"\w+", each.call.text)) for each in done if each.edited)
+    words = set(_LONG_WORD.findall(offered.text.partition("\n")[2]))
+    words = words & set(_LONG_WORD.findall(failed.result.text)) or words
+    edits = (set(_LONG_WORD.findall(each.call.text)) for each in done if each.edited)
     return any(len(words & each) > len(words) / 2 for each in edits)
 
 

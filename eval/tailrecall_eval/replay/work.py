@@ -65,6 +65,11 @@ class Player:
         )
         self._memory, self._scored = memory, scored
         self._operations = {each.session: mended.operations_of(each.events) for each in recordings}
+        self._numbers = {
+            (session, each.result.id): number
+            for session, operations in self._operations.items()
+            for number, each in enumerate(operations)
+        }
         self._waiting: list[Event] = []
         self._prompted: set[str] = set()
         self._edited = Counter[str]()  # how often, by path
@@ -84,10 +89,8 @@ class Player:
             if session not in self._prompted:
                 self._prompted.add(session)
                 self.at_first_prompt(recording, event, scores)
-        operations = self._operations[session]
-        if (
-            at := next((n for n, e in enumerate(operations) if e.result is event), None)
-        ) is not None:
+        if (at := self._numbers.get((session, event.id))) is not None:
+            operations = self._operations[session]
             self._at_result(recording, operations[at], operations[at + 1 :], scores)
         self._waiting.append(event)
 
@@ -133,7 +136,7 @@ class Player:
             self._edited[path] += 1
         offered = [each for each in pack.items if each.event.is_call]
         if offered and (mending := mended.what_mended(done, later)):
-            scores[FIX_MATCHED].append(mended.matches(offered[0], mending))
+            scores[FIX_MATCHED].append(mended.matches(offered[0], done, mending))
         if error:
             earlier = [
                 c for name, some in self._worked[error].items() if name != session for c in some

@@ -71,7 +71,7 @@ class View:
                     text = event.text[start:end]
                     more = context or " ".join(language_terms(text))
                     shelves = _shelves(kind, number - first, len(spans))
-                    if kind <= EventKind.REPLY and any(cautions(event.text, start, end)):
+                    if any(cautions(event, start, end)):
                         shelves.append("cautions")
                     writer.add(number, f"{spaced_terms(text)} {more}", shelves)
                 events.append(event_row(entry))

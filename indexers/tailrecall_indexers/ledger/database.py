@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy.exc import DBAPIError
@@ -20,6 +21,7 @@ class Database:
         """A SQLite file, or a PostgreSQL URL."""
         self._kind = SQLite(location) if isinstance(location, Path) else PostgreSQL(location)
         self.name = self._kind.name
+        self._compiled: dict[object, str] = {}
         self.shared = isinstance(self._kind, PostgreSQL)
         try:
             if self._format() != schema.FORMAT or self._kind.copies():
@@ -33,6 +35,22 @@ class Database:
     def reading(self) -> Iterator[sql.Connection]:
         with self._reporting(), self._kind.engine.connect() as connection:
             yield connection
+
+    def row(self, query: sql.Select[Any], workspace: str) -> tuple[Any, ...] | None:
+        """For a query with that one parameter, which every request makes several times.
+
+        Going straight to the driver takes a fifth of the time.
+        """
+        if query not in self._compiled:
+            self._compiled[query] = str(query.compile(self._kind.engine))
+        given = {"workspace": workspace} if self.shared else (workspace,)
+        try:
+            with closing(self._kind.engine.raw_connection()) as connection:
+                (cursor := connection.cursor()).execute(self._compiled[query], given)
+                return next(map(tuple, cursor.fetchall()), None)
+        except (DBAPIError, self._kind.engine.dialect.loaded_dbapi.Error):
+            with self.reading() as checked:  # this reconnects, or else reports the fault
+                return next(map(tuple, checked.execute(query, {"workspace": workspace})), None)
 
     @contextmanager
     def writing(self) -> Iterator[sql.Connection]:

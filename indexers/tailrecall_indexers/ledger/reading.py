@@ -82,8 +82,7 @@ class Ledger:
             yield Writer(connection, self.workspace)
 
     def heads(self) -> Heads:
-        rows = self._rows(HEADS)
-        return Heads(*rows[0]) if rows else Heads()
+        return Heads(*self.database.row(HEADS, self.workspace) or ())
 
     def by_seq(self, seqs: Sequence[int]) -> dict[int, Entry]:
         return {entry.seq: entry for entry in self._among(_BY_SEQ, seqs)}
@@ -199,9 +198,8 @@ def event_counts(database: Database) -> dict[str, int]:
 
 def current_name(database: Database, workspace: str) -> str:
     """The name itself, unless its workspace has been moved or merged into another."""
-    with database.reading() as connection:
-        while target := connection.execute(_MERGED_INTO, {"workspace": workspace}).scalar():
-            workspace = target
+    while (row := database.row(_MERGED_INTO, workspace)) and row[0]:
+        workspace = row[0]
     return workspace
 
 

@@ -23,7 +23,7 @@ _IN_THE_CODE = re.compile(
 )
 _EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception)\b")
 _NAMED = re.compile(
-    r"(?:[\w./-]+: )?(?:(?i:error|fatal)(?: \w+)?:|npm (?:ERR!|error)|× |错误[:：])|CONFLICT \("
+    r"(?:[\w./-]+: )?(?:(?i:error|fatal)(?: \w+)?:|npm (?:ERR!|error)|× |错误[:：])"
     r"|.{0,80}(?i:command not found|no such file or dir|permission denied|is not recognized as"
     r"|(?:illegal|invalid|unknown|unrecognized) (?:option|flag|argument|(?:sub)?command)"
     r"|\(HTTP \d{3}\)|connection refused|address already in use)"
@@ -65,6 +65,8 @@ def failure_of(result: Event) -> Failure | None:
     """None for a success, a refusal, and a file tool's complaint, which has no lasting fix."""
     if result.role != "tool" or is_file_tool(result.tool):
         return None
+    if "CONFLICT (" in result.text[:_ENDS_CHARS]:  # no two merge conflicts are mended alike
+        return None
     if has_failed(result):
         lines = _lines(result.text, 0, _ENDS_CHARS)
         if (rest := max(len(result.text) - _ENDS_CHARS, _ENDS_CHARS)) < len(result.text):
@@ -79,7 +81,9 @@ def failure_of(result: Event) -> Failure | None:
         return None
     line, span = found
     shape = _NUMBER.sub("0", _PATH.sub("", re.sub(f"^{_PLACE}", "", line)))
-    ran = () if _clarity(line) else next(iter(simple_commands(result.target or "")), ())[:3]
+    # A line that says little, or only introduces a list, is the same error only of one program.
+    is_whole = _clarity(line) and not line.endswith(":")
+    ran = () if is_whole else next(iter(simple_commands(result.target or "")), ())[:2]
     return Failure(hash64("failure", *shape.split(), *ran), span, _clarity(line))
 
 

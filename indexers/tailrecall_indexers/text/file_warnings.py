@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.passages import Span
+from tailrecall_indexers.text.rules import TYPED_CHARS
 
 FILE_MENTION = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.[A-Za-z]\w{0,7}(?![\w(]|\.\w)", re.ASCII)
 
@@ -19,9 +21,14 @@ _CAUTION = re.compile(
 )
 
 
-def cautions(text: str, start: int, end: int) -> Iterator[Span]:
-    """The sentences of that stretch that are one. A question is none."""
-    if _CAUTION.search(text, start, end):
+def cautions(event: Event, start: int, end: int) -> Iterator[Span]:
+    """The sentences of that stretch that are one.
+
+    A question is none. Nor is a line of a long prompt, which is a plan or something pasted.
+    """
+    text, is_reply = event.text, event.role == "assistant" and not event.tool
+    is_said = not event.is_note and (is_reply or (event.is_persons and len(text) <= TYPED_CHARS))
+    if is_said and _CAUTION.search(text, start, end):
         for match in _SENTENCE.finditer(text, start, end):
             said = match[0].strip()
             fits = len(said) <= _LONGEST_CHARS and not said.endswith(("?", "？"))

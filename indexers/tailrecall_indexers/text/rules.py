@@ -2,6 +2,8 @@
 
 import re
 
+TYPED_CHARS = 700  # a longer message is a plan, a review or a log, whose "never" is about the code
+
 _LEAD = re.compile(
     r"(?:(?:oh|ok(?:ay)?|no|nope|yes|yeah|also|and|but|so|btw|hey|again|please|pls|just|note)\b"
     r"[,:!]? *|[-*•] +|(?:不对|不|另外|还有|对了|注意)[,，:：]|请你?)*"
@@ -30,6 +32,7 @@ _HOUSE_STYLE = re.compile(
     r"(?:we|i) (?:don't|do not|never) want (?!to (?:do|change|see|go|spend|keep|lose)\b)"
     r"|we use \S+(?: \S+)?,? (?:not|instead of|rather than)\b|(?:let's )?avoid code\b"
     r"|.*\b(?:make sure|we should|use)\b.*\beverywhere\b"
+    r"|\w+ (?:up )?any .*\byou (?:notice|see|find)"
 )
 _THIS_ONCE = re.compile(
     r"\b(?:for now|right now|this time|today|tonight|tomorrow|yet|just this|afterwards|later"
@@ -46,6 +49,7 @@ _CONSTRAINT = re.compile(
     r"|不要|别|记得|务必|一定|用"
 )
 _CLAUSE_END = re.compile(r" [-–—] |[,;] (?:it|because|since|as|they|that)\b| because |[,，]因为")
+_NEW_CLAUSE = re.compile(r"(?:,| -) (?=let's|please|we |always|never)")
 _LONGEST_CHARS = 300
 
 
@@ -64,11 +68,14 @@ def states_a_rule(sentence: str) -> bool:
     text = _plain(sentence)
     if len(text) > _LONGEST_CHARS or text.endswith(("?", "？", "吗", ":")):
         return False
-    if _LASTING.search(text):
-        return bool(_FOR_GOOD.search(text)) or not is_for_now(text)
-    clauses = [text, *re.split(r", (?=let's|please)| - (?=let's|please)", text)[1:]]
-    return not is_for_now(text) and any(
-        _BAN.match(each) or _HOUSE_STYLE.match(each) for each in map(_plain, clauses)
+    if _FOR_GOOD.search(text) and _LASTING.search(text):
+        return True
+    # What comes before a rule can be about the task in hand: "that exists, let's avoid copies".
+    clauses = [text, *_NEW_CLAUSE.split(text)[1:]]
+    return any(
+        (_LASTING.search(each) or _BAN.match(each) or _HOUSE_STYLE.match(each))
+        and not is_for_now(each)
+        for each in map(_plain, clauses)
     )
 
 

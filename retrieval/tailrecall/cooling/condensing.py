@@ -81,7 +81,7 @@ class Condenser:
             self.previews[key] = statements
         return (
             f"{stub(run[min(run)].ref)} Digest of this result and the next {len(run) - 1} that "
-            f"show only a ref. {written(statements)}Originals: tailrecall_read, with any of those refs"
+            f"show only a ref. {written(statements)}Originals: tailrecall_read, by those refs"
         )
 
     def _commit(self, name: str, batch: Receipts, released: list[int]) -> None:

@@ -13,10 +13,9 @@ from tailrecall.state.note import KINDS, Note
 from tailrecall_indexers.core import TailrecallError
 from tailrecall_indexers.index import MANY_SESSIONS
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import constrains, states_a_rule, terms
+from tailrecall_indexers.text import TYPED_CHARS, constrains, states_a_rule, terms
 
 EVENT_CHARS = 2000
-_TYPED_CHARS = 700
 _PADDING = frozenset(terms("always never ever remember make dont 别 记得"))
 _NEGATION = re.compile(r"n['’]?t\b|\b(?:not|never)\b|不要|不用|别")
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\S))+[.!?。！？]?")
@@ -73,8 +72,8 @@ def by_rules(
     `said_before` gives the refs of the messages in which other sessions have a sentence.
     """
     text = entry.event.text if entry.event.is_persons else ""
-    # A long message is a plan, a review or a log, whose "never" is about the code.
-    is_typed = len(own_words := _NOT_OWN_WORDS.sub("", text[:EVENT_CHARS])) <= _TYPED_CHARS
+    own_words = _NOT_OWN_WORDS.sub("", text[:EVENT_CHARS])
+    is_typed = len(own_words) <= TYPED_CHARS and len(text) <= EVENT_CHARS
     for sentence in map(str.strip, _SENTENCE.findall(own_words)):
         if sentence.endswith(("?", "？")) or len(terms(sentence)) < 2:
             continue
@@ -117,7 +116,7 @@ def gist(sentence: str) -> frozenset[str]:
 
 
 def sentences_in(text: str) -> list[str]:
-    return _SENTENCE.findall(text) if len(text) <= _TYPED_CHARS else []
+    return _SENTENCE.findall(text) if len(text) <= TYPED_CHARS else []
 
 
 def _about_the_same(text: str, notes: Sequence[Note]) -> Note | None:

@@ -69,7 +69,7 @@ class Sitting:
     def files(self) -> list[tuple[int, int]]:
         """With those that its subagents changed meanwhile."""
         history, times = self.history, self.history.column("time")
-        helpers = history.space.register().lineage.with_subagents([self.session])[1:]
+        helpers = history.register.lineage.with_subagents([self.session])[1:]
         theirs = history.among(np.isin(history.column("session"), list(map(name_key, helpers))))
         theirs = theirs[times[theirs] >= times[self.events].min()]
         theirs = theirs[times[theirs] <= times[self.events].max()]

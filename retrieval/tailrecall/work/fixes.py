@@ -12,7 +12,7 @@ from tailrecall.search.stopwords import STOPWORDS
 from tailrecall.state.live_sessions import LiveSession
 from tailrecall.work.history import History
 from tailrecall.work.mending import IN_FILE, INSTEAD, WINDOW, Episode, Remedy, follow, likeness
-from tailrecall_indexers.core import ROLES, Event
+from tailrecall_indexers.core import ROLES, Event, hash64
 from tailrecall_indexers.index import MANY_SESSIONS, Array
 from tailrecall_indexers.text import Clarity, Trait, Words, failure_of, simple_commands, terms
 
@@ -110,13 +110,16 @@ class Fixes:
         if not (best := _trusted(self._episodes(failure.key))):
             return []
         remedy = best.closest_to(command)[1]
+        topics = failure.key, hash64("remedy", *remedy.key)
         is_elsewhere = remedy.key[0] == IN_FILE and remedy.key[1] not in result.text
         if (is_elsewhere and failure.clarity == Clarity.IN_THE_CODE) or any(
             each.quote.entry.seq in told.events for _, each in best.held
         ):
             return []
+        if remedy.key[0] != IN_FILE and topics[1] in told.passages:
+            return []
         heading = f"This error has come before, and went away after this {remedy.kind}"
-        return [Section(f"{heading}, {_record(best)}", [remedy.quote], topics=(failure.key,))]
+        return [Section(f"{heading}, {_record(best)}", [remedy.quote], topics=topics)]
 
     def recurring(self) -> list[list[Section]]:
         """Commands that failed alike in several sessions, each with what works instead."""

@@ -1,13 +1,14 @@
 """The part of a workspace's history that one caller may be told of."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
 import numpy as np
 
 from tailrecall.state import visibility
+from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import now, to_micros
 from tailrecall_indexers.index import Array, Catalog, View, name_key
@@ -19,6 +20,7 @@ class History:
     """Whoever makes one holds the view's lock for as long as it is used."""
 
     space: Workspace
+    register: Register
     view: View
     visible: Array  # for each event
 
@@ -34,16 +36,17 @@ class History:
         hidden |= visibility.quarantined(register, catalog, space.ledger)
         if until:
             hidden |= catalog.events["time"] > to_micros(until)
-        return cls(space, view, ~hidden)
+        return cls(space, register, view, ~hidden)
 
+    @cached_property
     def to_volunteer(self) -> "History":
         """Also without one-off permissions, and what was run on them."""
         allowed = ~visibility.permitted_once(self.view.catalog)
-        return History(self.space, self.view, self.visible & allowed)
+        return replace(self, visible=self.visible & allowed)
 
     def without(self, sessions: Iterable[str]) -> "History":
         theirs = np.isin(self.column("session"), list(map(name_key, sessions)))
-        return History(self.space, self.view, self.visible & ~theirs)
+        return replace(self, visible=self.visible & ~theirs)
 
     @property
     def catalog(self) -> Catalog:

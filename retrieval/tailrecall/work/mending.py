@@ -200,12 +200,13 @@ def _credited(failed: _Operation, done: list[_Operation], *, held: bool) -> Reme
     if not done:
         return None
     edits = [each for each in done if each.call.files.changed]
-    if not edits:
-        return Remedy(
-            "command", ("first", *_acting(done[-1].parts)[0]), _command_quote(done[-1]), held
-        )
-    said = set(terms(_PLACES.sub("", failed.error))) - _ANY_ERRORS_WORDS
     named = [each for each in edits if _file_name(each) in failed.result.event.text]
+    commands = [each for each in done if not each.call.files.changed]
+    is_in_code = failed.failure and failed.failure.clarity == Clarity.IN_THE_CODE
+    if commands and not (named or (edits and is_in_code)):
+        key = ("first", *_acting(commands[0].parts)[0])
+        return Remedy("command", key, _command_quote(commands[0]), held)
+    said = set(terms(_PLACES.sub("", failed.error))) - _ANY_ERRORS_WORDS
     quotes = [(each, _edit_quote(each.call)) for each in named or edits]
     shared = [said.intersection(terms(quote.text.partition("\n")[2])) for _, quote in quotes]
     (edit, quote), words = max(zip(quotes, shared, strict=True), key=lambda pair: len(pair[1]))

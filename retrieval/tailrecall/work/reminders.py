@@ -88,7 +88,7 @@ class Reminders:
 
     def _notes(self) -> Iterator[tuple[Note, Entry]]:
         """Newest first. What the session has just been told by the person is no news."""
-        register = self.history.space.register()
+        register = self.history.register
         for note in reversed(register.holding(now())):
             if not any(seq in self.session.events for seq in register.restated[note.ref]):
                 yield note, register.entries[note.ref]
@@ -104,16 +104,17 @@ class Reminders:
         history, table = self.history, self.history.catalog.passages
         words = terms(posixpath.basename(path))
         passages = history.view.lexical.holding_all("cautions", words, _PASSAGES)
-        overruled = history.space.register().overruled(now())
         times = history.column("time")
         for passage in sorted(passages, key=lambda each: -times[table["event"][each]]):
             seq, start, end = (int(table[name][passage]) for name in ("event", "start", "end"))
-            for entry in history.entries([seq] if history.visible[seq] else []):
+            for entry in history.entries([seq] if history.to_volunteer.visible[seq] else []):
                 text = entry.event.text
                 spans = [
-                    s for s in cautions(text, start, end) if self._names(text[slice(*s)], path)
+                    s
+                    for s in cautions(entry.event, start, end)
+                    if self._names(text[slice(*s)], path)
                 ]
-                if spans and entry.ref not in overruled:
+                if spans and entry.ref not in history.register.overruled(now()):
                     if seq not in self.session.events:
                         yield Quote(entry, spans[:1])
                     return

@@ -42,7 +42,7 @@ class Views:
     @cached_property
     def fixes(self) -> Fixes:
         """A command that skipped a check is no fix, whoever asks."""
-        return Fixes(self.history.to_volunteer(), self.caches.episodes)
+        return Fixes(self.history.to_volunteer, self.caches.episodes)
 
     @property
     def staleness(self) -> Staleness:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from tailrecall.work.reminders import Reminders
 from tailrecall.work.timeline import Timeline, asks_for_work, when_of
 from tailrecall.work.views import Views, Work
 from tailrecall_indexers.core import Event, hash64, now
-from tailrecall_indexers.text import FILE_MENTION, Files, command_of, failure_of, files_of
+from tailrecall_indexers.text import FILE_MENTION, Files, command_of, failure_of, files_of, framed
 
 Groups = list[list[Section]]  # each is given whole or not at all, the first first
 
@@ -43,13 +42,13 @@ class Volunteer:
     session: LiveSession
     count: TokenCounter
 
-    @cached_property
+    @property
     def _history(self) -> History:
-        return self.views.history.to_volunteer()
+        return self.views.history.to_volunteer
 
     @property
     def _reminders(self) -> Reminders:
-        return Reminders(self._history, self.views.log, self.session)
+        return Reminders(self.views.history, self.views.log, self.session)
 
     def at_start(self, budget: int) -> Groups:
         """The card's part: recurring failures, and for a new session, where the work stopped."""
@@ -58,15 +57,18 @@ class Volunteer:
         is_new = len(lineage.ancestors(name)) == 1 and not self.session.tally.requests
         if is_new and self._history.catalog.operations:
             timeline, branch = self._timeline()
-            room = min(budget - self.count(text_of_sections(chain(*groups[:1]))), _STOPPED_TOKENS)
-            groups.insert(1, timeline.last_session(branch, room, briefly=True))
+            room = min(
+                budget - self.count(framed(text_of_sections(chain(*groups[:1])))), _STOPPED_TOKENS
+            )
+            groups.insert(0, timeline.last_session(branch, room, briefly=True))
         return groups
 
     def at_actions(self, actions: Sequence[Action]) -> Groups:
         fixes, others = list[Section](), list[Section]()
         for call, result in actions:
             command = command_of(call) if call else ""
-            fixes += self.views.fixes.for_failure(result, command, self.session) if result else []
+            if result and failure_of(result):
+                fixes += self.views.fixes.for_failure(result, command, self.session)
             others += self._reminders.of_command(command)
             touched = files_of(call) if call else Files()
             for path in [*touched.changed, *touched.read][:_FILES_AT_ONCE]:
