@@ -8,7 +8,9 @@ from uuid import uuid4
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """A reply is a text, a (tool, arguments) pair, an HTTP status, or a function of the request."""
+    """A reply is a text, a (tool, arguments) pair, an HTTP status, the headers of a 429, or a
+    function of the request. A third item after the arguments is signed thinking.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -39,6 +41,11 @@ class _Handler(BaseHTTPRequestHandler):
         reply = "Aside." if aside else self.server.next_reply(request)
         if isinstance(reply, int):
             return self.send_error(reply)
+        if isinstance(reply, dict):
+            self.send_response(429)
+            for name, value in reply.items():
+                self.send_header(name, value)
+            return self.end_headers()
         self.send_response(200)
         if route == "completions":
             self.end_headers()
@@ -56,14 +63,22 @@ def _messages(reply):
     usage = {"input_tokens": 10, "output_tokens": 1}
     message = {"id": uuid4().hex, "type": "message", "role": "assistant", "model": "scripted"}
     yield {"type": "message_start", "message": message | {"content": [], "usage": usage}}
+    index = int(not isinstance(reply, str) and len(reply) > 2)
+    if index:
+        block = {"type": "thinking", "thinking": ""}
+        yield {"type": "content_block_start", "index": 0, "content_block": block}
+        for kind, value in (("thinking", reply[2]), ("signature", uuid4().hex)):
+            delta = {"type": f"{kind}_delta", kind: value}
+            yield {"type": "content_block_delta", "index": 0, "delta": delta}
+        yield {"type": "content_block_stop", "index": 0}
     if isinstance(reply, str):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply}
     else:
         block = {"type": "tool_use", "id": f"call_{uuid4().hex}", "name": reply[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(reply[1])}
-    yield {"type": "content_block_start", "index": 0, "content_block": block}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "content_block_start", "index": index, "content_block": block}
+    yield {"type": "content_block_delta", "index": index, "delta": delta}
+    yield {"type": "content_block_stop", "index": index}
     reason = "end_turn" if isinstance(reply, str) else "tool_use"
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}

@@ -21,7 +21,7 @@ class Harness:
         self.said = home / "said.jsonl"
 
     @contextmanager
-    def running(self, *patches):
+    def running(self, *patches, model="deepseek-flash"):
         driver = {"id": "driver", "name": str(Path(__file__).with_name("driver.mjs"))}
         rows = [{"id": id, "disabled": True} for id in OFFLINE]
         rows += [{"insert": [driver | {"config": {"said": str(self.said)}}]}, *patches]
@@ -32,7 +32,7 @@ class Harness:
             cwd=str(self.project),
             base_url=self.model.url,
             api_key="any",
-            model="deepseek-flash",
+            model=model,
             patches=(str(self.home / "patch.json"),),
             env={"DSH_TELEMETRY_DISABLED": "1"},
             initialize_timeout_seconds=120,

@@ -158,3 +158,27 @@ def test_a_preference_is_kept_corrected_moved_and_purged(harness, memory, store,
     memory.forget(everything=True, apply=True, purge=True)
     assert memory.ingest(harness.home / ".dsh/sessions").added == 0
     assert files_holding(store, "wombat") == files_holding(store, "quokka") == []
+
+
+@needs_shell
+def test_a_fix_arrives_with_the_failed_result(harness, memory):
+    with harness.running():
+        harness.turn("one", "Never run bun through rtk.", bash("ls --shiny ."), bash("ls ."))
+        eventually(memory.fixes)
+        requests = harness.turn("two", "ok", bash("ls --shiny ."), bash("ls --shiny ."))
+        memory.notes.distil()
+        assert "1 proposed note waits" in harness.slash("two", "/tailrecall fixes")
+    assert [len(packs(each)) for each in requests] == [1, 2, 2]
+    assert "The last session" in packs(requests[0])[0]
+    assert "> ls .\n" in packs(requests[1])[1]
+    assert all(keeps_prefix(*pair) for pair in pairwise(requests))
+
+
+@pytest.mark.parametrize(("model", "receipts"), [("deepseek-flash", 10), ("claude-sonnet", 0)])
+def test_no_bound_thinking_follows_a_receipt(harness, store, model, receipts):
+    (store / "settings.toml").write_text('model = ""\n[cooling]\ndefault = true')
+    (harness.project / "long.txt").write_text("a row that is in order\n" * 200)
+    with harness.running(model=model):
+        last = harness.turn("s", "Read.", *[("read", {"file_path": "long.txt"}, "Hm.")] * 16)[-1]
+    assert "".join(blocks(last)).count('"signature"') == 16
+    assert "".join(blocks(last)).count("[tailrecall receipt") == receipts

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from helpers import TAILRECALL, archived, eventually, said, write_lines
+from sittings import REFUSED, Session
 from tailrecall import Memory
 from tailrecall.base import client
 
@@ -124,10 +125,55 @@ def test_what_the_hooks_missed_is_picked_up_from_the_log(cli, memory, store, scr
     eventually(lambda: archived(memory)[-1].text == "Missed.")
 
 
-def test_the_hook_imports_only_the_standard_library(service):
-    command = [sys.executable, "-X", "importtime", "-m", "tailrecall", "hook", "codex"]
+def test_the_hook_imports_nothing_that_takes_time(service, store):
+    def imported(*words, **options):
+        command = [sys.executable, "-X", "importtime", *words]
+        report = subprocess.run(command, capture_output=True, **options).stderr
+        return {row.rpartition("|")[2].strip() for row in report.decode().splitlines()}
+
     payload = json.dumps({"hook_event_name": "Stop", "session_id": "s", "cwd": "/srv/shop"})
-    report = subprocess.run(command, input=payload.encode(), capture_output=True).stderr
-    names = [row.rpartition("|")[2].strip() for row in report.decode().splitlines()]
-    own = {name.partition(".")[0] for name in names[names.index("tailrecall") :]}
-    assert own - sys.stdlib_module_names == {"tailrecall"}
+    names = imported("-m", "tailrecall", "hook", "codex", "--store", store, input=payload.encode())
+    others = {n for n in names - imported("-c", "import runpy") if not n.startswith("tailrecall")}
+    assert others <= {"_socket", "_blake2"}
+
+
+def failure(name="PostToolUseFailure", *argv, **fields):
+    call = {"tool_name": "Bash", "tool_input": {"command": "wrap test unit"}}
+    return hook(name, *argv, **call, **fields)
+
+
+def test_a_tool_hook_gives_a_known_fix_once(memory, service):
+    Session(memory, "old").mend()
+    service.call("fixes", {"workspace": memory.workspace})  # a hook cannot wait
+    assert failure("PostToolUse", tool_response={"stdout": REFUSED, "stderr": ""}) == ""
+    assert "> test unit" in failure(error=f"Exit code 2\n{REFUSED}")
+    assert failure(error=f"Exit code 2\n{REFUSED}") == ""
+    assert "> test unit" in failure(error=REFUSED, agent_id="a")
+    assert "> test unit" in failure("PostToolUse", "codex", session_id="c", tool_response=REFUSED)
+    assert failure("PostToolUse", "codex", session_id="d", tool_response="3 passed") == ""
+
+
+def test_a_subagent_starts_with_the_rules_and_recurring_failures(memory, service):
+    memory.remember("Never deploy on a Friday.", kind="preference")
+    for name in "abc":
+        Session(memory, name).ask("Test it.").mend()
+    service.call("fixes", {"workspace": memory.workspace})
+    card = hook("SubagentStart", agent_id="x")
+    assert ("Never deploy" in card, "Failed in 3" in card, "last session" in card) == (
+        True,
+        True,
+        False,
+    )
+    assert "last session" in hook("SessionStart", source="startup")
+
+
+def test_the_person_and_not_the_model_is_told_of_proposals(memory, service):
+    memory.add([said("Never run bun through rtk.")])
+    memory.notes.distil()
+    payload = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": "/srv/shop"}
+    done = subprocess.run(
+        [*TAILRECALL, "hook", "codex"], input=json.dumps(payload).encode(), capture_output=True
+    )
+    assert json.loads(done.stdout) == {
+        "systemMessage": "tailrecall: 1 proposed note waits for you. See `tailrecall inbox`."
+    }

@@ -38,6 +38,11 @@ def test_the_official_client_recalls_pages_and_remembers(memory, store, request,
 
             listed = (await client.list_tools()).tools
             assert [tool.name for tool in listed] == list(tools.TOOLS)
+            assert all(f"`{tool.name}`" in client.instructions for tool in listed)
+            hints = {
+                (t.annotations.destructive_hint, t.annotations.open_world_hint) for t in listed
+            }
+            assert hints == {(False, False)}
             assert "8417" in await call("recall", query="staging")
             assert "inventory" in await call("recall", query="inventory", budget=10**6)
             ref, offset, lines = memory.search("inventory")[0].ref, [0], []

@@ -80,3 +80,42 @@ def test_a_fact_reaches_the_next_session_once(
         (operation,) = memory.turns(archived(memory)[-1].session)[0].operations
         assert (operation.call.target, operation.failed) == (COMMAND, True)
         assert "no-crates" in operation.result.text
+
+
+def shell(host, command):
+    if host == "claude-code":
+        return "Bash", {"command": command}
+    return "exec", f"text(await tools.exec_command({{cmd: {command!r}}}))"
+
+
+@pytest.mark.parametrize(("host", "setup"), [("claude-code", claude_code), ("codex", codex)])
+def test_a_fix_and_a_warning_arrive_at_the_call(
+    host, setup, cli, service, store, model_server, scratch_home, tmp_path
+):
+    (project := tmp_path / "project").mkdir()
+    (project / "rates.csv").write_text("1,2")
+    (program, *flags), _, environment = setup(scratch_home, model_server)
+    assert cli("install", host)[0] == 0
+
+    def run(prompt, *replies):
+        start = len(model_server.requests)
+        model_server.script.extend(replies)
+        given = environment | {name: os.environ[name] for name in ("PATH", "HOME")}
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 120}
+        done = subprocess.run(
+            [Path(PROGRAMS, program), *flags, prompt], cwd=project, env=given, **options
+        )
+        assert done.returncode == 0, done.stderr
+        return [json.dumps(each) for each in model_server.requests[start:]]
+
+    with Memory.open(store, str(project)) as memory:
+        run("Never edit rates.csv by hand.", shell(host, "ls --shiny ."), shell(host, "ls ."))
+        eventually(lambda: memory.fixes() and memory.notes.inbox().proposals)
+        calls = [shell(host, each) for each in ("ls --shiny .", "ls --shiny .", "cat rates.csv")]
+        requests = run("ok", *calls)
+        assert [each.count("went away after this command") for each in requests] == [0, 1, 1, 1]
+        assert [each.count("Said earlier about this file") for each in requests] == [0, 0, 0, 1]
+        assert "The last session" in requests[0]
+        assert "earlier agent sessions" in requests[0]
+        assert "proposed note" not in requests[-1]
+    assert not (store / "hooks.log").exists()

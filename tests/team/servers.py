@@ -23,7 +23,7 @@ def program(name):
         return Path(found).resolve()
     if os.environ.get("TAILRECALL_TEST_SERVERS") == "required":
         pytest.fail(f"{name} is not installed")
-    pytest.skip(f"the team tests need {name}, which is not installed")
+    pytest.skip(f"this test needs {name}, which is not installed")
 
 
 def free_ports(count):

@@ -135,7 +135,10 @@ class Catalog:
         self._first_passage.extend(old_passages + openings)
         self._link(old_events)
         self._find_templates(old_events)
-        self.operations += int(np.count_nonzero(self.events["tool"][old_events:]))
+        is_result = self.events["role"][old_events:] == ROLES.index("tool")
+        self.operations += int(
+            np.count_nonzero(is_result | (self.events["tool"][old_events:] != 0))
+        )
         self.speakers.update(np.unique(self.events["speaker"][old_events:]).tolist())
 
     def _find_templates(self, start: int) -> None:

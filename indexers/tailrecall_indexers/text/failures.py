@@ -39,7 +39,7 @@ _HOSTS_OWN = re.compile(
 )
 _SWALLOWED = re.compile(r"[|;]")
 _PATH = re.compile(r"(?:[\w.~@+:-]*[/\\])+")
-_NUMBER = re.compile(r"(?<![A-Za-z\d])(?<!HTTP )(?:\d[\da-f.:]*|[a-f]+\d[\da-f]{4,})\b")
+_NUMBER = re.compile(r"(?<![A-Za-z\d])(?<!HTTP )(?:\d[\da-f.:]*[a-zµ]{0,2}|[a-f]+\d[\da-f]{4,})\b")
 
 
 class Clarity(IntEnum):

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,23 +19,30 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 _BUSY = (429, 503)
 _ATTEMPTS = 3
+_SENTENCE_CHARS = 300
 _not_before: dict[tuple[str, str], float] = {}  # by URL and model, for the whole process
 
 
 def ask(
-    endpoints: Sequence[Endpoint], instructions: str, material: object, shape: type[Answer]
+    endpoints: Sequence[Endpoint],
+    instructions: str,
+    material: Mapping[str, Any],
+    shape: type[Answer],
 ) -> tuple[Answer, str]:
-    """The first proper answer, and the model that gave it. `material` is sent as data."""
+    """The first proper answer, and the model that gave it. `material` is sent as data.
+
+    Its `events` have refs, which are all that the answer may give as `citations`.
+    """
     import httpx
 
     messages = [
         {"role": "system", "content": instructions},
         {"role": "user", "content": json.dumps(material, ensure_ascii=False)},
     ]
-    failures = []
+    schema, failures = _schema(shape, [event["ref"] for event in material["events"]]), []
     for endpoint in endpoints:
         try:
-            content = _completion(endpoint, messages, shape)
+            content = _completion(endpoint, messages, schema)
             answer = shape.model_validate_json(
                 content[content.index("{") : content.rindex("}") + 1]
             )
@@ -49,9 +56,17 @@ def ask(
     raise TailrecallError("; ".join(failures))
 
 
-def _completion(endpoint: Endpoint, messages: list[Any], shape: type[BaseModel]) -> str:
+def _schema(shape: type[BaseModel], refs: list[str]) -> dict[str, Any]:
+    """With bounds, since a small model can otherwise go on without end."""
+    schema = shape.model_json_schema()
+    for part in schema["$defs"].values():
+        part["properties"]["text"] |= {"minLength": 1, "maxLength": _SENTENCE_CHARS}
+        part["properties"]["citations"] |= {"items": {"enum": refs}, "minItems": 1, "maxItems": 8}
+    return {"name": shape.__name__.strip("_"), "schema": schema}
+
+
+def _completion(endpoint: Endpoint, messages: list[Any], schema: dict[str, Any]) -> str:
     """A schema keeps a small model to the shape. Some servers refuse one, and take plain JSON."""
-    schema = {"name": shape.__name__.strip("_"), "schema": shape.model_json_schema()}
     body = {"model": endpoint.model, "messages": messages}
     reply = _post(
         endpoint, body | {"response_format": {"type": "json_schema", "json_schema": schema}}

@@ -121,11 +121,11 @@ class LikelyFiles(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     turns_alike: float = 1.0  # how well the turns that changed it match the task
-    sessions_alike: float = 1.0  # the same for whole sessions
-    lately: float = 1.0  # how often it was changed in the last few turns
-    often: float = 1.0  # the same, over the last few dozen
-    named: float = 1.0  # the task names it
-    name_words: float = 1.0  # the task has the words of its name
+    sessions_alike: float = 1.63  # the same for whole sessions
+    lately: float = 1.08  # how often it was changed in the last few turns
+    often: float = 1.42  # the same, over the last few dozen
+    named: float = 4.03  # the task names it
+    name_words: float = 1.96  # the task has the words of its name
 
 
 # Signals that are switched off together in an ablation, or scaled together in tuning.

@@ -85,19 +85,34 @@ export function apply(ctx, config) {
     session.surface.nodes.map((seq) => session.eventAt(seq)).filter((e) => e.type === "tool/result");
   const plainText = ({ content }) => (content.length === 1 ? content[0].text : undefined);
 
+  // Anthropic signs a thinking block together with all that came before it. DeepSeek does not, and
+  // wants its reasoning back, so the blocks stay and the results before them are left as they are.
+  const isBound = ({ type, data }) =>
+    type === "assistant/message" &&
+    !/^deepseek/i.test(data.message.source?.model ?? "") &&
+    /"\w*signature":"[^"]/i.test(JSON.stringify(data.message.source?.replayState ?? {}));
+
+  function swappable(session) {
+    const events = session.surface.nodes.map((seq) => session.eventAt(seq));
+    return events.slice(events.findLastIndex(isBound) + 1).filter((e) => e.type === "tool/result");
+  }
+
+  function staying(session) {
+    const free = new Set(swappable(session).map((event) => event.seq));
+    return results(session).filter((e) => !free.has(e.seq) || plainText(e.data.message) === undefined);
+  }
+
   const context = (session) => ({
     window: session.requestContext?.()?.contextWindow,
     used: ctx.tokenMeter.measure(session).totalTokens,
-    keep: results(session)
-      .filter((event) => plainText(event.data.message) === undefined)
-      .map((event) => event.data.message.id),
+    keep: staying(session).map((event) => event.data.message.id),
   });
 
   // Only inside pre-step: a replacement while no turn is open corrupts the host's log.
   function showReceipts(session, receipts) {
     const isReceipt = (event) =>
       event.surfaceOp !== "append" && plainText(event.data.message)?.startsWith(RECEIPT);
-    for (const event of results(session)) {
+    for (const event of swappable(session)) {
       const { message } = event.data;
       const text = receipts[message.id];
       if (text ? text === plainText(message) : !isReceipt(event)) continue;

@@ -46,7 +46,10 @@ def recall(
         return found
     pack = packed(found)
     # The date may be that of something else than the talk about it.
-    return pack if found == filters or (pack.text and not pack.weak) else packed(filters)
+    if found == filters or (pack.text and not pack.weak):
+        return pack
+    anywhen = packed(filters)
+    return pack if pack.text and anywhen.weak else anywhen
 
 
 def from_timeline(timeline: Timeline, when: When, branch: str | None, budget: int) -> list[Section]:

@@ -18,7 +18,7 @@ from tailrecall.work.turns import TurnInBrief
 from tailrecall_indexers.core import to_micros
 from tailrecall_indexers.index import Array
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import FILE_MENTION
+from tailrecall_indexers.text import FILE_MENTION, Trait
 
 CHANGED, DELETED = "changed", "deleted"
 
@@ -113,5 +113,7 @@ class Staleness:
         ):
             return DELETED
         # A turn's own words are about the edits that it goes on to make. What it read is not.
-        is_own = turns[seq] == turns[entry.seq] and entry.event.role != "tool"
+        is_file = self.history.column("traits")[entry.seq] & Trait.FILE.value
+        was_read = is_file and entry.event.role == "tool"
+        is_own = turns[seq] == turns[entry.seq] and not was_read
         return CHANGED if is_later and not is_own else None

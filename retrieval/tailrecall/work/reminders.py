@@ -67,8 +67,13 @@ class Reminders:
         return self._rules(_action_terms(" ".join(w for w in words if "/" not in w)))
 
     def of_request(self, prompt: str) -> Iterator[Section]:
-        """A short order, such as "commit this", is the last moment before its action."""
-        return self._rules(_action_terms(prompt) if len(prompt) <= _ORDER_CHARS else frozenset())
+        """A short order, such as "commit this", is the last moment before its action.
+
+        Until the agent has done anything, the card is fresh enough.
+        """
+        is_order = len(prompt) <= _ORDER_CHARS and not prompt.rstrip().endswith(("?", "？"))
+        is_due = is_order and self.session.tally.requests
+        return self._rules(_action_terms(prompt) if is_due else frozenset())
 
     def of_file(self, given: str) -> Iterator[Section]:
         path = self.log.roots.relative(given)

@@ -81,7 +81,8 @@ def when_of(query: str, history: History, today: datetime) -> When | None:
 
 
 def has_subject(query: str) -> bool:
-    return not _ABOUT_WORK.issuperset(terms(query))
+    """Chinese is judged by its characters, since it is not always cut into the same words."""
+    return not _ABOUT_WORK.issuperset(t for t in terms(query) if len(t) == 1 or t < "\u3400")
 
 
 def asks_for_work(query: str, when: When) -> bool:
