@@ -31,7 +31,7 @@ def examples(history: list[recordings.Recording]) -> list[fitting.Example]:
                 self, recording: recordings.Recording, prompt: Event, scores: work.Scores
             ) -> None:
                 if wanted := self.files_wanted(recording):
-                    paths, signals = measured_files(memory, prompt.text)
+                    paths, signals = measured_files(memory, prompt.session, prompt.text)
                     rows = [np.flatnonzero(np.array(paths) == path) for path in sorted(wanted)]
                     found.append(fitting.Example(np.array([signals[n] for n in SIGNALS]).T, rows))
 

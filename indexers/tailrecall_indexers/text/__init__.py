@@ -19,7 +19,7 @@ from tailrecall_indexers.text.operations import Files, files_of
 from tailrecall_indexers.text.passages import Span, cut, sentences
 from tailrecall_indexers.text.quarantine import is_suspect, looks_like_injection
 from tailrecall_indexers.text.redaction.redactor import Redactor
-from tailrecall_indexers.text.rules import TYPED_CHARS, constrains, states_a_rule
+from tailrecall_indexers.text.rules import constrains, is_typed, states_a_rule
 from tailrecall_indexers.text.templates import line_key
 from tailrecall_indexers.text.traits import Trait
 
@@ -29,7 +29,6 @@ __all__ = [
     "LATIN",
     "OPEN",
     "RECEIPT",
-    "TYPED_CHARS",
     "Clarity",
     "EventKind",
     "Failure",
@@ -50,6 +49,7 @@ __all__ = [
     "highlights",
     "is_shell",
     "is_suspect",
+    "is_typed",
     "line_key",
     "looks_like_injection",
     "marker",

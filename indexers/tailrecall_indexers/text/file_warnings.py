@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.passages import Span
-from tailrecall_indexers.text.rules import TYPED_CHARS
+from tailrecall_indexers.text.rules import is_typed
 
 FILE_MENTION = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.[A-Za-z]\w{0,7}(?![\w(]|\.\w)", re.ASCII)
 
-_LONGEST_CHARS = 400
+_LONGEST_CHARS = 220
 _SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]?")
 _CAUTION = re.compile(
     r"\b(?:(?:do not|don['’]t|never|must not|should not|shouldn['’]t) (?:ever |be |\w+ly )?"
@@ -27,7 +27,7 @@ def cautions(event: Event, start: int, end: int) -> Iterator[Span]:
     A question is none. Nor is a line of a long prompt, which is a plan or something pasted.
     """
     text, is_reply = event.text, event.role == "assistant" and not event.tool
-    is_said = not event.is_note and (is_reply or (event.is_persons and len(text) <= TYPED_CHARS))
+    is_said = not event.is_note and (is_reply or (event.is_persons and is_typed(text)))
     if is_said and _CAUTION.search(text, start, end):
         for match in _SENTENCE.finditer(text, start, end):
             said = match[0].strip()

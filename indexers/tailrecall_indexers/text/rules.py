@@ -2,8 +2,7 @@
 
 import re
 
-TYPED_CHARS = 700  # a longer message is a plan, a review or a log, whose "never" is about the code
-
+_TYPED_CHARS = 700
 _LEAD = re.compile(
     r"(?:(?:oh|ok(?:ay)?|no|nope|yes|yeah|also|and|but|so|btw|hey|again|please|pls|just|note)\b"
     r"[,:!]? *|[-*•] +|(?:不对|不|另外|还有|对了|注意)[,，:：]|请你?)*"
@@ -57,6 +56,11 @@ def _plain(sentence: str) -> str:
     text = " ".join(sentence.lower().replace("’", "'").replace("dont ", "don't ").split())
     lead = _LEAD.match(text)
     return text[lead.end() if lead else 0 :]
+
+
+def is_typed(message: str) -> bool:
+    """Any other is a plan, a review or a log, whose "never" is about the code."""
+    return len(message) <= _TYPED_CHARS and "\n## " not in message
 
 
 def is_for_now(sentence: str) -> bool:

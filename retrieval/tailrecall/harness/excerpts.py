@@ -6,7 +6,7 @@ from tailrecall.memory import Memory
 from tailrecall.search.outcomes.ranker import measure_outcomes
 from tailrecall.search.query import Query, abridged, choose_terms
 from tailrecall.search.scope import Scope
-from tailrecall.work.likely_files import measured
+from tailrecall.work.likely_files import Task, measured
 from tailrecall.work.views import Views
 from tailrecall_indexers.index import Array
 
@@ -27,12 +27,12 @@ def measured_excerpts(memory: Memory, text: str) -> list[tuple[str, dict[str, fl
     ]
 
 
-def measured_files(memory: Memory, prompt: str) -> tuple[list[str], dict[str, Array]]:
+def measured_files(memory: Memory, session: str, prompt: str) -> tuple[list[str], dict[str, Array]]:
     """The project's files, and the signals by which a step would name them."""
 
     def measure(views: Views) -> tuple[list[str], dict[str, Array]]:
         view, text = views.history.view, abridged(prompt)
         terms = choose_terms(Query(text), view.lexical, view.catalog.speakers)
-        return views.log.paths, measured(views.history, views.log, prompt, terms)
+        return views.log.paths, measured(views.history, views.log, Task(prompt, terms, session))
 
     return memory._parts.work.read(measure)

@@ -13,7 +13,7 @@ from tailrecall.state.note import KINDS, Note
 from tailrecall_indexers.core import TailrecallError
 from tailrecall_indexers.index import MANY_SESSIONS
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import TYPED_CHARS, constrains, states_a_rule, terms
+from tailrecall_indexers.text import constrains, is_typed, states_a_rule, terms
 
 EVENT_CHARS = 2000
 _PADDING = frozenset(terms("always never ever remember make dont 别 记得"))
@@ -73,13 +73,13 @@ def by_rules(
     """
     text = entry.event.text if entry.event.is_persons else ""
     own_words = _NOT_OWN_WORDS.sub("", text[:EVENT_CHARS])
-    is_typed = len(own_words) <= TYPED_CHARS and len(text) <= EVENT_CHARS
+    may_be_a_rule = is_typed(own_words) and len(text) <= EVENT_CHARS
     for sentence in map(str.strip, _SENTENCE.findall(own_words)):
         if sentence.endswith(("?", "？")) or len(terms(sentence)) < 2:
             continue
         if proposal := _asked_for(sentence, entry.ref, notes):
             yield proposal
-        elif is_typed and not any(_says(note, sentence) for note in notes):
+        elif may_be_a_rule and not any(_says(note, sentence) for note in notes):
             rule = sentence[cue.end() :] if (cue := _CORRECTION.match(sentence)) else sentence
             earlier = said_before(entry, sentence) if constrains(sentence) else []
             if states_a_rule(sentence) or len(earlier) >= MANY_SESSIONS - 1:
@@ -116,7 +116,7 @@ def gist(sentence: str) -> frozenset[str]:
 
 
 def sentences_in(text: str) -> list[str]:
-    return _SENTENCE.findall(text) if len(text) <= TYPED_CHARS else []
+    return _SENTENCE.findall(text) if is_typed(text) else []
 
 
 def _about_the_same(text: str, notes: Sequence[Note]) -> Note | None:

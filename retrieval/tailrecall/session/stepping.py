@@ -25,13 +25,13 @@ from tailrecall.work.volunteering import Action, Volunteer
 from tailrecall_indexers.core import Event, InputError, handle, storable
 from tailrecall_indexers.index import passage_key
 from tailrecall_indexers.ledger import Change, Ledger, changes
-from tailrecall_indexers.text import Redactor, cut, failure_of, framed, terms, without_packs
+from tailrecall_indexers.text import Redactor, cut, failure_of, terms, without_packs
 
 _MAX_LAG = 2000
 _PROMPT_CHARS = 100_000
 _SMALLEST_PACK = 300
 _ACTION_TOKENS = 200
-_FILES_SHARE = 0.25
+_FILES_SHARE = 0.18
 
 T = TypeVar("T")
 
@@ -161,10 +161,8 @@ class Stepper:
     def _name_files(
         self, work: Volunteer, contents: Contents, query: Query, findings: Findings, room: int
     ) -> None:
-        if findings.found or work.names_known_files(query.text):
-            groups = work.files_for(query.text, findings.terms, self.searcher.settings.likely_files)
-            most = work.count(framed(contents.opening)) + int(_FILES_SHARE * room)
-            contents.add(groups, min(most, room), work.count)
+        weights, budget = self.searcher.settings.likely_files, int(_FILES_SHARE * room)
+        contents.add(work.files_for(query.text, findings, weights, budget), room, work.count)
 
     def _volunteer(
         self, session: LiveSession, query: Query, contents: Contents, budget: int, watch: Stopwatch

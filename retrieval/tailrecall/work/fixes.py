@@ -200,10 +200,20 @@ def _ranked(episodes: Sequence[Episode]) -> list[_Trials]:
 
 
 def _trusted(episodes: Sequence[Episode]) -> _Trials | None:
-    """An error that is mended differently each time has no fix worth offering."""
+    """An error that is mended differently each time has no fix worth offering.
+
+    Any wording of a command that works is as good as another, though.
+    """
     standing = [each for each in _ranked(episodes) if each.holds]
     mended = sum(len(each.held) for each in standing)
-    return standing[0] if standing and len(standing[0].held) >= _USUAL_SHARE * mended else None
+    if not standing:
+        return None
+    best = standing[0]
+    return (
+        best
+        if best.found[0][1].key[0] == INSTEAD or len(best.held) >= _USUAL_SHARE * mended
+        else None
+    )
 
 
 def _record(trials: _Trials) -> str:

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from tailrecall.base.tokens import TokenCounter
 from tailrecall.base.weights import LikelyFiles
-from tailrecall.search.query import Terms
+from tailrecall.search.searcher import Findings
 from tailrecall.search.sections import Section, text_of_sections
 from tailrecall.state.live_sessions import LiveSession
 from tailrecall.work.answering import from_timeline
 from tailrecall.work.files import changed_in, file_line
 from tailrecall.work.history import History
-from tailrecall.work.likely_files import likely_files
+from tailrecall.work.likely_files import Task, is_about_the_project, likely_files
 from tailrecall.work.reminders import Reminders
 from tailrecall.work.timeline import Timeline, asks_for_work, when_of
 from tailrecall.work.views import Views, Work
 from tailrecall_indexers.core import Event, hash64, now
-from tailrecall_indexers.text import FILE_MENTION, Files, command_of, failure_of, files_of, framed
+from tailrecall_indexers.text import Files, command_of, failure_of, files_of, framed
 
 Groups = list[list[Section]]  # each is given whole or not at all, the first first
 
@@ -81,14 +81,6 @@ class Volunteer:
         topics = {topic for each in coming for topic in each.topics}
         return any(key in self.session.passages or key in topics for key in keys)
 
-    def names_known_files(self, prompt: str) -> bool:
-        """Such a prompt is about this project, even if no excerpt is worth quoting."""
-        log = self.views.log
-        seen = set(log.files[log.rows(self._history)].tolist())
-        names = set(FILE_MENTION.findall(prompt))
-        # Every project has a README.md, so a bare name is not enough.
-        return any("/" in name and seen.intersection(log.matching(name)) for name in names)
-
     def rules_for(self, prompt: str) -> Groups:
         return _distinct(list(self._reminders.of_request(prompt)))
 
@@ -100,18 +92,31 @@ class Volunteer:
         sections = from_timeline(timeline, when, branch, budget)
         return [sections] if sections else []
 
-    def files_for(self, prompt: str, asked: Terms, weights: LikelyFiles) -> Groups:
-        """Not those that the session has been told of, or has changed itself."""
+    def files_for(
+        self, prompt: str, findings: Findings, weights: LikelyFiles, budget: int
+    ) -> Groups:
+        """Not those that the session has been told of, or has changed itself.
+
+        A session's first task gets them even if no excerpt is worth quoting.
+        """
         history, log = self._history, self.views.log
+        task = Task(prompt, findings.terms, self.session.name)
+        is_first = not self.session.tally.requests
+        if not (findings.found or (is_first and is_about_the_project(history, log, task))):
+            return []
         own = dict(changed_in(history, log, history.of_session(self.session.name)))
         found = {
             topic: (file, seq)
-            for file, seq in likely_files(history, log, prompt, asked, weights)
+            for file, seq in likely_files(history, log, task, weights)
             if (topic := hash64("likely", log.paths[file])) not in self.session.passages
             if file not in own
         }
         line = file_line(history, log, _LIKE_BEFORE, list(found.values()))
-        return [[replace(line, topics=tuple(found))]] if found else []
+        for count in range(len(found), 0, -1):
+            cut = replace(line, quotes=line.quotes[:count], topics=tuple(found)[:count])
+            if self.count(cut.text) <= budget:
+                return [[cut]]
+        return []
 
     def _timeline(self) -> tuple[Timeline, str | None]:
         own = self.work.space.register().lineage.ancestors(self.session.name, forks_only=True)
