@@ -45,7 +45,7 @@ Answer with JSON alone: {{"proposals": [{{"text": "...", "kind": one of {list(KI
 
 class Proposal(BaseModel):
     text: str
-    kind: str = Field("fact", json_schema_extra={"enum": list(KINDS)})
+    kind: str = Field(default="fact", json_schema_extra={"enum": list(KINDS)})
     citations: list[str]
     relation: Literal["add", "update", "contradict"] = "add"
     note: str | None = None
