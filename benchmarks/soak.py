@@ -15,8 +15,8 @@ from tailrecall import Memory, TailrecallError
 from tailrecall.base import client
 from tailrecall.service import process
 from tailrecall_eval.scratch import scratch_memory
+from tailrecall_indexers.core import cache_folder
 from tailrecall_indexers.core.events import event_to_json
-from tailrecall_indexers.models.prepared import cache_folder
 
 
 def main() -> None:

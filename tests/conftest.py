@@ -12,13 +12,14 @@ from tailrecall import Memory
 from tailrecall.base import client
 from tailrecall.base.settings import Settings
 from tailrecall.cli.main import run
+from tailrecall_indexers.core import cache_folder
 from tailrecall_indexers.models import prepared
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 # Models are shared with the developer's cache; everything else a test touches is its own.
-os.environ["TAILRECALL_CACHE"] = str(prepared.cache_folder())
+os.environ["TAILRECALL_CACHE"] = str(cache_folder())
 os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
 
 

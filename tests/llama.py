@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from servers import free_ports, program
 
 from helpers import eventually
-from tailrecall_indexers.models import prepared
+from tailrecall_indexers.core import cache_folder
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -20,7 +20,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 @contextmanager
 def llama_server():
     binary, (port,) = program("llama-server"), free_ports(1)
-    path = prepared.cache_folder() / "tests" / "smollm2.gguf"
+    path = cache_folder() / "tests" / "smollm2.gguf"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         convert(Path(snapshot_download(MODEL, allow_patterns=["*.json", "*.safetensors"])), path)

@@ -21,8 +21,15 @@ from tailrecall_indexers.core.events import (
     event_to_json,
     storable,
 )
-from tailrecall_indexers.core.files import replace_text, replacing
-from tailrecall_indexers.core.hashing import content_hash, handle, hash64
+from tailrecall_indexers.core.files import (
+    SCRATCH,
+    cache_folder,
+    replace_text,
+    replacing,
+    replacing_bytes,
+    scratch_folder,
+)
+from tailrecall_indexers.core.hashing import check_bits, content_hash, handle, hash64
 from tailrecall_indexers.core.places import Places, is_excluded
 from tailrecall_indexers.core.repositories import branch_of, workspace_of
 from tailrecall_indexers.core.times import (
@@ -42,6 +49,7 @@ __all__ = [
     "MAX_NAME_CHARS",
     "NOTE_SESSION",
     "ROLES",
+    "SCRATCH",
     "ConflictError",
     "Event",
     "InputError",
@@ -53,6 +61,8 @@ __all__ = [
     "StoreError",
     "TailrecallError",
     "branch_of",
+    "cache_folder",
+    "check_bits",
     "check_name",
     "content_hash",
     "event_from_json",
@@ -69,6 +79,8 @@ __all__ = [
     "parse_time",
     "replace_text",
     "replacing",
+    "replacing_bytes",
+    "scratch_folder",
     "storable",
     "to_local",
     "to_micros",

@@ -17,6 +17,11 @@ def hash64(*parts: str) -> int:
     return int.from_bytes(_digest(parts)[:8], "little", signed=True)
 
 
+def check_bits(text: str) -> int:
+    """Twelve bits, which one text in 4,096 shares. They cannot single out a guess at the text."""
+    return hash64("check", text) & 0xFFF
+
+
 def handle(*parts: str) -> str:
     """Sixteen characters that are safe in a URL, a shell and a file name."""
     return base64.b32encode(_digest(parts)[:10]).decode().lower()

@@ -8,10 +8,10 @@ from tailrecall_indexers.index.catalog import (
     passage_key,
 )
 from tailrecall_indexers.index.embedding import embed_pending, rebuild_index
-from tailrecall_indexers.index.follower import Follower, indexed_workspaces
+from tailrecall_indexers.index.follower import Follower, indexed_workspaces, leftover_indexes
 from tailrecall_indexers.index.lexical import LexicalIndex, Shelf
 from tailrecall_indexers.index.records import Array
-from tailrecall_indexers.index.vector_store import VectorStore
+from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore
 from tailrecall_indexers.index.vectors import EXACT_ROWS
 from tailrecall_indexers.index.view import View
 
@@ -22,12 +22,14 @@ __all__ = [
     "Catalog",
     "Follower",
     "LexicalIndex",
+    "ModelChoice",
     "Shelf",
     "VectorStore",
     "View",
     "content_key",
     "embed_pending",
     "indexed_workspaces",
+    "leftover_indexes",
     "name_key",
     "passage_key",
     "rebuild_index",

@@ -1,5 +1,6 @@
 """Keep a workspace's indexes level with its ledger, and rebuild them when they are damaged."""
 
+import gc
 import logging
 import shutil
 import threading
@@ -12,6 +13,7 @@ from typing import TypeVar
 from filelock import FileLock
 
 from tailrecall_indexers.core.errors import StoreError
+from tailrecall_indexers.core.files import LOCK_SECONDS
 from tailrecall_indexers.index.catalog import content_key
 from tailrecall_indexers.index.records import DamagedIndexError
 from tailrecall_indexers.index.view import View
@@ -21,6 +23,7 @@ from tailrecall_indexers.models.prepared import Prepared
 T = TypeVar("T")
 
 LAYOUT = 4  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+_ABANDONED = "abandoned"
 
 log = logging.getLogger("tailrecall")
 
@@ -33,12 +36,20 @@ def indexed_workspaces(store: Path) -> list[str]:
 
 class Follower:
     def __init__(self, folder: Path, ledger: Ledger, model: Callable[[], Prepared | None]) -> None:
-        self.folder = folder
+        self._base = folder
         self.ledger = ledger
         self._model = model
         self._view: View | None = None
         self._thread_lock = threading.RLock()
-        self._file_lock = FileLock(folder.with_suffix(".lock"))
+        self._file_lock = FileLock(folder.with_suffix(".lock"), timeout=LOCK_SECONDS)
+
+    @property
+    def folder(self) -> Path:
+        """The first that has not been abandoned."""
+        folder = self._base
+        while (folder / _ABANDONED).exists():
+            folder = folder.with_name(f"{folder.name}_")
+        return folder
 
     def read(self, use: Callable[[View], T], view: View | None = None) -> T:
         """Call `use` on the view, and again on a rebuilt one if it turns out to be damaged."""
@@ -70,7 +81,10 @@ class Follower:
                 return self._catch_up(upto)
             except DamagedIndexError as damage:
                 self._discard(f"damaged ({damage})")
+            try:
                 return self._catch_up(upto)
+            except DamagedIndexError as damage:  # one that was just made is not the fault
+                raise OSError(f"is the disk full? ({damage})") from damage
 
     def rebuild(self) -> View:
         with self.exclusive():
@@ -95,12 +109,12 @@ class Follower:
         stamp = self._stamp(heads.generation)
         if stamp is None:
             # A marker beside the folder says whether there ever was an index.
-            lost = self.folder.with_suffix(".built").exists() and not self.folder.exists()
+            lost = self._base.with_suffix(".built").exists() and not self.folder.exists()
             self._discard("missing" if lost else None)
             self.folder.mkdir(parents=True)
             stamp = f"{LAYOUT} {heads.generation} {uuid.uuid4().hex}"
             (self.folder / "stamp").write_bytes(stamp.encode())
-            self.folder.with_suffix(".built").write_bytes(self.ledger.workspace.encode())
+            self._base.with_suffix(".built").write_bytes(self.ledger.workspace.encode())
         view = self._view
         if view is None or view.stamp != stamp:
             view = View(self.folder, stamp)
@@ -134,7 +148,32 @@ class Follower:
             message = "the index of %s is %s; rebuilding it from the ledger"
             log.warning(message, self.ledger.workspace, reason)
         self._view = None
-        self.folder.with_suffix(".built").unlink(missing_ok=True)
+        self._base.with_suffix(".built").unlink(missing_ok=True)
         (self.folder / "stamp").unlink(missing_ok=True)
-        if self.folder.exists():
-            shutil.rmtree(self.folder)
+        for folder in self._base.parent.glob(f"{self._base.name}*/"):
+            _remove(folder)
+
+
+def leftover_indexes(store: Path) -> list[Path]:
+    """The files of abandoned indexes that still cannot be deleted."""
+    left = []
+    for marker in store.glob(f"index/*/{_ABANDONED}"):
+        for path in [
+            each for each in marker.parent.rglob("*") if each != marker and each.is_file()
+        ]:
+            try:
+                path.unlink()
+            except PermissionError:
+                left.append(path)
+    return left
+
+
+def _remove(folder: Path) -> None:
+    """Windows cannot delete a file that a process has mapped. Its folder is then abandoned."""
+    try:
+        shutil.rmtree(folder)
+    except PermissionError:
+        gc.collect()  # this process may be the one, through a view that it has just let go of
+        shutil.rmtree(folder, ignore_errors=True)
+        if folder.exists():
+            (folder / _ABANDONED).touch()

@@ -1,5 +1,8 @@
 """BM25 over passages, with tantivy. Text reaches it as terms, so no query is ever parsed."""
 
+import json
+import mmap
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +17,7 @@ from tailrecall_indexers.index.records import Array, DamagedIndexError
 # Parts of the index that can be searched alone.
 Shelf = Literal["prose", "prompts", "cautions"]
 
+_FOOTER_END = 8  # the length of a file's footer, and a magic number
 _WRITER_BYTES = 30_000_000
 
 
@@ -52,6 +56,23 @@ def _on(shelf: Shelf, query: Query) -> Query:
     )
 
 
+def _check_files(folder: Path) -> None:
+    """tantivy ends each file with a checksum, which it never looks at. Zeros just match nothing."""
+    if not (listing := folder / "meta.json").exists():
+        return
+    for segment in json.loads(listing.read_bytes()).get("segments", ()):
+        for path in folder.glob(f"{segment['segment_id'].replace('-', '')}.*"):
+            with (
+                path.open("rb") as file,
+                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+            ):
+                end = len(data) - _FOOTER_END - int.from_bytes(data[-_FOOTER_END:][:4], "little")
+                with memoryview(data) as view:
+                    checksum = zlib.crc32(view[: max(end, 0)])
+                if f'"crc":{checksum}}}'.encode() not in data[max(end, 0) : end + 200]:
+                    raise ValueError(f"{path.name} fails its checksum")
+
+
 class LexicalWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
@@ -69,6 +90,7 @@ class LexicalIndex:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         with _reporting_damage():
+            _check_files(folder)
             self._index = tantivy.Index(_SCHEMA, str(folder))
             self._index.config_reader("manual")
             self._searcher = self._index.searcher()

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from tailrecall_indexers.core.errors import StoreError
+
 Array = NDArray[Any]
 
 _READ_BYTES = 8 << 20
 
 
-class DamagedIndexError(Exception):
+class DamagedIndexError(StoreError):
     """An index does not hold what was written to it."""
 
 
@@ -39,7 +41,8 @@ class RecordFile:
         records["check"] = 0
         records["check"] = self._sums(records)
         with self.path.open("ab") as file:
-            file.truncate(at * self.dtype.itemsize)
+            if file.tell() != at * self.dtype.itemsize:  # Windows refuses this for a mapped file
+                file.truncate(at * self.dtype.itemsize)
             file.write(records.tobytes())
             file.flush()
             os.fsync(file.fileno())

@@ -4,11 +4,12 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from filelock import FileLock
 
 from tailrecall_indexers.core.errors import ModelError, StoreError
+from tailrecall_indexers.core.files import LOCK_SECONDS
 from tailrecall_indexers.ledger import Database
 from tailrecall_indexers.models import prepared
 from tailrecall_indexers.models.interface import Embedder, load_embedder
@@ -17,10 +18,18 @@ if TYPE_CHECKING:  # LanceDB is slow to import, and words do not need it
     from tailrecall_indexers.index.vector_table import VectorTable
 
 
+class ModelChoice(NamedTuple):
+    """A prefix of None is the model's own."""
+
+    name: str
+    query_prefix: str | None = None
+    passage_prefix: str | None = None
+
+
 class VectorStore:
-    def __init__(self, model_name: str, store: Path, location: str, database: Database) -> None:
+    def __init__(self, model: ModelChoice, store: Path, location: str, database: Database) -> None:
         """`location` is a URL, a folder, or empty for one inside the store."""
-        self.model_name = model_name
+        self.model_name, *self._prefixes = model
         self._database = database
         self._model: prepared.Prepared | None = None
         self._remote = location if "://" in location else None
@@ -33,13 +42,15 @@ class VectorStore:
     def model(self) -> prepared.Prepared | None:
         """The embedding model, if this machine has it prepared. Never downloads."""
         if self._model is None and self.model_name:
-            self._model = prepared.find_model(self.model_name)
+            found = prepared.find_model(self.model_name)
+            self._model = found and found.with_prefixes(*self._prefixes)
         return self._model
 
     def prepare_model(self) -> prepared.Prepared:
         if not self.model_name:
             raise ModelError("the settings name no embedding model")
-        return self.model() or prepared.prepare(self.model_name, "embedding")
+        model = self.model() or prepared.prepare(self.model_name, "embedding")
+        return model.with_prefixes(*self._prefixes)
 
     def embedder(self) -> Embedder:
         with self._loading:
@@ -74,8 +85,10 @@ class VectorStore:
     @contextmanager
     def _at_rest(self) -> Iterator[str]:
         location = self._remote or str(self._folder)
-        local = FileLock(self._folder / "embed.lock")
+        local = FileLock(self._folder / "embed.lock", timeout=LOCK_SECONDS)
         try:
+            if not self._remote:
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._database.lock("vectors") if self._remote else local:
                 yield location
         except (OSError, RuntimeError, ValueError) as error:  # as LanceDB reports storage faults

@@ -1,6 +1,7 @@
 """From a log or a batch to the ledger, and the store that holds it all."""
 
 from tailrecall_indexers.intake.drafts import draft, fit_facts, sighting
+from tailrecall_indexers.intake.forgotten import has_unique_id, is_copy
 from tailrecall_indexers.intake.ingesting import IngestReport, ingest, ingest_records
 from tailrecall_indexers.intake.routing import Router
 from tailrecall_indexers.intake.store import Store
@@ -11,7 +12,9 @@ __all__ = [
     "Store",
     "draft",
     "fit_facts",
+    "has_unique_id",
     "ingest",
     "ingest_records",
+    "is_copy",
     "sighting",
 ]

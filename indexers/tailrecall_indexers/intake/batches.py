@@ -8,6 +8,7 @@ from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import Event, storable
 from tailrecall_indexers.intake.corrections import Corrections
 from tailrecall_indexers.intake.drafts import draft, fit_facts, sighting
+from tailrecall_indexers.intake.forgotten import Forgotten
 from tailrecall_indexers.intake.forks import Copies
 from tailrecall_indexers.ledger import Change, Draft, Ledger, SessionFacts, Writer
 from tailrecall_indexers.logs.log import Reading
@@ -16,6 +17,17 @@ from tailrecall_indexers.logs.reader import DERIVED, Item, Misread, Reader
 from tailrecall_indexers.text.redaction import Redactor
 
 Problem = tuple[int, str]  # a line, and why it was skipped
+
+
+def _leave_no_trace(writer: Writer, reader: Reader, purged: set[tuple[str, str]]) -> None:
+    """A session's title, and what a reader saves with its cursor, can repeat a purged event."""
+    ids = {id for _, id in purged}
+    for call in reader.state.calls.values():
+        call[1] = None if ids.intersection(call[2:]) else call[1]
+    for session in {session for session, _ in purged}:
+        writer.describe(SessionFacts(session, title=""))
+        for name in ("queue", "taken"):
+            reader.state.extra.pop(name, None)
 
 
 class Batch:
@@ -42,6 +54,10 @@ class Batch:
         # A session's other events are of interest only where an id can be found in a second one.
         stored = writer.with_ids(ids, None if reader.copies_ids else self._sessions())
         corrections, copies = Corrections(ledger, writer, stored), Copies(ledger, reader, stored)
+        events = [item.event for _, item in self._items if isinstance(item, Draft)]
+        forgotten = Forgotten(ledger, writer, events, self._facts)
+        purged = {(e.session, e.id) for e in events if forgotten.was_purged(e)}
+        _leave_no_trace(writer, reader, purged)
         for facts in self._facts:
             writer.describe(facts)
         for key in self._misread:
@@ -53,11 +69,17 @@ class Batch:
             if isinstance(item, Change)
             or (
                 not copies.holds(item.event)
+                and (item.event.session, item.event.id) not in purged
                 and corrections.admits(item, again=line <= again_until, may_revise=may_revise)
             )
         ]
         copies.record(writer)
+        first = writer.heads.events
         self._append(writer, admitted)
+        if forgotten.has_hidden:
+            forgotten.hide(
+                [each for each in writer.with_ids(ids, self._sessions()) if each.seq >= first]
+            )
         corrections.finish()
         return [(line, self._redact(storable(reason))) for line, reason in self._problems]
 

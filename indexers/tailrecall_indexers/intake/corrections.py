@@ -13,12 +13,9 @@ from itertools import islice
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.hashing import content_hash, handle
 from tailrecall_indexers.ledger import Change, Draft, Entry, Ledger, Writer, changes
+from tailrecall_indexers.ledger.linking import OPEN_CALLS
 from tailrecall_indexers.logs.reader import DERIVED, REPORT_TOOL, Misread
 from tailrecall_indexers.text.previews import is_preview
-
-Key = tuple[str, str]
-
-_NEAR_ITS_CALL = 200
 
 
 def retract(writer: Writer, entries: Iterable[Entry], reason: str) -> None:
@@ -76,7 +73,7 @@ class Corrections:
             return False
         refs, sessions = self._forgotten
         if source and refs:
-            later = islice(self._ledger.follow(source.seq, event.session), _NEAR_ITS_CALL)
+            later = islice(self._ledger.follow(source.seq, event.session), OPEN_CALLS)
             parts = (e for e in later if source.event.id in (e.event.id, e.event.result_of))
             if any(part.ref in refs for part in parts):
                 return True
@@ -87,11 +84,8 @@ class Corrections:
     @cached_property
     def _forgotten(self) -> tuple[set[str], dict[str, datetime]]:
         """The refs, and the sessions with when each was last forgotten."""
-        found = self._ledger.changes_of_kind(changes.Forgot, changes.ForgettingUndone)
-        undone = {c.body.forget for c in found if isinstance(c.body, changes.ForgettingUndone)}
         refs, sessions = set[str](), dict[str, datetime]()
-        for change in found:
-            if isinstance(change.body, changes.Forgot) and change.key not in undone:
-                refs.update(change.body.refs)
-                sessions |= dict.fromkeys(change.body.sessions, change.time)
+        for change, body in self._ledger.forgettings():
+            refs.update(body.refs)
+            sessions |= dict.fromkeys(body.sessions, change.time)
         return refs, sessions

@@ -6,6 +6,7 @@ from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.intake.corrections import retract
 from tailrecall_indexers.ledger import Change, Entry, Ledger, Writer, changes
 from tailrecall_indexers.ledger.agreement import agree
+from tailrecall_indexers.ledger.reading import workspaces_of_session
 from tailrecall_indexers.logs.codex import ordinal_of
 from tailrecall_indexers.logs.reader import Reader
 
@@ -25,6 +26,7 @@ class Copies:
             self._by_id[entry.event.id].append(entry)
         self._parents_events: list[Entry] | None = None
         self._last: dict[str, Entry] = {}  # by fork, the latest original
+        self._is_abroad = False
         self._archived: list[Entry] = []
 
     def holds(self, event: Event) -> bool:
@@ -53,17 +55,24 @@ class Copies:
         if not (copying := self._state.get("copying")):
             return None
         if self._parents_events is None:
-            self._parents_events = list(self._ledger.follow(session=copying["parent"]))
+            self._parents_events = self._events_of(copying["parent"])
         rest = self._parents_events[copying["count"] :]
         # The fork leaves out some kinds of record, so its copies may skip some of the parent's.
         for skipped, entry in enumerate(rest):
             if _same(entry, event):
                 copying["count"] += skipped + 1
-                return entry
+                return entry if entry.purged or not self._is_abroad else None
             if entry.event.role == "user":
                 break
         self._state["copying"] = None
         return None
+
+    def _events_of(self, parent: str) -> list[Entry]:
+        """A fork in another workspace than its parent keeps its copies, unless they were purged."""
+        here, holders = self._ledger, workspaces_of_session(self._ledger.database, parent)
+        self._is_abroad = bool(holders) and here.workspace not in holders
+        ledger = Ledger(here.database, holders[0]) if self._is_abroad else here
+        return list(ledger.follow(session=parent))
 
 
 def _same(original: Entry, event: Event) -> bool:

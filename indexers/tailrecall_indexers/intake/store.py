@@ -1,14 +1,22 @@
 """A store's folder: the ledger, the vectors at rest, and each workspace's indexes."""
 
+import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.core.places import Places
 from tailrecall_indexers.index.follower import Follower
-from tailrecall_indexers.index.vector_store import VectorStore
+from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore
 from tailrecall_indexers.ledger import Database, Ledger
+from tailrecall_indexers.ledger.copying import LEDGER
 from tailrecall_indexers.text.redaction import Redactor
+
+_OWN_FOLDERS = ("index", "notes")
+_OWN_FILES = (f"{LEDGER}*", "vectors", "hooks.log", "service.log")
 
 
 class Store:
@@ -17,21 +25,25 @@ class Store:
     def __init__(
         self,
         folder: Path,
-        model_name: str,
+        model: ModelChoice,
         redact: Redactor,
         vectors: str = "",
         url: str | None = None,
     ) -> None:
         """With `url`, the ledger is in PostgreSQL, and the folder holds what can be rebuilt."""
+        self._scratch: TemporaryDirectory[str] | None = None
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.database = Database(url or folder / "ledger.db")
+            original, folder = folder, folder if url else self._writable(folder)
+            _keep_private(folder)
+            self.database = Database(url or folder / LEDGER)
         except OSError as error:
             raise StoreError(f"cannot open a store at {folder}: {error.strerror}") from error
+        self.database.read_only = str(original) if self._scratch else None
         self.folder = folder
         self.places = Places(folder)
         self.redact = redact
-        self.vectors = VectorStore(model_name, folder, vectors, self.database)
+        self.vectors = VectorStore(model, folder, vectors, self.database)
         self._followers: dict[str, Follower] = {}
 
     def follower(self, workspace: str) -> Follower:
@@ -44,3 +56,25 @@ class Store:
     def close(self) -> None:
         self._followers.clear()
         self.database.close()
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def _writable(self, folder: Path) -> Path:
+        """Even to read, SQLite and the indexes write. A read-only store is read in a copy."""
+        ledger = folder / LEDGER
+        if not ledger.exists() or all(os.access(each, os.W_OK) for each in (folder, ledger)):
+            return folder
+        self._scratch = TemporaryDirectory(prefix="tailrecall-", ignore_cleanup_errors=True)
+        for path in filter(Path.exists, (ledger, folder / f"{LEDGER}-wal", folder / "places.json")):
+            shutil.copyfile(path, Path(self._scratch.name, path.name))
+        return Path(self._scratch.name)
+
+
+def _keep_private(folder: Path) -> None:
+    """The folder may be the user's, made before the store, so it is our entries that are closed."""
+    for name in _OWN_FOLDERS:
+        (folder / name).mkdir(mode=0o700, exist_ok=True)
+    for path in (path for pattern in (*_OWN_FOLDERS, *_OWN_FILES) for path in folder.glob(pattern)):
+        with suppress(FileNotFoundError, PermissionError):  # gone meanwhile, or another user's
+            if (mode := path.stat().st_mode) & 0o077:
+                path.chmod(mode & 0o700)

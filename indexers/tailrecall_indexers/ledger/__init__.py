@@ -1,8 +1,16 @@
 """The append-only record of events and changes of state: the only source of truth."""
 
 from tailrecall_indexers.ledger import changes
-from tailrecall_indexers.ledger.cursors import Skipped, all_skipped, move_cursors, scrub_cursors
-from tailrecall_indexers.ledger.database import Database
+from tailrecall_indexers.ledger.copying import LEDGER, copy_ledger, supersede
+from tailrecall_indexers.ledger.cursors import (
+    Skipped,
+    all_skipped,
+    move_cursors,
+    redact_cursors,
+    scrub_cursors,
+)
+from tailrecall_indexers.ledger.database import DamagedLedgerError, Database
+from tailrecall_indexers.ledger.linking import OPEN_CALLS
 from tailrecall_indexers.ledger.reading import (
     FileChange,
     Ledger,
@@ -11,12 +19,16 @@ from tailrecall_indexers.ledger.reading import (
     event_counts,
     workspaces_with,
 )
+from tailrecall_indexers.ledger.remains import Remains, restore_access
 from tailrecall_indexers.ledger.rows import Change, Draft, Entry, Heads, SessionFacts, in_order
 from tailrecall_indexers.ledger.tokens import Grant, Tokens
 from tailrecall_indexers.ledger.writing import Writer, in_chunks
 
 __all__ = [
+    "LEDGER",
+    "OPEN_CALLS",
     "Change",
+    "DamagedLedgerError",
     "Database",
     "Draft",
     "Entry",
@@ -24,6 +36,7 @@ __all__ = [
     "Grant",
     "Heads",
     "Ledger",
+    "Remains",
     "SessionExtent",
     "SessionFacts",
     "Skipped",
@@ -31,11 +44,15 @@ __all__ = [
     "Writer",
     "all_skipped",
     "changes",
+    "copy_ledger",
     "current_name",
     "event_counts",
     "in_chunks",
     "in_order",
     "move_cursors",
+    "redact_cursors",
+    "restore_access",
     "scrub_cursors",
+    "supersede",
     "workspaces_with",
 ]

@@ -71,6 +71,26 @@ class Forgot(_Known):
     purged: bool
 
 
+class AlsoForgot(_Known):
+    """Events that arrived after a forgetting, and go with it: a copy, or a subagent's."""
+
+    KIND = "also forgotten"
+    forget: str  # the key of that change
+    refs: list[str]
+
+
+class Erased(_Known):
+    """By ref, twelve bits of each purged text's hash: enough to know it again, and no more."""
+
+    KIND = "erasure"
+    checks: dict[str, int]
+
+
+class Redacted(_Known):
+    KIND = "redaction"
+    refs: list[str]
+
+
 class ForgettingUndone(_Known):
     KIND = "undo"
     forget: str  # the key of that change
@@ -116,6 +136,7 @@ class Distilled(_Known):
     proposed: list[str] = []
     discarded: int = 0
     method: str = ""
+    published: list[str] = []  # sessions that it had passed over while they were isolated
     error: str | None
 
 
@@ -123,6 +144,14 @@ class TokenChanged(_Known):
     KIND = "token"
     name: str
     state: str
+
+
+class TokenUsed(_Known):
+    """A token asked to write. It is recorded first, so that no write goes without it."""
+
+    KIND = "request"
+    operation: str
+    events: int = 0
 
 
 # Changes to what one session's model has in view

@@ -1,6 +1,6 @@
 """How far each log was read, and which of its records were skipped."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,6 +79,23 @@ def scrub_cursors(
         calls = state["calls"]
         gone = [id for id, call in calls.items() if call[1] in targets]
         calls.update({id: [calls[id][0], None, *calls[id][2:]] for id in gone})
-        had_queue = state["session"] in sessions and state["extra"].pop("queue", None)
+        kept = (
+            state["extra"].pop(n, None) for n in ("queue", "taken") if state["session"] in sessions
+        )
+        had_queue = any(list(kept))
         if gone or had_queue:
+            save_cursor(connection, path, name, cursor)
+
+
+def redact_cursors(connection: sql.Connection, redact: Callable[[str], str]) -> None:
+    for row in connection.execute(skipped.select()).all():
+        mine = skipped.update().filter_by(path=row.path, line=row.line)
+        connection.execute(mine.values(reason=redact(row.reason)))
+    for path, name, cursor in connection.execute(cursors.select()).all():
+        state, before = cursor["state"], repr(cursor)
+        for call in state["calls"].values():
+            call[1] = call[1] and redact(call[1])
+        for prompt in state["extra"].get("queue", ()):
+            prompt[0] = redact(prompt[0])
+        if repr(cursor) != before:
             save_cursor(connection, path, name, cursor)

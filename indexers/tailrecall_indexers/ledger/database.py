@@ -1,6 +1,7 @@
 """Connections, transactions, and opening a ledger of any earlier format."""
 
 import logging
+import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -16,11 +17,19 @@ from tailrecall_indexers.ledger.engines import PostgreSQL, SQLite
 log = logging.getLogger("tailrecall")
 
 
+_DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
+
+
+class DamagedLedgerError(StoreError):
+    """The ledger's file is not as SQLite wrote it."""
+
+
 class Database:
     def __init__(self, location: Path | str) -> None:
         """A SQLite file, or a PostgreSQL URL."""
         self._kind = SQLite(location) if isinstance(location, Path) else PostgreSQL(location)
         self.name = self._kind.name
+        self.read_only: str | None = None  # for a scratch copy, the store that it was made of
         self._compiled: dict[object, str] = {}
         self.shared = isinstance(self._kind, PostgreSQL)
         try:
@@ -55,6 +64,8 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sql.Connection]:
         """A transaction that is on disk once the block ends."""
+        if self.read_only:
+            raise StoreError(f"the store at {self.read_only} is read-only")
         with self.reading() as connection:
             connection.exec_driver_sql(self._kind.begin)
             yield connection
@@ -84,7 +95,9 @@ class Database:
             yield
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
-            raise StoreError(f"cannot use the ledger at {self.name}: {cause}") from error
+            is_damage = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
+            kind = DamagedLedgerError if is_damage else StoreError
+            raise kind(f"cannot use the ledger at {self.name}: {cause}") from error
 
     def _format(self) -> int | None:
         """None for a ledger that has yet to be created."""

@@ -3,17 +3,21 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sql
 from filelock import FileLock
 
 from tailrecall_indexers.core.errors import StoreError
+from tailrecall_indexers.core.files import LOCK_SECONDS
 from tailrecall_indexers.core.hashing import hash64
+from tailrecall_indexers.ledger.copying import copy_ledger
 
 _LOCK_WAIT_SECONDS = 60
 _STILL_READ = "another process is still reading the old text: purge again"
+_WITH_TEXT = ("events", "sessions", "changes", "cursors", "skipped")
+_FILES = " UNION ".join(f"SELECT '{name}', pg_relation_filenode('{name}')" for name in _WITH_TEXT)
 _OLDER_SNAPSHOTS = sql.text(
     "SELECT count(*) FROM pg_stat_activity"
     " WHERE datname = current_database() AND pid <> pg_backend_pid()"
@@ -29,6 +33,8 @@ class SQLite:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         self._folder = path.parent
+        if not path.exists():  # SQLite would make it readable by all, and its log with it
+            path.touch(mode=0o600)
         self.engine = sql.create_engine(
             sql.URL.create("sqlite", database=self.name),
             connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None},
@@ -37,30 +43,25 @@ class SQLite:
         sql.event.listen(self.engine, "connect", _configure)
 
     def lock(self, name: str) -> AbstractContextManager[object]:
-        return FileLock(self._folder / f"{name}.lock")
+        return FileLock(self._folder / f"{name}.lock", timeout=LOCK_SECONDS)
 
     def keep_copy(self, format: int) -> None:
         """Copy the ledger aside. The caller has begun its transaction, so nobody is writing."""
         copy = Path(f"{self.name}.format-{format}")
         partial = copy.with_name(f"{copy.name}-partial")
         partial.unlink(missing_ok=True)
-        partial.touch(mode=0o600)
         try:
-            with (
-                closing(sqlite3.connect(self.name)) as old,
-                closing(sqlite3.connect(partial)) as new,
-            ):
-                old.backup(new)
-        except sqlite3.Error as error:
+            copy_ledger(self.name, partial)
+        except StoreError:
             partial.unlink()
-            raise StoreError(f"cannot copy {self.name} before upgrading it: {error}") from error
+            raise
         partial.replace(copy)
 
     def copies(self) -> list[Path]:
         return sorted(self._folder.glob(f"{Path(self.name).name}.format-*"))
 
     def reclaim(self, connection: sql.Connection) -> None:
-        for copy in self.copies():
+        for copy in [*self.copies(), *self._folder.glob(f"{Path(self.name).name}.damaged-*")]:
             copy.unlink(missing_ok=True)
         connection.exec_driver_sql("VACUUM")
         if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
@@ -72,6 +73,9 @@ class SQLite:
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")
+    # On macOS, a plain fsync leaves the bytes in the drive's cache. Elsewhere these do nothing.
+    connection.execute("PRAGMA fullfsync = ON")
+    connection.execute("PRAGMA checkpoint_fullfsync = ON")
     connection.execute("PRAGMA journal_size_limit = 4194304")
 
 
@@ -120,7 +124,16 @@ class PostgreSQL:
             if time.monotonic() > deadline:
                 raise StoreError(_STILL_READ)
             time.sleep(0.05)
-        connection.exec_driver_sql("VACUUM FULL events, sessions, changes, cursors, skipped")
+        before = set(connection.exec_driver_sql(_FILES))
+        connection.exec_driver_sql(f"VACUUM FULL {', '.join(_WITH_TEXT)}")
+        # For a table that it may not rewrite, PostgreSQL only warns.
+        if kept := sorted(
+            name for name, _ in before.intersection(connection.exec_driver_sql(_FILES))
+        ):
+            raise StoreError(
+                f"the text is gone from the ledger, but not from the files of {', '.join(kept)}: "
+                "do it again as the tables' owner"
+            )
 
     def faults(self, connection: sql.Connection) -> list[str]:
         return []

@@ -10,7 +10,7 @@ import sqlalchemy as sql
 from tailrecall_indexers.core.events import NOTE_SESSION
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.core.times import from_micros
-from tailrecall_indexers.ledger.changes import Body, Stepped
+from tailrecall_indexers.ledger.changes import Body, ForgettingUndone, Forgot, Stepped
 from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.rows import (
     Change,
@@ -117,6 +117,13 @@ class Ledger:
         query = _CHANGES.where(changes.c.kind.in_([kind.KIND for kind in kinds]))
         return [change_from_row(row) for row in self._rows(query, start=0)]
 
+    def forgettings(self) -> list[tuple[Change, Forgot]]:
+        """Those that have not been undone."""
+        query = _SESSION_CHANGES.where(changes.c.kind.in_([Forgot.KIND, ForgettingUndone.KIND]))
+        found = [change_from_row(row) for row in self._rows(query, start=0, session="")]
+        undone = {each.body.forget for each in found if isinstance(each.body, ForgettingUndone)}
+        return [(c, c.body) for c in found if isinstance(c.body, Forgot) and c.key not in undone]
+
     def latest_changes(self, session: str | None, offset: int, limit: int) -> list[Change]:
         """Newest first, without the steps that injected nothing."""
         data = changes.c.data
@@ -136,6 +143,10 @@ class Ledger:
         """The events that have exactly this one's text, itself among them."""
         query = _EVENTS.where(events.c.hash == entry.hash).order_by(events.c.seq)
         return [entry_from_row(row) for row in self._rows(query)]
+
+    def purged(self) -> list[Entry]:
+        query = _FOLLOW.where(events.c.redacted, events.c.text == "")
+        return [entry_from_row(row) for row in self._rows(query, start=0)]
 
     def change(self, key: str) -> Change | None:
         return next(map(change_from_row, self._rows(_BY_KEY, key=key)), None)

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
 
-FORMAT = 2
+FORMAT = 3
 
 metadata = MetaData()
 
@@ -103,6 +103,7 @@ tokens = Table(
     _required("writes", Boolean),
     _required("issued", BigInteger),
     Column("revoked", BigInteger),
+    Column("agent", Boolean),  # its holder has an agent's authority, and not a person's
 )
 
 # How far each log was read, and what in it was skipped. Bookkeeping, so updated in place.

@@ -16,7 +16,9 @@ from tailrecall_indexers.ledger.rows import Change
 from tailrecall_indexers.ledger.schema import tokens
 from tailrecall_indexers.ledger.writing import Writer
 
-_GRANTS = sql.select(tokens.c.name, tokens.c.workspaces, tokens.c.writes, tokens.c.revoked)
+_GRANTS = sql.select(
+    tokens.c.name, tokens.c.workspaces, tokens.c.writes, tokens.c.revoked, tokens.c.agent
+)
 
 
 @dataclass(frozen=True)
@@ -25,14 +27,17 @@ class Grant:
     workspaces: list[str]
     writes: bool
     revoked: bool = False
+    agent: bool = False
 
 
 class Tokens:
     def __init__(self, database: Database, actor: str) -> None:
         self._database, self._actor = database, actor
 
-    def issue(self, name: str, workspaces: Sequence[str], *, writes: bool = False) -> str:
-        """The token is returned once, and never stored."""
+    def issue(
+        self, name: str, workspaces: Sequence[str], *, writes: bool = False, agent: bool = False
+    ) -> str:
+        """The token is returned once, and never stored. An `agent`'s cannot act as a person."""
         for value in (name, *workspaces):
             check_name("a name", value)
         token = f"tailrecall_{secrets.token_urlsafe(32)}"
@@ -40,8 +45,9 @@ class Tokens:
         with self._database.writing() as connection:
             if connection.execute(_GRANTS.filter_by(name=name)).first():
                 raise ConflictError(f"the audit trail already knows a token as {name!r}")
-            connection.execute(tokens.insert(), row | {"issued": to_micros(now())})
-            self._audit(connection, name, "issued to write" if writes else "issued to read")
+            connection.execute(tokens.insert(), row | {"issued": to_micros(now()), "agent": agent})
+            state = "issued to write" if writes else "issued to read"
+            self._audit(connection, name, state + " as an agent" * agent)
         return token
 
     def revoke(self, name: str) -> None:
@@ -65,7 +71,10 @@ class Tokens:
     def _grants(self, query: sql.Executable) -> list[Grant]:
         with self._database.reading() as connection:
             rows = connection.execute(query).all()
-        return [Grant(name, spaces, writes, bool(gone)) for name, spaces, writes, gone in rows]
+        return [
+            Grant(row.name, row.workspaces, row.writes, bool(row.revoked), bool(row.agent))
+            for row in rows
+        ]
 
 
 def _hash(token: str) -> str:

@@ -132,10 +132,25 @@ class Writer:
             erasing = rows.values(blank).returning(events.c.session)
             sessions.update(self.connection.execute(erasing).scalars())
         self._sessions.scrub(sessions)
+        self.rewrite(scrubbed)
+
+    def rewrite(self, scrubbed: Sequence[Change]) -> None:
+        """Beside `erase` or `redact`, for changes that repeat the text."""
         for change in scrubbed:
             row = changes.update().filter_by(workspace=self.heads.id, seq=change.seq)
             self.connection.execute(row.values(data=change.data))
         self._advance(generation=self.heads.generation + 1)
+
+    def redact(self, seq: int, event: Event, *, is_altered: bool) -> None:
+        """`is_altered` says that the text is no longer what the host has."""
+        values = {"text": event.text, "hash": content_hash(event.text), "target": event.target}
+        row = events.update().filter_by(workspace=self.heads.id, seq=seq)
+        self.connection.execute(row.values(values | {"redacted": is_altered}))
+
+    def relabel(self, facts: SessionFacts) -> None:
+        """Beside `redact`, for a title or a branch with a secret in it."""
+        row = sessions.update().filter_by(workspace=self.heads.id, session=facts.session)
+        self.connection.execute(row.values(title=facts.title, branch=facts.branch))
 
     def retarget(self, seq: int, target: str) -> None:
         """Beside `erase`, for a label that repeats the erased text."""
@@ -176,6 +191,19 @@ class Writer:
             for row in self.connection.execute(mine.where(events.c.id.in_(some)))
         )
         return sorted(found, key=lambda each: each.seq)
+
+    def purged_with_ids(self, ids: Iterable[str]) -> list[tuple[str, Entry]]:
+        """The purged events that have those ids, in any workspace, each with its name."""
+        touched = sql.select(workspaces.c.id, workspaces.c.name).where(workspaces.c.generation > 0)
+        names = {row.id: row.name for row in self.connection.execute(touched)}
+        query = events.select().where(events.c.workspace.in_(names), events.c.redacted)
+        return [
+            (names[row.workspace], entry_from_row(row))
+            for some in in_chunks(list(set(ids)) if names else [])
+            for row in self.connection.execute(
+                query.where(events.c.id.in_(some), events.c.text == "")
+            )
+        ]
 
     def close_into(self, target: str) -> None:
         """Empty this workspace, which has been copied there, and leave its name pointing there."""

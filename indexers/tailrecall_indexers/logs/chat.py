@@ -70,7 +70,7 @@ class Chat(Reader):
     def _id(self, event: Event, text: str | None) -> str:
         extra = self.state.extra
         said = json.dumps(
-            [event.role, event.tool, self._redact(event.text if text is None else text)]
+            [event.role, event.tool, self._redact.for_ids(event.text if text is None else text)]
         )
         id = handle(extra.get("chain", ""), said)
         if text is None:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import onnx
 from huggingface_hub import list_repo_files, snapshot_download
+from tokenizers import Tokenizer, normalizers
 
 from tailrecall_indexers.core.errors import ModelError
 from tailrecall_indexers.core.hashing import handle
@@ -18,6 +19,11 @@ from tailrecall_indexers.models.prepared import Matrix, Prepared
 from tailrecall_indexers.models.runtime import Runtime, load_tokenizer, normalised
 
 _MAX_TOKENS = 512
+# The default weights were fitted, and the published figures measured, with these.
+_PINNED = {
+    "ibm-granite/granite-embedding-97m-multilingual-r2": "d0638e6c9b1f30388df3fd3187951b547c422883",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
 _OWN_GRAPH = "onnx/model.onnx"
 _PROBES = [
     "ok",
@@ -51,14 +57,16 @@ def _fetch(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
     configs = ["*.json", "*.txt", "*.model"]
-    source = Path(snapshot_download(name, allow_patterns=configs))
+    name, _, revision = name.partition("@")
+    revision = revision or _PINNED.get(name, "main")
+    source = Path(snapshot_download(name, revision=revision, allow_patterns=configs))
     if not (source / _OWN_GRAPH).exists() and not any(source.glob("*.safetensors")):
-        files = list_repo_files(name)
+        files = list_repo_files(name, revision=revision)
         if _OWN_GRAPH in files and _own_pooling(source):
             weights = [_OWN_GRAPH, f"{_OWN_GRAPH}_data"]
         else:
             weights = [file for file in files if file.endswith(".safetensors")] or ["*.bin"]
-        snapshot_download(name, allow_patterns=weights)
+        snapshot_download(name, revision=revision, allow_patterns=weights)
     return source
 
 
@@ -74,10 +82,29 @@ def _own_pooling(source: Path) -> Any:
     if "ForSequenceClassification" in str(_config(source / "config.json").get("architectures")):
         return None
     config = _config(source / "1_Pooling/config.json") or {"pooling_mode": "mean"}
+    if _leaves_prompt_out(source):
+        return None
     flags = [key for key, on in config.items() if key.startswith("pooling_mode_") and on]
     modes = {"pooling_mode_cls_token": "cls", "pooling_mode_mean_tokens": "mean"}
     mode = config.get("pooling_mode") or (len(flags) == 1 and modes.get(flags[0]))
     return mode if mode in ("cls", "mean") else None
+
+
+def _leaves_prompt_out(source: Path) -> bool:
+    return not _config(source / "1_Pooling/config.json").get("include_prompt", True)
+
+
+def _lowers_case(source: Path) -> bool:
+    return bool(_config(source / "sentence_bert_config.json").get("do_lower_case"))
+
+
+def _apply_case(source: Path, folder: Path) -> None:
+    """sentence-transformers does this before the tokenizer's own steps."""
+    if _lowers_case(source):
+        tokenizer = Tokenizer.from_file(path := str(folder / "tokenizer.json"))
+        steps = [normalizers.Lowercase(), *filter(None, [tokenizer.normalizer])]
+        tokenizer.normalizer = normalizers.Sequence(steps)
+        tokenizer.save(path)
 
 
 def _describe(source: Path, folder: Path, pooling: Any) -> Prepared:
@@ -105,6 +132,7 @@ def _adopt(source: Path, folder: Path) -> Prepared | None:
     _save(onnx.load(copy / "model.onnx"), folder / "float32.onnx")
     shutil.rmtree(copy)
     shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+    _apply_case(source, folder)
     return _describe(source, folder, pooling)
 
 
@@ -118,6 +146,7 @@ def _trace(kind: str, source: Path, folder: Path) -> Prepared:
     else:
         graph, expected = tracing.reranking(source, folder, model.max_tokens, _PROBE_PAIRS)
     _save(graph, folder / "float32.onnx")
+    _apply_case(source, folder)
     if (agreement := _agreement(_probe(model, kind, exact=True), expected)) < 0.9999:
         raise ModelError(f"its export disagrees with the original (cosine {agreement:.4f})")
     return model
@@ -163,7 +192,8 @@ def _key(source: Path, model: Prepared) -> str:
     for path in sorted(path for pattern in patterns for path in source.glob(pattern)):
         with path.open("rb") as weights:
             digests.append(hashlib.file_digest(weights, "sha256").hexdigest())
-    return handle(*digests, str(_own_pooling(source)), model.document_prefix)
+    manners = ["lower case"] * _lowers_case(source) + ["no prompt"] * _leaves_prompt_out(source)
+    return handle(*digests, str(_own_pooling(source)), model.document_prefix, *manners)
 
 
 if __name__ == "__main__":

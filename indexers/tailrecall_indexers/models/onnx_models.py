@@ -22,13 +22,22 @@ class OnnxEmbedder:
         encoding = self._tokenizer.encode(text)
         if len(encoding) > max_tokens:
             encoding = self._tokenizer.encode(text[: encoding.offsets[max_tokens - 2][1]])
-        vector: Matrix = normalised(self._runtime.run([encoding]))[0]
+        prompt = self._prompt_tokens(self.model.query_prefix)
+        vector: Matrix = normalised(self._runtime.run([encoding], prompt))[0]
         return vector
 
     def documents(self, texts: Sequence[str], *, background: bool = False) -> Matrix:
         encodings = [self._tokenizer.encode(self.model.document_prefix + text) for text in texts]
         runtime = self._bulk_runtime if background or has_gpu() else self._runtime
-        return normalised(runtime.run(encodings))
+        return normalised(runtime.run(encodings, self._prompt_tokens(self.model.document_prefix)))
+
+    def _prompt_tokens(self, prefix: str) -> int:
+        """With the special token that opens a text, and without the one that closes it."""
+        return (
+            len(e := self._tokenizer.encode(prefix)) - sum(e.special_tokens_mask[-1:])
+            if prefix
+            else 0
+        )
 
     @cached_property
     def _bulk_runtime(self) -> Runtime:

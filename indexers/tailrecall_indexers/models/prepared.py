@@ -4,16 +4,16 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import platformdirs
 from filelock import FileLock
 from numpy.typing import NDArray
 
 from tailrecall_indexers.core.errors import ModelError
+from tailrecall_indexers.core.files import cache_folder
 from tailrecall_indexers.core.hashing import handle
 
 Kind = Literal["embedding", "reranking"]
@@ -38,9 +38,12 @@ class Prepared:
     query_prefix: str = ""
     document_prefix: str = ""
 
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("TAILRECALL_CACHE") or platformdirs.user_cache_dir("tailrecall"))
+    def with_prefixes(self, query: str | None, document: str | None) -> "Prepared":
+        """None keeps the model's own. Another prefix for documents makes other vectors."""
+        model = self if query is None else replace(self, query_prefix=query)
+        if document in (None, self.document_prefix):
+            return model
+        return replace(model, document_prefix=str(document), key=handle(self.key, str(document)))
 
 
 def find_model(name: str) -> Prepared | None:
@@ -52,7 +55,9 @@ def find_model(name: str) -> Prepared | None:
 
 
 def prepare(name: str, kind: Kind) -> Prepared:
-    """Download and convert the model unless that is done. `name` is a hub name or a folder."""
+    """Download and convert the model unless that is done. `name` is a folder, or a hub name
+    with an optional `@revision`.
+    """
     folder = _folder(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):

@@ -45,11 +45,12 @@ class Runtime:
         self._model = model
         self._batch_tokens = _GPU_BATCH_TOKENS if gpu else _CPU_BATCH_TOKENS
 
-    def run(self, encodings: Sequence[Encoding]) -> Matrix:
+    def run(self, encodings: Sequence[Encoding], prompt_tokens: int = 0) -> Matrix:
         """One row for each encoding, in the order given."""
         rows: dict[int, Any] = {}
         for batch in self._batches(encodings):
-            rows.update(zip(batch, self._forward([encodings[i] for i in batch]), strict=True))
+            output = self._forward([encodings[i] for i in batch], prompt_tokens)
+            rows.update(zip(batch, output, strict=True))
         return np.array([rows[i] for i in range(len(encodings))], dtype=np.float32)
 
     def _batches(self, encodings: Sequence[Encoding]) -> Iterator[list[int]]:
@@ -63,7 +64,7 @@ class Runtime:
         if batch:
             yield batch
 
-    def _forward(self, batch: list[Encoding]) -> Any:
+    def _forward(self, batch: list[Encoding], prompt_tokens: int) -> Any:
         shape = len(batch), max(map(len, batch))
         ids = np.full(shape, self._model.pad_id, np.int64)
         mask, types = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
@@ -72,6 +73,7 @@ class Runtime:
             types[row, : len(encoding)] = encoding.type_ids
             mask[row, : len(encoding)] = 1
         feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": types}
+        feed["pooling_mask"] = mask * (np.arange(shape[1]) >= prompt_tokens)
         (output,) = self._session.run([self._output], {name: feed[name] for name in self._inputs})
         if output.ndim == 2:
             return output

@@ -17,9 +17,18 @@ class _Embedding(torch.nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, input_ids: Any, attention_mask: Any) -> Any:
+    def forward(self, input_ids: Any, attention_mask: Any, pooling_mask: Any = None) -> Any:
+        """`pooling_mask` is for a model that reads its prompt, and leaves it out of the mean."""
         features = {"input_ids": input_ids, "attention_mask": attention_mask}
-        return self.model(features)["sentence_embedding"]
+        for module in self.model:
+            if pooling_mask is not None and _leaves_prompt_out(module):
+                features["attention_mask"] = pooling_mask
+            features = module(features)
+        return features["sentence_embedding"]
+
+
+def _leaves_prompt_out(module: Any) -> bool:
+    return not getattr(module, "include_prompt", True)
 
 
 def embedding(source: Path, folder: Path, max_tokens: int, probes: list[str]) -> tuple[Any, Matrix]:
@@ -29,7 +38,9 @@ def embedding(source: Path, folder: Path, max_tokens: int, probes: list[str]) ->
     expected = model.encode(probes, prompt="")
     model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     sample = model.tokenizer(probes[:2], padding=True, return_tensors="pt")
-    return _graph(_Embedding(model), sample, ["input_ids", "attention_mask"]), expected
+    sample["pooling_mask"] = sample["attention_mask"].clone()
+    names = ["input_ids", "attention_mask"] + ["pooling_mask"] * any(map(_leaves_prompt_out, model))
+    return _graph(_Embedding(model), sample, names), expected
 
 
 def reranking(

@@ -7,7 +7,7 @@ from tailrecall.api.shapes import MAX_PAGE
 from tailrecall.base.checks import check_number
 from tailrecall.memory import Memory
 
-_INTERNAL = ("passages", "items", "restates", "sections", "stale")
+_INTERNAL = ("passages", "items", "restates", "sections", "stale", "checks")
 
 
 def forget(
@@ -32,9 +32,11 @@ def unforget(memory: Memory, undo: str) -> Json:
 
 
 def isolate(memory: Memory, session: str, isolated: bool = True) -> Json:
-    """Keep a session to itself, or with `isolated` false, publish it."""
-    memory.isolate(session, isolated)
-    return {}
+    """Keep a session to itself, or with `isolated` false, publish it.
+
+    `known` is false for a session that has no event yet, which may be a slip in its name.
+    """
+    return {"known": memory.isolate(session, isolated)}
 
 
 def audit(memory: Memory, session: str | None = None, offset: int = 0, limit: int = 100) -> Json:
@@ -62,8 +64,8 @@ def _slash_publish(memory: Memory, session: HostSession, rest: str) -> str:
 
 _ISOLATION_WORDS = Slash("isolate", _slash_isolate), Slash("publish", _slash_publish)
 OPERATIONS = [
-    Operation(forget, writes=True),
-    Operation(unforget, writes=True),
-    Operation(isolate, writes=True, slash=_ISOLATION_WORDS),
+    Operation(forget, writes=True, for_persons=True),
+    Operation(unforget, writes=True, for_persons=True),
+    Operation(isolate, writes=True, for_persons=True, slash=_ISOLATION_WORDS),
     Operation(audit),
 ]

@@ -55,6 +55,7 @@ class Operation:
 
     run: Callable[..., Json]
     writes: bool = False
+    for_persons: bool = False  # an agent's token may not use it
     asks_sources: bool = False  # the route then takes `sources`, which can switch that off
     public: bool = True  # otherwise it serves the page, and may change
     tool: type[Tool] | None = None

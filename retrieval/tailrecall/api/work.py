@@ -40,6 +40,11 @@ def sessions(
     return {"sessions": rows, "next": following}
 
 
+def session(memory: Memory, name: str) -> Json:
+    """The whole name of the session that has that name, or is the only one to begin so."""
+    return {"session": memory.session(name).session}
+
+
 def digest(memory: Memory, session: str, by_model: bool = False) -> Json:
     """What a session was asked, what came of it, the files it changed, and what it left open."""
     found = memory.digest(session, by_model=by_model)
@@ -148,6 +153,7 @@ def _slash(what: str) -> Callable[[Memory, HostSession, str], str]:
 
 OPERATIONS = [
     Operation(sessions, tool=Lookup, slash=(Slash("sessions [QUERY]", _slash("sessions")),)),
+    Operation(session, public=False),
     Operation(digest, slash=(Slash("digest [SESSION]", _slash("digest")),)),
     Operation(edits, slash=(Slash("edits PATH", _slash("edits")),)),
     Operation(fixes, slash=(Slash("fixes [ERROR]", _slash("fixes")),)),

@@ -27,6 +27,7 @@ def store_folder(given: Location = None) -> Path:
 
 def open_log(path: Path) -> TextIOWrapper:
     full = path.exists() and path.stat().st_size > _LOG_BYTES
+    path.touch(mode=0o600)
     return path.open("w" if full else "a", encoding="utf-8", errors="replace")
 
 

@@ -31,7 +31,7 @@ class Redaction(Section):
         for pattern in patterns:
             try:
                 re.compile(pattern)
-            except re.error as error:
+            except (re.error, RecursionError, OverflowError) as error:
                 raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
         return patterns
 
@@ -83,6 +83,8 @@ class Source(Section):
 
 class Settings(Section):
     model: str = "ibm-granite/granite-embedding-97m-multilingual-r2"
+    query_prefix: str | None = None
+    passage_prefix: str | None = None
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     vectors: str = ""
     exclude: tuple[Annotated[str, Field(pattern=r"\S")], ...] = ()

@@ -121,13 +121,13 @@ class LikelyFiles(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     turns_alike: float = 0.7  # how well the turns that changed it match the task
-    sessions_alike: float = 1.4  # the same for whole sessions
-    edits_alike: float = 0.7  # the same for the text of its edits
-    lately: float = 0.7  # how often it was changed in the last few turns
-    often: float = 1.1  # the same, over the last few dozen
-    on_branch: float = 1.1  # how lately it was changed on the task's branch
-    named: float = 3.8  # the task names it
-    name_words: float = 1.9  # the task has the words of its name
+    sessions_alike: float = 1.43  # the same for whole sessions
+    edits_alike: float = 0.82  # the same for the text of its edits
+    lately: float = 0.75  # how often it was changed in the last few turns
+    often: float = 1.42  # the same, over the last few dozen
+    on_branch: float = 2.03  # how lately it was changed on the task's branch
+    named: float = 3.98  # the task names it
+    name_words: float = 1.75  # the task has the words of its name
 
 
 # Signals that are switched off together in an ablation, or scaled together in tuning.

@@ -67,7 +67,7 @@ def call(args: Namespace, operation: str, **arguments: Any) -> Any:
         try:
             return service.call(operation, {"workspace": workspace(args)} | arguments)
         except client.SilentServiceError as error:
-            warn(f"{error}, so this goes on without it; `tailrecall stop` ends it")
+            raise TimeoutError(f"{error}; `tailrecall stop` ends it") from None
         except ConnectionRefusedError:
             pass
     from tailrecall.api.table import OPERATIONS

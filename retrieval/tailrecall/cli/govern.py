@@ -2,13 +2,21 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from typing import Any
 
 from tailrecall.cli.archive import embed_if_possible
-from tailrecall.cli.command import Command, call, count, one_line, open_memory, show
+from tailrecall.cli.command import Command, call, count, one_line, open_memory, show, warn
 from tailrecall.cli.look import paging_arguments, show_page
 from tailrecall.cli.notes import takes_reason
+from tailrecall_indexers.core import NotFoundError
+
+_LEFT_BEHIND = {
+    "receipts": "Receipts point to",
+    "mentions": "The text is also in",
+    "revisions": "Other revisions of the note stay",
+}
 
 
 def _forget_arguments(parser: ArgumentParser) -> None:
@@ -26,6 +34,18 @@ def _forget_arguments(parser: ArgumentParser) -> None:
 def _isolate_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("session", metavar="SESSION")
     parser.add_argument("--publish", action="store_true", help="end the isolation")
+    text = "the session has no event yet, and the name is meant as it is"
+    parser.add_argument("--upcoming", action="store_true", help=text)
+
+
+def _redact_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="do it; without this, only preview")
+    parser.add_argument("--override", action="store_true", help="even if receipts point to it")
+
+
+def _backup_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", metavar="FILE")
+    parser.add_argument("--restore", action="store_true", help="put the store back as FILE has it")
 
 
 def _audit_arguments(parser: ArgumentParser) -> None:
@@ -50,13 +70,21 @@ def forget(args: Namespace) -> None:
     else:
         undo = f" To undo: tailrecall forget --undo {result['undo']}"
         lines = [f"Purged {what}." if result["purged"] else f"Forgot {what}.{undo}"]
-    for key, label in (("receipts", "Receipts point to"), ("mentions", "The text is also in")):
+    for key, label in _LEFT_BEHIND.items():
         lines += [f"{label}: {', '.join(result[key][:20])}"] if result[key] else []
+    if parent := result["forked_from"]:
+        lines.append(f"The turns that it began with belong to the session {parent}, and stay.")
     return show(args, result, "\n".join(lines))
 
 
 def isolate(args: Namespace) -> None:
-    result = call(args, "isolate", session=args.session, isolated=not args.publish)
+    name = args.session
+    if not (args.upcoming or args.publish):  # a slip would leave the session that was meant open
+        name = call(args, "session", name=name)["session"]
+    elif args.publish:
+        with suppress(NotFoundError):  # it may have been isolated before its first event
+            name = call(args, "session", name=name)["session"]
+    result = call(args, "isolate", session=name, isolated=not args.publish)
     show(args, result, "Published." if args.publish else "Nothing leaves it until --publish.")
 
 
@@ -72,7 +100,44 @@ def audit(args: Namespace) -> None:
 
 def export(args: Namespace) -> None:
     with open_memory(args) as memory:
-        _show_moved(args, "Exported", asdict(memory.export(args.path)))
+        _show_moved(args, "Exported", asdict(moved := memory.export(args.path)))
+    if moved.hidden:
+        warn(
+            f"the file holds the text of {count(moved.hidden, 'event')} that you have hidden or "
+            "isolated; only `forget --purge` keeps text out of an export"
+        )
+
+
+def redact(args: Namespace) -> None:
+    with open_memory(args) as memory:
+        found = memory.redact(apply=args.yes, override=args.override)
+    what = ", ".join(count(getattr(found, f"{noun}s"), noun) for noun in ("event", "note", "title"))
+    lines = [
+        f"Redacted {what}." if found.applied else f"This would redact {what}. Add --yes to do it."
+    ]
+    lines += [f"  {ref}  {one_line(text)}" for ref, text in found.samples.items()]
+    lines += [f"Receipts point to: {', '.join(found.receipts[:20])}"] if found.receipts else []
+    show(args, asdict(found), "\n".join(lines))
+
+
+def backup(args: Namespace) -> None:
+    if args.restore:
+        return _restore(args)
+    with open_memory(args) as memory:
+        memory.backup(args.path)
+    return show(args, {"path": args.path}, f"Backed up to {args.path}.")
+
+
+def _restore(args: Namespace) -> None:
+    from tailrecall.hosts.doctor import is_damaged
+    from tailrecall.memory import Memory
+    from tailrecall.service import process
+
+    # A sound ledger is replaced through SQLite, under the running service.
+    with process.held_off(args.store) if is_damaged(args.store) else nullcontext():
+        restored = Memory.restore_backup(args.path, args.store)
+    kept = f" What was there is kept as {restored.replaced}." if restored.replaced else ""
+    show(args, asdict(restored), f"Restored {count(restored.events, 'event')}.{kept}")
 
 
 def import_(args: Namespace) -> None:
@@ -83,12 +148,28 @@ def import_(args: Namespace) -> None:
 
 
 def _show_moved(args: Namespace, verb: str, moved: dict[str, int]) -> None:
-    show(args, moved, f"{verb} {', '.join(count(n, noun[:-1]) for noun, n in moved.items())}.")
+    counts = (count(moved[f"{noun}s"], noun) for noun in ("event", "note", "change"))
+    show(args, moved, f"{verb} {', '.join(counts)}.")
 
 
 COMMANDS = [
     Command("forget", "Govern", "hide or purge events and notes", forget, _forget_arguments),
     Command("isolate", "Govern", "keep a session to itself", isolate, _isolate_arguments),
+    Command(
+        "redact",
+        "Govern",
+        "apply today's rules for secrets to the store",
+        redact,
+        _redact_arguments,
+    ),
+    Command(
+        "backup",
+        "Govern",
+        "write the store to one file, or restore it",
+        backup,
+        _backup_arguments,
+        workspace=False,
+    ),
     Command("audit", "Govern", "show changes and injections", audit, _audit_arguments),
     Command(
         "export",

@@ -3,7 +3,7 @@
 import difflib
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tailrecall.base.locations import store_folder
 from tailrecall.cli.archive import warn_of_unknown
@@ -95,16 +95,49 @@ def uninstall(args: Namespace) -> None:
     show(args, {"changed": changed, "dry_run": args.dry_run}, "\n".join(lines))
 
 
+def _doctor_arguments(parser: ArgumentParser) -> None:
+    text = "if the ledger is damaged, make a new one of all that it still holds"
+    parser.add_argument("--salvage", action="store_true", help=text)
+
+
+def _salvage(args: Namespace) -> dict[str, Any] | None:
+    from tailrecall.hosts.doctor import is_damaged
+    from tailrecall.memory import Memory
+    from tailrecall.service import process
+
+    if not is_damaged(args.store):
+        warn("the ledger is sound, so there is nothing to salvage")
+        return None
+    with process.held_off(args.store):
+        return asdict(Memory.salvage(args.store))
+
+
+def _of_salvage(found: dict[str, Any]) -> list[str]:
+    lost = f"{count(found['lost_events'], 'event')} and {count(found['lost_changes'], 'change')}"
+    lines = [
+        f"Salvaged {count(found['events'], 'event')} and {count(found['notes'], 'note')}.",
+        f"As far as can be told, {lost} are lost.",
+        f"The damaged file is kept as {found['damaged']}, until the next purge.",
+        "`tailrecall ingest` brings back what the hosts' logs still have.",
+    ]
+    warning = (
+        "Look at `tailrecall audit`: what was lost may have hidden, purged or isolated something."
+    )
+    return lines + [warning] * bool(found["lost_changes"] or found["lost_events"])
+
+
 def doctor(args: Namespace) -> int:
     from tailrecall.hosts.doctor import examine
 
+    salvaged = _salvage(args) if args.salvage else None
     findings = list(examine(args.store))
-    lines = [
+    lines = _of_salvage(salvaged) if salvaged else []
+    lines += [
         f"{each.level:<7}{each.subject:<13}{each.message}"
         + f"\n{'':<20}→ {each.remedy}" * bool(each.remedy)
         for each in findings
     ]
-    show(args, {"findings": list(map(asdict, findings))}, "\n".join(lines))
+    show(args, {"findings": list(map(asdict, findings)), "salvaged": salvaged}, "\n".join(lines))
     return int(any(each.level == "fault" for each in findings))
 
 
@@ -123,7 +156,14 @@ def hook(args: Namespace) -> None:
 COMMANDS = [
     Command("install", "Hosts", "give a host recall", install, _install_arguments, workspace=False),
     Command("uninstall", "Hosts", "take it out again", uninstall, _host_arguments, workspace=False),
-    Command("doctor", "Hosts", "check store, model, service and hosts", doctor, workspace=False),
+    Command(
+        "doctor",
+        "Hosts",
+        "check store, model, service and hosts",
+        doctor,
+        _doctor_arguments,
+        workspace=False,
+    ),
     Command("mcp", "Hosts", "serve MCP on standard input and output", mcp, json=False),
     Command(
         "hook",

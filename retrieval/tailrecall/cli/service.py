@@ -27,6 +27,8 @@ def _token_arguments(parser: ArgumentParser) -> None:
     text = "a workspace that it reaches; repeat for more"
     parser.add_argument("--workspace", metavar="NAME", dest="reach", action="append", help=text)
     parser.add_argument("--write", action="store_true", help="let it write as well as read")
+    text = "for an agent: it cannot speak or decide as a person"
+    parser.add_argument("--agent", action="store_true", help=text)
 
 
 def serve(args: Namespace) -> None:
@@ -73,13 +75,14 @@ def token(args: Namespace) -> None:
         raise InputError("a token needs at least one --workspace")
     with open_memory(args) as memory:
         if args.action == "issue":
-            issued = memory.tokens.issue(args.name, args.reach, writes=args.write)
+            issued = memory.tokens.issue(args.name, args.reach, writes=args.write, agent=args.agent)
             return show(args, {"token": issued}, issued)
         if args.action == "revoke":
             memory.tokens.revoke(args.name)
         grants = memory.tokens.all()
     lines = [
         f"{g.name}  {'revoked' if g.revoked else 'write' if g.writes else 'read'}  "
+        + "agent  " * g.agent
         + ", ".join(g.workspaces)
         for g in grants
     ]

@@ -1,23 +1,23 @@
 """Forget: preview, hide, undo, or purge."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from tailrecall.base.checks import tidy_ref
 from tailrecall.governance import purging
 from tailrecall.notes import writing
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import ConflictError, InputError, NotFoundError, storable
 from tailrecall_indexers.intake import Store
-from tailrecall_indexers.ledger import Entry, changes, workspaces_with
+from tailrecall_indexers.ledger import OPEN_CALLS, Entry, changes, workspaces_with
 
 _SAMPLES = 5
 _TELLING_CHARS = 12
-_PARALLEL_EVENTS = 200  # how far a result can be from its call
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Forgetting:
     applied: bool = False
     purged: bool = False
     undo: str | None = None
+    revisions: list[str] = field(default_factory=list)  # other revisions of its notes, which stay
+    forked_from: str | None = None  # the session that holds the turns that this one began with
 
 
 @dataclass
@@ -94,7 +96,7 @@ class Forgetter:
             if request.purge:
                 self._erase(choice.seqs, everywhere)
         if request.purge:
-            space.database.reclaim()
+            purging.reclaim(self.store)
         undo = None if request.purge else change.key
         return replace(preview, applied=True, purged=request.purge, undo=undo)
 
@@ -122,7 +124,7 @@ class Forgetter:
             if not left:
                 return
             self._erase({each.seq for each in left}, _user_notes(space, [e.ref for e in left]))
-        space.database.reclaim()
+        purging.reclaim(self.store)
 
     def _erase(self, seqs: set[int], user_notes: list[str]) -> None:
         """A user note has a copy in every workspace."""
@@ -164,6 +166,8 @@ def _choose(space: Workspace, request: Request) -> _Choice:
             seqs = ledger.seqs(name)
             choice.sessions[name] = len(seqs)
             choice.seqs.update(seqs)
+        if request.session:
+            choice.add(_copies_in_forks(space, list(choice.sessions)))
     for note in register.all_notes.values():
         here = note.citations if note.cited_in in (None, space.name) else ()
         cited = {entry.seq for entry in ledger.by_ref(here).values()}
@@ -174,6 +178,17 @@ def _choose(space: Workspace, request: Request) -> _Choice:
         what = f"session {request.session!r:.60}" if request.session else "events"
         raise NotFoundError(f"no {what} in the workspace {space.name}")
     return choice
+
+
+def _copies_in_forks(space: Workspace, sessions: list[str]) -> Iterator[Entry]:
+    """A fork that a host handed over whole, or whose log came first, opens with its own copies."""
+    lineage, ledger = space.register().lineage, space.ledger
+    forks = [
+        n for n in lineage.children if {*lineage.ancestors(n)} & {*sessions} and n not in sessions
+    ]
+    texts = {e.hash for name in sessions if forks for e in ledger.follow(session=name)}
+    for name in forks:
+        yield from takewhile(lambda entry: entry.hash in texts, ledger.follow(session=name))
 
 
 def _named(space: Workspace, ref: str, *, hidden_too: bool) -> Entry:
@@ -189,7 +204,7 @@ def _result_of(space: Workspace, call: Entry) -> Entry | None:
     event = call.event
     if not (event.is_call and event.target):
         return None
-    later = islice(space.ledger.follow(call.seq + 1, event.session), _PARALLEL_EVENTS)
+    later = islice(space.ledger.follow(call.seq + 1, event.session), OPEN_CALLS)
     return next((each for each in later if each.event.result_of == event.id), None)
 
 
@@ -199,16 +214,25 @@ def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
     samples = space.ledger.by_seq(sorted(choice.seqs)[:_SAMPLES]).values()
     text = next((e.event.text for e in samples if e.ref == tidy_ref(request.ref or "")), "")
     others = space.ledger.follow() if len(text) >= _TELLING_CHARS else ()
+    forked_from = register.lineage.ancestors(storable(request.session or ""), forks_only=True)[1:]
     return Forgetting(
         len(choice.seqs) - notes,
         notes,
         {each.ref: each.event.text[:160] for each in samples if each.seq not in register.forgotten},
-        _receipts(space, choice.seqs),
+        receipts_for(space, choice.seqs),
         [e.ref for e in others if text in e.event.text and e.seq not in choice.seqs],
+        revisions=_other_revisions(register, choice.seqs),
+        forked_from=next(iter(forked_from), None),
     )
 
 
-def _receipts(space: Workspace, seqs: set[int]) -> list[str]:
+def _other_revisions(register: Register, seqs: set[int]) -> list[str]:
+    going = [note for ref, note in register.all_notes.items() if register.entries[ref].seq in seqs]
+    linked = (each.ref for note in going for each in register.chain(note))
+    return [ref for ref in dict.fromkeys(linked) if register.entries[ref].seq not in seqs]
+
+
+def receipts_for(space: Workspace, seqs: set[int]) -> list[str]:
     refs: set[str] = set()
     cooled = {change.session for change in space.ledger.changes_of_kind(changes.Cooled)}
     lineage = space.register().lineage

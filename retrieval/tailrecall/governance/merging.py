@@ -1,7 +1,6 @@
 """Move one workspace into another, in one transaction."""
 
 import heapq
-import shutil
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -40,7 +39,7 @@ def merge(source: Workspace, target: Workspace, store: Store, sync: NoteSync) ->
         move_cursors(old.connection, source.name, target.name)
     # What is left under the old name would be out of a later purge's reach.
     store.follower(source.name).remove()
-    shutil.rmtree(replace(sync, in_workspace=False).folder(source).path, ignore_errors=True)
+    replace(sync, in_workspace=False).folder(source).clear()
     Forgetter(target, store, sync).finish_purges(survey.purges)
     return moved
 

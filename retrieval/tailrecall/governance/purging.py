@@ -1,50 +1,98 @@
 """Remove events' bytes from the ledger, the notes' files, the vectors at rest and the indexes."""
 
+import shutil
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from tailrecall.governance.audit import without
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers import Store
-from tailrecall_indexers.core import hash64
-from tailrecall_indexers.index import rebuild_index
+from tailrecall_indexers.core import SCRATCH, StoreError, check_bits, hash64
+from tailrecall_indexers.index import leftover_indexes, rebuild_index
+from tailrecall_indexers.intake import has_unique_id
 from tailrecall_indexers.ledger import Change, changes, in_chunks, scrub_cursors
 from tailrecall_indexers.text import cut, highlights
 
 
 def erase(space: Workspace, store: Store, sync: NoteSync, seqs: list[int]) -> None:
-    refs, hashes, targets, sessions = set(), set[int](), set(), set()
-    for some in in_chunks(seqs):
-        for entry in space.ledger.by_seq(some).values():
-            refs.add(entry.ref)
-            sessions.add(entry.event.session)
-            targets.add(entry.event.target or "")
-            found = highlights(entry.event, cut(entry.event.text))
-            hashes.update(hash64(each.text) for each in found.values())
-    register = space.register()
-    notes = register.all_notes.values()
-    # A name made of a note's first words outlives it, if its file was edited.
-    renamed = {n.name: f"note-{n.ref[:8]}" for n in notes if n.ref in refs and not n.named}
-    heirs = [n for n in notes if n.name in renamed and n.ref not in refs]
+    traces = Traces.of(space, seqs)
     for in_workspace in (False, True):
-        replace(sync, in_workspace=in_workspace).folder(space).purge(refs, renamed)
+        replace(sync, in_workspace=in_workspace).folder(space).purge(traces.refs, traces.renamed)
     # Vectors are found by their text, so they go first: an interrupted purge can then be run again.
-    store.vectors.erase(sorted(hashes))
-    with space.ledger.writing() as writer:
-        writer.erase(seqs, list(_scrubbed(space, refs, renamed)))
-        for note in heirs:
-            writer.retarget(register.entries[note.ref].seq, f"{note.kind} {renamed[note.name]}")
-        scrub_cursors(writer.connection, space.name, targets, sessions)
-    store.vectors.erase(sorted(hashes))  # any that were being embedded meanwhile
+    store.vectors.erase(sorted(traces.highlights))
+    erase_rows(space, seqs, traces)
+    store.vectors.erase(sorted(traces.highlights))  # any that were being embedded meanwhile
     rebuild_index(store.vectors, store.follower(space.name))
 
 
-def _scrubbed(space: Workspace, refs: set[str], renamed: dict[str, str]) -> Iterator[Change]:
-    quoting = changes.NoteWritten, changes.NoteStateSet, changes.Cooled
+def reclaim(store: Store) -> None:
+    """Last of all, rewrite the ledger's files, and make sure that no old index is left."""
+    for left_by_a_kill in store.folder.glob(f".*{SCRATCH}"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
+    store.database.reclaim()
+    if left := leftover_indexes(store.folder):
+        raise StoreError(
+            f"another process still has {left[0]} open, which holds the old words: run "
+            "`tailrecall stop`, close other programs that use the store, and do it again"
+        )
+
+
+@dataclass
+class Traces:
+    """What else in the store was made from some events' texts."""
+
+    refs: set[str] = field(default_factory=set)
+    sessions: set[str] = field(default_factory=set)
+    targets: set[str] = field(default_factory=set)
+    highlights: set[int] = field(default_factory=set)
+    checks: dict[str, int] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)  # names made of a note's first words
+
+    @classmethod
+    def of(cls, space: Workspace, seqs: list[int]) -> "Traces":
+        traces = cls()
+        for entry in (e for some in in_chunks(seqs) for e in space.ledger.by_seq(some).values()):
+            event = entry.event
+            traces.refs.add(entry.ref)
+            traces.sessions.add(event.session)
+            traces.targets.add(event.target or "")
+            found = highlights(event, cut(event.text))
+            traces.highlights.update(hash64(each.text) for each in found.values())
+            if event.text and not (event.is_note or has_unique_id(event)):
+                traces.checks[entry.ref] = check_bits(event.text)
+        notes = (n for n in space.register().all_notes.values() if n.ref in traces.refs)
+        traces.renamed = {n.name: f"note-{n.ref[:8]}" for n in notes if not n.named}
+        return traces
+
+
+def erase_rows(space: Workspace, seqs: list[int], traces: Traces) -> None:
+    register, renamed = space.register(), traces.renamed
+    # A name made of a note's first words outlives it, if its file was edited.
+    heirs = [
+        n for n in register.all_notes.values() if n.name in renamed and n.ref not in traces.refs
+    ]
+    with space.ledger.writing() as writer:
+        writer.erase(seqs, list(scrubbed(space, traces.refs, renamed)))
+        if traces.checks:
+            writer.record(space.change(changes.Erased(checks=traces.checks)))
+        for note in heirs:
+            writer.retarget(register.entries[note.ref].seq, f"{note.kind} {renamed[note.name]}")
+        scrub_cursors(writer.connection, space.name, traces.targets, traces.sessions)
+
+
+def scrubbed(space: Workspace, refs: set[str], renamed: dict[str, str]) -> Iterator[Change]:
+    quoting = changes.NoteWritten, changes.NoteStateSet, changes.Cooled, changes.Stepped
     for change in space.ledger.changes_of_kind(*quoting):
         clean = without(change, refs)
         if isinstance(clean.body, changes.NoteWritten) and clean.body.name in renamed:
             clean = clean.edited(name=renamed[clean.body.name])
+        if isinstance(clean.body, changes.Stepped) and quotes_any(clean.body, refs):
+            clean = clean.edited(passages=[])  # a hash of a short text would confirm a guess at it
         if clean != change:
             yield clean
+
+
+def quotes_any(step: changes.Stepped, refs: set[str]) -> bool:
+    listed = (ref for section in step.sections for ref, _ in section.quotes)
+    return not refs.isdisjoint([*step.refs, *listed])

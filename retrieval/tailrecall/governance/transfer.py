@@ -12,6 +12,7 @@ from tailrecall.governance import export_format, foreign, forgetting
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state import note_names as names
 from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import InputError, handle, replacing
 from tailrecall_indexers.intake import Store, fit_facts
@@ -34,11 +35,12 @@ _LINES_PER_COMMIT = 500
 
 @dataclass
 class Moved:
-    """For an import, only what was new."""
+    """For an import, only what was new. An export says how much of it is `hidden` or isolated."""
 
     events: int = 0
     notes: int = 0
     changes: int = 0
+    hidden: int = field(default=0, compare=False)
 
     def count(self, item: Entry | Draft | Change) -> None:
         if isinstance(item, Change):
@@ -56,7 +58,8 @@ def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) ->
 
     def items() -> Iterator[tuple[str, Change | Entry, SessionFacts | None]]:
         for name in event_counts(space.database) if everything else [space.name]:
-            notes = sync.fresh(each := space.named(name)).all_notes.values()
+            register = sync.fresh(each := space.named(name))
+            notes = register.all_notes.values()
             personal = {note.ref for note in notes if note.scope == "user" and not everything}
             recorded = each.ledger.changes()  # first, so that every event they name is there
             facts = each.ledger.session_facts()
@@ -64,12 +67,18 @@ def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) ->
             for item in heapq.merge(*both, key=in_order):
                 if not _is_about(item, personal):
                     moved.count(item)
+                    moved.hidden += isinstance(item, Entry) and _is_hidden(item, register)
                     session = item.event.session if isinstance(item, Entry) else ""
                     yield name, item, facts.pop(session, None)
 
     with replacing(path) as file:
         export_format.write(file, items())
     return moved
+
+
+def _is_hidden(entry: Entry, register: Register) -> bool:
+    is_private = entry.seq in register.forgotten or entry.event.session in register.isolated
+    return is_private and not entry.purged
 
 
 def import_(space: Workspace, store: Store, sync: NoteSync, path: Path, *, route: bool) -> Moved:

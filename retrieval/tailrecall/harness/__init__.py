@@ -12,10 +12,9 @@ from tailrecall.harness.excerpts import measured_excerpts, measured_files
 from tailrecall.hosts.installed import all_host_logs
 from tailrecall.search.dedup import without_gutter
 from tailrecall.search.gate import JUDGED, relevance
-from tailrecall_indexers.core import hash64
+from tailrecall_indexers.core import cache_folder, hash64
 from tailrecall_indexers.index import Array
 from tailrecall_indexers.logs import logs_under
-from tailrecall_indexers.models import cache_folder
 
 __all__ = [
     "FAMILIES",

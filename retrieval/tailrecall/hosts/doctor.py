@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tailrecall.base import client
-from tailrecall.base.locations import Location, store_folder
+from tailrecall.base.locations import Location, store_folder, store_url
 from tailrecall.hosts import hook, installed, installing, known
 from tailrecall.hosts.host import Host, Setup
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import TailrecallError
+from tailrecall_indexers.ledger import DamagedLedgerError
 from tailrecall_indexers.models import find_model
+
+_FOR_DAMAGE = "run `tailrecall doctor --salvage`, or `tailrecall backup --restore FILE`"
 
 
 @dataclass(frozen=True)
@@ -25,18 +28,29 @@ class Finding:
 def examine(store: Location) -> Iterator[Finding]:
     try:
         with Memory.open(store) as memory:
-            yield from _store(memory)
+            yield from _store(memory, store)
             yield _model(memory)
+    except DamagedLedgerError as error:
+        yield Finding("store", "fault", str(error), _FOR_DAMAGE)
     except (TailrecallError, OSError) as error:
-        remedy = "mend the file that is named, or move it aside and run `tailrecall ingest`"
-        yield Finding("store", "fault", str(error), remedy)
+        yield Finding(
+            "store", "fault", str(error), "mend what is named, and leave the ledger as it is"
+        )
     yield from _service(store)
     yield from (_host(store, known.host(name)) for name in known.NAMES)
 
 
-def _store(memory: Memory) -> Iterator[Finding]:
+def is_damaged(store: Location) -> bool:
+    try:
+        with Memory.open(store) as memory:
+            return bool(memory.verify())
+    except DamagedLedgerError:
+        return True
+
+
+def _store(memory: Memory, store: Location) -> Iterator[Finding]:
     if faults := memory.verify():
-        remedy = "restore a backup, or ingest the logs into a new store; `forget` hides one event"
+        remedy = "restore the database from its backup" if store_url(store) else _FOR_DAMAGE
         yield Finding("store", "fault", "; ".join(faults[:5]) + "; …" * (len(faults) > 5), remedy)
         return
     counts = memory.workspaces()

@@ -21,7 +21,7 @@ export function apply(ctx, config) {
 
   function log(error) {
     try {
-      appendFileSync(file("hooks.log"), `${new Date().toISOString()} dsh: ${error}\n`);
+      appendFileSync(file("hooks.log"), `${new Date().toISOString()} dsh: ${error}\n`, { mode: 0o600 });
     } catch {
       console.error(`tailrecall: ${error}`);
     }

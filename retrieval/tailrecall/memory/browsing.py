@@ -40,9 +40,11 @@ def workspaces(space: Workspace, ref: str | None) -> dict[str, int]:
 
 
 def events(space: Workspace, session: str | None) -> Iterator[tuple[str, Event]]:
-    """An isolated session shows only when it is named."""
-    register = space.register()
-    closed = register.isolated - {session}
+    """An isolated session shows only when a person names it, or to its own agent."""
+    register, agent_in = space.register(), space.caller.agent_in
+    closed = register.isolated - {
+        *([session] if agent_in is None else register.lineage.family(agent_in))
+    }
     return (
         (entry.ref, entry.event)
         for entry in space.ledger.follow(session=session and storable(session))
@@ -69,7 +71,7 @@ def grep(
     try:
         flags = re.MULTILINE | (re.IGNORECASE if ignore_case else 0)
         wanted = re.compile(pattern if regex else re.escape(pattern), flags)
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f"the pattern is not a regular expression: {error}") from None
     return (
         Line(ref, event, number, line[max(0, match.start() - _LINE_CHARS // 2) :][:_LINE_CHARS])

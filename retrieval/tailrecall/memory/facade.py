@@ -16,7 +16,8 @@ from tailrecall.base.tokens import count_tokens as default_counter
 from tailrecall.cooling import swapping
 from tailrecall.cooling.planning import Options
 from tailrecall.cooling.receipts import Receipts
-from tailrecall.governance import audit, forgetting, merging, transfer
+from tailrecall.governance import audit, backups, forgetting, merging, salvaging, transfer
+from tailrecall.governance.redacting import Redaction, StoreRedactor
 from tailrecall.memory import browsing, maintenance, sessions
 from tailrecall.memory.parts import Parts
 from tailrecall.memory.sessions import SessionSummary, Turn
@@ -42,14 +43,14 @@ from tailrecall_indexers.core import (
     is_excluded,
     storable,
 )
-from tailrecall_indexers.index import rebuild_index
+from tailrecall_indexers.index import ModelChoice, rebuild_index
 from tailrecall_indexers.intake import Router
-from tailrecall_indexers.ledger import Change, Tokens, changes, current_name
+from tailrecall_indexers.ledger import Change, Grant, Tokens, changes, current_name
 from tailrecall_indexers.text import Redactor
 
 PathLike = str | os.PathLike[str]
 
-_FIXED_AT_OPEN = {"model", "vectors", "redaction"}
+_FIXED_AT_OPEN = {"model", "query_prefix", "passage_prefix", "vectors", "redaction"}
 
 
 class Memory:
@@ -77,7 +78,8 @@ class Memory:
         chosen = load_settings(folder).overridden(settings or {})
         given = None if workspace is None else _workspace_name(workspace)
         redact = Redactor(**chosen.redaction.model_dump())
-        opened = Store(folder, chosen.model, redact, chosen.vectors, store_url(store))
+        model = ModelChoice(chosen.model, chosen.query_prefix, chosen.passage_prefix)
+        opened = Store(folder, model, redact, chosen.vectors, store_url(store))
         given = given or _workspace_name(opened.places.workspace(Path.cwd()))
         name = current_name(opened.database, given)
         space = Workspace(
@@ -106,11 +108,19 @@ class Memory:
         chosen = self.settings.overridden(settings) if settings else self.settings
         before = self._space.caller
         agent_in = before.agent_in if agent_in is None else agent_in and session_name(agent_in)
-        caller = Caller(actor or before.actor, agent_in, chosen.notes.user_scope)
+        caller = replace(before, actor=actor or before.actor, agent_in=agent_in)
+        caller = replace(caller, sees_user_notes=chosen.notes.user_scope)
         space = replace(self._space.named(name), caller=caller)
         count = count_tokens or self._parts.count_tokens
         parts = replace(self._parts, space=space, settings=chosen, count_tokens=count)
         return type(self)(parts, named=self._named or workspace is not None)
+
+    def as_holder_of(self, grant: Grant) -> Self:
+        """For whoever has that token: in their name, and with their authority."""
+        caller = replace(self._space.caller, actor=grant.name)
+        caller = replace(caller, agent_in="", never_a_person=True) if grant.agent else caller
+        parts = replace(self._parts, space=replace(self._space, caller=caller))
+        return type(self)(parts, named=self._named)
 
     @property
     def workspace(self) -> str:
@@ -367,10 +377,47 @@ class Memory:
     def unforget(self, undo: str) -> None:
         self._parts.forgetter.unforget(undo)
 
-    def isolate(self, session: str, isolated: bool = True) -> None:
-        """Nothing leaves an isolated session until it is published, by `isolated=False`."""
+    def isolate(self, session: str, isolated: bool = True) -> bool:
+        """Nothing leaves an isolated session until it is published, by `isolated=False`.
+
+        A host may isolate a session before its first event. The result is then False, as it is
+        for a name with a slip in it.
+        """
         kind = changes.Isolated if isolated else changes.Published
-        self._space.record(kind(session=session_name(session)))
+        self._space.record(kind(session=(name := session_name(session))))
+        return bool(self._space.ledger.seqs(name))
+
+    def redact(self, *, apply: bool = False, override: bool = False) -> Redaction:
+        """Preview today's redaction rules on the store, or on the workspace if one was named.
+
+        `apply` removes what they find, as a purge does. `override` goes ahead despite receipts.
+        """
+        redactor = StoreRedactor(self._space, self._store, self._parts.note_sync)
+        return redactor.run(everything=not self._named, apply=apply, override=override)
+
+    def backup(self, path: PathLike) -> None:
+        """Write the store, less what can be rebuilt, to one file. Others may go on writing."""
+        self._parts.note_sync.fresh(self._space)
+        backups.write(self._store.folder, self._space.database, Path(path).expanduser())
+
+    @staticmethod
+    def restore_backup(path: PathLike, store: PathLike | None = None) -> backups.Restored:
+        """Put a store back as it was, but for the purges, isolation and revoked tokens since.
+
+        What it replaces is kept as another backup, beside that one.
+        """
+        return backups.restore(_own_folder(store), Path(path).expanduser())
+
+    @staticmethod
+    def salvage(store: PathLike | None = None) -> salvaging.Salvaged:
+        """Make a new ledger of all that a damaged one holds. Nothing else may have it open."""
+        return salvaging.salvage(_own_folder(store))
+
+    def record_request(self, operation: str, session: str | None = None, events: int = 0) -> None:
+        """Put into the audit trail that the caller has asked to write."""
+        # A change to no session would make every reader work out the workspace's state again.
+        request = changes.TokenUsed(operation=operation, events=events)
+        self._space.record(request, session_name(session or "-"))
 
     def audit(self, session: str | None = None, offset: int = 0, limit: int = 100) -> list[Change]:
         """Who changed what, and what was injected where. Newest first."""
@@ -505,6 +552,12 @@ class Memory:
         if rebuild:
             return rebuild_index(self._store.vectors, self._parts.index)
         return len(self._parts.index.current().catalog.events)
+
+
+def _own_folder(store: PathLike | None) -> Path:
+    if store_url(store):
+        raise InputError(backups.NOT_FOR_A_TEAM)
+    return store_folder(store)
 
 
 def _workspace_name(name: str) -> str:

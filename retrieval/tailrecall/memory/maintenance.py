@@ -8,7 +8,7 @@ import numpy as np
 from tailrecall.memory import browsing
 from tailrecall.memory.sessions import sessions
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import content_hash
+from tailrecall_indexers.core import StoreError, content_hash
 from tailrecall_indexers.index import Follower, VectorStore, View, embed_pending
 from tailrecall_indexers.intake import Store
 from tailrecall_indexers.ledger import Skipped, all_skipped, event_counts
@@ -54,10 +54,14 @@ def verify(space: Workspace) -> list[str]:
     for name in event_counts(space.database):
         ledger, count = space.named(name).ledger, 0
         expected = ledger.heads().events
-        for entry in ledger.follow():
-            count += 1
-            if content_hash(entry.event.text) != entry.hash:
-                faults.append(f"{entry.ref} in {name} fails its content hash")
+        try:
+            for entry in ledger.follow():
+                count += 1
+                if content_hash(entry.event.text) != entry.hash:
+                    faults.append(f"{entry.ref} in {name} fails its content hash")
+            ledger.changes()
+        except (ValueError, TypeError, StoreError) as error:  # a row that is no longer one
+            faults.append(f"a row of {name} cannot be read: {error!s:.100}")
         if count < expected:
             faults.append(f"{expected - count} events of {name} are missing")
     return faults

@@ -1,8 +1,8 @@
 """Turn what was said into proposals, which wait in the inbox."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -30,28 +30,54 @@ class Distiller:
     index: Follower
 
     def run(self, at_least: int) -> list[Note]:
-        if len(list(islice(self._unseen(), at_least))) < at_least:
+        if len(list(islice(self._unseen(), at_least))) < at_least and not self._published():
             return []
-        made, size = list[Note](), _MESSAGES_PER_CALL if self.endpoints else _MESSAGES_PER_PASS
         with self.space.database.lock("distillation"):
-            messages = self._unseen()
-            while entries := list(islice(messages, size)):
-                run = changes.Distilled(upto=entries[-1].ref, messages=len(entries), error=None)
-                try:
-                    method, outcomes = self._propose(entries)
-                except TailrecallError as error:
-                    self.space.record(run.model_copy(update={"error": str(error)}))
-                    raise
-                made += (new := [note for note in outcomes if note])
-                counts = {"proposed": [note.ref for note in new], "discarded": outcomes.count(None)}
-                self.space.record(run.model_copy(update={**counts, "method": method}))
+            published, upto = self._published(), self.space.register().distilled
+            made = self._distil(self._passed_over(published), upto) if published and upto else []
+            if published:
+                self.space.record(
+                    changes.Distilled(upto=upto or "", published=published, error=None)
+                )
+            return made + self._distil(self._unseen(), None)
+
+    def _distil(self, messages: Iterator[Entry], upto: str | None) -> list[Note]:
+        """`upto` holds the place of the next run where it is."""
+        made, size = list[Note](), _MESSAGES_PER_CALL if self.endpoints else _MESSAGES_PER_PASS
+        while entries := list(islice(messages, size)):
+            run = changes.Distilled(upto=upto or entries[-1].ref, messages=len(entries), error=None)
+            try:
+                method, outcomes = self._propose(entries)
+            except TailrecallError as error:
+                self.space.record(run.model_copy(update={"error": str(error)}))
+                raise
+            made += (new := [note for note in outcomes if note])
+            counts = {"proposed": [note.ref for note in new], "discarded": outcomes.count(None)}
+            self.space.record(run.model_copy(update={**counts, "method": method}))
         return made
+
+    def _next_seq(self) -> int:
+        upto = self.space.register().distilled
+        return max((e.seq + 1 for e in self.space.ledger.by_ref([upto or ""]).values()), default=0)
 
     def _unseen(self) -> Iterator[Entry]:
         """The messages after the last one that was distilled."""
-        register, ledger = self.space.register(), self.space.ledger
-        last = ledger.by_ref([register.distilled] if register.distilled else []).values()
-        for entry in ledger.follow(max((each.seq + 1 for each in last), default=0)):
+        return self._messages(self.space.ledger.follow(self._next_seq()))
+
+    def _published(self) -> list[str]:
+        register = self.space.register()
+        return sorted(register.undistilled - register.isolated)
+
+    def _passed_over(self, published: list[str]) -> Iterator[Entry]:
+        lineage, end = self.space.register().lineage, self._next_seq()
+        heirs = [name for name in lineage.children if {*lineage.ancestors(name)} & {*published}]
+        for name in dict.fromkeys([*published, *heirs]):
+            entries = self.space.ledger.follow(session=name)
+            yield from self._messages(takewhile(lambda entry: entry.seq < end, entries))
+
+    def _messages(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        register = self.space.register()
+        for entry in entries:
             event = entry.event
             private = entry.seq in register.forgotten or event.session in register.isolated
             if not (private or event.is_note or event.role == "tool" or event.is_call):

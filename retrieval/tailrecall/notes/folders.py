@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Container, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tailrecall.notes import markdown, writing
@@ -21,6 +21,10 @@ from tailrecall_indexers.core import (
 from tailrecall_indexers.text import Redactor
 
 log = logging.getLogger("tailrecall")
+
+
+def _record(note: Note, content: str) -> dict[str, str]:
+    return {"ref": note.ref, "hash": content_hash(content), "authority": note.authority}
 
 
 class Folder:
@@ -51,8 +55,9 @@ class Folder:
 
     def was_edited(self) -> bool:
         """Whether someone has added, changed or deleted a file. This only reads."""
+        notes = self._space.register().all_notes
         with self._synced() as synced:
-            known = {name: each["hash"] for name, each in synced.items()}
+            known = {name: each["ref"] in notes and each["hash"] for name, each in synced.items()}
         return known != {path.name: content_hash(markdown.read(path)) for path in self.files()}
 
     def sync(self, *, write_files: bool) -> None:
@@ -72,6 +77,15 @@ class Folder:
                     moved = path.rename(path.with_stem(renamed[path.stem]))
                     synced[moved.name] = synced.pop(path.name)
 
+    def clear(self) -> None:
+        """Delete the files that are just as they were written, and leave any other."""
+        with self._synced() as synced:
+            for path in self.files():
+                with suppress(InputError):
+                    if synced.get(path.name, {}).get("hash") == content_hash(markdown.read(path)):
+                        path.unlink()
+                        del synced[path.name]
+
     @contextmanager
     def _synced(self) -> Iterator[dict[str, dict[str, str]]]:
         before = self._manifest.read_text(encoding="utf-8") if self._manifest.exists() else "{}"
@@ -81,7 +95,8 @@ class Folder:
 
     def _take_in(self, synced: dict[str, dict[str, str]]) -> set[str]:
         files, refused = self.files(), set()
-        notes = {note.ref: note for note in self._space.register().notes}
+        register = self._space.register()
+        notes = {note.ref: note for note in register.notes}
         for name in synced.keys() - {path.name for path in files}:
             if (note := notes.get(synced.pop(name)["ref"])) and note.state == "active":
                 writing.set_state(self._space, note, "dropped", "its file was deleted")
@@ -89,10 +104,17 @@ class Folder:
             try:
                 content = markdown.read(path)
                 known = synced.get(path.name, {})
-                if known.get("hash") != content_hash(content):
+                is_unchanged = known.get("hash") == content_hash(content)
+                # A file that another ledger wrote, such as one that was lost, may be a last copy.
+                if not (is_unchanged and known["ref"] in register.all_notes):
                     old = notes.get(known.get("ref", ""))
-                    note = self._revise(old.name if old else self._name(path, synced), content, old)
-                    synced[path.name] = {"ref": note.ref, "hash": content_hash(content)}
+                    name = old.name if old else self._name(path, synced)
+                    note = self._revise(
+                        name, content, old, known.get("authority") if is_unchanged else None
+                    )
+                    synced[path.name] = _record(note, content)
+                else:
+                    known.setdefault("authority", register.all_notes[known["ref"]].authority)
             except (InputError, NotFoundError, OSError) as error:
                 log.warning("%s is left out: %s", path, error)
                 refused.add(path.name)
@@ -105,7 +127,8 @@ class Folder:
         taken = any(note and note.name == name for note in others)
         return names.distinct(name, path.name) if taken else name
 
-    def _revise(self, name: str, content: str, old: Note | None) -> Note:
+    def _revise(self, name: str, content: str, old: Note | None, authority: str | None) -> Note:
+        """`authority` is that of the note that was written to the file, if nobody has edited it."""
         current = self._shown().get(name)
         if current and markdown.render(current) == content:  # we wrote it, and were interrupted
             return current
@@ -113,7 +136,7 @@ class Folder:
         if current:
             fields = {"kind": current.kind, "citations": current.citations} | fields
         # Anyone who can commit to the repository can put a file in the workspace.
-        authority = "external_information" if self.in_workspace else "user_explicit"
+        authority = authority or ("external_information" if self.in_workspace else "user_explicit")
         reason = "its file was edited" if old else "its file was added"
         revision = writing.Revision(
             **fields, authority=authority, name=name, scope=self._scope, reason=reason
@@ -140,7 +163,7 @@ class Folder:
     def _write(self, synced: dict[str, dict[str, str]], file: str, note: Note) -> None:
         content = markdown.render(note)
         replace_text(self.path / file, content)
-        synced[file] = {"ref": note.ref, "hash": content_hash(markdown.read(self.path / file))}
+        synced[file] = _record(note, markdown.read(self.path / file))
 
     def _shown(self) -> dict[str, Note]:
         notes = self._space.register().notes

@@ -151,6 +151,7 @@ class Notebook:
         seqs = [seq for seq in np.flatnonzero(held).tolist() if seq not in register.forgotten]
         entries = sorted(space.ledger.by_seq(seqs).values(), key=lambda entry: -entry.seq)
         undecided = [e for e in entries if e.ref not in register.verdicts and not e.event.is_note]
+        undecided = list(filter(space.readable, undecided))
         proposals = [note for note in reversed(register.notes) if _waits(note)]
         return Inbox(proposals, [(entry.ref, entry.event) for entry in undecided])
 

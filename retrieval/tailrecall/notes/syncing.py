@@ -52,7 +52,7 @@ class NoteSync:
                 self._sync(space, write_files=True)
 
     def _check(self, space: Workspace, *, write_files: bool) -> None:
-        if space.shared:
+        if space.shared or space.database.read_only:
             return
         user = space.named(USER_WORKSPACE)
         stamp = [space.register().version, user.ledger.heads(), *map(self._stamp, (space, user))]

@@ -188,7 +188,7 @@ class Searcher:
         register = self.space.register()
         asking = filter(None, [*query.own[:1], self.space.caller.agent_in])
         own = [name for session in asking for name in register.lineage.family(session)]
-        own.append(filters.get("session") or "")
+        own += [filters.get("session") or ""] * (self.space.caller.agent_in is None)
         return visibility.withheld(register, view.catalog, query.now or now(), own)
 
     def _rank(

@@ -45,7 +45,9 @@ class McpRoute:
 
     def _call(self, request: Request, name: str, arguments: dict[str, Any]) -> str:
         workspace, writes = request.query_params["workspace"], tools.writes(name)
-        memory = self._service.memory_for(request.scope["caller"], workspace, writes=writes)
+        memory = self._service.memory_for(
+            request.scope["caller"], workspace, name if writes else None, {}
+        )
         grant = request.scope["caller"].grant
         text = tools.run(memory, name, arguments, actor=grant.name if grant else "agent")
         if writes:

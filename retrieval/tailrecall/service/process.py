@@ -73,6 +73,14 @@ def stop(store: Location) -> bool:
 
 
 @contextmanager
+def held_off(store: Location) -> Iterator[None]:
+    """Stop the service, and let no hook start another, while the ledger's file is exchanged."""
+    stop(store)
+    with _alone(store):
+        yield
+
+
+@contextmanager
 def _alone(store: Location) -> Iterator[None]:
     folder = store_folder(store)
     if (other := client.running(store)) and other.outdated:

@@ -59,7 +59,10 @@ def _endpoint(service: Service, operation: Operation) -> Callable[..., Response]
             raise ForbiddenError("only the store's owner may use a regular expression")
         if caller.grant and arguments.get("by_model") and not caller.grant.writes:
             raise ForbiddenError("a token that may only read cannot spend on the store's model")
-        memory = service.memory_for(caller, workspace, writes=operation.writes)
+        if caller.grant and caller.grant.agent and operation.for_persons:
+            raise ForbiddenError(f"{operation.name} is for a person, and this is an agent's token")
+        write = operation.name if operation.writes else None
+        memory = service.memory_for(caller, workspace, write, arguments)
         if not arguments.pop("sources", True):
             memory = memory.using(sources=())
         result = operation.run(memory, **arguments)

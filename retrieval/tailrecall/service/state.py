@@ -4,6 +4,7 @@ import secrets
 import threading
 import time
 from collections import defaultdict, deque
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,16 +90,24 @@ class Service:
                 self.background.survey()
             return self._opened[1]
 
-    def memory_for(self, caller: Caller, workspace: str, *, writes: bool) -> Memory:
+    def memory_for(
+        self, caller: Caller, workspace: str, write: str | None, arguments: Mapping[str, Any]
+    ) -> Memory:
+        """`write` names the operation, if it is one that writes."""
         if not (grant := caller.grant):
             return self.memory().using(workspace)
         # The same words whether or not the workspace exists.
         if not caller.reaches(workspace):
             raise ForbiddenError("this token does not reach that workspace")
-        if writes and not grant.writes:
+        if write and not grant.writes:
             raise ForbiddenError("this token may only read")
         own: dict[str, Any] = {"sources": (), "notes": {"user_scope": False}}
-        return self.memory().using(workspace, actor=grant.name, count_tokens=None, **own)
+        memory = self.memory().using(workspace, count_tokens=None, **own).as_holder_of(grant)
+        if write:
+            memory.record_request(
+                write, arguments.get("session"), len(arguments.get("events") or ())
+            )
+        return memory
 
     def owner(self, token: str) -> bool:
         return any(secrets.compare_digest(token.encode(), t.encode()) for t in list(self._owners))

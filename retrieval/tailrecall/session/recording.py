@@ -8,8 +8,8 @@ from dataclasses import replace
 from tailrecall.base.checks import session_name
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import Event, InputError, branch_of, now, storable
-from tailrecall_indexers.intake import draft, fit_facts, sighting
-from tailrecall_indexers.ledger import Draft, SessionFacts, changes
+from tailrecall_indexers.intake import draft, fit_facts, is_copy, sighting
+from tailrecall_indexers.ledger import Draft, SessionFacts, Writer, changes
 from tailrecall_indexers.text import OPEN, Redactor, quoted_refs
 
 log = logging.getLogger("tailrecall")
@@ -17,11 +17,11 @@ log = logging.getLogger("tailrecall")
 
 def add(space: Workspace, events: Iterable[Event], redact: Redactor) -> int:
     """The whole batch is refused if any of its ids is already archived with another text."""
-    batch = _drafts(checked_events(events), redact)
+    batch = _drafts(space, checked_events(events), redact)
     if not batch:
         return 0
     with space.ledger.writing() as writer:
-        appended = writer.append(batch)
+        appended = writer.append(batch := _without_purged(space, writer, batch))
         for position in appended.conflicts:
             problem = _conflict(batch[position].event)
             raise InputError(f"{problem}: give the new text a new id. Nothing was added.")
@@ -33,9 +33,10 @@ def add_live(space: Workspace, events: Iterable[Event], redact: Redactor) -> lis
     given = [
         event if event.time else replace(event, time=now()) for event in checked_events(events)
     ]
-    batch, sightings = _drafts(given, redact), list(filter(None, map(sighting, given)))
+    batch, sightings = _drafts(space, given, redact), list(filter(None, map(sighting, given)))
     if batch or sightings:
         with space.ledger.writing() as writer:
+            batch = _without_purged(space, writer, batch)
             for position in writer.append(batch).conflicts:
                 log.warning("%s, which stays", _conflict(batch[position].event))
             for change in sightings:
@@ -50,8 +51,27 @@ def checked_events(events: Iterable[Event]) -> list[Event]:
     return given
 
 
-def _drafts(events: list[Event], redact: Redactor) -> list[Draft]:
+def _drafts(space: Workspace, events: list[Event], redact: Redactor) -> list[Draft]:
+    if space.caller.never_a_person:  # or it could write the person's words, and then quote them
+        events = [replace(e, delegated=True) if e.role == "user" else e for e in events]
     return [drafted for event in events if (drafted := draft(event, redact))]
+
+
+def _without_purged(space: Workspace, writer: Writer, batch: list[Draft]) -> list[Draft]:
+    """A host hands a fork its parent's events again, with their ids."""
+    if not writer.heads.generation:
+        return batch
+    lineage, found = space.register().lineage, writer.purged_with_ids(e.event.id for e in batch)
+    purged = {(e.event.session, e.event.id): e.event for name, e in found if name == space.name}
+
+    def is_back(event: Event) -> bool:
+        inherited = (
+            (name, event.id) for name in lineage.ancestors(event.session, forks_only=True)[1:]
+        )
+        is_dated_copy = event.time and any(is_copy(event, old) for old in purged.values())
+        return bool(is_dated_copy) or any(key in purged for key in inherited)
+
+    return [each for each in batch if not is_back(each.event)] if purged else batch
 
 
 def _conflict(event: Event) -> str:

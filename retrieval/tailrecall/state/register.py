@@ -24,6 +24,7 @@ class Register:
     isolated: frozenset[str] = frozenset()  # with their forks and subagents
     verdicts: dict[str, bool] = field(default_factory=dict)  # on quarantined refs: released or not
     distilled: str | None = None  # the last event that distillation has seen
+    undistilled: set[str] = field(default_factory=set)  # sessions published since it passed them
     version: int = 0  # how many changes are in it
 
     @property
@@ -103,23 +104,29 @@ class Register:
             case changes.NoteWritten():
                 self._add(change, body, ledger)
             case changes.NoteStateSet():
+                self._cancel_pending([body.ref], change.time)
                 self._set(body.ref, body.state, change.time)
             case changes.Forgot():
                 seqs = [entry.seq for entry in ledger.by_ref(body.refs).values()]
                 for session, count in body.sessions.items():
                     seqs += ledger.seqs(session)[:count]
                 self.forgettings[change.key] = frozenset(seqs)
+                self._cancel_pending([r for r in body.refs if r in self.all_notes], change.time)
+            case changes.AlsoForgot() if body.forget in self.forgettings:
+                self.forgettings[body.forget] |= {e.seq for e in ledger.by_ref(body.refs).values()}
             case changes.Retracted():
                 hidden = ledger.by_ref(body.refs).values()
                 self.forgettings[change.key] = frozenset(entry.seq for entry in hidden)
             case changes.ForgettingUndone():
-                self.forgettings.pop(body.forget, None)
+                self._bring_back(self.forgettings.pop(body.forget, frozenset()), change.time)
             case changes.Isolated() | changes.Published():
                 self.isolation[body.session] = isinstance(body, changes.Isolated)
+                self.undistilled.add(body.session)
             case changes.Verdict():
                 self.verdicts[body.ref] = body.released
             case changes.Distilled() if not body.error:
                 self.distilled = body.upto
+                self.undistilled.difference_update(body.published)
 
     def _add(self, change: Change, written: changes.NoteWritten, ledger: Ledger) -> None:
         found = ledger.by_ref([written.ref, *written.supersedes, *written.restates])
@@ -150,6 +157,22 @@ class Register:
             since = max(change.time, written.valid_from or change.time)
             for ref in written.supersedes:
                 self._set(ref, "superseded", since)
+
+    def _cancel_pending(self, refs: list[str], time: datetime) -> None:
+        """A correction that ends before it starts leaves the note that it would have replaced."""
+        for note in filter(None, map(self.all_notes.get, refs)):
+            if note.valid_from and note.valid_from > time:
+                for old in filter(None, map(self.all_notes.get, note.supersedes)):
+                    states = tuple(s for s in old.states if s != (note.valid_from, "superseded"))
+                    self.all_notes[old.ref] = replace(old, states=states)
+
+    def _bring_back(self, seqs: frozenset[int], time: datetime) -> None:
+        """A correction that is no longer forgotten takes its place again."""
+        for note in [n for n in self.all_notes.values() if self.entries[n.ref].seq in seqs]:
+            if note.valid_from and note.state == "active":
+                for old in filter(None, map(self.all_notes.get, note.supersedes)):
+                    if old.states[-1][1] == "active":
+                        self._set(old.ref, "superseded", max(time, note.valid_from))
 
     def _set(self, ref: str, state: str, time: datetime) -> None:
         if note := self.all_notes.get(ref):

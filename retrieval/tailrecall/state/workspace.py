@@ -16,6 +16,7 @@ class Caller:
     actor: str = "user"  # whom the audit trail names
     agent_in: str | None = None  # for an agent, its session or ""; None for a person
     sees_user_notes: bool = True
+    never_a_person: bool = False  # not even the events that it adds are a person's
 
 
 @dataclass(frozen=True)

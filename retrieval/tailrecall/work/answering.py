@@ -23,7 +23,8 @@ def recall(
 ) -> Pack:
     check_filters(filters)
     text, budget, as_of = checked(text), searcher.budget(budget), filters.get("as_of")
-    until, own = parse_end(as_of) if as_of else None, [filters.get("session") or ""]
+    until = parse_end(as_of) if as_of else None
+    own = [filters.get("session") or ""] * (work.space.caller.agent_in is None)
 
     def by_time(views: Views) -> Pack | Filters:
         when = when_of(text, views.history, until or now())

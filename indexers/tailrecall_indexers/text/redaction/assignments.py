@@ -1,14 +1,14 @@
 """Secrets that are known by the name that they are given, such as DB_PASSWORD or apiKey."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from tailrecall_indexers.text.passages import Span
 
 MARKER = "[redacted]"
 
-_STEMS = ("pass", "pwd", "密码", "密碼", "口令", "secret", "token", "key", "密钥")
+STEMS = ("pass", "pwd", "密码", "密碼", "口令", "secret", "token", "key", "密钥")
 _NAME_END = re.compile(r"(?:(?i:w(?:or)?d|phrase))?(?P<suffix>(?:_[A-Z0-9]+){1,2}\b)?")
 _PASSWORD = re.compile(
     r"(?:(?i:passw(?:or)?d|passphrase|pwd|_pass)"
@@ -49,19 +49,16 @@ class _Name(Enum):
     SUSPECT = auto()  # such as STRIPE_KEY or API_KEY_2: only a random-looking value counts
 
 
-def assigned_values(text: str) -> Iterator[Span]:
-    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
-    for stem in _STEMS:
-        start = lowered.find(stem)
-        while start >= 0:
-            ending = _NAME_END.match(text, start + len(stem))
-            assert ending
-            if match := _ASSIGNED.match(text, end := ending.end()):
-                lead = text[max(0, start - 40) : end]
-                name = _kind_of(lead, ending["suffix"] or "")
-                if name and (span := _secret_span(match, lead, name)):
-                    yield span
-            start = lowered.find(stem, start + len(stem))
+def assigned_values(text: str, stems: Iterable[Span]) -> Iterator[Span]:
+    """`stems` says where the text has one of `STEMS`."""
+    for start, stem_end in stems:
+        ending = _NAME_END.match(text, stem_end)
+        assert ending
+        if match := _ASSIGNED.match(text, end := ending.end()):
+            lead = text[max(0, start - 40) : end]
+            name = _kind_of(lead, ending["suffix"] or "")
+            if name and (span := _secret_span(match, lead, name)):
+                yield span
 
 
 def _kind_of(lead: str, suffix: str) -> _Name | None:

@@ -1,74 +1,31 @@
-"""Secrets that are known by their shape or by what surrounds them."""
+"""Find a text's secrets by every rule, and put a marker in their place."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
+from ahocorasick_rs import AhoCorasick
+
+from tailrecall_indexers.core.events import storable
 from tailrecall_indexers.text.passages import Span
 from tailrecall_indexers.text.redaction.assignments import (
     MARKER,
     PLACEHOLDER,
+    STEMS,
     assigned_values,
 )
+from tailrecall_indexers.text.redaction.contexts import CONTEXTS, named_values
+from tailrecall_indexers.text.redaction.providers import possible_keys, provider_keys
+from tailrecall_indexers.text.redaction.shapes import SHAPES
 
-# Each pattern opens with a literal, which lets the regex engine skip through ordinary text.
-_START = r"(?<![A-Za-z0-9]{})"
-_TOKENS = {
-    "sk-": (
-        r"(?=[\w-]{0,200}\d|ant-|proj-)"
-        r"(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[\w-]{0,20}[A-Za-z0-9]{20}[\w-]*)"
-    ),
-    "k_live_": r"[A-Za-z0-9]{16,}",
-    "k_test_": r"[A-Za-z0-9]{16,}",
-    "whsec_": r"[A-Za-z0-9+/=]{24,}",
-    "gh": r"[pousr]_[A-Za-z0-9]{30,}",
-    "github_pat_": r"\w{30,}",
-    "glpat-": r"[\w-]{20,}",
-    "xox": r"[abeprs]-[A-Za-z0-9-]{10,}",
-    "xapp-": r"\d-[A-Za-z0-9-]{10,}",
-    "AKIA": r"[A-Z0-9]{16}\b",
-    "ASIA": r"[A-Z0-9]{16}\b",
-    "LTAI": r"[A-Za-z0-9]{12,20}\b",
-    "AIza": r"[\w-]{35}",
-    "ya29.": r"[\w-]{20,}",
-    "hf_": r"[A-Za-z0-9]{30,}",
-    "gsk_": r"[A-Za-z0-9]{40,}",
-    "xai-": r"[A-Za-z0-9]{40,}",
-    "npm_": r"[A-Za-z0-9]{36}",
-    "pypi-AgE": r"[\w-]{40,}",
-    "tailrecall_": r"[\w-]{43}(?![\w-])",
-    "SG.": r"[\w-]{20,}\.[\w-]{30,}",
-    "eyJ": r"[\w-]{8,4000}\.eyJ[\w-]{4,}\.[\w-]{8,}",
-}
+Rules = Sequence[tuple[str, re.Pattern[str]]]
 
-
-def _token_pattern(prefix: str, rest: str) -> re.Pattern[str]:
-    # Stripe's keys begin one letter before their literal: sk_live_, rk_live_.
-    before = f"(?<=[sr]{prefix})" if prefix.startswith("k_") else _START.format(re.escape(prefix))
-    return re.compile(re.escape(prefix) + before + rest, re.ASCII)
-
-
-_TOKEN_PATTERNS = [_token_pattern(prefix, rest) for prefix, rest in _TOKENS.items()]
-# A block that was cut short has no END line, so its base64 lines are taken instead.
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:(?:(?!-----).){0,20000}-----END [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"|(?:(?:\s|\\[rn]|\d+[→:\t]){1,20}[A-Za-z0-9+/=]{16,})+)",
-    re.DOTALL,
-)
-_LITERAL_VALUES = [
-    re.compile(r"://[^\s/:@]{0,200}:([^\s/\"'<>]{1,200})@(?=[\w\[])"),
-    re.compile(r"://\w{1,100}:(?!\d+/)([\w+/=-]{1,200})@(?=[\w\[])", re.ASCII),
-    re.compile(r"://((?=[\w-]{0,200}\d)[\w-]{20,200})@(?=\w)", re.ASCII),
-    re.compile(r"assword>([^<\s]{1,200})</[\w:]{0,40}assword>"),
-    re.compile(r"mysql\w{0,5} [^\n|;]{0,300}?(?<= )-p[\"']?([^\s\"']+)"),
-    re.compile(r"PASSWORD(?<= PASSWORD) '([^'\n]{1,200})'"),
-    re.compile(r"IDENTIFIED BY '([^'\n]{1,200})'"),
-    re.compile(r"hooks\.slack\.com/services/([\w/]{20,})", re.ASCII),
-    re.compile(r"earer(?<=[Bb]earer) +((?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*)", re.ASCII),
-    re.compile(r"uthorization[\"']?: *[\"']?(?:Basic|[Tt]oken) +([\w+/-]{8,}=*)", re.ASCII),
-    re.compile(r"curl [^\n]{0,300}?(?:-u|--user) +[\"']?[^\s:]{1,100}:([^\s\"']+)"),
-]
-
+_CUES = list(dict.fromkeys([*STEMS, *(cue.lower() for cue, _ in [*SHAPES, *CONTEXTS])]))
+_CUE_FINDER = AhoCorasick(_CUES)
+_COLOUR = re.compile(r"(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;]*[mK]")
+# An escape runs into what follows it, and hides the sign before a value.
+_ESCAPE = re.compile(r"\\[nrt]|%(?:25)?(?:[23][\dA-Fa-f]|0[AaDd]|40)|\\u00[23][\dA-Fa-f]")
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}"
 _PHONE = (
     r"(?<![\w.+/-])(?:\+\d{1,3}(?:[ -]?\(?\d{2,4}\)?){3,5}|\(\d{3}\) ?\d{3}-\d{4}"
@@ -81,27 +38,75 @@ class Redactor:
         self, patterns: Sequence[str] = (), *, emails: bool = False, phones: bool = False
     ) -> None:
         personal = [_EMAIL] * emails + [_PHONE] * phones
-        self._patterns = [
-            _PRIVATE_KEY,
-            *_TOKEN_PATTERNS,
-            *(re.compile(pattern, re.ASCII) for pattern in personal),
-            *map(re.compile, patterns),
-        ]
+        self._patterns = [*(re.compile(p, re.ASCII) for p in personal), *map(re.compile, patterns)]
 
     def __call__(self, text: str) -> str:
-        spans = [match.span() for pattern in self._patterns for match in pattern.finditer(text)]
-        spans += _literal_values(text)
-        spans += assigned_values(text)
-        kept, position = [], 0
-        for start, end in sorted(spans):
-            if start >= position and end > start:
-                kept += [text[position:start], MARKER]
-            position = max(position, end) if end > start else position
-        return "".join(kept) + text[position:]
+        spans = self._secrets(text)
+        if "[" in text and ("\x1b" in text or "\\" in text) and len(parts := _uncoloured(text)) > 1:
+            plain = "".join(text[start:end] for start, end in parts)
+            spans += _placed(self._secrets(plain), parts)
+        return _marked(text, spans)
+
+    def for_ids(self, text: str) -> str:
+        """By the rules of the first release alone, so that ids made from it stay as they are."""
+        return _marked(text, self._by_first_rules(text, *_cues_in(text)))
+
+    def _by_first_rules(self, text: str, cues: set[str], stems: list[Span]) -> list[Span]:
+        own = (match.span() for pattern in self._patterns for match in pattern.finditer(text))
+        return [*own, *_matches(SHAPES, text, cues), *assigned_values(text, stems)]
+
+    def _secrets(self, text: str) -> list[Span]:
+        cues, stems = _cues_in(text)
+        spans = self._by_first_rules(text, cues, stems)
+        spans += [*_matches(CONTEXTS, text, cues), *named_values(text, stems)]
+        if ("\\" in text or "%" in text) and (plain := _ESCAPE.sub(_unescaped, text)) != text:
+            spans += [*_matches(SHAPES, plain, cues), *named_values(text := plain, stems)]
+        unknown = [
+            s for s in possible_keys(text) if not any(a < s[1] and s[0] < b for a, b in spans)
+        ]
+        return [*spans, *provider_keys(text, unknown)]
 
 
-def _literal_values(text: str) -> Iterator[Span]:
-    for pattern in _LITERAL_VALUES:
-        for match in pattern.finditer(text):
-            if not PLACEHOLDER.fullmatch(match[1]):
-                yield match.span(1)
+def _cues_in(text: str) -> tuple[set[str], list[Span]]:
+    """One pass over the text spares running each pattern on it."""
+    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    found = _CUE_FINDER.find_matches_as_indexes(
+        storable(lowered.replace("\0", " ")), overlapping=True
+    )
+    return {_CUES[each[0]] for each in found}, [each[1:] for each in found if each[0] < len(STEMS)]
+
+
+def _matches(rules: Rules, text: str, cues: set[str]) -> Iterator[Span]:
+    for cue, pattern in rules if cues else ():
+        for match in pattern.finditer(text) if cue.lower() in cues else ():
+            if not (match.lastindex and PLACEHOLDER.fullmatch(match[match.lastindex])):
+                yield match.span(match.lastindex or 0)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    """As long as the escape, so that places in the text stay the same."""
+    sign = "\n" if escape[0][1] in "nrt" else chr(int(escape[0][-2:], 16))
+    return (" " if sign.isalnum() else sign).rjust(len(escape[0]))
+
+
+def _uncoloured(text: str) -> list[Span]:
+    edges = [0, *(edge for code in _COLOUR.finditer(text) for edge in code.span()), len(text)]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _placed(spans: Iterable[Span], parts: list[Span]) -> Iterator[Span]:
+    """From places in the parts joined together, to places in the whole."""
+    starts = [0, *accumulate(end - start for start, end in parts)]
+    for span in spans:
+        first, last = (bisect_right(starts, at) - 1 for at in (span[0], span[1] - 1))
+        if span[1] > span[0]:
+            yield parts[first][0] + span[0] - starts[first], parts[last][0] + span[1] - starts[last]
+
+
+def _marked(text: str, spans: Iterable[Span]) -> str:
+    kept, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position and end > start:
+            kept += [text[position:start], MARKER]
+        position = max(position, end) if end > start else position
+    return "".join(kept) + text[position:]

@@ -1,0 +1,125 @@
+"""Know a forgotten event when a log brings it again, under another name or in another workspace.
+
+A copy keeps its id and its time. Where an id is unique by itself, nothing of the text has to be
+kept for that. Where it is only a number, the session and twelve bits of the text's hash decide.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.hashing import check_bits
+from tailrecall_indexers.ledger import changes
+from tailrecall_indexers.ledger.reading import Ledger
+from tailrecall_indexers.ledger.rows import Change, Entry, SessionFacts
+from tailrecall_indexers.ledger.writing import Writer
+
+_UNIQUE_ID = re.compile(r"[\da-f]{8}-[\da-f]{4}-|^[a-z2-7]{16}\b|(?=[A-Za-z]*\d)[A-Za-z\d]{20}")
+
+
+def has_unique_id(event: Event) -> bool:
+    return bool(_UNIQUE_ID.search(event.id))
+
+
+def is_copy(event: Event, original: Event) -> bool:
+    """Without looking at the texts, since the original's may be gone."""
+    same = (event.id, event.role, event.time) == (original.id, original.role, original.time)
+    return same and has_unique_id(event)
+
+
+class Forgotten:
+    """For one batch. `facts` are what it says of its sessions."""
+
+    def __init__(
+        self, ledger: Ledger, writer: Writer, events: Sequence[Event], facts: Sequence[SessionFacts]
+    ) -> None:
+        self._ledger, self._writer = ledger, writer
+        self._given = {each.session: each for each in facts if each.parent}
+        self._purged = defaultdict[str, list[tuple[str, Entry]]](list)
+        ids = [id for event in events for id in (event.id, event.result_of) if id]
+        for workspace, entry in writer.purged_with_ids(ids):
+            self._purged[entry.event.id].append((workspace, entry))
+        self._calls: set[tuple[str, str | None]] = set()  # the batch's own that were purged
+        self._checks: dict[str, dict[str, int]] = {}
+
+    def was_purged(self, event: Event) -> bool:
+        """Asked of each event in turn. A result goes with its call, whose target it repeats."""
+        is_answer = event.role == "tool" and event.target and self._is_purged_call(event)
+        found = is_answer or any(self._is(event, *each) for each in self._purged[event.id])
+        if found and event.is_call:
+            self._calls.add((event.session, event.id))
+        return bool(found) or any(body.purged for _, body in self._with_its_parent(event))
+
+    def hide(self, appended: Sequence[Entry]) -> None:
+        """Those of the new events that belong with something that is hidden go with it."""
+        refs, originals = defaultdict[str, list[str]](list), defaultdict[str, list[Entry]](list)
+        ids = (each.event.id for each in appended if has_unique_id(each.event))
+        for each in self._writer.with_ids(ids, None) if self._forgettings else ():
+            originals[each.event.id].append(each)
+        for entry in appended:
+            others = (o for o in originals[entry.event.id] if o.seq < entry.seq)
+            keys = [k for o in others if is_copy(entry.event, o.event) for k in self._hiding(o)]
+            for key in {*keys, *(key for key, _ in self._with_its_parent(entry.event))}:
+                refs[key].append(entry.ref)
+        for key, some in refs.items():
+            self._writer.record(Change(changes.AlsoForgot(forget=key, refs=some), actor="ingest"))
+
+    @property
+    def has_hidden(self) -> bool:
+        return bool(self._forgettings)
+
+    def _is(self, event: Event, workspace: str, purged: Entry) -> bool:
+        old = purged.event
+        if is_copy(event, old) or (workspace, old.session) == (
+            self._ledger.workspace,
+            event.session,
+        ):
+            return True
+        if workspace not in self._checks:
+            found = Ledger(self._ledger.database, workspace).changes_of_kind(changes.Erased)
+            self._checks[workspace] = {r: n for c in found for r, n in c.data["checks"].items()}
+        is_same_log = (old.session, old.role, old.time) == (event.session, event.role, event.time)
+        return is_same_log and self._checks[workspace].get(purged.ref) == check_bits(event.text)
+
+    def _is_purged_call(self, result: Event) -> bool:
+        purged = self._purged[result.result_of or ""]
+        own = (
+            (name, e.event.session) == (self._ledger.workspace, result.session)
+            for name, e in purged
+        )
+        return (result.session, result.result_of) in self._calls or any(own)
+
+    def _hiding(self, entry: Entry) -> list[str]:
+        return [
+            change.key
+            for change, body in self._forgettings
+            if entry.ref in body.refs
+            or (entry.event.session in body.sessions and entry.seq < change.position)
+        ]
+
+    def _with_its_parent(self, event: Event) -> list[tuple[str, changes.Forgot]]:
+        """The forgettings of a session that the event's subagent had been working for by then."""
+        bosses: list[str | None] = []
+        name = event.session
+        while (
+            self._forgettings
+            and (facts := self._subagents.get(name))
+            and facts.parent not in bosses
+        ):
+            bosses.append(name := str(facts.parent))
+        return [
+            (change.key, body)
+            for change, body in (self._forgettings if bosses else ())
+            if body.sessions.keys() & bosses and (event.time or change.time) <= change.time
+        ]
+
+    @cached_property
+    def _subagents(self) -> dict[str, SessionFacts]:
+        facts = self._given | self._ledger.session_facts(with_parent=True)
+        return {name: each for name, each in facts.items() if each.relation == "subagent"}
+
+    @cached_property
+    def _forgettings(self) -> list[tuple[Change, changes.Forgot]]:
+        return self._ledger.forgettings() if self._writer.heads.changes else []

@@ -1,0 +1,147 @@
+"""A backup is a zip file of the ledger and the settings. All else can be made again from those."""
+
+import shutil
+import zipfile
+import zlib
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from tailrecall.governance import purging
+from tailrecall.governance.purging import Traces
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import InputError, StoreError, now, replacing_bytes, scratch_folder
+from tailrecall_indexers.ledger import (
+    LEDGER,
+    DamagedLedgerError,
+    Database,
+    Draft,
+    Ledger,
+    changes,
+    copy_ledger,
+    current_name,
+    event_counts,
+    supersede,
+)
+
+NOT_FOR_A_TEAM = "a team's ledger is backed up with PostgreSQL's own tools, or by `export`"
+_BESIDE = ("settings.toml", "places.json", "hosts.json")
+
+
+@dataclass(frozen=True)
+class Restored:
+    """`replaced` is where the ledger that was there has been kept, if there was one."""
+
+    events: int
+    replaced: str | None
+
+
+def write(folder: Path, database: Database, path: Path) -> None:
+    if database.shared:
+        raise InputError(NOT_FOR_A_TEAM)
+    if path.resolve().is_relative_to(folder.resolve()):
+        raise InputError(f"{path} is inside the store: back up to somewhere else")
+    if path.exists() and not _is_backup(path):
+        raise InputError(f"{path} is there already, and is no backup: choose another name")
+    with scratch_folder(path.absolute().parent, path.name) as scratch:
+        copy_ledger(database.name, copy := scratch / LEDGER)
+        _check(copy, "the ledger is damaged, so it was not backed up: run `tailrecall doctor`")
+        with (
+            replacing_bytes(path) as file,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
+        ):
+            for each in (copy, *filter(Path.is_file, map(folder.joinpath, _BESIDE))):
+                archive.write(each, each.name)
+
+
+def restore(folder: Path, path: Path) -> Restored:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with scratch_folder(folder, "restore") as scratch:
+        _unpack(path, scratch)
+        _check(copy := scratch / LEDGER, f"{path} is damaged, so nothing was restored")
+        if is_sound(ledger := folder / LEDGER):
+            replaced: Path | None = _over_a_ledger(folder, copy, path)
+        else:
+            replaced = set_aside(ledger)
+            copy.replace(ledger)
+        for name in _BESIDE:  # the user's own, which may be newer, are not overwritten
+            if (scratch / name).exists() and not (folder / name).exists():
+                (scratch / name).replace(folder / name)
+    with closing(Database(ledger)) as database:
+        return Restored(sum(event_counts(database).values()), str(replaced) if replaced else None)
+
+
+def is_sound(ledger: Path) -> bool:
+    try:
+        with closing(Database(ledger)) if ledger.exists() else nullcontext() as database:
+            return bool(database and not database.faults())
+    except DamagedLedgerError:
+        return False
+
+
+def set_aside(ledger: Path) -> Path | None:
+    """With its indexes out of the way too, since they are another ledger's from now on."""
+    shutil.rmtree(ledger.with_name("index"), ignore_errors=True)
+    aside = ledger.with_name(f"{ledger.name}.damaged-{now():%Y%m%d-%H%M%S-%f}")
+    Path(f"{ledger}-shm").unlink(missing_ok=True)
+    for suffix in ("-wal", ""):
+        if Path(f"{ledger}{suffix}").exists():
+            Path(f"{ledger}{suffix}").rename(f"{aside}{suffix}")
+    return aside if aside.exists() else None
+
+
+def _over_a_ledger(folder: Path, copy: Path, path: Path) -> Path | None:
+    """Through SQLite, so that processes that have the ledger open see the old one or the new."""
+    aside = path.with_name(f"{path.stem}-replaced-{now():%Y%m%d-%H%M%S-%f}{path.suffix}")
+    with closing(Database(folder / LEDGER)) as current, current.lock("notes"):  # no purge meanwhile
+        with closing(Database(copy)) as restored:
+            for name in event_counts(current):
+                _carry_over(Workspace(Ledger(current, name)), Workspace(Ledger(restored, name)))
+            with current.reading() as old, restored.writing() as new:
+                supersede(old, new)
+            restored.reclaim()
+        if has_any := bool(event_counts(current)):
+            write(folder, current, aside)
+        copy_ledger(copy, folder / LEDGER)
+    return aside if has_any else None
+
+
+def _carry_over(current: Workspace, restored: Workspace) -> None:
+    """What was purged or isolated since the backup stays so, also if its log is read again."""
+    restored = restored.named(current_name(restored.database, restored.name))
+    purged, closed = current.ledger.purged(), current.register().isolated
+    with restored.ledger.writing() as writer:
+        drafts = [Draft(each.event, True, each.ref, each.recorded) for each in purged]
+        refs = writer.append(drafts).refs
+        if refs:
+            writer.record(restored.change(changes.Forgot(refs=refs, sessions={}, purged=True)))
+        for change in current.ledger.changes_of_kind(changes.Erased):
+            writer.record(change)
+        for session in sorted(closed):
+            writer.record(restored.change(changes.Isolated(session=session)))
+    if seqs := sorted(e.seq for e in restored.ledger.by_ref(refs).values() if e.event.text):
+        purging.erase_rows(restored, seqs, Traces.of(restored, seqs))
+
+
+def _is_backup(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return LEDGER in archive.namelist()
+
+
+def _unpack(path: Path, scratch: Path) -> None:
+    path.open("rb").close()  # to say so, if there is no such file
+    if not _is_backup(path):
+        raise InputError(f"{path} is not a backup, or is cut short. An export is read by `import`.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for name in {LEDGER, *_BESIDE}.intersection(archive.namelist()):
+                Path(archive.extract(name, scratch)).chmod(0o600)
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{path} is damaged, so nothing was restored: {error}") from None
+
+
+def _check(ledger: Path, problem: str) -> None:
+    if not is_sound(ledger):
+        raise StoreError(problem)

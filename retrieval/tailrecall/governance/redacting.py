@@ -1,0 +1,134 @@
+"""Apply today's redaction rules to what is stored already."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from tailrecall.governance import purging
+from tailrecall.governance.forgetting import receipts_for
+from tailrecall.governance.purging import Traces
+from tailrecall.notes.syncing import NoteSync
+from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.note_names import made_from, slug
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import MAX_NAME_CHARS, ConflictError, Event
+from tailrecall_indexers.index import rebuild_index
+from tailrecall_indexers.intake import Store, fit_facts
+from tailrecall_indexers.ledger import Change, SessionFacts, changes, event_counts, redact_cursors
+
+_SAMPLES = 10
+_CONTEXT_CHARS = 40
+
+
+@dataclass
+class Redaction:
+    """`samples` shows a few of the places by ref, as they will be: the secrets are not repeated."""
+
+    events: int = 0
+    notes: int = 0
+    titles: int = 0
+    samples: dict[str, str] = field(default_factory=dict)
+    receipts: list[str] = field(default_factory=list)  # which could then not be restored exactly
+    applied: bool = False
+
+
+@dataclass(frozen=True)
+class StoreRedactor:
+    space: Workspace
+    store: Store
+    sync: NoteSync
+
+    def run(self, *, everything: bool, apply: bool, override: bool) -> Redaction:
+        names = list(event_counts(self.space.database))
+        spaces, found = list(map(self.space.named, names)), Redaction()
+        with self.sync.changing(self.space):
+            # A user note has a copy in every workspace.
+            plans = [self._plan(e, found, everything or e.name == self.space.name) for e in spaces]
+            if apply and found.receipts and not override:
+                raise ConflictError(
+                    f"{len(found.receipts)} outstanding receipts point to this, such as "
+                    f"{found.receipts[0]}: restore them first, or override"
+                )
+            for space, seqs in zip(spaces, plans, strict=True) if apply else ():
+                self._apply(space, seqs)
+        if apply:
+            for space in spaces if everything else ():
+                self.sync.fresh(space)
+            purging.reclaim(self.store)
+        return replace(found, applied=apply)
+
+    def _plan(self, space: Workspace, found: Redaction, whole: bool) -> list[int] | None:
+        """None for a workspace in which nothing is to change."""
+        register, seqs = space.register(), list[int]()
+        personal = [register.entries[r] for r, n in register.all_notes.items() if n.scope == "user"]
+        for entry in space.ledger.follow() if whole else personal:
+            if (clean := self._clean(entry.event)) != entry.event:
+                seqs.append(entry.seq)
+                found.events += not clean.is_note
+                found.notes += clean.is_note and (
+                    entry not in personal or space.name == USER_WORKSPACE
+                )
+                if len(found.samples) < _SAMPLES and entry.seq not in register.forgotten:
+                    found.samples[entry.ref] = _place(entry.event, clean)
+        found.receipts += receipts_for(space, set(seqs)) if seqs else []
+        found.titles += len(list(self._titles(space))) if whole else 0
+        return seqs if seqs or whole else None
+
+    def _clean(self, event: Event) -> Event:
+        redact = self.store.redact
+        text, target = redact(event.text), event.target and redact(event.target)[:MAX_NAME_CHARS]
+        kind, _, name = (event.target or "").partition(" ")
+        if event.is_note and text != event.text and made_from(name, event.text):
+            target = f"{kind} {slug(text)}"
+        return replace(event, text=text, target=target)
+
+    def _titles(self, space: Workspace) -> Iterator[SessionFacts]:
+        for facts in space.ledger.session_facts().values():
+            if (fit := fit_facts(facts, self.store.redact)) != facts:
+                yield fit
+
+    def _apply(self, space: Workspace, seqs: list[int] | None) -> None:
+        if seqs is None:
+            return
+        traces, entries = Traces.of(space, seqs), space.ledger.by_seq(seqs).values()
+        clean = {each.ref: self._clean(each.event) for each in entries}
+        names = {r: (e.target or "").partition(" ")[2] for r, e in clean.items() if e.is_note}
+        for in_workspace in (False, True):  # the files are written again from the ledger
+            replace(self.sync, in_workspace=in_workspace).folder(space).purge(names, {})
+        self.store.vectors.erase(sorted(traces.highlights))
+        with space.ledger.writing() as writer:
+            for each in entries:
+                is_altered = each.redacted or clean[each.ref].text != each.event.text
+                writer.redact(each.seq, clean[each.ref], is_altered=is_altered)
+            for facts in self._titles(space):
+                writer.relabel(facts)
+            if (quoting := list(self._changes(space, traces.refs, names))) or seqs:
+                writer.rewrite(quoting)
+                writer.record(space.change(changes.Redacted(refs=sorted(traces.refs))))
+            redact_cursors(writer.connection, self.store.redact)
+        if quoting or seqs:
+            rebuild_index(self.store.vectors, self.store.follower(space.name))
+
+    def _changes(self, space: Workspace, refs: set[str], names: dict[str, str]) -> Iterator[Change]:
+        redact = self.store.redact
+        for change in space.ledger.changes():
+            clean, body = change, change.body
+            if isinstance(body, changes.NoteWritten | changes.NoteStateSet | changes.Forgot):
+                clean = clean.edited(reason=redact(body.reason))
+            if isinstance(body, changes.NoteWritten):
+                clean = clean.edited(name=names.get(body.ref, body.name))
+            elif isinstance(body, changes.Cooled):
+                receipts = [
+                    each.model_copy(update={"text": redact(each.text)}) for each in body.receipts
+                ]
+                clean = clean.edited(receipts=receipts)
+            elif isinstance(body, changes.Stepped) and purging.quotes_any(body, refs):
+                clean = clean.edited(passages=[])
+            if clean.body.model_dump() != body.model_dump():
+                yield clean
+
+
+def _place(old: Event, new: Event) -> str:
+    before, after = (old.text, new.text) if old.text != new.text else (old.target, new.target)
+    pairs = enumerate(zip(before or "", after or "", strict=False))
+    at = next((n for n, (a, b) in pairs if a != b), 0)
+    return (after or "")[max(at - _CONTEXT_CHARS, 0) : at + _CONTEXT_CHARS]

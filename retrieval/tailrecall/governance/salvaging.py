@@ -1,0 +1,47 @@
+"""Make a new ledger of what a damaged one still holds."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from tailrecall.governance import export_format, transfer
+from tailrecall.governance.backups import set_aside
+from tailrecall.notes.syncing import NoteSync
+from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import NotFoundError, replacing, scratch_folder
+from tailrecall_indexers.index import ModelChoice
+from tailrecall_indexers.intake import Store
+from tailrecall_indexers.ledger import LEDGER, Ledger, Remains, restore_access
+from tailrecall_indexers.text import Redactor
+
+
+@dataclass(frozen=True)
+class Salvaged:
+    """`damaged` is where the old file is kept. A lost change may have hidden something."""
+
+    events: int
+    notes: int
+    lost_events: int
+    lost_changes: int
+    damaged: str
+
+
+def salvage(folder: Path) -> Salvaged:
+    """The damaged ledger stays in its place until the new one is whole."""
+    if not (ledger := folder / LEDGER).exists():
+        raise NotFoundError(f"there is no ledger in {folder}")
+    with scratch_folder(folder, "salvage") as scratch:
+        with closing(Remains(ledger)) as remains, replacing(export := scratch / "export") as file:
+            export_format.write(file, remains.items())
+        with closing(Store(scratch / "store", ModelChoice(""), redact := Redactor())) as store:
+            space = Workspace(Ledger(store.database, USER_WORKSPACE))
+            sync = NoteSync(store.folder, False, redact, {})
+            moved = transfer.import_(space, store, sync, export, route=True)
+            with store.database.writing() as connection:
+                restore_access(connection, remains)
+        aside = set_aside(ledger)
+        (store.folder / LEDGER).replace(ledger)
+    return Salvaged(
+        moved.events, moved.notes, remains.lost_events, remains.lost_changes, str(aside)
+    )
