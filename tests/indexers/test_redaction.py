@@ -94,3 +94,68 @@ def test_no_file_of_the_store_holds_a_secret(memory, store, tmp_path):
     stored = b"".join(path.read_bytes() for path in store.rglob("*") if path.is_file())
     assert b"use [redacted]" in stored
     assert RANDOM[:20].lower().encode() not in stored.lower()
+
+
+HEX = "9fceb02d0ae598e95dc970b74767f19372d61af8c41e07b35d2a96f8013c7e4b"
+
+
+@pytest.mark.parametrize(
+    ("around", "secret"),
+    [
+        ("\x1b[31mAPI_TOKEN\x1b[0m\x1b[36m=\x1b[0m{}", RANDOM),
+        ("\x1b[1m{}\x1b[22m", "glpat-" + RANDOM),
+        (r'"log": "done\r\n\t{}\n"', "hf_" + RANDOM),
+        ("/login?back=%2Fa%3Fapi_key%3D{}%26page%3D2", RANDOM),
+        ("refresh_token={}", RANDOM * 40),
+        ('os.environ.get("MAIL_PASSWORD", "{}")', "swordfish"),
+        ("process.env.API_TOKEN ?? `{}`", RANDOM),
+        ("${{ADMIN_PASSWORD:-{}}}", "swordfish"),
+        ("client.withToken('{}')", RANDOM),
+        ('{{"name": "API_TOKEN",\n "value": "{}"}}', RANDOM),
+        ('  7→let clientSecret =\n  8→    "{}"', RANDOM),
+        ("| API key | owner |\n| `api_key` | `{}` |", RANDOM),
+        ("sshpass -p '{}' ssh -p 22 me@host", "sword fish"),
+        ("podman login example.com -p {} -u me", "swordfish"),
+        ("redis-cli -h cache --pass {} ping", "swordfish"),
+        ("machine example.com\n  login me\n  password {}\n", "swordfish"),
+        ("localhost:*:shop:shop:{}\n", "swordfish"),
+        ("    client-key-data: {}\n", "LS0tLS1CRUdJTiBFQyBQUklWQVRFIEtFWS0tLS0t" + RANDOM),
+        ("Set-Cookie: {}; Path=/", "sid=" + RANDOM),
+        ("https://b.example.com/a?X-Amz-Signature={}&x=1", HEX),
+        ("amqp://shop:{}@queue:5672", "a#b?c/d1"),
+        ("> -----BEGIN EC PRIVATE KEY-----{}", f"\n> {RANDOM}\n> {RANDOM}"),
+        *(("use {} now", key) for key in ("doo_v1_" + HEX, "shpss_" + HEX[:32], "pul-" + HEX[:40])),
+        (r"next:\n{}", "lin_api_" + RANDOM + "4Tb8"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_secret_goes_however_a_transcript_has_it(around, secret):
+    clean = Redactor()(around.format(secret))
+    assert clean == around.format("[redacted]")
+    assert Redactor()(clean) == clean
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "--- PASS: TestE2E_AutoCommit (1.2s)",
+        'os.getenv("TOKEN_FILE", "token2.txt")',
+        'fields = ("password", "username")',
+        f'cache_key = "{HEX}"',
+        "| password | string |",
+        "sshpass -p $PASSWORD ssh -p 2222 me@host",
+        "docker login --password-stdin",
+        f"call toolu_01{RANDOM} at {HEX}",
+        "\x1b[32mok\x1b[0m 100%25 \\n",
+        "https://example.com:8443/a@b/c",
+    ],
+)
+def test_what_only_looks_like_one_stays(text):
+    assert Redactor()(text) == text
+
+
+def test_a_chat_keeps_its_ids_whatever_newer_rules_find():
+    assert (
+        Redactor().for_ids(f"sshpass -p swordfish ghp_{RANDOM}")
+        == "sshpass -p swordfish [redacted]"
+    )

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import anyio
-from benchmarks.kills import kill_and_check
+from benchmarks.kills import ON_WORDS, WITH_VECTORS, kill_and_check
 from mcp import Client, StdioServerParameters
 
 from helpers import HISTORY, TAILRECALL, archived, eventually, said, texts, write_lines
@@ -35,7 +35,7 @@ def run(*command, **options):
 
 
 def test_a_killed_writer_loses_nothing_that_it_acknowledged(tmp_path, model):
-    assert kill_and_check(tmp_path / "kills", runs=4) > 0
+    assert kill_and_check(tmp_path / "kills", [*WITH_VECTORS, *ON_WORDS])["added"] > 0
 
 
 def test_eight_processes_share_one_store(memory, service, store, tmp_path):

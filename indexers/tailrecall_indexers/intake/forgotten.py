@@ -29,6 +29,12 @@ def is_copy(event: Event, original: Event) -> bool:
     return same and has_unique_id(event)
 
 
+def checks_of_purged(ledger: Ledger) -> dict[str, int]:
+    """The check bits of the purged events, by their refs."""
+    found = ledger.changes_of_kind(changes.Erased)
+    return {ref: bits for change in found for ref, bits in change.data["checks"].items()}
+
+
 class Forgotten:
     """For one batch. `facts` are what it says of its sessions."""
 
@@ -78,8 +84,7 @@ class Forgotten:
         ):
             return True
         if workspace not in self._checks:
-            found = Ledger(self._ledger.database, workspace).changes_of_kind(changes.Erased)
-            self._checks[workspace] = {r: n for c in found for r, n in c.data["checks"].items()}
+            self._checks[workspace] = checks_of_purged(Ledger(self._ledger.database, workspace))
         is_same_log = (old.session, old.role, old.time) == (event.session, event.role, event.time)
         return is_same_log and self._checks[workspace].get(purged.ref) == check_bits(event.text)
 

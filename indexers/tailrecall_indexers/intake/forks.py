@@ -3,7 +3,9 @@
 from collections import defaultdict
 
 from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.hashing import check_bits
 from tailrecall_indexers.intake.corrections import retract
+from tailrecall_indexers.intake.forgotten import checks_of_purged
 from tailrecall_indexers.ledger import Change, Entry, Ledger, Writer, changes
 from tailrecall_indexers.ledger.agreement import agree
 from tailrecall_indexers.ledger.reading import workspaces_of_session
@@ -27,6 +29,7 @@ class Copies:
         self._parents_events: list[Entry] | None = None
         self._last: dict[str, Entry] = {}  # by fork, the latest original
         self._is_abroad = False
+        self._checks: dict[str, int] = {}
         self._archived: list[Entry] = []
 
     def holds(self, event: Event) -> bool:
@@ -56,10 +59,14 @@ class Copies:
             return None
         if self._parents_events is None:
             self._parents_events = self._events_of(copying["parent"])
-        rest = self._parents_events[copying["count"] :]
+        rest, is_unsure = self._parents_events[copying["count"] :], "perhaps" in copying
         # The fork leaves out some kinds of record, so its copies may skip some of the parent's.
         for skipped, entry in enumerate(rest):
-            if _same(entry, event):
+            if (
+                self._bits_agree(entry, event)
+                if entry.purged and is_unsure
+                else _same(entry, event)
+            ):
                 copying["count"] += skipped + 1
                 return entry if entry.purged or not self._is_abroad else None
             if entry.event.role == "user":
@@ -72,7 +79,12 @@ class Copies:
         here, holders = self._ledger, workspaces_of_session(self._ledger.database, parent)
         self._is_abroad = bool(holders) and here.workspace not in holders
         ledger = Ledger(here.database, holders[0]) if self._is_abroad else here
+        self._checks = checks_of_purged(ledger)
         return list(ledger.follow(session=parent))
+
+    def _bits_agree(self, purged: Entry, event: Event) -> bool:
+        is_alike = purged.event.role == event.role
+        return is_alike and self._checks.get(purged.ref) == check_bits(event.text)
 
 
 def _same(original: Entry, event: Event) -> bool:

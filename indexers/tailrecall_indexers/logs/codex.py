@@ -81,7 +81,8 @@ class Codex(Reader):
         state = self.state
         if "started" in state.extra:  # an older fork repeats its parent's header, then its turns
             if meta["id"] != state.session and "own_from" not in state.extra:
-                state.extra.setdefault("copying", {"parent": meta["id"], "count": 0})
+                copying = state.extra.setdefault("copying", {"parent": meta["id"], "count": 0})
+                (copying or {}).pop("perhaps", None)
             return
         name = self.path.stem if self.path else str(meta.get("timestamp"))
         state.session, state.folder = meta["id"], meta.get("cwd")
@@ -103,6 +104,8 @@ class Codex(Reader):
             state.extra["revert"] = {"start": start, "rollout": rollout}
             yield self.change(rollout, Reverted(start=start))
         elif parent and meta.get("forked_from_id"):
+            if not (ordinal or base or own_from):  # nothing says where its own turns start
+                state.extra["copying"] = {"parent": parent, "count": 0, "perhaps": True}
             yield self.change(parent, Forked(parent=parent, ordinal=ordinal))
 
     def _item(self, item: Json, id: str) -> Iterator[Item]:

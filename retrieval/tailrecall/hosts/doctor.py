@@ -1,6 +1,7 @@
 """Check store, model, service and hosts, and say how to mend what is wrong."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -80,7 +81,7 @@ def _service(store: Location) -> Iterator[Finding]:
     folder, service = store_folder(store), client.running(store)
     try:
         if service:
-            service.call("workspaces", {}, 15)
+            service.call("workspaces", {})
     except (OSError, TailrecallError) as error:
         remedy = f"see {folder / client.LOG}, and run `tailrecall stop`"
         yield Finding("service", "fault", str(error), remedy)
@@ -95,7 +96,12 @@ def _service(store: Location) -> Iterator[Finding]:
         and (token := folder / client.TOKEN).exists()
         and token.stat().st_mode & 0o077
     ):
-        yield Finding("service", "fault", "others can read its token", f"chmod 600 {token}")
+        yield Finding(
+            "service",
+            "fault",
+            "others can read its token",
+            shlex.join(["chmod", "600", str(token)]),
+        )
     if (log := folder / hook.LOG).exists() and (lines := log.read_bytes().splitlines()):
         last = lines[-1].decode(errors="replace")
         yield Finding("hooks", "note", f"the last problem was: {last}", f"see {log}")

@@ -25,6 +25,7 @@ from tailrecall_indexers.core import (
 )
 
 _LEAVING_SECONDS = 20
+_ANSWER_SECONDS = 15
 
 
 def serve(store: Location, host: str, port: int, idle: float) -> None:
@@ -58,7 +59,7 @@ def stop(store: Location) -> bool:
     if not (service := client.running(store)):
         return False
     try:
-        service.call("stop", {}, _LEAVING_SECONDS / 2)
+        service.call("stop", {}, _ANSWER_SECONDS)
     except (client.SilentServiceError, TimeoutError):
         # It holds the lock, so the number is its own. Whatever it has acknowledged is on disk.
         os.kill(service.pid, getattr(signal, "SIGKILL", signal.SIGTERM))

@@ -52,6 +52,7 @@ _NAME = re.compile(
 _HARMLESS = re.compile(
     r"(?i:(?:public|pub|cache|primary|foreign|sort|partition|idempotency|object|s3|max|next|page)"
     r"[_-]?(?:key|token)|_(?:ID|NAME|FILE|PATH|DIR|UR[LI]|HASH|TYPE|LENGTH|HEADER|ENV))$"
+    r"|(?<!_)PASS$"  # a test's verdict
 )
 _QUOTE = r"""\\?["'`]"""
 _QUOTED = rf"""{_QUOTE}([^\s"'`\\]+){_QUOTE}"""
@@ -68,18 +69,20 @@ _GIVEN = re.compile(
     rf"""|{_QUOTE}?{_GUTTER}value: ["']?([^\s"']+)"""
     rf"""|{_QUOTE}? ?[:=]{_GUTTER}{_QUOTED}"""
     r"""|[`*]{0,2} *\| *`?([^\s|`]+)`? *\|"""  # a row of a table
-    rf"""|{_QUOTE}?\]? ?(?::=|=>|[=:]) ?(?:{_QUOTED}|([\w+/=.~-]+)(?![\w(\[]))"""
+    rf"""|{_QUOTE}?\]? {{0,5}}(?::=|=>|[=:]) ?(?:{_QUOTED}|([\w+/=.~-]+)(?![\w(\[]))"""
     r"""|(?:(?<=_key)|(?<=_token)|(?<=_secret)) ([\w+/=-]{24,})"""  # after `aws configure set`
 )
+_MAY_HAVE_A_VALUE = re.compile(r"[\w-]{0,30}+(?: *[^\w\s.,)]|\r?\n| or| [\w+/=-]{24})")
 _WHOLE_LINE = re.compile(r"=([^\s\"'$<{(\[][^\s\"']{19,})(?m:\r?$)")
 _LEAST_PASSWORD, _LEAST_KEY = 8, 20
 
 
 def named_values(text: str, stems: Iterable[Span]) -> Iterator[Span]:
     """The ways of giving a named secret its value that `assignments` does not know."""
-    for start, _ in stems:
-        lead = max(start - 7, 0)
-        names = _NAME.finditer(text, lead, start + 60)
+    for start, end in stems:
+        if not _MAY_HAVE_A_VALUE.match(text, end):  # most are parts of other words, or prose
+            continue
+        names = _NAME.finditer(text, max(start - 7, 0), start + 60)
         name = next((each for each in names if each.start() <= start < each.end()), None)
         if name and not _HARMLESS.search(text, max(start - 14, 0), name.end()):
             yield from _value_after(text, name)

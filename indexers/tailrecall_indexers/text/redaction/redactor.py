@@ -1,7 +1,7 @@
 """Find a text's secrets by every rule, and put a marker in their place."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
@@ -19,9 +19,15 @@ from tailrecall_indexers.text.redaction.contexts import CONTEXTS, named_values
 from tailrecall_indexers.text.redaction.providers import possible_keys, provider_keys
 from tailrecall_indexers.text.redaction.shapes import SHAPES
 
-Rules = Sequence[tuple[str, re.Pattern[str]]]
+Rules = dict[str, list[re.Pattern[str]]]
 
-_CUES = list(dict.fromkeys([*STEMS, *(cue.lower() for cue, _ in [*SHAPES, *CONTEXTS])]))
+
+def _by_cue(rules: Sequence[tuple[str, re.Pattern[str]]]) -> Rules:
+    return {cue.lower(): [p for c, p in rules if c.lower() == cue.lower()] for cue, _ in rules}
+
+
+_SHAPES, _CONTEXTS = _by_cue(SHAPES), _by_cue(CONTEXTS)
+_CUES = list(dict.fromkeys([*STEMS, *_SHAPES, *_CONTEXTS]))
 _CUE_FINDER = AhoCorasick(_CUES)
 _COLOUR = re.compile(r"(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;]*[mK]")
 # An escape runs into what follows it, and hides the sign before a value.
@@ -53,17 +59,18 @@ class Redactor:
 
     def _by_first_rules(self, text: str, cues: set[str], stems: list[Span]) -> list[Span]:
         own = (match.span() for pattern in self._patterns for match in pattern.finditer(text))
-        return [*own, *_matches(SHAPES, text, cues), *assigned_values(text, stems)]
+        return [*own, *_matches(_SHAPES, text, cues), *assigned_values(text, stems)]
 
     def _secrets(self, text: str) -> list[Span]:
         cues, stems = _cues_in(text)
         spans = self._by_first_rules(text, cues, stems)
-        spans += [*_matches(CONTEXTS, text, cues), *named_values(text, stems)]
-        if ("\\" in text or "%" in text) and (plain := _ESCAPE.sub(_unescaped, text)) != text:
-            spans += [*_matches(SHAPES, plain, cues), *named_values(text := plain, stems)]
-        unknown = [
-            s for s in possible_keys(text) if not any(a < s[1] and s[0] < b for a, b in spans)
-        ]
+        spans += [*_matches(_CONTEXTS, text, cues), *named_values(text, stems)]
+        keys = list(possible_keys(text))
+        if (cues or keys) and ("\\" in text or "%" in text) and _ESCAPE.search(text):
+            text = _ESCAPE.sub(_unescaped, text)
+            spans += [*_matches(_SHAPES, text, cues), *named_values(text, stems)]
+            keys = list(possible_keys(text)) if keys else []
+        unknown = _outside(keys, spans)
         return [*spans, *provider_keys(text, unknown)]
 
 
@@ -77,10 +84,16 @@ def _cues_in(text: str) -> tuple[set[str], list[Span]]:
 
 
 def _matches(rules: Rules, text: str, cues: set[str]) -> Iterator[Span]:
-    for cue, pattern in rules if cues else ():
-        for match in pattern.finditer(text) if cue.lower() in cues else ():
+    for pattern in (each for cue in cues for each in rules.get(cue, ())):
+        for match in pattern.finditer(text):
             if not (match.lastindex and PLACEHOLDER.fullmatch(match[match.lastindex])):
                 yield match.span(match.lastindex or 0)
+
+
+def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
+    ordered = sorted(others)
+    reach = [0, *accumulate((end for _, end in ordered), max)]
+    return [each for each in spans if reach[bisect_left(ordered, (each[1], 0))] <= each[0]]
 
 
 def _unescaped(escape: re.Match[str]) -> str:
