@@ -4,8 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from helpers import operations, write_lines
+from sittings import Session
 from tailrecall import Event
 from tailrecall.base.settings import Settings
+from tailrecall_eval.replay import work
 from tailrecall_eval.replay.needs import needs
 from tailrecall_eval.replay.playing import moments
 from tailrecall_eval.replay.recordings import Recording
@@ -128,6 +130,16 @@ def test_replay_plays_as_a_hook_does_and_counts_what_needed_nothing(cli, tmp_pat
     assert status == 0
     assert said.startswith("The data cannot decide")
     assert "budget 900" in said
+
+
+def test_the_work_is_replayed_without_its_own_future(cli, memory, tmp_path):
+    for day, name in enumerate("abc", 1):
+        Session(memory, name, day).ask("Run the unit tests.").mend().say("They pass.")
+        events = (event for _, event in memory.events(session=name))
+        write_lines(tmp_path / f"logs/{name}.jsonl", map(event_to_json, events))
+    shares = json.loads(cli("replay", tmp_path / "logs", "--work", "--json")[1])["shares"]
+    assert (shares[work.FIX_HELD]["n"], shares[work.FIX_HELD]["mean"]) == (2, 1)
+    assert shares[work.CALLS]["mean"] == pytest.approx(2 / 6, abs=0.001)
 
 
 def test_cooling_is_replayed_beside_no_cooling_and_truncation(cli, tmp_path, store):

@@ -1,17 +1,21 @@
+import json
 import os
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from huggingface_hub import snapshot_download
 
 from helpers import HISTORY, said
-from tailrecall import Memory, TailrecallError
+from tailrecall import Event, Memory, TailrecallError
 from tailrecall.base.settings import Settings
 from tailrecall_indexers.models import onnx_models, prepared
 from tailrecall_indexers.models.interface import load_embedder
 
 WITH_OWN_ONNX = "Xenova/all-MiniLM-L6-v2"
+ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["Where do we deploy?", "退款由财务审批。", "for item in cart: total += item.price\n" * 9]
 
 
@@ -28,19 +32,57 @@ def embedded(monkeypatch):
     return seen
 
 
-@pytest.mark.parametrize(
-    ("served", "original"),
-    [(Settings().model,) * 2, (WITH_OWN_ONNX, "sentence-transformers/all-MiniLM-L6-v2")],
-)
-def test_the_served_model_agrees_with_the_original(tmp_path, served, original):
+def by_the_original(name, texts, folder):
     script = (
         "import sys, numpy; from sentence_transformers import SentenceTransformer as S;"
-        "vectors = S(sys.argv[1]).float().encode(sys.argv[3:], normalize_embeddings=True);"
+        "model = S(sys.argv[1]).float();"
+        "vectors = model.encode_document(sys.argv[3:], normalize_embeddings=True);"
         "numpy.save(sys.argv[2], vectors)"
     )
-    subprocess.run([sys.executable, "-c", script, original, tmp_path / "v.npy", *TEXTS], check=True)
+    subprocess.run([sys.executable, "-c", script, name, folder / "v.npy", *texts], check=True)
+    return np.load(folder / "v.npy")
+
+
+@pytest.mark.parametrize(
+    ("served", "original"), [(Settings().model,) * 2, (WITH_OWN_ONNX, ORIGINAL)]
+)
+def test_the_served_model_agrees_with_the_original(tmp_path, served, original):
     found = load_embedder(prepared.prepare(served, "embedding")).documents(TEXTS)
-    assert (found * np.load(tmp_path / "v.npy")).sum(axis=1).min() > 0.995
+    assert (found * by_the_original(original, TEXTS, tmp_path)).sum(axis=1).min() > 0.995
+
+
+def test_a_model_may_lower_the_case_itself_and_leave_its_prompt_out_of_the_mean(tmp_path):
+    files = ["*.json", "*.txt", "*.safetensors"]
+    folder = shutil.copytree(snapshot_download(ORIGINAL, allow_patterns=files), tmp_path / "model")
+    prompts = {"query": "find: ", "document": "this is a passage of an archive: "}
+    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    for name, change in {
+        "sentence_bert_config.json": {"do_lower_case": True},
+        "tokenizer_config.json": {"do_lower_case": False},
+        "tokenizer.json": {"normalizer": tokenizer["normalizer"] | {"lowercase": False}},
+        "1_Pooling/config.json": {"include_prompt": False},
+        "config_sentence_transformers.json": {"prompts": prompts},
+    }.items():
+        (folder / name).write_text(json.dumps(json.loads((folder / name).read_bytes()) | change))
+    texts = ["Refunds Need APPROVAL.", "ok"]
+    found = load_embedder(prepared.prepare(str(folder), "embedding")).documents(texts)
+    assert (found * by_the_original(folder, texts, tmp_path)).sum(axis=1).min() > 0.995
+
+
+def test_prefixes_can_be_set_and_only_a_passages_calls_for_new_vectors(tmp_path):
+    def score(**prefixes):
+        with Memory.open(tmp_path / "s", "w", settings={"model": WITH_OWN_ONNX, **prefixes}) as m:
+            m.add([Event("s", "1", "user", "The cat is asleep."), Event("t", "1", "user", "Tax.")])
+            return m.embed(), m.using(ranker="vectors").search("xyzzy")[0].text
+
+    assert score(query_prefix="a sleepy kitten ") == (2, "The cat is asleep.")
+    assert score(query_prefix="income duties ") == (0, "Tax.")
+    assert score(query_prefix="income duties ", passage_prefix="passage: ")[0] == 2
+
+
+def test_a_revision_that_does_not_exist_is_not_replaced_by_another():
+    with pytest.raises(TailrecallError, match="could not be prepared"):
+        prepared.prepare(f"{WITH_OWN_ONNX}@{'0' * 40}", "embedding")
 
 
 def test_meaning_is_found_across_languages_without_torch(full_memory, tmp_path):

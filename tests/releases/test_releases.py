@@ -137,6 +137,19 @@ def test_installed_hook_lines_still_answer(installed, scratch_home, settings, cl
     assert cli("doctor")[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("host", "settings"), [("claude-code", ".claude/settings.json"), ("codex", ".codex/hooks.json")]
+)
+def test_installing_again_adds_the_newer_hooks_and_repeats_none(
+    installed, scratch_home, cli, host, settings
+):
+    before = json.loads((scratch_home / settings).read_text())["hooks"]
+    assert cli("install", host, "--yes")[0] == 0
+    after = json.loads((scratch_home / settings).read_text())["hooks"]
+    assert after.keys() >= {*before, "PostToolUse", "SubagentStart"}
+    assert {sum(len(group["hooks"]) for group in groups) for groups in after.values()} == {1}
+
+
 def test_the_installed_plugin_still_loads(installed, scratch_home, model_server):
     harness = Harness(scratch_home, installed, model_server)
     with harness.running():

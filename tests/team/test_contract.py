@@ -3,6 +3,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from helpers import HISTORY, archived, operations, said, texts
@@ -108,3 +109,20 @@ def test_user_notes_stay_out_of_a_teams_store(postgres, memory, store, tmp_path)
     with Memory.open(postgres.new_database(), "shop", settings={"model": ""}) as team:
         team.import_(tmp_path / "all.jsonl")
         assert (team.notes.list(), list(team.workspaces())) == ([kept], ["shop"])
+
+
+def test_a_purge_by_a_role_that_may_not_rewrite_the_tables_says_so(postgres):
+    url = postgres.new_database()
+    with Memory.open(url, "shop", settings={"model": ""}) as owner:
+        owner.add([said("The quokka is secret.")])
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(
+                "CREATE ROLE guest LOGIN IN ROLE pg_read_all_data, pg_write_all_data"
+            )
+        guest = Memory.open(url.replace("team@", "guest@"), "shop", settings={"model": ""})
+        ref = owner.search("quokka")[0].ref
+        with guest, pytest.raises(TailrecallError, match="as the tables' owner"):
+            guest.forget(ref, apply=True, purge=True)
+        assert owner.search("quokka") == []
+        owner.forget(ref, apply=True, purge=True)
+        assert postgres.tables_holding(url, "quokka") == []
