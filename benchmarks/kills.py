@@ -114,8 +114,7 @@ def kill_and_check(folder: Path, stages: Sequence[Stage], seed: int = 0) -> Coun
     old = _first_releases_store(folder)
     # The stages with vectors come first, since they would have to embed all that the others add.
     for run, stage in enumerate(sorted(stages, key=lambda each: each not in WITH_VECTORS)):
-        longest = 1.0 if stage is purge else 0.25  # long enough for the stage to end at times
-        new = _kill(folder, stage, run, after=choose.uniform(0, longest))
+        new = _kill(folder, stage, run, choose)
         acknowledged += new
         _check_events(folder / "store", acknowledged, new)
         _check_the_rest(folder, new, old)
@@ -126,7 +125,7 @@ def kill_and_check(folder: Path, stages: Sequence[Stage], seed: int = 0) -> Coun
     return Counter(kind for kind, _ in acknowledged)
 
 
-def _kill(folder: Path, stage: Stage, run: int, after: float) -> list[Acknowledged]:
+def _kill(folder: Path, stage: Stage, run: int, choose: random.Random) -> list[Acknowledged]:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["tailrecall.memory", "tailrecall_indexers.ledger.upgrading"])
     reading, writing = context.Pipe(duplex=False)
@@ -134,7 +133,11 @@ def _kill(folder: Path, stage: Stage, run: int, after: float) -> list[Acknowledg
     worker.start()
     writing.close()
     acknowledged = [reading.recv()]
-    time.sleep(after)
+    # Half of the kills fall in the first round, and half after one that has ended.
+    waits = choose.random() < 0.5
+    while waits and not acknowledged[-1][1].startswith(f"r{run}b1"):
+        acknowledged.append(reading.recv())
+    time.sleep(choose.uniform(0, 0.25))
     assert worker.is_alive(), f"{stage.__name__} ended by itself"
     worker.kill()
     worker.join()
@@ -196,6 +199,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200)
     runs = parser.parse_args().runs
+    logging.disable(logging.WARNING)
     # Loading the model takes far longer than a kill, so those stages get fewer turns.
     stages = list(islice(cycle([*WITH_VECTORS, *list(ON_WORDS) * 8]), runs))
     acknowledged = Counter[str]()
@@ -204,6 +208,7 @@ def main() -> None:
             some = stages[first : first + _KILLS_PER_STORE]
             acknowledged += kill_and_check(Path(folder), some, seed=first)
         print(f"{first + len(some)} kills, nothing lost: {dict(acknowledged)}", flush=True)
+    assert acknowledged["purged"] and acknowledged["backed up"], "too few kills to check each kind"
 
 
 if __name__ == "__main__":

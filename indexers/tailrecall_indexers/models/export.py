@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from tokenizers import Tokenizer, normalizers
 
 from tailrecall_indexers.core.errors import ModelError
 from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.models import modernbert
 from tailrecall_indexers.models.prepared import Matrix, Prepared
 from tailrecall_indexers.models.runtime import Runtime, load_tokenizer, normalised
 
@@ -40,10 +42,14 @@ def export(kind: str, name: str, destination: Path) -> None:
     folder = destination.with_suffix(".partial")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    model = _adopt(source, folder) if kind == "embedding" else None
+    model = _adopt(source, folder) or _write(source, folder) if kind == "embedding" else None
     model = model or _trace(kind, source, folder)
-    _quantise(model, kind)
-    probes = normalised(_probe(model, kind, exact=False))
+    if not (folder / "int8.onnx").exists():
+        _quantise(model)
+    if _agreement(_probe(model, kind, exact=False), _probe(model, kind, exact=True)) < 0.997:
+        for path in folder.glob("int8.*"):
+            path.unlink()
+    probes = normalised(_probe(model, kind, exact=True))
     unrelated = float(np.mean((probes @ probes.T)[np.triu_indices(len(probes), 1)]))
     measured = {"dimensions": probes.shape[1], "unrelated_cosine": round(unrelated, 3)}
     description = asdict(model) | measured | {"key": _key(source, model)}
@@ -62,7 +68,7 @@ def _fetch(name: str) -> Path:
     source = Path(snapshot_download(name, revision=revision, allow_patterns=configs))
     if not (source / _OWN_GRAPH).exists() and not any(source.glob("*.safetensors")):
         files = list_repo_files(name, revision=revision)
-        if _OWN_GRAPH in files and _own_pooling(source):
+        if _OWN_GRAPH in files and _may_adopt(source):
             weights = [_OWN_GRAPH, f"{_OWN_GRAPH}_data"]
         else:
             weights = [file for file in files if file.endswith(".safetensors")] or ["*.bin"]
@@ -82,12 +88,14 @@ def _own_pooling(source: Path) -> Any:
     if "ForSequenceClassification" in str(_config(source / "config.json").get("architectures")):
         return None
     config = _config(source / "1_Pooling/config.json") or {"pooling_mode": "mean"}
-    if _leaves_prompt_out(source):
-        return None
     flags = [key for key, on in config.items() if key.startswith("pooling_mode_") and on]
     modes = {"pooling_mode_cls_token": "cls", "pooling_mode_mean_tokens": "mean"}
     mode = config.get("pooling_mode") or (len(flags) == 1 and modes.get(flags[0]))
     return mode if mode in ("cls", "mean") else None
+
+
+def _may_adopt(source: Path) -> bool:
+    return bool(_own_pooling(source)) and not _leaves_prompt_out(source)
 
 
 def _leaves_prompt_out(source: Path) -> bool:
@@ -124,8 +132,8 @@ def _describe(source: Path, folder: Path, pooling: Any) -> Prepared:
 
 def _adopt(source: Path, folder: Path) -> Prepared | None:
     """Use the model's own ONNX file, if it has one."""
-    pooling = _own_pooling(source)
-    if not (pooling and (source / _OWN_GRAPH).exists() and (source / "tokenizer.json").exists()):
+    has_files = (source / _OWN_GRAPH).exists() and (source / "tokenizer.json").exists()
+    if not (has_files and _may_adopt(source)):
         return None
     # onnx refuses to follow the hub cache's symbolic links to a graph's external weights.
     copy = shutil.copytree(source / "onnx", folder / "onnx")
@@ -133,7 +141,21 @@ def _adopt(source: Path, folder: Path) -> Prepared | None:
     shutil.rmtree(copy)
     shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
     _apply_case(source, folder)
-    return _describe(source, folder, pooling)
+    return _describe(source, folder, _own_pooling(source))
+
+
+def _write(source: Path, folder: Path) -> Prepared | None:
+    """Write the graph from the weights, for the default model and those built like it."""
+    is_plain = _own_pooling(source) == "cls" and (source / "tokenizer.json").exists()
+    if not (is_plain and modernbert.fits(source)):
+        return None
+    model = _describe(source, folder, "none")
+    graph = partial(modernbert.graph, source, model.max_tokens, _leaves_prompt_out(source))
+    _save(graph(int8=False), folder / "float32.onnx")
+    _save(graph(int8=True), folder / "int8.onnx")
+    shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+    _apply_case(source, folder)
+    return model
 
 
 def _trace(kind: str, source: Path, folder: Path) -> Prepared:
@@ -152,7 +174,7 @@ def _trace(kind: str, source: Path, folder: Path) -> Prepared:
     return model
 
 
-def _quantise(model: Prepared, kind: str) -> None:
+def _quantise(model: Prepared) -> None:
     from onnxruntime.quantization import matmul_nbits_quantizer as nbits
 
     # Blocks are scaled row by row, so a text's vector does not depend on its batch.
@@ -163,9 +185,6 @@ def _quantise(model: Prepared, kind: str) -> None:
     quantiser = nbits.MatMulNBitsQuantizer(graph, bits=8, algo_config=config)
     quantiser.process()
     _save(quantiser.model.model, model.folder / "int8.onnx")
-    if _agreement(_probe(model, kind, exact=False), _probe(model, kind, exact=True)) < 0.997:
-        for path in model.folder.glob("int8.*"):
-            path.unlink()
 
 
 def _save(graph: Any, path: Path) -> None:
@@ -192,7 +211,9 @@ def _key(source: Path, model: Prepared) -> str:
     for path in sorted(path for pattern in patterns for path in source.glob(pattern)):
         with path.open("rb") as weights:
             digests.append(hashlib.file_digest(weights, "sha256").hexdigest())
-    manners = ["lower case"] * _lowers_case(source) + ["no prompt"] * _leaves_prompt_out(source)
+    # These are named only where they alter a passage's vector, so that others stay in use.
+    manners = ["lower case"] * _lowers_case(source)
+    manners += ["no prompt"] * (_leaves_prompt_out(source) and bool(model.document_prefix))
     return handle(*digests, str(_own_pooling(source)), model.document_prefix, *manners)
 
 

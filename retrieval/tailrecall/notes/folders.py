@@ -27,6 +27,12 @@ def _record(note: Note, content: str) -> dict[str, str]:
     return {"ref": note.ref, "hash": content_hash(content), "authority": note.authority}
 
 
+def _name(path: Path, files_of: Mapping[str, str]) -> str:
+    """A new file must not replace the note of another file."""
+    name = names.name_from(path.stem)
+    return name if files_of.get(name, path.name) == path.name else names.distinct(name, path.name)
+
+
 class Folder:
     """A manifest says what each file last held, which tells a person's change from ours."""
 
@@ -100,6 +106,8 @@ class Folder:
         for name in synced.keys() - {path.name for path in files}:
             if (note := notes.get(synced.pop(name)["ref"])) and note.state == "active":
                 writing.set_state(self._space, note, "dropped", "its file was deleted")
+        every = register.all_notes
+        files_of = {every[e["ref"]].name: file for file, e in synced.items() if e["ref"] in every}
         for path in files:
             try:
                 content = markdown.read(path)
@@ -108,11 +116,11 @@ class Folder:
                 # A file that another ledger wrote, such as one that was lost, may be a last copy.
                 if not (is_unchanged and known["ref"] in register.all_notes):
                     old = notes.get(known.get("ref", ""))
-                    name = old.name if old else self._name(path, synced)
+                    name = old.name if old else _name(path, files_of)
                     note = self._revise(
                         name, content, old, known.get("authority") if is_unchanged else None
                     )
-                    synced[path.name] = _record(note, content)
+                    synced[path.name], files_of[note.name] = _record(note, content), path.name
                 else:
                     known.setdefault("authority", register.all_notes[known["ref"]].authority)
             except (InputError, NotFoundError, OSError) as error:
@@ -120,16 +128,9 @@ class Folder:
                 refused.add(path.name)
         return refused
 
-    def _name(self, path: Path, synced: dict[str, dict[str, str]]) -> str:
-        """A new file must not replace the note of another file."""
-        name, notes = names.name_from(path.stem), self._space.register().all_notes
-        others = (notes.get(known["ref"]) for file, known in synced.items() if file != path.name)
-        taken = any(note and note.name == name for note in others)
-        return names.distinct(name, path.name) if taken else name
-
     def _revise(self, name: str, content: str, old: Note | None, authority: str | None) -> Note:
         """`authority` is that of the note that was written to the file, if nobody has edited it."""
-        current = self._shown().get(name)
+        current = next(reversed(self._space.register().active(name, self._scope)), None)
         if current and markdown.render(current) == content:  # we wrote it, and were interrupted
             return current
         fields = markdown.parse(content)

@@ -89,17 +89,18 @@ def write(space: Workspace, given: Revision, redact: Redactor) -> Note:
     new = completed(space, given, redact)
     assert new.name and new.scope
     owner = home(space, new.scope)
-    notes = [note for note in owner.register().notes if note.scope == new.scope]
-    for note in notes if not (new.id or new.supersedes or new.citations) else ():
-        if note.state in _STANDING and _says_the_same(note, new):
-            return note
-    named = [note for note in notes if note.name == new.name and note.state == "active"]
+    register = owner.register()
+    if not (new.id or new.supersedes or new.citations):
+        for note in register.among(register.by_text.get(new.text, ())):
+            if note.state in _STANDING and _says_the_same(note, new):
+                return note
+    named = register.active(new.name, new.scope)
     clash = any(note.ref not in new.supersedes for note in named)
     if clash and not given.name:  # a name that we made up replaces nothing
         new, named = replace(new, name=distinct(new.name, uuid.uuid4().hex)), []
-    replaced = [note for note in notes if note.ref in new.supersedes] + named
+    replaced = [note for note in register.among(new.supersedes) if note.scope == new.scope] + named
     # A note and a correction that has yet to start are both active, and go together.
-    linked = [n for note in replaced for n in owner.register().chain(note) if n.state == "active"]
+    linked = [n for note in replaced for n in register.chain(note) if n.state == "active"]
     supersedes = list(dict.fromkeys([*new.supersedes, *(note.ref for note in linked)]))
     if new.state == "active" and _needs_a_person(space, new, supersedes):
         new = replace(new, state="proposed")
@@ -124,9 +125,8 @@ def completed(space: Workspace, given: Revision, redact: Redactor) -> Revision:
     text = redact(without_packs(storable(given.text))).replace("\r\n", "\n").strip()
     if not text:
         raise InputError("a note needs some text")
-    known = {note.ref: note for note in space.register().notes}
     supersedes = [space.entry(ref).ref for ref in given.supersedes]
-    old = next((known[ref] for ref in supersedes if ref in known), None)
+    old = next(iter(space.register().among(supersedes)), None)
     kind = given.kind or (old.kind if old else "fact")
     inherited = old.domain if old and old.kind == kind else _DOMAIN_OF.get(kind, "work")
     new = replace(
@@ -160,7 +160,7 @@ def _check(new: Revision, old: Note | None, redact: Redactor) -> None:
 
 
 def _says_the_same(note: Note, new: Revision) -> bool:
-    same = ("text", "kind", "domain", "authority", "valid_from", "valid_until")
+    same = ("text", "kind", "scope", "domain", "authority", "valid_from", "valid_until")
     named_alike = new.name in (note.name, slug(new.text))
     return named_alike and all(getattr(note, name) == (getattr(new, name) or None) for name in same)
 
@@ -194,7 +194,7 @@ def _cited_in(space: Workspace, new: Revision) -> str | None:
     """A ref means something only within one workspace, and a user note is seen from all."""
     if new.scope != "user":
         return None
-    replaced = (note for note in space.register().notes if note.ref in new.supersedes)
+    replaced = space.register().among(new.supersedes)
     same = (n.cited_in for n in replaced if n.citations and set(n.citations) == set(new.citations))
     return next(same, space.name)
 

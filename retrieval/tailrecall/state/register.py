@@ -1,6 +1,7 @@
 """What a workspace's changes add up to: its notes, and what is forgotten, isolated or released."""
 
 import threading
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -15,6 +16,10 @@ class Register:
     """Never changed once it is handed out, so readers need no lock."""
 
     all_notes: dict[str, Note] = field(default_factory=dict)  # forgotten ones too, oldest first
+    # Refs of notes, oldest first: by name, by text, and by a ref that they supersede
+    by_name: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    by_text: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    by_superseded: dict[str, tuple[str, ...]] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)  # of notes, and of what they replace
     restated: dict[str, list[int]] = field(default_factory=dict)  # events that a note stands for
     forgettings: dict[str, frozenset[int]] = field(default_factory=dict)  # by the change's key
@@ -29,8 +34,16 @@ class Register:
 
     @property
     def notes(self) -> list[Note]:
-        every = self.all_notes.values()
-        return [note for note in every if self.entries[note.ref].seq not in self.forgotten]
+        return self.among(self.all_notes)
+
+    def among(self, refs: Iterable[str]) -> list[Note]:
+        """The notes of those refs that are not forgotten."""
+        found = filter(None, map(self.all_notes.get, refs))
+        return [note for note in found if self.entries[note.ref].seq not in self.forgotten]
+
+    def active(self, name: str, scope: str) -> list[Note]:
+        named = self.among(self.by_name.get(name, ()))
+        return [note for note in named if (note.scope, note.state) == (scope, "active")]
 
     def holding(self, time: datetime) -> list[Note]:
         """A workspace's note masks a user note whose name it was given, given the authority."""
@@ -50,12 +63,13 @@ class Register:
 
     def chain(self, note: Note) -> list[Note]:
         """All revisions that are linked to this one, oldest first."""
-        refs, size = {note.ref}, 0
-        while size < (size := len(refs)):
-            for each in self.all_notes.values():
-                if not refs.isdisjoint(links := {each.ref, *each.supersedes}):
-                    refs |= links
-        return [each for each in self.notes if each.ref in refs]
+        refs, waiting = set[str](), [note.ref]
+        while waiting:
+            if (ref := waiting.pop()) not in refs:
+                refs.add(ref)
+                waiting += self.by_superseded.get(ref, ())
+                waiting += self.all_notes[ref].supersedes if ref in self.all_notes else ()
+        return sorted(self.among(refs), key=lambda each: self.entries[each.ref].seq)
 
     def outdated(self, time: datetime) -> set[int]:
         """The notes that do not hold at that time, and the events that notes have replaced."""
@@ -152,6 +166,9 @@ class Register:
             reason=written.reason,
             cited_in=written.cited_in,
         )
+        keys = [(self.by_name, written.name), (self.by_text, found[written.ref].event.text)]
+        for index, key in keys + [(self.by_superseded, ref) for ref in written.supersedes]:
+            index[key] = (*index.get(key, ()), written.ref)
         if written.state not in ("proposed", "rejected"):
             # A correction that starts later leaves the old note standing until then.
             since = max(change.time, written.valid_from or change.time)

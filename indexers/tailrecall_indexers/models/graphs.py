@@ -1,0 +1,63 @@
+"""Write an ONNX graph as calls of its operators, with matrix products in float32 or int8."""
+
+from typing import Any
+
+import numpy as np
+from onnx import helper, numpy_helper
+from onnx.onnx_pb import TensorProto
+
+FUSED = "com.microsoft"
+
+_WEIGHT_STEPS = 63  # with more, the sums of AVX2's int8 instruction overflow
+_STEPS, _ZERO = 127, np.uint8(128)
+
+
+class Graph:
+    def __init__(self, *, int8: bool) -> None:
+        self._int8 = int8
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+
+    def constant(self, value: Any) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+    def several(self, operator: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
+        """An input is the name of a value, or else a constant."""
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        name = f"{operator}{len(self._nodes)}"
+        outputs = [f"{name}.{n}" for n in range(count)]
+        self._nodes.append(helper.make_node(operator, names, outputs, name, **attributes))
+        return outputs
+
+    def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        return self.several(operator, 1, *inputs, **attributes)[0]
+
+    def products(self, rows: str, *matrices: Any, bound: float | None = None) -> list[str]:
+        """`bound` is the size that the rows' values stay within, if that is known.
+
+        Otherwise each row gets a scale of its own. Either way, no text depends on its batch.
+        """
+        if not self._int8:
+            return [self("MatMul", rows, np.float32(each)) for each in matrices]
+        largest = None if bound else self("ReduceMax", self("Abs", rows), np.int64([-1]))
+        if largest:
+            rows = self("Div", rows, self("Add", largest, np.float32(1e-12)))
+        step = np.float32((bound or 1) / _STEPS)
+        rounded, found = self("QuantizeLinear", rows, step, _ZERO), []
+        for matrix in matrices:
+            steps = np.float32(abs(matrix).max(axis=0) / _WEIGHT_STEPS + 1e-12)
+            whole = np.int8(np.round(matrix / steps))
+            product = self("MatMulIntegerToFloat", rounded, whole, step, steps, _ZERO, domain=FUSED)
+            found.append(self("Mul", product, largest) if largest else product)
+        return found
+
+    def model(self, inputs: list[str], output: str, width: int) -> Any:
+        """Each input has a whole number for each token, and the output a vector for each text."""
+        value = helper.make_tensor_value_info
+        given = [value(name, TensorProto.INT64, ["batch", "tokens"]) for name in inputs]
+        made = [value(output, TensorProto.FLOAT, ["batch", width])]
+        whole = helper.make_graph(self._nodes, "encoder", given, made, self._constants)
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(FUSED, 1)]
+        return helper.make_model(whole, opset_imports=opsets, ir_version=10)
