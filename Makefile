@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint tools
+.PHONY: demo test lint wheels tools
 
 demo: .venv/ready
 	$(BIN)/tailrecall ingest examples/history --store .demo --workspace shop
@@ -15,6 +15,17 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/deptry indexers retrieval eval
+
+# Nobody should need a compiler to install it.
+wheels: .venv/ready
+	for platform in x86_64-manylinux_2_28 aarch64-manylinux_2_28 macos windows; do \
+	  for python in 3.11 3.12 3.13 3.14; do \
+	    MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip compile --quiet pyproject.toml --extra team \
+	      --only-binary :all: --python-platform $$platform --python-version $$python >/dev/null \
+	      || exit 1; \
+	  done; \
+	done
 
 # Hosts read the tools' descriptions from a file, so that they need not wait for Python.
 tools: .venv/ready

@@ -28,7 +28,8 @@ def real(logs: Path) -> tuple[list[Event], Array]:
         vectors = memory._parts.index.current().vectors
         assert vectors is not None
         rows = vectors.rows[vectors.rows >= 0]
-        unit = vectors.cosines(np.eye(len(vectors.centre), dtype=np.float32), rows)
+        axes = np.eye(len(vectors.centre), dtype=np.float32)
+        unit = np.stack([vectors.cosines(axis, rows) for axis in axes], axis=1)
         return [event for _, event in memory.events()], unit
 
 

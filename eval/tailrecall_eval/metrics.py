@@ -1,17 +1,14 @@
-"""Score one answer. The ranking measures are trec_eval's, through ir_measures."""
+"""Score one answer. The ranking measures follow trec_eval, and are tested against it."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import quote
-
-import ir_measures
-from ir_measures import RR, R, nDCG
 
 from tailrecall import Event, Hit, Pack
 
 Scores = dict[str, float]
 
-_MEASURES = {R @ 1: "R@1", R @ 5: "R@5", R @ 10: "R@10", R @ 20: "R@20"}
-_MEASURES |= {nDCG @ 10: "nDCG@10", RR: "MRR"}
+_DEPTHS = (1, 5, 10, 20)
 _QUOTED_SHARE = 0.8
 _QUOTED_CHARS = 400
 
@@ -22,10 +19,16 @@ def document_id(event: Event) -> str:
 
 
 def ranking_scores(grades: Mapping[str, int], ranked: list[str]) -> Scores:
-    run = {"q": {id: -float(place) for place, id in enumerate(ranked)}}
-    found = ir_measures.pytrec_eval.iter_calc(list(_MEASURES), {"q": dict(grades)}, run)
-    values = {each.measure: each.value for each in found}
-    return {name: values.get(measure, 0.0) for measure, name in _MEASURES.items()}
+    gains = [max(grades.get(id, 0), 0) for id in dict.fromkeys(ranked)]
+    ideal = sorted((grade for grade in grades.values() if grade > 0), reverse=True)
+    scores = {f"R@{k}": sum(map(bool, gains[:k])) / (len(ideal) or 1) for k in _DEPTHS}
+    scores["nDCG@10"] = _discounted(gains[:10]) / (_discounted(ideal[:10]) or 1)
+    scores["MRR"] = next((1 / rank for rank, gain in enumerate(gains, 1) if gain), 0.0)
+    return scores
+
+
+def _discounted(gains: list[int]) -> float:
+    return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))
 
 
 def sessions_of(hits: list[Hit]) -> list[str]:

@@ -13,7 +13,7 @@ import numpy as np
 from tailrecall_indexers.core.events import ROLES, Event
 from tailrecall_indexers.core.hashing import hash64
 from tailrecall_indexers.core.times import to_micros
-from tailrecall_indexers.index.records import Array, Column, RecordFile
+from tailrecall_indexers.index.records import Array, Column, Lookup, RecordFile, ranges
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text.analysis import terms
 from tailrecall_indexers.text.failures import failure_of
@@ -65,12 +65,17 @@ class Table:
     def __init__(self, path: Path, fields: list[Any]) -> None:
         self.file = RecordFile(path, fields)
         self._columns = {name: Column(kind) for name, kind in fields}
+        self._lookups = defaultdict[str, Lookup](Lookup)
 
     def __len__(self) -> int:
         return len(self["content"])
 
     def __getitem__(self, name: str) -> Array:
         return self._columns[name].values
+
+    def having(self, name: str, values: Array) -> Array:
+        """The rows that have one of the values in that column, in ascending order."""
+        return self._lookups[name].rows(self[name], values)
 
     def load(self, count: int) -> None:
         for records in self.file.read(len(self), count):
@@ -91,6 +96,7 @@ class Catalog:
         self._previous, self._following = Column(np.int32), Column(np.int32)
         self._first_passage = Column(np.int32)
         self.speakers: set[int] = set()
+        self.newest = np.iinfo(np.int64).min  # the latest time of any event
         self.operations = 0  # how many events are calls or results
         self.templates: set[int] = set()  # lines that many sessions' different prompts have
         self._edge_holders = defaultdict[int, dict[int, int]](dict)  # sessions, by content
@@ -120,9 +126,12 @@ class Catalog:
         after = np.where(
             events + 1 < len(first), first.take(events + 1, mode="clip"), len(self.passages)
         )
-        counts = after - first[events]
-        owners = np.repeat(np.arange(len(events)), counts)
-        return np.arange(counts.sum()) + (after - counts.cumsum())[owners], owners
+        return ranges(first[events], after)
+
+    def ends_turn(self, events: Array) -> Array:
+        following, turn = self.following[events], self.events["turn"]
+        ends: Array = (following < 0) | (turn[following] != turn[events])
+        return ends
 
     def load(self, passages: int) -> None:
         """Take in the first `passages` passages, and their events."""
@@ -133,6 +142,7 @@ class Catalog:
         self.events.load(int(self.passages["event"][-1]) + 1)
         openings = np.flatnonzero(self.passages["start"][old_passages:] == 0)
         self._first_passage.extend(old_passages + openings)
+        self.newest = int(self.events["time"][old_events:].max(initial=self.newest))
         self._link(old_events)
         self._find_templates(old_events)
         is_result = self.events["role"][old_events:] == ROLES.index("tool")

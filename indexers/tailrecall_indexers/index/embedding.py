@@ -10,6 +10,7 @@ from tailrecall_indexers.index.vector_store import VectorStore
 from tailrecall_indexers.index.vectors import packed
 from tailrecall_indexers.index.view import View
 from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.kinds import EventKind
 from tailrecall_indexers.text.passages import cut
 
 _CHUNK = 128  # highlights between saves: the most that an interruption can cost
@@ -17,11 +18,21 @@ _LOOKUP = 4096
 
 
 def pending(view: View) -> Array:
-    """The highlights without a vector: by priority, then newest first."""
-    priority = view.catalog.passages["priority"]
+    """The highlights without a vector: those that packs draw on most first, then the newest."""
+    catalog, table = view.catalog, view.catalog.passages
     lacking = True if view.vectors is None else view.vectors.rows < 0
-    passages = np.flatnonzero((priority > 0) & lacking)[::-1]
-    return passages[np.argsort(priority[passages], kind="stable")]
+    passages = np.flatnonzero((table["priority"] > 0) & lacking)[::-1]
+    events, start = table["event"][passages], table["start"][passages]
+    kind = catalog.events["kind"][events]
+    # What a turn was asked and what it came to are a small part of a history, and most of a pack.
+    concludes = (kind == EventKind.REPLY) & catalog.ends_turn(events)
+    is_asked = (kind == EventKind.PROMPT) | (kind == EventKind.NOTE)
+    leads = (concludes | is_asked) & (start == 0)
+    is_said = kind <= EventKind.NOTE
+    stage = np.select([leads, concludes, is_said], [0, 1, 2], 3)
+    return passages[
+        np.lexsort((np.where(stage < 3, start > 0, table["priority"][passages]), stage))
+    ]
 
 
 def embed_pending(

@@ -22,7 +22,7 @@ from tailrecall_indexers.models.prepared import Prepared
 
 T = TypeVar("T")
 
-LAYOUT = 4  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+LAYOUT = 5  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
 _ABANDONED = "abandoned"
 
 log = logging.getLogger("tailrecall")
@@ -55,13 +55,13 @@ class Follower:
         """Call `use` on the view, and again on a rebuilt one if it turns out to be damaged."""
         view = view or self.current()
         try:
-            with view.lock:
+            with view.lock.read_lock():
                 return use(view)
         except DamagedIndexError as damage:
             with self.exclusive():
                 self._discard(f"damaged ({damage})")
         view = self.current()
-        with view.lock:
+        with view.lock.read_lock():
             return use(view)
 
     def current(self, upto: int | None = None) -> View:

@@ -1,9 +1,11 @@
 """BM25 over passages, with tantivy. Text reaches it as terms, so no query is ever parsed."""
 
 import json
+import math
 import mmap
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -14,11 +16,15 @@ from tantivy import Occur, Query
 
 from tailrecall_indexers.index.records import Array, DamagedIndexError
 
-# Parts of the index that can be searched alone.
+# Parts of the index that can be searched alone. The other two lie within the first.
 Shelf = Literal["prose", "prompts", "cautions"]
 
 _FOOTER_END = 8  # the length of a file's footer, and a magic number
 _WRITER_BYTES = 30_000_000
+# In prose, each term ends in this mark. A search of prose is then a plain union of terms, in which
+# tantivy skips most postings, and how often prose has a term is looked up and not counted.
+_IN_PROSE = "!"
+_REMEMBERED_TERMS = 100_000
 
 
 def _schema() -> tantivy.Schema:
@@ -56,6 +62,12 @@ def _on(shelf: Shelf, query: Query) -> Query:
     )
 
 
+def idf(frequency: int, passages: int) -> float:
+    """BM25's inverse document frequency. An unknown term is as rare as the rarest known one."""
+    frequency = max(frequency, 1)
+    return math.log(1 + (max(passages - frequency, 0) + 0.5) / (frequency + 0.5))
+
+
 def _check_files(folder: Path) -> None:
     """tantivy ends each file with a checksum, which it never looks at. Zeros just match nothing."""
     if not (listing := folder / "meta.json").exists():
@@ -77,7 +89,9 @@ class LexicalWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, passage: int, spaced_terms: str, shelves: Iterable[Shelf]) -> None:
+    def add(self, passage: int, spaced_terms: str, shelves: Sequence[Shelf]) -> None:
+        if "prose" in shelves:
+            spaced_terms = f"{_IN_PROSE} ".join([*spaced_terms.split(), ""])
         document = tantivy.Document()
         for shelf in shelves:
             document.add_text("shelf", shelf)
@@ -94,6 +108,7 @@ class LexicalIndex:
             self._index = tantivy.Index(_SCHEMA, str(folder))
             self._index.config_reader("manual")
             self._searcher = self._index.searcher()
+        self._counts: dict[str, tuple[int, int]] = {}
 
     def __len__(self) -> int:
         return self._searcher.num_docs
@@ -101,7 +116,9 @@ class LexicalIndex:
     def reload(self) -> None:
         with _reporting_damage():
             self._index.reload()
-            self._searcher = self._index.searcher()
+            before, self._searcher = len(self), self._index.searcher()
+        if len(self) != before:
+            self._counts = {}
 
     @contextmanager
     def writing(self) -> Iterator[LexicalWriter]:
@@ -114,53 +131,76 @@ class LexicalIndex:
             finally:
                 writer.wait_merging_threads()  # also gives up tantivy's own lock
 
-    def frequencies(self, terms: list[str]) -> list[int]:
+    def frequencies(self, terms: Iterable[str]) -> list[int]:
         """How many passages hold each term."""
+        return [in_prose + elsewhere for in_prose, elsewhere in self._counted(terms)]
+
+    def frequencies_in_prose(self, terms: Iterable[str]) -> list[int]:
+        return [in_prose for in_prose, _ in self._counted(terms)]
+
+    def _counted(self, terms: Iterable[str]) -> list[tuple[int, int]]:
+        if len(self._counts) > _REMEMBERED_TERMS:
+            self._counts = {}
+        known, count = self._counts, self._searcher.doc_freq
         with _reporting_damage():
-            return [self._searcher.doc_freq("terms", term) for term in terms]
+            return [
+                known.get(term)
+                or known.setdefault(term, (count("terms", term + _IN_PROSE), count("terms", term)))
+                for term in terms
+            ]
 
     def size(self, shelf: Shelf) -> int:
         with _reporting_damage():
             return self._searcher.doc_freq("shelf", shelf)
 
-    def frequencies_on(self, shelf: Shelf, terms: Iterable[str]) -> list[int]:
-        with _reporting_damage():
-            found = (self._searcher.search(_on(shelf, _term(term)), 1) for term in terms)
-            return [each.count for each in found]  # type: ignore[attr-defined]
-
     def holding_all(self, shelf: Shelf, terms: Iterable[str], limit: int) -> Array:
         """Passages that hold every one of the terms, the shortest first. With no terms, none."""
-        every = Query.boolean_query([(Occur.Must, _term(term)) for term in set(terms)])
-        return self._run(_on(shelf, every), limit)[0]
+        every = [(Occur.Must, _term(term + _IN_PROSE)) for term in set(terms)]
+        return self._run(_on(shelf, Query.boolean_query(every)), limit)[0]
 
     def has_near(self, term: str, distance: int) -> bool:
         with _reporting_damage():
-            query = Query.fuzzy_term_query(_SCHEMA, "terms", term, distance)
-            return bool(self._searcher.search(query, 1, count=False).hits)
+            queries = (
+                Query.fuzzy_term_query(_SCHEMA, "terms", each, distance)
+                for each in (term + _IN_PROSE, term)
+            )
+            return any(self._searcher.search(each, 1, count=False).hits for each in queries)
 
     def vocabulary(self, prefix: str) -> dict[str, int]:
+        found = Counter[str]()
         with _reporting_damage():
-            return dict(self._searcher.terms_with_prefix("terms", prefix))
+            for term, count in self._searcher.terms_with_prefix("terms", prefix):
+                found[term.removesuffix(_IN_PROSE)] += count
+        return found
 
     def search(
         self,
         weights: Mapping[str, float],
         limit: int,
         within: range | None = None,
-        shelf: Shelf | None = None,
+        *,
+        only_prose: bool = False,
     ) -> tuple[Array, Array]:
         """The best passages and their scores, best first."""
-        if len(weights) == 1:  # tantivy skips through a bare term's postings much faster
-            ((term, scale),) = weights.items()
+        boosts, size = {}, len(self)
+        for (term, weight), counts in zip(weights.items(), self._counted(weights), strict=True):
+            for spelling, count in (
+                (term + _IN_PROSE, counts[0]),
+                (term, counts[1] * (not only_prose)),
+            ):
+                if count:  # both spellings are to be as rare as the term itself
+                    boosts[spelling] = weight * idf(sum(counts), size) / idf(count, size)
+        if len(boosts) == 1:  # tantivy skips through a bare term's postings much faster
+            ((term, scale),) = boosts.items()
             query = _term(term)
         else:
-            clauses = [Query.boost_query(_term(term), weight) for term, weight in weights.items()]
+            clauses = [Query.boost_query(_term(term), boost) for term, boost in boosts.items()]
             query, scale = Query.boolean_query([(Occur.Should, each) for each in clauses]), 1.0
         if within is not None:
             bounds = tantivy.FieldType.Integer, within.start, within.stop - 1
             inside = Query.const_score_query(Query.range_query(_SCHEMA, "passage", *bounds), 0.0)
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, inside)])
-        return self._run(_on(shelf, query) if shelf else query, limit, scale)
+        return self._run(query, limit, scale)
 
     def _run(self, query: Query, limit: int, scale: float = 1.0) -> tuple[Array, Array]:
         with _reporting_damage():

@@ -13,6 +13,7 @@ from tailrecall_indexers.core.errors import StoreError
 Array = NDArray[Any]
 
 _READ_BYTES = 8 << 20
+_UNSORTED_ROWS = 2048
 
 
 class DamagedIndexError(StoreError):
@@ -80,3 +81,31 @@ class Column:
             self._buffer = np.resize(self._buffer, stop + stop // 2)
         self._buffer[start:stop] = values
         self.values = self._buffer[:stop]
+
+
+class Lookup:
+    """Finds the rows of a growing column that hold given values, without reading all of it."""
+
+    def __init__(self) -> None:
+        self._sorted: tuple[Array, Array] = np.empty(0, np.int64), np.empty(0, np.int32)
+
+    def rows(self, column: Array, wanted: Array) -> Array:
+        """In ascending order."""
+        values, order = self._sorted
+        if len(column) - len(order) > max(_UNSORTED_ROWS, len(order) // 64):
+            order = np.argsort(column).astype(np.int32)
+            values, _ = self._sorted = column[order], order
+        wanted = np.unique(wanted)
+        starts, stops = values.searchsorted(wanted), values.searchsorted(wanted, "right")
+        older = np.sort(order[ranges(starts, stops)[0]])
+        if len(column) == len(order):
+            return older.astype(np.int64)
+        newer = len(order) + np.flatnonzero(np.isin(column[len(order) :], wanted))
+        return np.concatenate([older, newer])
+
+
+def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
+    """The numbers of all those ranges, one range after another, and for each which it is from."""
+    counts = stops - starts
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return np.arange(len(owners)) + (stops - counts.cumsum())[owners], owners

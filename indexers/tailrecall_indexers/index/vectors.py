@@ -1,5 +1,6 @@
-"""One model's vectors for one workspace: compact codes to search, exact vectors to rescore."""
+"""One model's vectors for one workspace: compact codes to search, finer vectors to rescore."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,9 +34,10 @@ def _one_thread() -> Iterator[None]:
 
 class VectorIndex:
     def __init__(self, folder: Path, model_key: str, dimensions: int) -> None:
-        fields = [("passage", "<i4"), ("vector", "<i2", (dimensions,))]
+        fields = [("passage", "<i4"), ("scale", "<f4"), ("vector", "i1", (dimensions,))]
         self._file = RecordFile(folder / f"vectors-{model_key}.bin", fields)
-        self._vectors: Array = np.empty((0, dimensions), np.int16)
+        self._records = self._file.blank(0)
+        self._coding = threading.Lock()
         self._passages = Column(np.int32)
         self._rows = Column(np.int32)
         self._codes: Any = None
@@ -54,8 +56,11 @@ class VectorIndex:
         return len(self._file) != len(self)
 
     def append(self, passages: Array, vectors: Array) -> None:
+        """`vectors` are packed. A byte for each dimension moves a cosine by about 0.001."""
         records = self._file.blank(len(passages))
-        records["passage"], records["vector"] = passages, vectors
+        steps = np.abs(vectors).max(axis=1).clip(min=1) / np.float32(127)
+        records["passage"], records["scale"] = passages, steps / _SCALE
+        records["vector"] = np.round(vectors / steps[:, None])
         self._file.write(len(self._file), records)
 
     def load(self, passages: int) -> None:
@@ -67,14 +72,16 @@ class VectorIndex:
         for records in self._file.read(start, stop):
             self.rows[records["passage"]] = np.arange(len(self), len(self) + len(records))
             self._passages.extend(records["passage"])
-        self._vectors = self._file.mapped(stop)["vector"]
+        self._records = self._file.mapped(stop)
         # Taken from a fixed sample, the centre is the same in every process that has these rows.
         if start < EXACT_ROWS:
-            self.centre = self._unit(slice(EXACT_ROWS)).mean(axis=0)
+            self.centre = _unit(self._records[:EXACT_ROWS]).mean(axis=0)
 
     def cosines(self, query: Array, rows: Array) -> Array:
-        """Exact, and rounded so that they do not depend on how the product was summed."""
-        products: Array = self._vectors[rows].astype(np.float32) @ (query / _SCALE)
+        """Rounded, so that they do not depend on how the product was summed."""
+        # einsum stays on this thread, where BLAS would wake others and leave them spinning.
+        vectors = self._records["vector"][rows].astype(np.float32)
+        products: Array = np.einsum("ij,j->i", vectors, query) * self._records["scale"][rows]
         return products.round(5)
 
     def search(self, query: Array, limit: int, among: Array | None = None) -> tuple[Array, Array]:
@@ -89,14 +96,18 @@ class VectorIndex:
         return passages[best].astype(np.int64), cosines[best]
 
     def _caught_up_codes(self) -> Any:
-        if self._codes is None:
-            import faiss
+        import faiss
 
-            self._codes = faiss.IndexRaBitQFastScan(len(self.centre), faiss.METRIC_L2)
-            self._codes.train(self._unit(slice(EXACT_ROWS)))
-        for records in self._file.read(self._codes.ntotal, len(self)):
-            self._codes.add(records["vector"].astype(np.float32) / _SCALE)
-        return self._codes
+        with self._coding:
+            if self._codes is None:
+                self._codes = faiss.IndexRaBitQFastScan(len(self.centre), faiss.METRIC_L2)
+                self._codes.train(_unit(self._records[:EXACT_ROWS]))
+            if self._codes.ntotal < len(self):
+                for records in self._file.read(self._codes.ntotal, len(self)):
+                    self._codes.add(_unit(records))
+            return self._codes
 
-    def _unit(self, rows: slice) -> Array:
-        return self._vectors[rows].astype(np.float32) / _SCALE
+
+def _unit(records: Array) -> Array:
+    vectors: Array = records["vector"] * records["scale"][:, None]
+    return vectors

@@ -1,8 +1,10 @@
 """One workspace's indexes, open in this process."""
 
-import threading
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
+
+from fasteners import ReaderWriterLock
 
 from tailrecall_indexers.index.catalog import Catalog, event_row, passage_rows
 from tailrecall_indexers.index.lexical import LexicalIndex, Shelf
@@ -22,12 +24,15 @@ _TARGET_CHARS = 120
 class View:
     """tantivy's commit is the only commit: the catalog counts as far as tantivy has passages.
 
-    Hold `lock` while reading, so that no other thread loads more halfway through.
+    Readers share `lock`, so that no other thread loads more halfway through.
     """
 
     def __init__(self, folder: Path, stamp: str) -> None:
         self.stamp = stamp
-        self.lock = threading.RLock()
+        self.lock = ReaderWriterLock()
+        self.memos: dict[
+            object, Any
+        ] = {}  # what readers have worked out, which goes when this does
         self.catalog = Catalog(folder)
         self.lexical = LexicalIndex(folder / "words")
         self.vectors: VectorIndex | None = None
@@ -36,7 +41,7 @@ class View:
 
     def load(self, model: Prepared | None) -> None:
         """Take in what was committed since, by any process."""
-        with self.lock:
+        with self.lock.write_lock():
             self.lexical.reload()
             self.catalog.load(len(self.lexical))
             if model != self.model:
@@ -71,7 +76,7 @@ class View:
                     text = event.text[start:end]
                     more = context or " ".join(language_terms(text))
                     shelves = _shelves(kind, number - first, len(spans))
-                    if any(cautions(event, start, end)):
+                    if shelves and any(cautions(event, start, end)):
                         shelves.append("cautions")
                     writer.add(number, f"{spaced_terms(text)} {more}", shelves)
                 events.append(event_row(entry))

@@ -9,6 +9,7 @@ from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import Event, storable
 from tailrecall_indexers.intake.batches import Batch
 from tailrecall_indexers.intake.forks import apply_reverts
+from tailrecall_indexers.intake.indexing_ahead import IndexingAhead
 from tailrecall_indexers.intake.routing import Router
 from tailrecall_indexers.ledger import Ledger, cursors
 from tailrecall_indexers.ledger.cursors import Skipped
@@ -36,7 +37,18 @@ class IngestReport:
     excluded: int = 0  # files of projects that the settings keep out
 
 
-def ingest(router: Router, paths: Iterable[Path]) -> IngestReport:
+def ingest(router: Router, paths: Iterable[Path], *, index: bool = False) -> IngestReport:
+    """With `index`, the workspaces' indexes are level with the ledger when this returns."""
+    if not index:
+        return _ingest(router, paths, None)
+    with IndexingAhead(router.store) as ahead:
+        report = _ingest(router, paths, ahead)
+    for name in report.workspaces:
+        router.store.follower(name).current()
+    return report
+
+
+def _ingest(router: Router, paths: Iterable[Path], ahead: IndexingAhead | None) -> IngestReport:
     report, waiting = IngestReport(), dict[Path, None]()
     for given in paths:
         files = logs_under(given) if given.is_dir() else [given]
@@ -49,7 +61,7 @@ def ingest(router: Router, paths: Iterable[Path]) -> IngestReport:
         try:
             if path.exists() and not path.is_file():
                 raise InputError("not a regular file")
-            intake = _Intake(router, storable(str(path.resolve())), report)
+            intake = _Intake(router, storable(str(path.resolve())), report, ahead)
             with path.open("rb") as file:
                 log = Log(file, path, router.store.redact, intake.cursor)
                 if (parent := log.copied_from()) and parent in waiting:
@@ -83,7 +95,10 @@ def ingest_records(
 class _Intake:
     """One log's way in. Events and the cursor past them commit together."""
 
-    def __init__(self, router: Router, name: str, report: IngestReport) -> None:
+    def __init__(
+        self, router: Router, name: str, report: IngestReport, ahead: IndexingAhead | None = None
+    ) -> None:
+        self._ahead = ahead
         self._router, self._store, self._name, self._report = router, router.store, name, report
         self.cursor = router.cursor(name)
         self._readings: list[Reading] = []
@@ -163,5 +178,7 @@ class _Intake:
         report.added += added
         report.workspaces[workspace] = report.workspaces.get(workspace, 0) + added
         report.skipped += skipped
+        if self._ahead:
+            self._ahead.written(workspace, added)
         self._flushed_line = self._readings[-1].line if self._readings else self._flushed_line
         self._readings.clear()

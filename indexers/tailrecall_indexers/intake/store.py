@@ -40,7 +40,7 @@ class Store:
         except OSError as error:
             raise StoreError(f"cannot open a store at {folder}: {error.strerror}") from error
         self.database.read_only = str(original) if self._scratch else None
-        self.folder = folder
+        self.folder, self.url = folder, url
         self.places = Places(folder)
         self.redact = redact
         self.vectors = VectorStore(model, folder, vectors, self.database)

@@ -115,8 +115,10 @@ def _values(record: bytes) -> list[Any]:
         raw, body = record[body : body + size], body + size
         if kind in _INTEGER_BYTES:
             values.append(int.from_bytes(raw, signed=True))
-        else:  # the ledger has no floats and no blobs
-            values.append(raw.decode() if kind > 12 else {8: 0, 9: 1}.get(kind))
+        elif kind >= 12:
+            values.append(raw.decode() if kind % 2 else raw)
+        else:  # the ledger has no floats
+            values.append({8: 0, 9: 1}.get(kind))
     if body != len(record):
         raise ValueError("the row is not as long as it says")
     return values

@@ -11,6 +11,7 @@ from tailrecall_indexers.core.events import NOTE_SESSION
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.core.times import from_micros
 from tailrecall_indexers.ledger.changes import Body, ForgettingUndone, Forgot, Stepped
+from tailrecall_indexers.ledger.compression import PATCH_DELETES
 from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.rows import (
     Change,
@@ -101,11 +102,14 @@ class Ledger:
         # Page by page, so that a slow consumer holds no transaction open.
         size = _FIRST_PAGE
         while rows := self._rows(query.limit(size), start=start, session=session):
-            yield from map(entry_from_row, rows)
+            chars = 0
+            for entry in map(entry_from_row, rows):
+                chars += len(entry.event.text)
+                yield entry
             if len(rows) < size:
                 return
             start = rows[-1][1] + 1
-            fitting = size * _PAGE_CHARS // max(sum(len(row.text) for row in rows), 1)
+            fitting = size * _PAGE_CHARS // max(chars, 1)
             size = max(1, min(fitting, _LARGEST_PAGE))
 
     def changes(self, start: int = 0, session: str | None = None) -> list[Change]:
@@ -173,7 +177,7 @@ class Ledger:
         """What the events of that range say of changes to files, without their long texts."""
         removes = events.c.target.like("%rm %") | events.c.target.like("%git mv %")
         wanted = events.c.files.is_not(None) | (events.c.tool.is_not(None) & removes)
-        deletes = events.c.files.is_not(None) & events.c.text.contains("*** Delete File: ")
+        deletes = events.c.files.is_not(None) & events.c.text.contains(PATCH_DELETES)
         query = (
             sql.select(*(events.c[name] for name in FileChange._fields[:-1]), deletes)
             .where(events.c.workspace == _ID, events.c.seq >= start, events.c.seq < stop)

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.errors import InputError, StoreError
 from tailrecall_indexers.core.hashing import content_hash
 from tailrecall_indexers.ledger import changes, schema
 from tailrecall_indexers.ledger.pages import Pages, Place
@@ -36,7 +36,7 @@ class Remains:
         self.tokens: list[dict[str, Any]] = []
         self.merged: dict[str, str] = {}
         for place, rowid, row in self._pages.rows():
-            with suppress(ValueError, TypeError, OverflowError, InputError):
+            with suppress(ValueError, TypeError, OverflowError, InputError, StoreError):
                 self._sort(place, rowid, row)
 
     def close(self) -> None:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.times import from_micros, now
 from tailrecall_indexers.ledger import changes
+from tailrecall_indexers.ledger.compression import text_of
 from tailrecall_indexers.text.operations import Files
 
 _NO_FILES = Files()
@@ -116,7 +117,7 @@ def entry_from_row(row: Sequence[Any]) -> Entry:
     _, seq, ref, session, id, role, time, recorded, *details, redacted, hash, text = row[:-5]
     turn, result_of, exit_code, files, provisional = row[-5:]
     moment = None if time is None else from_micros(time)
-    event = Event(session, id, role, text, moment, *[*details, result_of, exit_code])
+    event = Event(session, id, role, text_of(text), moment, *[*details, result_of, exit_code])
     touched = Files(*map(tuple, files)) if files else _NO_FILES
     return Entry(
         seq, ref, hash, from_micros(recorded), redacted, event, turn, touched, bool(provisional)

@@ -51,7 +51,7 @@ events = Table(
     _required("delegated", Boolean),
     _required("redacted", Boolean),
     _required("hash", Text),
-    _required("text", Text),
+    _required("text", Text),  # in SQLite, a long one may be a blob: see `compression`
     Column("turn", Text),  # the id of the prompt that opened the event's turn
     Column("result_of", Text),  # for a result, the id of its call
     Column("exit_code", BigInteger),

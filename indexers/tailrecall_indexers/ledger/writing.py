@@ -11,6 +11,7 @@ from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.hashing import content_hash, handle
 from tailrecall_indexers.core.times import now, to_micros
+from tailrecall_indexers.ledger import compression
 from tailrecall_indexers.ledger.agreement import agree
 from tailrecall_indexers.ledger.changes import Forked
 from tailrecall_indexers.ledger.linking import Linker
@@ -143,7 +144,11 @@ class Writer:
 
     def redact(self, seq: int, event: Event, *, is_altered: bool) -> None:
         """`is_altered` says that the text is no longer what the host has."""
-        values = {"text": event.text, "hash": content_hash(event.text), "target": event.target}
+        values = {
+            "text": self._text(event),
+            "hash": content_hash(event.text),
+            "target": event.target,
+        }
         row = events.update().filter_by(workspace=self.heads.id, seq=seq)
         self.connection.execute(row.values(values | {"redacted": is_altered}))
 
@@ -243,6 +248,9 @@ class Writer:
             for row in self.connection.execute(_HOLDERS, {"workspace": self.heads.id, "refs": some})
         }
 
+    def _text(self, event: Event) -> str | bytes:
+        return compression.stored(event) if self.connection.dialect.name == "sqlite" else event.text
+
     def _row(self, draft: Draft, seq: int, ref: str, digest: str, recorded: int) -> dict[str, Any]:
         event = draft.event
         return {
@@ -261,7 +269,7 @@ class Writer:
             "delegated": event.delegated,
             "redacted": draft.redacted,
             "hash": digest,
-            "text": event.text,
+            "text": self._text(event),
             "provisional": draft.provisional or None,
         }
 

@@ -74,7 +74,7 @@ class Reader(ABC):
         self.glued = 0  # for a record that shares its line, its number within the line
         self.time: datetime | None = None
         self._redact = redact
-        self._described: SessionFacts | None = None
+        self._described: object = None
 
     @staticmethod
     @abstractmethod
@@ -163,11 +163,10 @@ class Reader(ABC):
 
     def describe(self, **facts: Any) -> Iterator[SessionFacts]:
         """What a record says of the current session, unless the last such record said the same."""
-        known = {name: value for name, value in facts.items() if value and isinstance(value, str)}
-        found = SessionFacts(self.state.session, self.format, self.state.folder)
-        if (found := replace(found, **known)) != self._described:  # type: ignore[arg-type]
-            self._described = found
-            yield found
+        if (said := (self.state.session, self.state.folder, facts)) != self._described:
+            self._described = said
+            known: Json = {name: it for name, it in facts.items() if it and isinstance(it, str)}
+            yield replace(SessionFacts(self.state.session, self.format, self.state.folder), **known)
 
 
 def describe_call(arguments: object) -> tuple[str, str | None]:

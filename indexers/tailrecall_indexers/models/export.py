@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import sys
 from dataclasses import asdict
@@ -16,8 +17,8 @@ from tokenizers import Tokenizer, normalizers
 
 from tailrecall_indexers.core.errors import ModelError
 from tailrecall_indexers.core.hashing import handle
-from tailrecall_indexers.models import modernbert
-from tailrecall_indexers.models.prepared import Matrix, Prepared
+from tailrecall_indexers.models import merges, modernbert
+from tailrecall_indexers.models.prepared import FAILURE, STEP, Matrix, Prepared
 from tailrecall_indexers.models.runtime import Runtime, load_tokenizer, normalised
 
 _MAX_TOKENS = 512
@@ -39,6 +40,8 @@ _PROBE_PAIRS = [(_PROBES[1], probe) for probe in _PROBES]
 
 def export(kind: str, name: str, destination: Path) -> None:
     source = _fetch(name)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # the converters' chatter
+    _say(STEP, f"converting {name} for this machine, which happens once")
     folder = destination.with_suffix(".partial")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
@@ -46,6 +49,7 @@ def export(kind: str, name: str, destination: Path) -> None:
     model = model or _trace(kind, source, folder)
     if not (folder / "int8.onnx").exists():
         _quantise(model)
+    _say(STEP, "checking the converted model against its float32 form")
     if _agreement(_probe(model, kind, exact=False), _probe(model, kind, exact=True)) < 0.997:
         for path in folder.glob("int8.*"):
             path.unlink()
@@ -59,9 +63,15 @@ def export(kind: str, name: str, destination: Path) -> None:
     folder.rename(destination)
 
 
+def _say(opening: str, words: str) -> None:
+    sys.stdout.flush()
+    os.write(sys.stdout.fileno(), f"\n{opening}{words}\n".encode(errors="replace"))
+
+
 def _fetch(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
+    _say(STEP, f"downloading {name}")
     configs = ["*.json", "*.txt", "*.model"]
     name, _, revision = name.partition("@")
     revision = revision or _PINNED.get(name, "main")
@@ -153,13 +163,15 @@ def _write(source: Path, folder: Path) -> Prepared | None:
     graph = partial(modernbert.graph, source, model.max_tokens, _leaves_prompt_out(source))
     _save(graph(int8=False), folder / "float32.onnx")
     _save(graph(int8=True), folder / "int8.onnx")
-    shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+    tokenizer = merges.pruned(_config(source / "tokenizer.json"))
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer, ensure_ascii=False), "utf-8")
     _apply_case(source, folder)
     return model
 
 
 def _trace(kind: str, source: Path, folder: Path) -> Prepared:
     """Export through torch, and refuse a graph that disagrees with the original."""
+    _say(STEP, "tracing it with torch, which can take minutes")
     from tailrecall_indexers.models import tracing
 
     model = _describe(source, folder, "none")
@@ -220,5 +232,6 @@ def _key(source: Path, model: Prepared) -> str:
 if __name__ == "__main__":
     try:
         export(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
-    except Exception as error:  # the parent shows the last line of standard error
-        sys.exit(f"\n{type(error).__name__}: {' '.join(str(error).split())[:400]}")
+    except Exception as error:  # the parent shows it
+        _say(FAILURE, f"{type(error).__name__}: {' '.join(str(error).split())[:400]}")
+        sys.exit(1)

@@ -1,6 +1,7 @@
 """Find a model's prepared folder in the user's cache, or have it made."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from tailrecall_indexers.core.errors import ModelError
@@ -18,6 +19,13 @@ from tailrecall_indexers.core.hashing import handle
 
 Kind = Literal["embedding", "reranking"]
 Matrix = NDArray[np.float32]
+
+STEP, FAILURE = (
+    "step: ",
+    "failure: ",
+)  # how the export begins the lines that are meant for its parent
+
+waits = logging.getLogger("tailrecall.waits")
 
 # ONNX Runtime reports its use to its maker unless this is set before it loads.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -60,17 +68,35 @@ def prepare(name: str, kind: Kind) -> Prepared:
     """
     folder = _folder(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if prepared := find_model(name):
-            return prepared
-        source = str(Path(name).expanduser()) if Path(name).expanduser().is_dir() else name
-        # A subprocess keeps torch, its start-up time and its OpenMP runtime out of this one.
-        command = [sys.executable, "-P", "-m", f"{__package__}.export", kind, source, str(folder)]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if prepared := find_model(name):
-            return prepared
-    cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+    lock = FileLock(folder.with_suffix(".lock"))
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        waits.info("waiting for another process, which is preparing %s", name)
+        lock.acquire()
+    try:
+        cause = None if find_model(name) else _export(name, kind, folder)
+    finally:
+        lock.release()
+    if prepared := find_model(name):
+        return prepared
     raise ModelError(f"the model {name} could not be prepared: {cause}")
+
+
+def _export(name: str, kind: Kind, folder: Path) -> str:
+    """Returns what to say if no model came of it."""
+    source = str(Path(name).expanduser()) if Path(name).expanduser().is_dir() else name
+    # A subprocess keeps torch, its start-up time and its OpenMP runtime out of this one.
+    command = [sys.executable, "-P", "-m", f"{__package__}.export", kind, source, str(folder)]
+    is_watched = waits.isEnabledFor(logging.INFO) and sys.stderr.isatty()
+    bars, cause = None if is_watched else subprocess.DEVNULL, ""  # those of the download
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=bars) as child:
+        for line in (each.decode(errors="replace").strip() for each in child.stdout or ()):
+            if line.startswith(STEP):
+                waits.info("%s", line.removeprefix(STEP))
+            elif line.startswith(FAILURE):
+                cause = line.removeprefix(FAILURE)
+    return cause or f"exit status {child.returncode}"
 
 
 def _folder(name: str) -> Path:

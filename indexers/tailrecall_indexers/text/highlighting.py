@@ -21,7 +21,7 @@ _OUTCOME = re.compile(
 
 
 class Priority(IntEnum):
-    """The order in which vectors fill in."""
+    """The order in which vectors fill in, once what was said in each turn has them."""
 
     PERSON = 1
     REPLY_OPENING = 2

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tailrecall.cli.command import Command, count, open_memory, show, warn
 from tailrecall_indexers.core import ModelError
@@ -12,6 +13,11 @@ if TYPE_CHECKING:
     from tailrecall.memory import Memory
 
 _SHOWN_SKIPS = 20
+_MANY_HIGHLIGHTS = 2000
+_MAY_BE_LEFT = (
+    "embedding what each turn asked and concluded first. Recall works meanwhile, and if you"
+    " interrupt this, the service does the rest"
+)
 
 
 def _ingest_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +30,7 @@ def ingest(args: Namespace) -> int:
 
     paths = args.paths or all_host_logs()
     with open_memory(args) as memory:
-        report = memory.ingest(paths)
+        report = memory.ingest(paths, index=True)
         for skipped in report.skipped[:_SHOWN_SKIPS]:
             warn(f"skipped {skipped.path}:{skipped.line}: {skipped.reason}")
         if len(report.skipped) > _SHOWN_SKIPS:
@@ -32,8 +38,6 @@ def ingest(args: Namespace) -> int:
         for path, reason in report.errors.items():
             warn(f"{path}: {reason}")
         warn_of_unknown(report.unknown)
-        for name in report.workspaces:
-            memory.using(name).index()
         summary = f"Added {count(report.added, 'event')} from {count(report.files, 'file')}"
         summary += f"; skipped {count(len(report.skipped), 'record')}." if report.skipped else "."
         lines = [f"{added:>9,}  {name}" for name, added in report.workspaces.items() if added]
@@ -77,15 +81,16 @@ def _chosen(args: Namespace, memory: "Memory") -> list[str]:
 def _embed_with_progress(memory: "Memory") -> int:
     from tqdm import tqdm
 
-    from tailrecall_indexers.models import find_model
-
-    if (model := memory.settings.model) and not find_model(model):
-        warn(f"fetching and preparing {model}; this happens once, and takes about a minute")
-    with tqdm(desc="embedding", unit=" highlights", delay=1, mininterval=1) as bar:
+    with ExitStack() as stack:
+        bars: list[tqdm[Any]] = []
 
         def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
+            if not bars:  # not before the model is ready, which tells of its own steps
+                if total - done > _MANY_HIGHLIGHTS:
+                    warn(_MAY_BE_LEFT)
+                shown = {"desc": "embedding", "unit": " highlights", "delay": 1, "mininterval": 1}
+                bars.append(stack.enter_context(tqdm(total=total, initial=done, **shown)))  # type: ignore[call-overload]
+            bars[0].update(done - bars[0].n)
 
         return memory.embed(progress)
 

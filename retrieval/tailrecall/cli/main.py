@@ -59,6 +59,7 @@ def run(argv: list[str]) -> int:
         parser.print_help()
         return 0
     logging.basicConfig(format="tailrecall: %(message)s", level=logging.WARNING)
+    logging.getLogger("tailrecall.waits").setLevel(logging.INFO)
     try:
         if args.workspace is not None:
             args.workspace = workspace_name(args.workspace, args.store)

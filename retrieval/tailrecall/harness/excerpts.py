@@ -21,9 +21,13 @@ def measured_excerpts(memory: Memory, text: str) -> list[tuple[str, dict[str, fl
     _, table = measure_outcomes(view, searcher.space.ledger, scope, query, terms, memory.settings)
     if table is None:
         return []
+    entries = searcher.space.ledger.by_seq(table.events.tolist())
     return [
-        (each.text, {name: float(values[row]) for name, values in table.signals.items()})
-        for row, each in enumerate(table.found)
+        (
+            entries[seq].event.text[table.starts[row] : table.ends[row]].strip(),
+            {name: float(values[row]) for name, values in table.signals.items()},
+        )
+        for row, seq in enumerate(table.events.tolist())
     ]
 
 

@@ -145,14 +145,17 @@ class Memory:
         """Archive the events, all or none, and return how many were new."""
         return recording.add(self._space, events, self._store.redact)
 
-    def ingest(self, paths: PathLike | Iterable[PathLike], *, route: bool = False) -> IngestReport:
+    def ingest(
+        self, paths: PathLike | Iterable[PathLike], *, route: bool = False, index: bool = False
+    ) -> IngestReport:
         """Archive log files, or folders of them. One bad file does not stop the others.
 
         With `route`, or if no workspace was named, a log goes to that of the folder it records.
+        With `index`, it is indexed as it goes in, on another core, and not at the next search.
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         files = (Path(path).expanduser() for path in given)
-        return ingest(self._router(by_folder=route or not self._named), files)
+        return ingest(self._router(by_folder=route or not self._named), files, index=index)
 
     def follow(self, format: str, log: str, start: int, records: Sequence[Any]) -> int:
         """Archive a live log's records, from number `start` on. Returns the next number wanted."""
@@ -541,8 +544,9 @@ class Memory:
         return maintenance.verify(self._space)
 
     def prepare(self) -> None:
-        """Work out now what a session's start and its calls will need, and not when they come."""
+        """Work out now what prompts and calls will need, and not when they come."""
         self._parts.work.read(lambda views: (views.log, views.fixes.recurring()))
+        self._parts.searcher.prepare()
 
     def index(self, *, rebuild: bool = False) -> int:
         """Index what is new now, not at the next search, and return the events indexed.

@@ -1,15 +1,17 @@
 """The best passages in scope, by words and by meaning."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tailrecall.search.dedup import first_copies
 from tailrecall.search.scope import Scope
-from tailrecall_indexers.index import EXACT_ROWS, Array, Shelf, View
+from tailrecall_indexers.index import EXACT_ROWS, Array, View
 
 _TERM_DEPTH = 200
+_MOST = 0.8
 
 
 class Matches(NamedTuple):
@@ -22,12 +24,17 @@ class Matches(NamedTuple):
         return Matches(self.passages[keep], self.scores[keep])
 
 
+def joined(matches: Iterable[Matches]) -> Matches:
+    return Matches(*map(np.concatenate, zip(Matches(), *matches, strict=True)))
+
+
 def by_words(
-    view: View, scope: Scope, weights: Mapping[str, float], depth: int, shelf: Shelf | None = None
+    view: View, scope: Scope, weights: Mapping[str, float], depth: int, *, only_prose: bool = False
 ) -> Matches:
     if not weights:
         return Matches()
-    return _enough(lambda n: view.lexical.search(weights, n, _narrow(scope), shelf), scope, depth)
+    search = partial(view.lexical.search, weights, within=_narrow(scope), only_prose=only_prose)
+    return _enough(search, scope, depth)
 
 
 def by_term(view: View, scope: Scope, term: str, weight: float) -> Matches:
@@ -49,7 +56,9 @@ def by_meaning(view: View, scope: Scope, vector: Array | None, depth: int) -> Ma
 
 def _narrow(scope: Scope) -> range | None:
     """A range is slower to search than the whole, unless it rules out a good part."""
-    return scope.span if len(scope.span) < 0.8 * len(scope.catalog.passages) else None
+    if scope.count > _MOST * len(scope.events):
+        return None
+    return scope.span if len(scope.span) < _MOST * len(scope.catalog.passages) else None
 
 
 def _fetch(search: Callable[[int], tuple[Array, Array]], limit: int) -> tuple[Matches, bool]:

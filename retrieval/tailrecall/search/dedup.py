@@ -13,6 +13,7 @@ from tailrecall_indexers.ledger import Entry
 _GUTTER = re.compile(r"\n *(\d+)(?:→|\t|: ?|\| ?)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d])[.!。！]+(?=\s|$)")
 _INDENT = re.compile(r"\n([ \t]+)(?=\S)")
+_LETTERS = re.compile(r"\w+")
 _TELLING_LINES = 4
 _COMPARED_CHARS = 200_000
 
@@ -20,16 +21,6 @@ _COMPARED_CHARS = 200_000
 def first_copies(hashes: Array) -> Array:
     """The positions at which each content hash first occurs, in order."""
     return np.sort(np.unique(hashes, return_index=True)[1])
-
-
-def count_copies(hashes: Array, everything: Array, allowed: Array) -> Array:
-    """How often each content hash occurs among the allowed rows of `everything`."""
-    # A table of the hashes' first 16 bits rules out nearly every row without sorting them.
-    possible = np.zeros(1 << 16, bool)
-    possible[hashes.view(np.uint16)[::4]] = True
-    alike = np.sort(everything[possible[everything.view(np.uint16)[::4]] & allowed])
-    counts: Array = np.searchsorted(alike, hashes, "right") - np.searchsorted(alike, hashes)
-    return counts
 
 
 def without_gutter(text: str) -> str:
@@ -61,9 +52,7 @@ def deduplicate(ranked: list[Candidate]) -> tuple[list[Candidate], list[Dropped]
         if keeper := keepers.get(key := content_key(entry)):  # its `seen` counts this one already
             dropped.append(Dropped(entry.ref, f"duplicate of {keeper.entry.ref}"))
             continue
-        # Whole texts are compared only where their endings agree.
-        ending = "".join(_print(entry, entry.event.text[-200:]).split())[-12:]
-        others = alike.setdefault((entry.event.speaker, ending), [])
+        others = alike.setdefault((entry.event.speaker, _ends(entry)), [])
         twin = next((other for other in others if _same(other.entry, entry)), None)
         keepers[key] = twin or candidate
         if twin:
@@ -104,6 +93,15 @@ class Said:
 
 def _print(entry: Entry, text: str) -> str:
     return fingerprint(text, prose=entry.event.role != "tool" and not entry.event.tool)
+
+
+def _ends(entry: Entry) -> str:
+    """Whole texts are compared only where these agree. A listing's opening may have a gutter."""
+    text, is_prose = entry.event.text, entry.event.role != "tool" and not entry.event.tool
+    if is_prose:
+        opening, ending = ("".join(_LETTERS.findall(each)) for each in (text[:200], text[-200:]))
+        return (opening[:12] + ending[-12:]).lower()
+    return "".join(_print(entry, text[-200:]).split())[-12:]
 
 
 def _same(first: Entry, second: Entry) -> bool:

@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from tailrecall.search import channels
-from tailrecall.search.channels import Matches
 from tailrecall.search.query import Query, Terms
 from tailrecall.search.scope import Scope
 from tailrecall_indexers.index import Array, Catalog, View
@@ -41,15 +40,15 @@ def gather(
     searches = [(scope, depth), *((each, depth // 2) for each in focuses if each.count)]
     by_words = [channels.by_words(view, part, terms.weights, n) for part, n in searches]
     by_meaning = [channels.by_meaning(view, part, query.vector, n) for part, n in searches]
-    words = _joined(by_words)
-    found = event_of[_joined(by_words + by_meaning).passages]
+    words = channels.joined(by_words)
+    found = event_of[channels.joined(by_words + by_meaning).passages]
     best = np.r_[by_words[0].passages[:_WITH_NEIGHBOURS], by_meaning[0].passages[:_WITH_NEIGHBOURS]]
     events = np.union1d(found, _neighbours(catalog, scope, event_of[best]))
     passages, owners = catalog.passages_of(events)
 
     traced = dict(islice(terms.weights.items(), _TRACED_TERMS))
     postings = [channels.by_term(view, scope, term, weight) for term, weight in traced.items()]
-    posted = _joined(postings)
+    posted = channels.joined(postings)
     columns = np.repeat(np.arange(len(traced)), [len(each.passages) for each in postings])
 
     # Below the channel's cut, the traced terms still give most of a passage's BM25.
@@ -57,7 +56,8 @@ def gather(
     rows = positions(passages, posted.passages)
     np.add.at(passage_words, rows[rows >= 0], posted.scores[rows >= 0])
     passage_words[positions(passages, words.passages)] = words.scores
-    passage_closeness, centrality = closeness_of(view, query, passages)
+    passage_closeness = closeness_of(view, query, passages)
+    centrality = _cosines(view, view.vectors.centre if view.vectors else None, passages)
     closeness = maxima(owners, passage_closeness, len(events), np.nan)
     centrality[passage_closeness != closeness[owners]] = np.nan
     return MatchTable(
@@ -72,10 +72,6 @@ def gather(
         passage_words,
         passage_closeness,
     )
-
-
-def _joined(matches: list[Matches]) -> Matches:
-    return Matches(*map(np.concatenate, zip(Matches(), *matches, strict=True)))
 
 
 def positions(ordered: Array, wanted: Array) -> Array:
@@ -110,11 +106,14 @@ def _table(keys: Array, owners: Array, columns: Array, scores: Array, width: int
     return cells.reshape(len(keys), width)
 
 
-def closeness_of(view: View, query: Query, passages: Array) -> tuple[Array, Array]:
-    found = np.full((len(passages), 2), np.nan)
-    if query.vector is not None and view.vectors is not None:
-        rows = view.vectors.rows[passages]
-        against = np.stack([query.vector, view.vectors.centre], axis=1)
-        found[rows >= 0] = view.vectors.cosines(against, rows[rows >= 0])
+def closeness_of(view: View, query: Query, passages: Array) -> Array:
     floor = view.model.unrelated_cosine if view.model else 0.0
-    return (found[:, 0] - floor) / (1 - floor), found[:, 1]
+    return (_cosines(view, query.vector, passages) - floor) / (1 - floor)
+
+
+def _cosines(view: View, vector: Array | None, passages: Array) -> Array:
+    found = np.full(len(passages), np.nan)
+    if vector is not None and view.vectors is not None:
+        rows = view.vectors.rows[passages]
+        found[rows >= 0] = view.vectors.cosines(vector, rows[rows >= 0])
+    return found

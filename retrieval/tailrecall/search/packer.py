@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from itertools import groupby
+from typing import Any
 
 from tailrecall.base.results import Dropped, Hit, Pack
 from tailrecall.base.tokens import TokenCounter
@@ -103,7 +104,7 @@ def as_pack(
 def _by_value(found: list[Candidate], floor: float) -> list[tuple[Candidate, Span]]:
     """The best passage of all, then the others by estimated value per token."""
     worth = [
-        (score - math.log(cost_of(span)), each, span)
+        (score - math.log(tokens_for(span[1] - span[0])), each, span)
         for each in found
         for span, score in each.passages
         if score >= found[0].score - floor or (each is found[0] and span == each.passages[0][0])
@@ -112,9 +113,9 @@ def _by_value(found: list[Candidate], floor: float) -> list[tuple[Candidate, Spa
     return [(each, span) for _, each, span in ordered]
 
 
-def cost_of(span: Span) -> float:
-    """An estimate of its tokens, with a label."""
-    return _LABEL_TOKENS + (span[1] - span[0]) / _CHARS_PER_TOKEN
+def tokens_for(chars: Any) -> Any:
+    """An estimate for an excerpt with its label, or for an array of them."""
+    return _LABEL_TOKENS + chars / _CHARS_PER_TOKEN
 
 
 def _least_tokens(passage: Span, may_be_cut: bool) -> float:

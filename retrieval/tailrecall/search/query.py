@@ -9,7 +9,7 @@ from datetime import datetime
 from tailrecall.search.spelling import mend
 from tailrecall.search.stopwords import STOPWORDS
 from tailrecall_indexers.core import InputError, LimitError, storable
-from tailrecall_indexers.index import Array, LexicalIndex, name_key
+from tailrecall_indexers.index import Array, LexicalIndex, idf, name_key
 from tailrecall_indexers.text import LATIN, marker, stems, terms, words_of
 
 MAX_QUERY_CHARS = 200_000
@@ -121,9 +121,3 @@ def _context_terms(text: str, index: LexicalIndex, own: dict[str, float]) -> dic
 
 def _frequencies(index: LexicalIndex, wanted: list[str]) -> dict[str, int]:
     return dict(zip(wanted, index.frequencies(wanted), strict=True))
-
-
-def idf(frequency: int, passages: int) -> float:
-    """BM25's inverse document frequency. An unknown term is as rare as the rarest known one."""
-    frequency = max(frequency, 1)
-    return math.log(1 + (max(passages - frequency, 0) + 0.5) / (frequency + 0.5))

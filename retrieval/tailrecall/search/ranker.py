@@ -6,7 +6,7 @@ from tailrecall.base.settings import Settings
 from tailrecall.search.baselines import baseline
 from tailrecall.search.candidate import Candidate
 from tailrecall.search.dates import periods
-from tailrecall.search.dedup import count_copies, first_copies
+from tailrecall.search.dedup import first_copies
 from tailrecall.search.gate import relevance
 from tailrecall.search.matching import DEPTH, gather, maxima
 from tailrecall.search.query import Query, Terms
@@ -56,7 +56,7 @@ class Ranker:
     def _in_context(self, depth: int, count: int) -> list[Candidate]:
         view, scope, query, table = self._view, self._scope, self._query, self._view.catalog.events
         # Counting from the newest event, not the clock, keeps a pack a function of store and query.
-        named = periods(query.text, query.now or from_micros(int(table["time"].max())))
+        named = periods(query.text, query.now or from_micros(view.catalog.newest))
         focuses = [scope.among(dated(table["time"], named) > 0.5)] if named else []
         if query.own:
             own = np.isin(table["session"], list(map(name_key, query.own)))
@@ -93,7 +93,7 @@ class Ranker:
         )
         quotable = list(zip(zip(starts, ends, strict=True), scores[order].tolist(), strict=True))
         entries = self._ledger.by_seq(events[rows].tolist())
-        copies = count_copies(contents[events[rows]], contents, scope.events).tolist()
+        copies = scope.copies(events[rows])
         measured = {name: values.tolist() for name, values in signals.items()}
         return [
             Candidate(

@@ -62,7 +62,7 @@ def _has_one_answer(view: View, ledger: Ledger, scope: Scope, prompts: list[int]
     """An order to act has a new outcome each time, even where the agent reports it alike."""
     table, answers = view.catalog.events, []
     for prompt in prompts:
-        turn = np.flatnonzero((table["turn"] == table["turn"][prompt]) & scope.events)
+        turn = scope.in_turns(table["turn"][[prompt]])
         replies = turn[table["kind"][turn] == EventKind.REPLY]
         asks = table["traits"][prompt] & Trait.ASKS.value
         if asks and len(replies):

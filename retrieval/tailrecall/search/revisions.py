@@ -51,12 +51,14 @@ class _Statement:
 
     @cached_property
     def cues(self) -> set[re.Pattern[str]]:
-        return {cue for cue in (_TAKES_BACK, _REMOVES, _CHANGES) if cue.search(self.text.lower())}
+        lowered = self.text.lower()
+        return {cue for cue in (_TAKES_BACK, _REMOVES, _CHANGES) if cue.search(lowered)}
 
     @cached_property
     def presence(self) -> dict[str, bool]:
         """The names that it says were added, or removed."""
-        return {name: bool(added) for added, name in _ADDS_OR_REMOVES.findall(self.text)}
+        found = _ADDS_OR_REMOVES.findall(self.text) if "`" in self.text else []
+        return {name: bool(added) for added, name in found}
 
     @cached_property
     def changes(self) -> list["_Statement"]:

@@ -89,6 +89,18 @@ class Scope:
         passages, _ = self.catalog.passages_of(ends)
         return range(int(passages[0]), int(passages[-1]) + 1)
 
+    def copies(self, events: Array) -> list[int]:
+        """How many allowed events have just the content of each."""
+        table = self.catalog.events
+        rows = table.having("content", contents := table["content"][events])
+        alike = np.sort(table["content"][rows[self.events[rows]]])
+        return list((alike.searchsorted(contents, "right") - alike.searchsorted(contents)).tolist())
+
+    def in_turns(self, turns: Array) -> Array:
+        """The allowed events of those turns."""
+        events = self.catalog.events.having("turn", turns)
+        return events[self.events[events]]
+
     def allows(self, passages: Array) -> Array:
         allowed: Array = self.events[self.catalog.passages["event"][passages]]
         if self.in_view is not None:

@@ -13,6 +13,7 @@ from tailrecall.search.candidate import Candidate
 from tailrecall.search.dedup import deduplicate, deduplicate_excerpts
 from tailrecall.search.deep import RERANKED, rerank
 from tailrecall.search.gate import best_relevance
+from tailrecall.search.outcomes.cutting import cut_ahead
 from tailrecall.search.outcomes.ranker import is_work, rank_outcomes
 from tailrecall.search.query import Query, Terms, checked, choose_terms
 from tailrecall.search.ranker import Ranker
@@ -110,6 +111,12 @@ class Searcher:
         watch.lap("pack")
         dropped = findings.dropped + dropped
         return replace(pack, dropped=dropped, timings=watch.laps, left_out=findings.left_out)
+
+    def prepare(self) -> None:
+        """A little at a time, so that new events need not wait long for the view."""
+        ledger = self.space.ledger
+        while self.index.read(lambda view: is_work(view.catalog) and cut_ahead(view, ledger, 200)):
+            pass
 
     def budget(self, given: int | None) -> int:
         return self.settings.budget if given is None else check_number("budget", given, MAX_BUDGET)

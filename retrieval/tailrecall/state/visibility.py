@@ -18,7 +18,7 @@ def withheld(register: Register, catalog: Catalog, time: datetime, own: Collecti
         seqs = np.fromiter(group, np.int64, len(group))
         hidden[seqs[seqs < len(hidden)]] = True
     if isolated := register.isolated.difference(own):
-        hidden |= np.isin(catalog.events["session"], list(map(name_key, isolated)))
+        hidden[catalog.events.having("session", np.array(list(map(name_key, isolated))))] = True
     return hidden
 
 
@@ -33,7 +33,7 @@ def quarantined(register: Register, catalog: Catalog, ledger: Ledger) -> Array:
 def permitted_once(catalog: Catalog) -> Array:
     """For each event: is it a permission for one occasion, or what was said and run on it?"""
     table = catalog.events
-    marked = table["traits"] & Trait.PERMISSION.value > 0
-    turns = table["turn"][marked & (table["kind"] == EventKind.PROMPT)]
-    held: Array = marked | (np.isin(table["turn"], turns) & (table["kind"] < EventKind.CALL))
-    return held
+    marked: Array = table["traits"] & Trait.PERMISSION.value > 0
+    events = table.having("turn", table["turn"][marked & (table["kind"] == EventKind.PROMPT)])
+    marked[events[table["kind"][events] < EventKind.CALL]] = True
+    return marked

@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,18 @@ class FileLog:
         if files is not None:
             wanted = wanted & np.isin(self.files[:end], list(files))
         return np.flatnonzero(wanted)
+
+    def latest(self, history: History, file: int) -> int | None:
+        """The row of the file's last visible touch."""
+        rows = self._by_file[file][::-1]
+        rows = rows[self.seqs[rows] < len(history.visible)]
+        rows = rows[history.visible[self.seqs[rows]]]
+        return int(rows[history.column("time")[self.seqs[rows]].argmax()]) if len(rows) else None
+
+    @cached_property
+    def _by_file(self) -> list[Array]:
+        order = np.argsort(self.files, kind="stable")
+        return np.split(order, np.bincount(self.files, minlength=len(self.paths)).cumsum())
 
     def quote(self, call: Entry, file: int) -> Quote:
         """The file's path, as far as the call spells it out."""

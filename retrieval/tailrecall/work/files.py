@@ -5,6 +5,8 @@ import posixpath
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -83,24 +85,24 @@ class Staleness:
     checkout: Path | None
 
     def mark(self, found: list[Candidate]) -> None:
-        rows = self.log.rows(self.history)
-        times = self.history.column("time")[self.log.seqs[rows]]
-        rows = rows[np.argsort(times, kind="stable")]
-        latest = dict(zip(self.log.files[rows].tolist(), rows.tolist(), strict=True))
-        for each in found if latest else ():
+        last_touch = cache(self._last_touch)
+        for each in found if self.log.paths else ():
             event = each.entry.event
             if ":" not in each.entry.ref:  # a source's excerpt is about another store's files
                 texts = [event.text[start:end] for (start, end), _ in each.passages]
                 names = FILE_MENTION.findall("\n".join([event.target or "", *texts]))
-                fates = {name: self._fate(each.entry, name, latest) for name in set(names)}
+                rows = {name: row for name in names if (row := last_touch(name)) is not None}
+                fates = {name: self._fate(each.entry, row) for name, row in rows.items()}
                 each.stale = {name: fate for name, fate in fates.items() if fate}
 
-    def _fate(self, entry: Entry, name: str, latest: dict[int, int]) -> str | None:
+    def _last_touch(self, name: str) -> int | None:
         """A name that fits several files says too little."""
-        files = [each for each in self.log.matching(name) if each in latest]
-        if len(files) != 1:
-            return None
-        seq, path = int(self.log.seqs[row := latest[files[0]]]), self.log.paths[files[0]]
+        rows = (self.log.latest(self.history, each) for each in self.log.matching(name))
+        found = list(islice((row for row in rows if row is not None), 2))
+        return found[0] if len(found) == 1 else None
+
+    def _fate(self, entry: Entry, row: int) -> str | None:
+        seq, path = int(self.log.seqs[row]), self.log.paths[self.log.files[row]]
         turns = self.history.column("turn")
         is_later = self.history.column("time")[seq] >= to_micros(entry.time) and seq > entry.seq
         is_later |= self.history.column("time")[seq] > to_micros(entry.time)

@@ -64,10 +64,14 @@ class History:
         return np.flatnonzero(wanted & self.visible)
 
     def of_session(self, name: str) -> Array:
-        return self.among(self.column("session") == name_key(name))
+        return self._having("session", name_key(name))
 
     def turn_of(self, seq: int) -> Array:
-        return self.among(self.column("turn") == self.column("turn")[seq])
+        return self._having("turn", self.column("turn")[seq])
+
+    def _having(self, column: str, value: int) -> Array:
+        events = self.catalog.events.having(column, np.array([value]))
+        return events[self.visible[events]]
 
     def entries(self, seqs: Iterable[int]) -> list[Entry]:
         """In the order given."""

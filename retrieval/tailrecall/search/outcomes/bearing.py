@@ -2,15 +2,14 @@
 
 import calendar
 import re
-from collections import Counter, defaultdict
+from itertools import compress
 
 import numpy as np
 
 from tailrecall.search.matching import maxima
 from tailrecall.search.outcomes.excerpts import Excerpts
 from tailrecall.search.outcomes.shortlist import Shortlist
-from tailrecall.search.query import idf
-from tailrecall_indexers.index import Array, View
+from tailrecall_indexers.index import Array, View, idf
 from tailrecall_indexers.text import terms
 
 _TELLING_TERMS = 8  # no excerpt holds all of a long prompt
@@ -26,13 +25,13 @@ _MONTHS = frozenset(terms(" ".join([*calendar.month_name, *calendar.day_name])))
 def signs(view: View, listed: Shortlist, table: Excerpts, scores: Array) -> dict[str, float]:
     """`Bearing` explains each. Rarity is a share of the greatest, so size matters little."""
     rarest = idf(1, max(view.lexical.size("prose"), 1))
-    rarity = {term: value / rarest for term, value in listed.rarity.items()}
-    values = sorted(rarity.values()) or [0.0]
-    best = [table.found[row] for row in np.argsort(-scores, kind="stable")[:_JUDGED]]
-    held = max(sum(rarity.get(term, 0.0) for term in sorted(each.terms)) for each in best)
+    rarity = np.array(list(listed.rarity.values())) / rarest
+    values = sorted(rarity.tolist()) or [0.0]
+    best = np.argsort(-scores, kind="stable")[:_JUDGED]
+    held = float((table.holds[best] * rarity).sum(axis=1).max())
     length = float(np.log(len(values) / _USUAL_TERMS))
     return {
-        "dwelling": _dwelling(table, rarity),
+        "dwelling": _dwelling(view, table, rarity),
         "excerpt_coverage": min(held / (sum(values[-_TELLING_TERMS:]) or 1), 1.0),
         "best_words": float(np.log1p(listed.best_words / rarest)),
         "best_score": float(scores.max()) / 10,
@@ -43,26 +42,26 @@ def signs(view: View, listed: Shortlist, table: Excerpts, scores: Array) -> dict
         "in_view": min(
             max(listed.best_in_view / (listed.best_words or 1) - _SAID_ALREADY, 0.0), 1.0
         ),
-        **_by_meaning(view, listed, [each.row for each in best[:_BEST]]),
+        **_by_meaning(view, listed, table.rows[best[:_BEST]]),
     }
 
 
 def names_a_stranger(text: str, listed: Shortlist, table: Excerpts) -> bool:
     """Whether the query names something, such as a product, that nobody here has spoken of."""
     names = {term for name in _NAME.findall(text) for term in terms(name)[:1]} & listed.unsaid
-    return bool(names.difference(_MONTHS, *(each.terms for each in table.found)))
+    return bool(names.difference(_MONTHS, compress(listed.rarity, table.holds.any(axis=0))))
 
 
-def _dwelling(table: Excerpts, rarity: dict[str, float]) -> float:
+def _dwelling(view: View, table: Excerpts, rarity: Array) -> float:
     """A turn that is about the query comes back to its terms again and again."""
-    counts = defaultdict[object, Counter[str]](Counter)
-    for each in table.found:
-        counts[each.entry.event.session, each.entry.turn].update(each.terms & rarity.keys())
-    worth = ([rarity[t] * n / (n + _SATURATION) for t, n in c.items()] for c in counts.values())
-    return float(np.log1p(max(sum(sorted(each)[-_USUAL_TERMS:]) for each in worth)))
+    turns, owners = np.unique(view.catalog.events["turn"][table.events], return_inverse=True)
+    counts, (rows, columns) = np.zeros((len(turns), len(rarity))), np.nonzero(table.holds)
+    np.add.at(counts, (owners[rows], columns), 1.0)
+    worth = np.sort(rarity * counts / (counts + _SATURATION), axis=1)
+    return float(np.log1p(worth[:, -_USUAL_TERMS:].sum(axis=1).max()))
 
 
-def _by_meaning(view: View, listed: Shortlist, best: list[int]) -> dict[str, float]:
+def _by_meaning(view: View, listed: Shortlist, best: Array) -> dict[str, float]:
     """Nothing while the best matches mostly lack vectors, as they do just after a session."""
     known = ~np.isnan(listed.closeness)
     waiting = ~known[best] & (view.catalog.passages["priority"][listed.passages[best]] > 0)

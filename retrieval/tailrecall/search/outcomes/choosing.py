@@ -5,48 +5,60 @@ from collections.abc import Mapping
 import numpy as np
 
 from tailrecall.search.candidate import Candidate
-from tailrecall.search.dedup import count_copies
 from tailrecall.search.outcomes.excerpts import Excerpts
-from tailrecall.search.packer import cost_of
+from tailrecall.search.packer import tokens_for
 from tailrecall.search.scope import Scope
 from tailrecall_indexers.index import Array
+from tailrecall_indexers.ledger import Ledger
 
 _REPEATING = 4.0  # what an excerpt loses for saying just what a better one says
 _SAME_TURN = 0.1  # and for each better one from its turn
 
 
 def candidates(
-    scope: Scope, table: Excerpts, scores: Array, count: int, shared: Mapping[str, float]
+    ledger: Ledger,
+    scope: Scope,
+    table: Excerpts,
+    scores: Array,
+    count: int,
+    shared: Mapping[str, float],
 ) -> list[Candidate]:
     """The events of the best `count` excerpts. Each also gets the `shared` signals."""
-    found: dict[int, Candidate] = {}
-    for row, value in _varied(scope, table, scores, count):
-        excerpt = table.found[row]
-        signals = {name: float(values[row]) for name, values in table.signals.items()}
-        first = Candidate(
-            excerpt.entry, value, [], signals | {"repeats": value - scores[row], **shared}
-        )
-        found.setdefault(excerpt.entry.seq, first).passages.append((excerpt.span, value))
-    contents = scope.catalog.events["content"]
-    for each, seen in zip(
-        found.values(), count_copies(contents[list(found)], contents, scope.events), strict=True
+    rows, values = _varied(scope, table, scores, count)
+    events, found = table.events[rows], dict[int, Candidate]()
+    entries = ledger.by_seq(np.unique(events).tolist())
+    measured = np.array([*table.signals.values()])[:, rows].T.tolist()
+    spans = zip(table.starts[rows].tolist(), table.ends[rows].tolist(), strict=True)
+    for row, seq, span, value, own, seen in zip(
+        rows, events.tolist(), spans, values, measured, scope.copies(events), strict=True
     ):
-        each.seen = int(seen)
+        if seq not in found:
+            signals = dict(zip(table.signals, own, strict=True))
+            signals |= {"repeats": value - float(scores[row]), **shared}
+            found[seq] = Candidate(entries[seq], value, [], signals, seen)
+        found[seq].passages.append((span, value))
     return sorted(found.values(), key=lambda each: -each.score)
 
 
-def _varied(scope: Scope, table: Excerpts, scores: Array, count: int) -> list[tuple[int, float]]:
+def _varied(
+    scope: Scope, table: Excerpts, scores: Array, count: int
+) -> tuple[list[int], list[float]]:
     """Maximal marginal relevance, by value per token."""
-    events = np.array([each.entry.seq for each in table.found])
-    turns = scope.catalog.events["turn"][events]
-    costs = np.log([cost_of(each.span) for each in table.found])
-    directions = table.rarities / table.lengths.clip(min=1e-6)[:, None]
-    left, likeness, order = scores.copy(), np.zeros(len(scores)), []
+    turns, shared = scope.catalog.events["turn"][table.events], table.shared
+    costs = np.log(tokens_for(table.ends - table.starts))
+    parts = shared.rarities / shared.lengths.clip(min=1e-6)[shared.rows]
+    by_term = np.zeros((shared.columns.max(initial=0) + 1, len(scores)), np.float32)
+    by_term[shared.columns, shared.rows] = parts
+    bounds = shared.rows.searchsorted(np.arange(len(scores) + 1)).tolist()
+    left, likeness, parts = scores.copy(), np.zeros(len(scores)), parts.astype(np.float32)
+    rows, worth = [], []
     for _ in range(min(count, len(scores))):
         values = (left - _REPEATING * likeness).round(4)
         row = len(values) - 1 - int((values - costs)[::-1].argmax())  # the newer of two equals
-        order.append((row, float(values[row])))
-        likeness = np.maximum(likeness, directions @ directions[row])
+        rows.append(row)
+        worth.append(float(values[row]))
+        own = slice(bounds[row], bounds[row + 1])
+        likeness = np.maximum(likeness, np.einsum("i,ij", parts[own], by_term[shared.columns[own]]))
         left -= _SAME_TURN * (turns == turns[row])
         left[row] = -np.inf
-    return order
+    return rows, worth

@@ -1,136 +1,75 @@
-"""Cut the best passages into a few sentences each, and measure what those say."""
+"""Measure what the best passages' excerpts say, on arrays alone."""
 
-import re
-from collections import defaultdict
-from collections.abc import Container
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from tailrecall.base.weights import Outcomes
-from tailrecall.search.narrowing import matching_lines
-from tailrecall.search.outcomes.narration import without_last_heading, without_narration
+from tailrecall.search.outcomes.cutting import FIELDS, Cutter
 from tailrecall.search.outcomes.shortlist import Shortlist
-from tailrecall.search.query import idf
-from tailrecall.search.repetition import trimmed
 from tailrecall.search.scoring import score
-from tailrecall.search.stopwords import STOPWORDS
-from tailrecall_indexers.core import Event
-from tailrecall_indexers.index import Array, View
-from tailrecall_indexers.ledger import Entry, Ledger
-from tailrecall_indexers.text import Span, sentences, terms
+from tailrecall_indexers.index import Array, View, idf
+from tailrecall_indexers.ledger import Ledger
 
 _PASSAGES = 160
 _DEPTH_CHARS = 300
 _TYPICAL_CHARS = 200
-_SHORT_MESSAGE = 400
 _ECHO_SHARPNESS = 0.5
-_MOST_OF_THE_QUERY = 0.6
 _AN_HOUR = 3600e6
-_EXPLAINING = frozenset(
-    terms(
-        "cause reason problem instead since avoid prevent otherwise rather fix bug 因为 原因 避免"
-    )
-) - frozenset("因为原避免")
-_HEADING = re.compile(r"^(?:#|\*\*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Excerpt:
-    entry: Entry
-    span: Span
-    row: int  # its passage's, in the shortlist
+class SharedTerms:
+    """A cell for each term of each excerpt that another excerpt has too, in the excerpts' order."""
 
-    @cached_property
-    def text(self) -> str:
-        return self.entry.event.text[self.span[0] : self.span[1]].strip()
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.text)) - STOPWORDS
+    rows: Array
+    columns: Array
+    rarities: Array
+    is_asked: Array  # whether the query has the term
+    lengths: Array  # of each excerpt's vector of rarities, with the terms that it alone has
 
 
 @dataclass(frozen=True)
 class Excerpts:
-    """`rarities` has a row for each excerpt and a column for each term that any two share."""
+    """Each array has a row for each excerpt."""
 
-    found: list[Excerpt]
+    rows: Array  # its passage's, in the shortlist
+    events: Array
+    starts: Array
+    ends: Array
+    holds: Array  # a column for each term of the shortlist's `rarity`
     signals: dict[str, Array]
-    rarities: Array
-    lengths: Array  # of each excerpt's vector of rarities, with the terms that it alone has
+    shared: SharedTerms
 
 
-def excerpts(view: View, ledger: Ledger, listed: Shortlist, weights: Outcomes) -> Excerpts:
+def excerpts(view: View, ledger: Ledger, listed: Shortlist, weights: Outcomes) -> Excerpts | None:
     matches = score(listed.signals, weights)
     promise = matches + weights.depth * _depth(view.catalog.passages["start"][listed.passages])
-    found = _cut(view, ledger, listed, np.sort(np.argsort(-promise, kind="stable")[:_PASSAGES]))
-    rows = np.array([each.row for each in found], int)
-    signals = {name: values[rows] for name, values in listed.signals.items()} | _wording(found)
+    best, cutter = np.sort(np.argsort(-promise, kind="stable")[:_PASSAGES]), Cutter.of(view)
+    cuts = cutter.cuts(view, ledger, listed.passages[best], listed.rarity)
+    table = np.frombuffer(b"".join(each.rows for each in cuts), np.int32).reshape(-1, len(FIELDS))
+    if not len(table):
+        return None
+    own = dict(zip(FIELDS, table.T, strict=True))
+    rows = np.repeat(best, [len(each.rows) // table[0].nbytes for each in cuts])
+    events = view.catalog.passages["event"][listed.passages[rows]]
+    terms = np.frombuffer(b"".join(each.terms for each in cuts), np.int32)
+    holders = np.repeat(np.arange(len(rows)), own["terms"])
 
-    most = max((_share(each.terms, listed.rarity) for each in found), default=0) or 1
-    unsaid = [_share(each.terms & listed.unsaid, listed.rarity) for each in found]
-    signals["only_here"] = np.array(unsaid) / most
-
-    rarities, lengths, shared = _term_table(view, found)
+    cells, columns = np.nonzero(terms[:, None] == np.array(list(map(cutter.number, listed.rarity))))
+    holds, is_asked = np.zeros((len(rows), len(listed.rarity)), bool), np.zeros(len(terms), bool)
+    holds[holders[cells], columns] = is_asked[cells] = True
+    shared = _shared_terms(view, cutter.names, holders, terms, is_asked, len(rows))
     standing = np.exp(_ECHO_SHARPNESS * (matches[rows] - matches.max()))
-    is_new = np.array([term not in listed.rarity for term in shared], bool)
-    signals["echoed"] = _echoes(found, rarities[:, is_new], standing)
-    times = view.catalog.events["time"][[each.entry.seq for each in found]]
-    is_later = times[None] > times[:, None] + _AN_HOUR
-    signals["overtaken"] = is_later @ standing / (standing.sum() or 1)
-    return Excerpts(found, signals, rarities, lengths)
-
-
-def _cut(view: View, ledger: Ledger, listed: Shortlist, rows: Array) -> list[Excerpt]:
-    columns = (
-        view.catalog.passages[name][listed.passages[rows]] for name in ("event", "start", "end")
-    )
-    seqs, starts, ends = (column.tolist() for column in columns)
-    entries, found = ledger.by_seq(sorted(set(seqs))), list[Excerpt]()
-    for row, seq, start, end in zip(rows.tolist(), seqs, starts, ends, strict=True):
-        event = entries[seq].event
-        if listed.signals["raw"][row]:
-            spans = [matching_lines(event.text, (start, end), listed.rarity)]
-        elif event.is_note:
-            spans = [(start, end)]
-        else:
-            runs = sentences(event.text, (start, end))
-            spans = [_tidied(event, run, view.catalog.templates, listed.rarity) for run in runs]
-        found += filter(
-            lambda each: each.text, (Excerpt(entries[seq], span, row) for span in spans)
-        )
-    return found
-
-
-def _tidied(event: Event, span: Span, templates: Container[int], rarity: dict[str, float]) -> Span:
-    if event.role == "tool" or event.tool:
-        return span
-    if event.role == "assistant":
-        return without_narration(event.text, without_last_heading(event.text, span), rarity)
-    own = trimmed(event.text, span, templates)
-    # A person's standing instruction looks like a template, and can still be asked about.
-    cut_off = frozenset(terms(event.text[span[0] : own[0]] + " " + event.text[own[1] : span[1]]))
-    is_asked_for = _share(cut_off, rarity) > _MOST_OF_THE_QUERY * sum(rarity.values())
-    return without_last_heading(event.text, span if is_asked_for else own)
-
-
-def _wording(found: list[Excerpt]) -> dict[str, Array]:
-    def leads_on(each: Excerpt) -> bool:
-        is_short = len(each.entry.event.text) < _SHORT_MESSAGE
-        endings = ("?", "？", ":", "：") if is_short else ("?", "？")
-        return each.text.endswith(endings)
-
-    sizes = np.array([len(each.text) for each in found], float)
-    return {
-        "depth": _depth(np.array([each.span[0] for each in found], float)),
-        "length": np.log(sizes.clip(10, _TYPICAL_CHARS) / _TYPICAL_CHARS),
-        "leads_on": np.array(list(map(leads_on, found)), float),
-        "explains": np.array(
-            ["because" in e.text or bool(_EXPLAINING & e.terms) for e in found], float
-        ),
-        "heading": np.array([bool(_HEADING.search(each.text)) for each in found], float),
+    signals = {name: values[rows] for name, values in listed.signals.items()} | {
+        "depth": _depth(own["start"]),
+        "length": np.log(own["chars"].clip(10, _TYPICAL_CHARS) / _TYPICAL_CHARS),
+        **{name: own[name].astype(float) for name in ("leads_on", "explains", "heading")},
+        "only_here": _only_here(listed, holds),
+        "echoed": _echoes(events, own["terms"], shared, standing),
+        "overtaken": _overtaken(view.catalog.events["time"][events], standing),
     }
+    return Excerpts(rows, events, own["start"], own["end"], holds, signals, shared)
 
 
 def _depth(starts: Array) -> Array:
@@ -138,32 +77,47 @@ def _depth(starts: Array) -> Array:
     return depth
 
 
-def _share(held: frozenset[str], rarity: dict[str, float]) -> float:
-    return sum(value for term, value in rarity.items() if term in held)
+def _only_here(listed: Shortlist, holds: Array) -> Array:
+    held = holds * np.array(list(listed.rarity.values()))
+    unsaid = np.array([term in listed.unsaid for term in listed.rarity], bool)
+    share: Array = held[:, unsaid].sum(axis=1) / (held.sum(axis=1).max() or 1)
+    return share
 
 
-def _term_table(view: View, found: list[Excerpt]) -> tuple[Array, Array, list[str]]:
-    holders = defaultdict[str, list[int]](list)
-    for row, each in enumerate(found):
-        for term in each.terms:
-            holders[term].append(row)
-    shared, size = sorted(t for t, rows in holders.items() if len(rows) > 1), len(view.lexical)
-    table = np.zeros((len(found), len(shared)), np.float32)
-    for column, count in enumerate(view.lexical.frequencies(shared)):
-        table[holders[shared[column]], column] = idf(count, size)
+def _shared_terms(
+    view: View, names: list[str], holders: Array, terms: Array, is_asked: Array, count: int
+) -> SharedTerms:
+    distinct, which, counts = np.unique(terms, return_inverse=True, return_counts=True)
+    is_shared, size = counts > 1, len(view.lexical)
+    found = view.lexical.frequencies(map(names.__getitem__, distinct[is_shared].tolist()))
+    frequencies = np.array(found, float).clip(min=1)
+    cells = is_shared[which]
+    columns = (is_shared.cumsum() - 1)[which[cells]]
+    rarities = np.log1p((size - frequencies + 0.5) / (frequencies + 0.5))[columns]
     # A term of one excerpt alone is not looked up, and is taken to be fairly rare.
-    alone = np.array([len(each.terms) for each in found]) - np.count_nonzero(table, axis=1)
-    lengths = np.sqrt((table**2).sum(axis=1) + alone * (idf(1, size) / 2) ** 2)
-    return table, lengths, shared
+    squares = np.full(len(terms), (idf(1, size) / 2) ** 2)
+    squares[cells] = rarities**2
+    lengths = np.sqrt(np.bincount(holders, squares, count))
+    return SharedTerms(holders[cells], columns, rarities, is_asked[cells], lengths)
 
 
-def _echoes(found: list[Excerpt], rarities: Array, standing: Array) -> Array:
+def _echoes(events: Array, sizes: Array, shared: SharedTerms, standing: Array) -> Array:
     """An answer recurs, in the plan, the summary and the commit, in words that the query lacks."""
-    events, owners = np.unique([each.entry.seq for each in found], return_inverse=True)
-    by_event = np.zeros((len(events), rarities.shape[1]))
-    rows, columns = np.nonzero(rarities)
-    np.maximum.at(by_event, (owners[rows], columns), standing[rows])
-    elsewhere = (by_event.sum(axis=0) - by_event[owners]).clip(min=0)
-    sizes = np.array([len(each.terms) for each in found])
-    echoes: Array = (np.sqrt(elsewhere) * rarities**2).sum(axis=1) / np.sqrt(5 + sizes)
+    is_new, width = ~shared.is_asked, shared.columns.max(initial=0) + 1
+    rows, columns = shared.rows[is_new], shared.columns[is_new]
+    pairs, which = np.unique(events[rows] * np.int64(width) + columns, return_inverse=True)
+    by_event = np.zeros(len(pairs))
+    np.maximum.at(by_event, which, standing[rows])
+    elsewhere = (np.bincount(pairs % width, by_event)[columns] - by_event[which]).clip(min=0)
+    weights = np.sqrt(elsewhere) * shared.rarities[is_new] ** 2
+    echoes: Array = np.bincount(rows, weights, len(events)) / np.sqrt(5 + sizes)
     return echoes / (echoes.max(initial=0) or 1)
+
+
+def _overtaken(times: Array, standing: Array) -> Array:
+    """How much of what matches was said over an hour later."""
+    order = np.argsort(times, kind="stable")
+    from_there_on = np.append(standing[order][::-1].cumsum()[::-1], 0.0)
+    later = times[order].searchsorted(times + int(_AN_HOUR), "right")
+    share: Array = from_there_on[later] / (standing.sum() or 1)
+    return share

@@ -35,19 +35,19 @@ def rank_outcomes(
 ) -> list[Candidate]:
     """The caller holds the view's lock."""
     listed, table = measure_outcomes(view, ledger, scope, query, terms, settings)
-    if not (table and table.found):
+    if not table:
         return []
     scores = score(table.signals, settings.outcomes)
     measured = signs(view, listed, table, scores)
     shared = measured | {"relevance": bearing(measured, settings.bearing)}
     shared["stranger"] = float(names_a_stranger(query.text, listed, table))
-    return candidates(scope, table, scores, count, shared)
+    return candidates(ledger, scope, table, scores, count, shared)
 
 
 def measure_outcomes(
     view: View, ledger: Ledger, scope: Scope, query: Query, terms: Terms, settings: Settings
 ) -> tuple[Shortlist, Excerpts | None]:
-    newest = from_micros(int(view.catalog.events["time"].max()))
+    newest = from_micros(view.catalog.newest)
     listed = shortlist(view, scope, query, terms, periods(query.text, query.now or newest))
     found = excerpts(view, ledger, listed, settings.outcomes) if len(listed.passages) else None
     return listed, found

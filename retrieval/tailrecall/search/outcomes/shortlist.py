@@ -8,10 +8,10 @@ from tailrecall.search import channels
 from tailrecall.search.channels import Matches
 from tailrecall.search.dates import Period
 from tailrecall.search.matching import closeness_of, maxima, positions
-from tailrecall.search.query import Query, Terms, idf
+from tailrecall.search.query import Query, Terms
 from tailrecall.search.scope import Scope
 from tailrecall.search.signals import dated
-from tailrecall_indexers.index import Array, View
+from tailrecall_indexers.index import Array, View, idf
 from tailrecall_indexers.text import EventKind
 
 _PROSE_DEPTH, _ANY_DEPTH, _MEANING_DEPTH = 250, 100, 100
@@ -43,12 +43,12 @@ def shortlist(
     event_of, is_prose = catalog.passages["event"], catalog.passages["prose"]
     rarity, unsaid, weights = _in_prose(view, terms)
     parts = [scope, scope.among(dated(events["time"], periods) > 0.9)] if periods else [scope]
-    parts = [part for part in parts if part.count]
-    prose = _joined(
-        [channels.by_words(view, each, weights, _PROSE_DEPTH, "prose") for each in parts]
+    parts = [part for part in reversed(parts) if part.count]  # the narrowest one's matches lead
+    prose = channels.joined(
+        channels.by_words(view, each, weights, _PROSE_DEPTH, only_prose=True) for each in parts
     )
-    near = _joined(
-        [channels.by_meaning(view, each, query.vector, _MEANING_DEPTH) for each in parts]
+    near = channels.joined(
+        channels.by_meaning(view, each, query.vector, _MEANING_DEPTH) for each in parts
     )
     anywhere = channels.by_words(view, scope, terms.weights, _ANY_DEPTH)
     outputs = anywhere.passages[~is_prose[anywhere.passages]]
@@ -58,9 +58,8 @@ def shortlist(
     turns = [
         list(dict.fromkeys(events["turn"][event_of[each]].tolist()))[:_TURNS] for each in leading
     ]
-    spoken = scope.events & (events["kind"] <= EventKind.COMMAND)
-    spoken[spoken] = np.isin(events["turn"][spoken], [turn for some in turns for turn in some])
-    said = catalog.passages_of(np.flatnonzero(spoken))[0]
+    spoken = scope.in_turns(np.array([turn for some in turns for turn in some], np.int64))
+    said = catalog.passages_of(spoken[events["kind"][spoken] <= EventKind.COMMAND])[0]
     passages = np.unique(np.concatenate([*leading, said[is_prose[said]]]))
     passages = passages[scope.allows(passages)]
     if not len(passages):
@@ -69,7 +68,7 @@ def shortlist(
     any_words, best_any = _scores(passages, anywhere), anywhere.scores.max(initial=0) or 1.0
     best_words = float(prose.scores.max(initial=0))
     words = _scores(passages, prose) / max(best_words, _OUTPUT_SHARE * best_any)
-    closeness = closeness_of(view, query, passages)[0]
+    closeness = closeness_of(view, query, passages)
     signals = _matching(view, passages, words, any_words / best_any, closeness)
     signals |= _standing(view, passages)
     signals["on_the_day"] = 2 * dated(events["time"][event_of[passages]], periods) ** 4
@@ -84,9 +83,10 @@ def _in_prose(
 ) -> tuple[dict[str, float], frozenset[str], dict[str, float]]:
     """Code and logs make many a telling word look common, so BM25 is given prose's own rarities."""
     index, names = view.lexical, list({**terms.weights, **terms.rarity})
-    counts = dict(zip(names, index.frequencies_on("prose", names), strict=True))
+    counts = dict(zip(names, index.frequencies_in_prose(names), strict=True))
     overall = dict(zip(names, index.frequencies(names), strict=True))
-    rarity = {term: idf(count, index.size("prose")) for term, count in counts.items()}
+    size = index.size("prose")
+    rarity = {term: idf(count, size) for term, count in counts.items()}
     weights = {
         term: weight * rarity[term] / idf(overall[term], len(index))
         for term, weight in terms.weights.items()
@@ -101,7 +101,7 @@ def _best_in_view(view: View, scope: Scope, weights: dict[str, float]) -> float:
         return 0.0
     catalog, (passages, scores) = (
         view.catalog,
-        view.lexical.search(weights, _ANY_DEPTH, shelf="prose"),
+        view.lexical.search(weights, _ANY_DEPTH, only_prose=True),
     )
     is_reply = catalog.events["kind"][catalog.passages["event"][passages]] != EventKind.PROMPT
     contents = catalog.passages["content"][passages[is_reply]].tolist()
@@ -147,14 +147,9 @@ def _standing(view: View, passages: Array) -> dict[str, Array]:
     """What part each passage plays in its turn, whatever the query."""
     catalog = view.catalog
     events = catalog.passages["event"][passages]
-    kind, turn, following = (
-        catalog.events["kind"][events],
-        catalog.events["turn"],
-        catalog.following[events],
-    )
-    ends_turn = (following < 0) | (turn[following] != turn[events])
+    kind = catalog.events["kind"][events]
     return {
-        "concludes": (kind == EventKind.REPLY) & ends_turn,
+        "concludes": (kind == EventKind.REPLY) & catalog.ends_turn(events),
         "aside": (kind == EventKind.REPORT) | (kind == EventKind.FAILURE),
         "raw": ~catalog.passages["prose"][passages],
         "is_note": kind == EventKind.NOTE,
@@ -171,8 +166,3 @@ def _scores(passages: Array, matches: Matches) -> Array:
     scores, rows = np.zeros(len(passages)), positions(passages, matches.passages)
     scores[rows[rows >= 0]] = matches.scores[rows >= 0]
     return scores
-
-
-def _joined(matches: list[Matches]) -> Matches:
-    """The last search is the narrowest, so its matches lead."""
-    return Matches(*map(np.concatenate, zip(*reversed(matches), strict=True)))
