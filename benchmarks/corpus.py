@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from tailrecall import Event, Memory
 from tailrecall_eval.scratch import scratch_memory
@@ -87,3 +88,9 @@ def timed(call: Callable[[str], object], given: Iterable[str]) -> list[float]:
 
 def summary(times: list[float]) -> str:
     return ", ".join(f"p{n} {np.percentile(times, n):.1f} ms" for n in (50, 95))
+
+
+def private_megabytes(pid: int) -> int:
+    """Without mapped files, which the system takes back when it needs the room. For Linux."""
+    memory = psutil.Process(pid).memory_info()
+    return int(memory.rss - memory.shared) >> 20

@@ -1,6 +1,7 @@
 """A warm recall beside its peers, and as the store grows. Each side has a process to itself."""
 
 import multiprocessing
+import os
 from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -18,35 +19,40 @@ from tailrecall.search.matching import DEPTH
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.text.passages import cut
 
-_WARMING = 20
+_WARMING, _EARLY = 20, 50
 
 
-def ours(store: Path, queries: list[str], long_prompts: list[str]) -> dict[str, object]:
+def ours(store: Path, queries: list[str], long_prompts: list[str], deep: bool) -> dict[str, object]:
     with Memory.open(store, "bench") as memory:
         timed(memory.recall, queries[:_WARMING])
-        embedder, asked = memory._store.vectors.embedder(), queries[_WARMING:]
+        early, asked = queries[_WARMING : _WARMING + _EARLY], queries[_WARMING + _EARLY :]
+        unprepared, embedder = timed(memory.recall, early), memory._store.vectors.embedder()
+        memory.prepare()  # as the service does once it has indexed
         stages: list[Any] = []
+        times = timed(lambda query: stages.append(memory.recall(query).timings), asked)
         found: dict[str, object] = {
-            "recall": summary(
-                timed(lambda query: stages.append(memory.recall(query).timings), asked)
-            ),
+            "recall": summary(times),
+            "before `prepare`": summary(unprepared),
             "by stage, p50": {
-                n: round(float(np.median([s[n] for s in stages])), 1) for n in stages[0]
+                n: round(float(np.median([s.get(n, 0) for s in stages])), 1) for n in stages[0]
             },
+            "all but embedding": summary(
+                [whole - s.get("embed", 0) for whole, s in zip(times, stages, strict=True)]
+            ),
             "embedding the query alone": summary(timed(lambda q: embedder.query(q, 192), asked)),
             "a prompt of 20,000 characters": summary(timed(memory.recall, long_prompts)),
+            "private MB": corpus.private_megabytes(os.getpid()),
             "resident MB": psutil.Process().memory_info().rss >> 20,
-            "deep mode": summary(timed(partial(memory.recall, deep=True), asked[:21])[1:]),
         }
+        if deep:
+            found["deep"] = summary(timed(partial(memory.recall, deep=True), asked[:21])[1:])
         index = memory._parts.index.current().vectors
         assert index is not None
-        wanted = np.stack([embedder.query(query, 192) for query in asked[:100]], axis=1)
-        parts = np.array_split(np.arange(len(index)), 20)
-        tenth = np.sort(np.concatenate([index.cosines(wanted, rows) for rows in parts]), axis=0)[
-            -10
-        ]
-        best = [index.search(vector, DEPTH * 2)[1][:10] for vector in wanted.T]
-        found["share of the exact top 10"] = float(np.mean(np.array(best) >= tenth[:, None] - 1e-5))
+        rows, shares = np.array_split(np.arange(len(index)), 100), []
+        for vector in (embedder.query(query, 192) for query in asked[:20]):
+            tenth = np.sort(np.concatenate([index.cosines(vector, some) for some in rows]))[-10]
+            shares.append(np.mean(index.search(vector, DEPTH * 2)[1][:10] >= tenth - 1e-5))
+        found["share of the exact top 10"] = float(np.mean(shares))
         return found | {"vectors": len(index)}
 
 
@@ -60,7 +66,10 @@ def theirs(
         "bm25s with flat FAISS": peers.bm25s_and_faiss(encoder, texts, vectors),
         "embedding the query alone": encoder.encode,
     }
-    return {name: summary(timed(search, queries)[_WARMING:]) for name, search in searches.items()}
+    return {
+        name: summary(timed(search, queries)[_WARMING + _EARLY :])
+        for name, search in searches.items()
+    }
 
 
 def apart(function: Any, *arguments: Any) -> Any:
@@ -75,7 +84,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder that keeps the stores between runs")
     args = parser.parse_args()
     events, vectors = apart(corpus.real, args.logs)
-    queries = corpus.queries(events, 320)
+    queries = corpus.queries(events, 370)
     long_prompts = sorted({each.text[:20_000] for each in events if len(each.text) > 20_000})[:40]
     with TemporaryDirectory() as scratch:
         stores = {size: (args.keep or Path(scratch)) / str(size) for size in args.sizes}
@@ -85,7 +94,7 @@ def main() -> None:
         for size, store in stores.items():
             print(
                 f"tailrecall, {size:,} passages:",
-                apart(ours, store, queries, long_prompts),
+                apart(ours, store, queries, long_prompts, size == args.sizes[0]),
                 flush=True,
             )
         found = apart(theirs, Path(scratch, "peer"), events, vectors, args.sizes[0], queries)

@@ -5,7 +5,9 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,6 +41,20 @@ def hook(store: Path, prompt: str) -> None:
     given = json.dumps(payload | {"prompt": prompt, "transcript_path": "absent"}).encode()
     command = [*client.own_command(), "hook", "claude-code", "--store", str(store)]
     subprocess.run(command, input=given, capture_output=True, check=True)
+
+
+def _client(store: Path, queries: list[str]) -> None:
+    service = client.connect(store, 60)
+    for query in queries:
+        service.call("recall", BENCH | {"query": query})
+
+
+def recalls_a_second(store: Path, queries: list[str], clients: int) -> float:
+    shares = [queries[n::clients] for n in range(clients)]
+    with ThreadPoolExecutor(clients) as pool:
+        started = time.perf_counter()
+        list(pool.map(partial(_client, store), shares))
+        return len(queries) / (time.perf_counter() - started)
 
 
 def batch(events: list[Event], number: int) -> list[Event]:
@@ -90,7 +106,7 @@ def main() -> None:
         try:
             print(f"sentence-transformers loads in {min(peers_start() for _ in range(2)):.2f} s")
             print(f"first answer after {min(start(store, query) for query in queries[:3]):.2f} s")
-            time.sleep(10)  # the first survey's indexing and distilling
+            time.sleep(30)  # the first survey's indexing, preparing and distilling
             bare = timed(lambda _: subprocess.run([sys.executable, "-c", "pass"]), queries[:40])
             print("python -c pass:", summary(bare))
             print("the prompt hook:", summary(timed(lambda q: hook(store, q), queries[:40])))
@@ -98,7 +114,11 @@ def main() -> None:
             service = client.connect(store, 60)
             quiet = timed(lambda q: service.call("recall", BENCH | {"query": q}), queries[40:240])
             print("recall over HTTP, idle:", summary(quiet), flush=True)
-            steps(store, events, queries[80:], args.batches)
+            for clients in (1, 4, 1, 4):
+                rate = recalls_a_second(store, queries[240:480], clients)
+                print(f"{clients} at once: {rate:.1f} recalls a second", flush=True)
+            if args.batches:
+                steps(store, events, queries[80:], args.batches)
         finally:
             process.stop(store)
 

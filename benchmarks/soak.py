@@ -8,8 +8,6 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
-
 from benchmarks import corpus
 from tailrecall import Memory, TailrecallError
 from tailrecall.base import client
@@ -23,7 +21,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("logs", type=Path)
     parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--seconds", type=int, default=300)
+    parser.add_argument("--seconds", type=int, default=900)
     parser.add_argument("--store", help="an empty PostgreSQL database; default: a scratch folder")
     args = parser.parse_args()
     with scratch_memory({}, "real") as source:
@@ -55,20 +53,20 @@ def main() -> None:
         ) as memory:
             memory.add(events)
             memory.embed()
-        service, resident = client.connect(store, 60), []
+        service, private = client.connect(store, 60), []
         try:
             service.call("recall", {"workspace": "bench", "query": queries[0]})
             end = time.monotonic() + args.seconds
             with ThreadPoolExecutor(args.clients) as pool:
                 agents = pool.map(agent, range(args.clients))
-                for _ in range(10):
-                    time.sleep(args.seconds / 10)
-                    resident.append(psutil.Process(service.pid).memory_info().rss >> 20)
+                for _ in range(args.seconds // 60):
+                    time.sleep(60)
+                    private.append(corpus.private_megabytes(service.pid))
                 list(agents)
         finally:
             process.stop(store)
     print(f"{len(times) / args.seconds:.1f} steps a second; {corpus.summary(times)}")
-    print(f"{len(errors)} errors {sorted(set(errors))[:3]}; resident MB over time: {resident}")
+    print(f"{len(errors)} errors {sorted(set(errors))[:3]}; private MB by minute: {private}")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tailrecall.search.narrowing import matching_lines
-from tailrecall.search.outcomes.narration import without_last_heading, without_narration
+from tailrecall.search.outcomes.narration import idle_terms, without_last_heading, without_narration
 from tailrecall.search.repetition import trimmed
 from tailrecall.search.stopwords import STOPWORDS
 from tailrecall_indexers.core import Event
@@ -39,7 +39,11 @@ class Cuts(NamedTuple):
 
     rows: bytes  # the `FIELDS` of each
     terms: bytes  # the terms of each in turn
-    left_out: tuple[str, ...]  # a query with one of these terms may have it cut otherwise
+    left_out: tuple[str, ...] = ()  # terms of what was tidied away, unless it is asked about
+    enough: float = 0.0  # the share of a query that those must exceed
+
+    def asked(self, rarity: dict[str, float]) -> tuple[str, ...]:
+        return tuple(filter(rarity.__contains__, self.left_out))
 
 
 class Cutter:
@@ -50,6 +54,7 @@ class Cutter:
         self._templates = templates
         self._numbers: dict[str, int] = {}
         self._known: dict[int, Cuts] = {}
+        self._variants: dict[tuple[int, tuple[str, ...]], Cuts | None] = {}  # with those terms kept
         self._numbering = threading.Lock()
 
     @classmethod
@@ -58,7 +63,8 @@ class Cutter:
         if (
             cutter is None
             or cutter._templates != view.catalog.templates
-            or max(len(cutter._known), len(cutter.names) // 2) > _REMEMBERED_PASSAGES
+            or max(len(cutter._known) + len(cutter._variants), len(cutter.names) // 2)
+            > _REMEMBERED_PASSAGES
         ):
             cutter = view.memos[cls] = cls(view.catalog.templates)
         return cutter
@@ -74,11 +80,8 @@ class Cutter:
         self, view: View, ledger: Ledger, passages: Array, rarity: dict[str, float]
     ) -> list[Cuts]:
         """`rarity` has the query's terms."""
-        found = [self._known.get(each) for each in passages.tolist()]
-        wanted = rarity.keys()
-        anew = [
-            n for n, each in enumerate(found) if not (each and wanted.isdisjoint(each.left_out))
-        ]
+        found = [self._recalled(each, rarity) for each in passages.tolist()]
+        anew = [n for n, each in enumerate(found) if each is None]
         table, some = view.catalog.passages, passages[anew]
         columns = [table[name][some].tolist() for name in ("event", "start", "end", "prose")]
         entries = ledger.by_seq(sorted(set(columns[0])))
@@ -89,11 +92,20 @@ class Cutter:
             if not is_prose:
                 found[n] = self._measured(event, [matching_lines(event.text, (start, end), rarity)])
                 continue
-            if (usual := found[n]) is None:
-                usual = found[n] = self._known[passage] = self._cut(event, (start, end), {})
-            if not wanted.isdisjoint(usual.left_out):
-                found[n] = self._cut(event, (start, end), rarity)
+            if passage not in self._known:
+                self._known[passage] = self._cut(event, (start, end), {})
+            found[n] = self._recalled(passage, rarity) or self._cut(event, (start, end), rarity)
+            if not (usual := self._known[passage]).enough and (asked := usual.asked(rarity)):
+                self._variants[passage, asked] = found[n]
         return list(filter(None, found))
+
+    def _recalled(self, passage: int, rarity: dict[str, float]) -> Cuts | None:
+        usual = self._known.get(passage)
+        if not (usual and usual.left_out and (asked := usual.asked(rarity))):
+            return usual
+        if sum(map(rarity.__getitem__, asked)) <= usual.enough * sum(rarity.values()):
+            return usual
+        return self._variants.get((passage, asked))
 
     def _cut(self, event: Event, passage: Span, rarity: dict[str, float]) -> Cuts:
         if event.is_note:
@@ -103,9 +115,12 @@ class Cutter:
         dropped = (
             _around(text, *pair) for pair in zip(runs, spans, strict=True) if pair[0] != pair[1]
         )
-        left_out = set(terms(" ".join(dropped)))
+        is_reply = event.role == "assistant"
+        left_out = set((idle_terms if is_reply else terms)("\n".join(dropped)))
         kept = tuple(self.names[number] for number in self._numbered(left_out))
-        return self._measured(event, spans)._replace(left_out=kept)
+        return self._measured(event, spans)._replace(
+            left_out=kept, enough=0.0 if is_reply else _MOST_OF_THE_QUERY
+        )
 
     def _measured(self, event: Event, spans: list[Span]) -> Cuts:
         rows, numbers = array("i"), array("i")
@@ -117,7 +132,7 @@ class Cutter:
                 manner = text.endswith(endings), explains, bool(_HEADING.search(text))
                 rows.extend((start, end, len(text), len(said), *manner))
                 numbers.extend(self._numbered(said))
-        return Cuts(rows.tobytes(), numbers.tobytes(), ())
+        return Cuts(rows.tobytes(), numbers.tobytes())
 
     def _numbered(self, said: set[str]) -> Iterator[int]:
         with self._numbering:
@@ -152,4 +167,4 @@ def _tidied(event: Event, span: Span, templates: Container[int], rarity: dict[st
 
 
 def _around(text: str, whole: Span, part: Span) -> str:
-    return f"{text[whole[0] : part[0]]} {text[part[1] : whole[1]]}"
+    return f"{text[whole[0] : part[0]]}\n{text[part[1] : whole[1]]}"

@@ -35,10 +35,21 @@ def without_last_heading(text: str, span: Span) -> Span:
     return (span[0], span[0] + dangling.start()) if dangling else span
 
 
+def idle_terms(text: str) -> list[str]:
+    """Those of the sentences that are narration only so long as nobody asks about them."""
+    pieces = (each.strip() for each in _PIECE.findall(text))
+    found = (terms(each) for each in pieces if not _announces(each))
+    return [term for words in found if _NARRATION.issuperset(words) for term in words]
+
+
+def _announces(sentence: str) -> bool:
+    return sentence.startswith("```") or bool(_ANNOUNCES.match(sentence.lower()))
+
+
 def _narrates(sentence: str, wanted: Container[str]) -> bool:
     if len(sentence) > _LONGEST_CHARS:
         return False
-    if sentence.startswith("```") or _ANNOUNCES.match(sentence.lower()):
+    if _announces(sentence):
         return True
     words = terms(sentence)
     return _NARRATION.issuperset(words) and not any(word in wanted for word in words)
