@@ -1,10 +1,13 @@
 import json
 import os
+import re
 import sys
 import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+
+import zstandard
 
 from tailrecall import Event
 
@@ -54,12 +57,23 @@ def eventually(check, seconds=40):
     return result
 
 
+def with_frames_opened(data):
+    """A file's bytes, and those of any zstd frames in it, where the ledger keeps long texts."""
+    opened = [data]
+    for frame in re.finditer(b"\x28\xb5\x2f\xfd", data):
+        with suppress(zstandard.ZstdError):
+            rest = data[frame.start() : frame.start() + 100_000]
+            opened.append(zstandard.ZstdDecompressor().decompressobj().decompress(rest))
+    return b"".join(opened)
+
+
 def files_holding(folder, text):
     found = []
     for parent, _, names in os.walk(folder):
         for name in names:
             with suppress(FileNotFoundError):  # a service may be tidying up
-                found += [name] * (text.encode() in Path(parent, name).read_bytes())
+                data = with_frames_opened(Path(parent, name).read_bytes())
+                found += [name] * (text.encode() in data)
     return found
 
 

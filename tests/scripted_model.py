@@ -17,6 +17,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = deque()
         self.requests = []
+        self.aside = "Aside."
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def __exit__(self, *_):
@@ -37,8 +38,9 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         route = self.path.partition("?")[0].rpartition("/")[2]
         has_tools = request.get("tools") or "additional_tools" in str(request.get("input"))
-        aside = route != "completions" and not has_tools  # such as a session's title
-        reply = "Aside." if aside else self.server.next_reply(request)
+        is_plain = route == "completions" and not request.get("stream")
+        aside = not (is_plain or has_tools)  # such as a session's title
+        reply = self.server.aside if aside else self.server.next_reply(request)
         if isinstance(reply, int):
             return self.send_error(reply)
         if isinstance(reply, dict):
@@ -47,16 +49,38 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, value)
             return self.end_headers()
         self.send_response(200)
-        if route == "completions":
+        if is_plain or route.endswith((":generateContent", ":countTokens")):
+            self.send_header("content-type", "application/json")
             self.end_headers()
-            return self.wfile.write(
-                json.dumps({"choices": [{"message": {"content": reply}}]}).encode()
-            )
+            message = {"role": "assistant", "content": reply}
+            whole = {"choices": [{"message": message}]} if is_plain else next(_gemini(reply))
+            return self.wfile.write(json.dumps(whole).encode())
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
-        for event in (_responses if route == "responses" else _messages)(reply):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
-        return None
+        dialects = {"responses": _responses, "messages": _messages, "completions": _chunks}
+        for event in dialects.get(route, _gemini)(reply):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        return self.wfile.write(b"data: [DONE]\n\n" * (route == "completions"))
+
+
+def _chunks(reply):
+    delta, reason = {"content": reply}, "stop"
+    if not isinstance(reply, str):
+        function = {"name": reply[0], "arguments": json.dumps(reply[1])}
+        call = {"index": 0, "id": f"call_{uuid4().hex}", "type": "function", "function": function}
+        delta, reason = {"tool_calls": [call]}, "tool_calls"
+    chunk = {"id": uuid4().hex, "object": "chat.completion.chunk", "model": "scripted"}
+    yield chunk | {"choices": [{"index": 0, "delta": {"role": "assistant"} | delta}]}
+    usage = {"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 11}
+    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage}
+
+
+def _gemini(reply):
+    is_text = isinstance(reply, str)
+    part = {"text": reply} if is_text else {"functionCall": {"name": reply[0], "args": reply[1]}}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    yield {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 10}, "totalTokens": 10}
 
 
 def _messages(reply):

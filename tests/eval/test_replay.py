@@ -137,7 +137,7 @@ def test_the_work_is_replayed_without_its_own_future(cli, memory, tmp_path):
         Session(memory, name, day).ask("Run the unit tests.").mend().say("They pass.")
         events = (event for _, event in memory.events(session=name))
         write_lines(tmp_path / f"logs/{name}.jsonl", map(event_to_json, events))
-    shares = json.loads(cli("replay", tmp_path / "logs", "--work", "--json")[1])["shares"]
+    shares = json.loads(cli("replay", tmp_path / "logs", "--work", "--json")[1])["work"]["shares"]
     assert (shares[work.FIX_HELD]["n"], shares[work.FIX_HELD]["mean"]) == (2, 1)
     assert shares[work.CALLS]["mean"] == pytest.approx(2 / 6, abs=0.001)
 

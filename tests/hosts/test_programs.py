@@ -1,121 +1,126 @@
-"""The real Claude Code and Codex, from the node_modules/.bin that TAILRECALL_TEST_HOSTS names."""
+"""The real hosts, from the node_modules/.bin that TAILRECALL_TEST_HOSTS names."""
 
 import json
-import os
-import subprocess
+import re
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from programs import PROGRAMS, SETUPS, Program
 
-from helpers import archived, eventually
+from helpers import LOGS, archived, eventually
+from scripted_model import ScriptedModel
 from tailrecall import Memory
 
-PROGRAMS = os.environ.get("TAILRECALL_TEST_HOSTS")
 pytestmark = pytest.mark.skipif(not PROGRAMS, reason="TAILRECALL_TEST_HOSTS is not set")
 FACT = "The ledger gateway listens on port 8417."
 ASK = "Which port does the ledger gateway listen on?"
-COMMAND = "ls no-crates"
-FAILING = {
-    "claude-code": ("Bash", {"command": COMMAND}),
-    "codex": ("exec", f"text(await tools.exec_command({{cmd: {COMMAND!r}}}))"),
+DELEGATING = {
+    "gemini-cli": ("invoke_agent", {"agent_name": "generalist"}),
+    "qwen-code": ("agent", {"description": "x", "run_in_background": False}),
+    "opencode": ("task", {"description": "x", "subagent_type": "general"}),
 }
 
 
-def claude_code(home, model):
-    environment = {
-        "ANTHROPIC_BASE_URL": model.url,
-        "ANTHROPIC_API_KEY": "any",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",  # or a slow machine's tools come too late
-    }
-    return ["claude", "-p"], ["--continue"], environment
+@dataclass
+class Host:
+    name: str
+    program: Program
+    model: ScriptedModel
+    project: Path
+    memory: Memory
+
+    def run(self, prompt, *replies, resume=False):
+        """The requests that the model got."""
+        start = len(self.model.requests)
+        self.model.script.extend(replies)
+        self.program.run(self.project, prompt, resume=resume)
+        return self.model.requests[start:]
+
+    def words(self, session):
+        """OpenCode puts a prompt from its command line in quotation marks."""
+        events = (event for _, event in self.memory.events(session))
+        return [each.text.strip('"') for each in events if each.role != "tool" and not each.tool]
 
 
-def codex(home, model):
-    """The model's name is a real one, since that decides whether Codex uses code mode."""
-    (home / ".codex").mkdir()
-    (home / ".codex/config.toml").write_text(
-        'model = "gpt-6-sol"\nmodel_provider = "local"\ncheck_for_update_on_startup = false\n'
-        "[analytics]\nenabled = false\n[features]\nplugins = false\n"
-        f'[model_providers.local]\nname = "local"\nbase_url = "{model.url}/v1"\n'
-    )
-    # The hooks are the ones that this test installs, and nobody is there to trust them in /hooks.
-    command = ["codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
-    # Otherwise Codex sends its first request without waiting for an MCP server to start.
-    command += ["-c", "mcp_servers.tailrecall.required=true"]
-    return command, ["resume", "--last"], {}
-
-
-@pytest.mark.parametrize(("host", "setup"), [("claude-code", claude_code), ("codex", codex)])
-def test_a_fact_reaches_the_next_session_once(
-    host, setup, cli, service, store, model_server, scratch_home, tmp_path
-):
+@pytest.fixture(params=SETUPS)
+def host(request, cli, service, store, model_server, scratch_home, tmp_path):
     (project := tmp_path / "my project").mkdir()
-    (program, *flags), resume, environment = setup(scratch_home, model_server)
-    assert cli("install", host)[0] == 0
-
-    def run(*words):
-        given = environment | {name: os.environ[name] for name in ("PATH", "HOME")}
-        command = [Path(PROGRAMS, program), *flags, *words]
-        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 120}
-        done = subprocess.run(command, cwd=project, env=given, **options)
-        assert done.returncode == 0, done.stderr
-        return json.dumps(model_server.requests[-1])
-
+    program = SETUPS[request.param](scratch_home, model_server)
+    assert cli("install", request.param)[0] == 0
     with Memory.open(store, str(project)) as memory:
-        model_server.script.append(FACT)
-        assert "Quoted history" not in run("Tell me something.")
-        eventually(lambda: len(archived(memory)) == 2)
-        assert run(ASK).count(FACT) == 1
-        assert run(*resume, ASK).count(FACT) == 1
-        expected = ["Tell me something.", FACT, ASK, "Done.", ASK, "Done."]
-        eventually(lambda: len(archived(memory)) >= 6)
-        assert [event.text for event in archived(memory)] == expected
-        assert "tailrecall" in str(model_server.requests[-1]).replace("<tailrecall>", "").replace(
-            "</tailrecall>", ""
-        )
-        model_server.script.append(FAILING[host])
-        run("Count the crates.")
-        eventually(lambda: len(archived(memory)) >= 10)
-        (operation,) = memory.turns(archived(memory)[-1].session)[0].operations
-        assert (operation.call.target, operation.failed) == (COMMAND, True)
-        assert "no-crates" in operation.result.text
+        service.call("recall", {"workspace": memory.workspace, "query": "A hook cannot wait."})
+        yield Host(request.param, program, model_server, project, memory)
 
 
-def shell(host, command):
-    if host == "claude-code":
-        return "Bash", {"command": command}
-    return "exec", f"text(await tools.exec_command({{cmd: {command!r}}}))"
+def conversation(request):
+    """Its messages as text. Claude Code moves its cache marks, and so reshapes the last one."""
+    messages = request.get("messages") or request.get("contents") or request["input"]
+    text = [json.dumps(each) for each in messages]
+    return [
+        re.sub(r'\[\{"type": "text", "text": ("(?:[^"\\]|\\.)*")\}\]', r"\1", bare)
+        for bare in (re.sub(r', "cache_control": \{[^}]*\}', "", each) for each in text)
+    ]
 
 
-@pytest.mark.parametrize(("host", "setup"), [("claude-code", claude_code), ("codex", codex)])
-def test_a_fix_and_a_warning_arrive_at_the_call(
-    host, setup, cli, service, store, model_server, scratch_home, tmp_path
-):
-    (project := tmp_path / "project").mkdir()
-    (project / "rates.csv").write_text("1,2")
-    (program, *flags), _, environment = setup(scratch_home, model_server)
-    assert cli("install", host)[0] == 0
+def test_another_hosts_fact_arrives_once_at_the_tail_and_the_session_is_archived(host, tmp_path):
+    other = "codex" if host.name == "claude-code" else "claude-code"
+    log = (LOGS / f"{other}.jsonl").read_text().replace("It needs libfoo 2.1.", FACT)
+    (tmp_path / "other.jsonl").write_text(log)
+    host.memory.ingest(tmp_path / "other.jsonl", index=True)
 
-    def run(prompt, *replies):
-        start = len(model_server.requests)
-        model_server.script.extend(replies)
-        given = environment | {name: os.environ[name] for name in ("PATH", "HOME")}
-        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 120}
-        done = subprocess.run(
-            [Path(PROGRAMS, program), *flags, prompt], cwd=project, env=given, **options
-        )
-        assert done.returncode == 0, done.stderr
-        return [json.dumps(each) for each in model_server.requests[start:]]
+    first, second = host.run(ASK, host.program.shell("ls no-crates"), "It is as it was.")
+    assert json.dumps(first).count(FACT) == json.dumps(second).count(FACT) == 1
+    assert conversation(second)[: len(conversation(first))] == conversation(first)
+    assert host.program.recall in json.dumps(second)
+    (resumed,) = host.run(ASK, resume=True)
+    assert (json.dumps(resumed).count(FACT), json.dumps(resumed).count(ASK)) == (1, 2)
 
-    with Memory.open(store, str(project)) as memory:
-        run("Never edit rates.csv by hand.", shell(host, "ls --shiny ."), shell(host, "ls ."))
-        eventually(lambda: memory.fixes() and memory.notes.inbox().proposals)
-        calls = [shell(host, each) for each in ("ls --shiny .", "ls --shiny .", "cat rates.csv")]
-        requests = run("ok", *calls)
-        assert [each.count("went away after this command") for each in requests] == [0, 1, 1, 1]
-        assert [each.count("Said earlier about this file") for each in requests] == [0, 0, 0, 1]
-        assert "The last session" in requests[0]
-        assert "earlier agent sessions" in requests[0]
-        assert "proposed note" not in requests[-1]
+    (session,) = eventually(lambda: [s for s in host.memory.sessions() if s.host == host.name])
+    eventually(lambda: len(host.words(session.session)) >= 4)
+    assert host.words(session.session) == [ASK, "It is as it was.", ASK, "Done."]
+    (operation,) = host.memory.turns(session.session)[0].operations
+    assert (operation.call.target, operation.failed) == ("ls no-crates", True)
+    assert "no-crates" in operation.result.text
+
+
+def test_a_fix_and_a_warning_arrive_at_the_call(host, store):
+    (host.project / "rates.csv").write_text("1,2")
+    shell, memory = host.program.shell, host.memory
+    host.run("Never edit rates.csv by hand.", shell("ls --shiny ."), shell("ls ."))
+    eventually(lambda: memory.fixes())
+    calls = map(shell, ("ls --shiny .", "ls --shiny .", "cat rates.csv"))
+    requests = list(map(json.dumps, host.run("ok", *calls)))
+    assert [each.count("went away after this command") for each in requests] == [0, 1, 1, 1]
+    assert [each.count("Said earlier about this file") for each in requests] == [0, 0, 0, 1]
+    assert "The last session" in requests[0]
+    assert "proposed note" not in requests[-1]
+    eventually(lambda: len(archived(memory)) >= 14)
+    assert not [each for each in archived(memory) if "Quoted history" in each.text]
     assert not (store / "hooks.log").exists()
+
+
+@pytest.mark.parametrize("host", ["gemini-cli", "qwen-code", "opencode", "pi"], indirect=True)
+def test_the_agent_has_the_tools_and_its_subagents_are_read(host, cli):
+    host.memory.remember(FACT)
+    replies = [(host.program.recall, {"query": "a gateway's port"})]
+    if host.name == "qwen-code":  # it declares no server's tools, and calls them through its own
+        replies = [("tool_call", {"name": replies[0][0], "arguments": replies[0][1]})]
+    if delegating := DELEGATING.get(host.name):
+        replies += [(delegating[0], delegating[1] | {"prompt": "Count the crates."}), "Nine."]
+    assert FACT in conversation(host.run("ok", *replies)[1])[-1]
+    assert cli("ingest")[0] == 0
+    helpers = [each for each in host.memory.sessions() if each.relation == "subagent"]
+    assert [host.words(each.session)[0] for each in helpers] == ["Count the crates."] * bool(
+        delegating
+    )
+    assert [each.is_note for each in archived(host.memory) if FACT in each.text] in ([], [True])
+
+
+@pytest.mark.parametrize("host", ["gemini-cli", "qwen-code", "opencode", "pi"], indirect=True)
+def test_the_host_goes_on_when_tailrecall_is_gone(host, scratch_home):
+    for path in (*scratch_home.glob(".*/settings.json"), *scratch_home.rglob("tailrecall.js")):
+        path.write_text(path.read_text().replace(sys.executable, "/no/python"))
+    requests = host.run(ASK, host.program.shell("echo still here"))
+    assert "still here" in conversation(requests[1])[-1]

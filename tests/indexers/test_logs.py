@@ -14,7 +14,7 @@ CONVERSATION = [
     ("assistant", "It needs libfoo 2.1.", None, None),
 ]
 FILES = sorted(path.name for path in LOGS.iterdir())
-HOSTS = [name for name in FILES if name.startswith(("claude", "codex", "dsh"))]
+HOSTS = [name for name in FILES if not name.startswith(("atif", "chat", "plain"))]
 SAVED_AS = {
     "clean": lambda data: data,
     "byte-order mark": lambda data: b"\xef\xbb\xbf" + data,

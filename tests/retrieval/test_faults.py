@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import anyio
 from benchmarks.kills import ON_WORDS, WITH_VECTORS, kill_and_check
@@ -77,7 +78,8 @@ def test_eight_processes_share_one_store(memory, service, store, tmp_path):
 def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(memory, tmp_path):
     memory.add([said("Staging listens on 8417.")])
     events = [
-        {"session": "s", "id": n, "role": "tool", "text": f"row{n} " * 500} for n in range(400)
+        {"session": "s", "id": n, "role": "tool", "text": Random(n).randbytes(1500).hex(" ", 2)}
+        for n in range(400)
     ]
     log = write_lines(tmp_path / "big.jsonl", events)
     command = [sys.executable, "-c", FULL_DISK, "ingest", log, "--workspace", "shop"]

@@ -96,7 +96,7 @@ def test_an_export_comes_back_whole_and_only_once(store, memory, tmp_path):
     with Memory.open(store) as whole, Memory.open(tmp_path / "new", settings={"model": ""}) as new:
         whole.export(first := tmp_path / "first.jsonl")
         assert new.import_(first).events > 50
-        assert vars(new.import_(first)) == {"events": 0, "notes": 0, "changes": 0}
+        assert set(vars(new.import_(first)).values()) == {0}
         new.export(tmp_path / "second.jsonl")
         assert (tmp_path / "second.jsonl").read_bytes() == first.read_bytes()
         moved = new.using("shop")

@@ -11,6 +11,7 @@ from helpers import HISTORY, TAILRECALL, eventually, operations, said
 from tailrecall import Memory
 from tailrecall.api.table import OPERATIONS
 from tailrecall.base import client
+from tailrecall.service import routes
 from tailrecall_indexers.core.errors import NotFoundError
 from tailrecall_indexers.core.events import event_to_json
 
@@ -44,7 +45,7 @@ def test_it_offers_what_memory_offers(service, http, memory, cli):
         in http.get("/metrics").text
     )
     described = http.get("/openapi.json").json()["paths"]
-    assert {f"/v1/{name}" for name in OPERATIONS if name != "around"} < described.keys()
+    assert {f"/v1/{name}" for name, each in OPERATIONS.items() if each.public} < described.keys()
 
 
 def test_strangers_and_bad_requests_are_refused(http, service, store):
@@ -135,11 +136,17 @@ def test_a_token_reaches_only_its_workspaces(service, http, memory, cli):
     http.headers["Authorization"] = f"Bearer {token}"
 
     given = {"query": "zeppelin", "ref": ref, "session": "s", "pattern": "zeppelin", "events": []}
-    given |= {"text": "A note.", "parent": "p", "on": True, "undo": "x"}
-    schemas = http.get("/openapi.json").json()["components"]["schemas"]
-    schemas["Around"] = schemas["Read"]  # it is the page's own, and so not listed
-    for name in OPERATIONS:
-        fields = schemas[name.title()]
+    given |= {
+        "text": "A note.",
+        "parent": "p",
+        "on": True,
+        "undo": "x",
+        "path": "a.py",
+        "name": "s",
+    }
+    given |= {"call": {"id": "1", "role": "assistant", "text": "ls", "tool": "bash"}}
+    for name, operation in OPERATIONS.items():
+        fields = routes._body(operation).model_json_schema()
         body = {
             n: given[n]
             for n in {*fields.get("required", []), "ref"}

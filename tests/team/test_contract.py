@@ -81,7 +81,7 @@ def test_state_notes_and_purges_are_in_the_ledger(reopen):
     assert [note.text for note in first.notes.list()] == ["Deploy with wombat."]
     second.forget(session="checkout", apply=True, purge=True)
     assert first.search("idempotency") == []
-    assert [change.kind for change in first.audit()][:2] == ["forget", "note"]
+    assert [change.kind for change in first.audit()][:3] == ["erasure", "forget", "note"]
     assert first.tokens.check(second.tokens.issue("ci", ["shop"])).workspaces == ["shop"]
 
 

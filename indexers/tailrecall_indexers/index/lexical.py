@@ -178,15 +178,14 @@ class LexicalIndex:
         weights: Mapping[str, float],
         limit: int,
         within: range | None = None,
-        *,
-        only_prose: bool = False,
+        shelf: Shelf | None = None,
     ) -> tuple[Array, Array]:
         """The best passages and their scores, best first."""
         boosts, size = {}, len(self)
         for (term, weight), counts in zip(weights.items(), self._counted(weights), strict=True):
             for spelling, count in (
                 (term + _IN_PROSE, counts[0]),
-                (term, counts[1] * (not only_prose)),
+                (term, counts[1] * (not shelf)),
             ):
                 if count:  # both spellings are to be as rare as the term itself
                     boosts[spelling] = weight * idf(sum(counts), size) / idf(count, size)
@@ -200,7 +199,7 @@ class LexicalIndex:
             bounds = tantivy.FieldType.Integer, within.start, within.stop - 1
             inside = Query.const_score_query(Query.range_query(_SCHEMA, "passage", *bounds), 0.0)
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, inside)])
-        return self._run(query, limit, scale)
+        return self._run(query if shelf in (None, "prose") else _on(shelf, query), limit, scale)
 
     def _run(self, query: Query, limit: int, scale: float = 1.0) -> tuple[Array, Array]:
         with _reporting_damage():

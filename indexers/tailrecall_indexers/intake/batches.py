@@ -10,10 +10,11 @@ from tailrecall_indexers.intake.corrections import Corrections
 from tailrecall_indexers.intake.drafts import draft, fit_facts, sighting
 from tailrecall_indexers.intake.forgotten import Forgotten
 from tailrecall_indexers.intake.forks import Copies
+from tailrecall_indexers.intake.rewinds import apply_rewind
 from tailrecall_indexers.ledger import Change, Draft, Ledger, SessionFacts, Writer
 from tailrecall_indexers.logs.log import Reading
 from tailrecall_indexers.logs.plain import Plain
-from tailrecall_indexers.logs.reader import DERIVED, Item, Misread, Reader
+from tailrecall_indexers.logs.reader import DERIVED, Item, Misread, Reader, Rewind
 from tailrecall_indexers.text.redaction import Redactor
 
 Problem = tuple[int, str]  # a line, and why it was skipped
@@ -38,7 +39,7 @@ class Batch:
         self._problems = [(each.line, each.problem) for each in readings if each.problem]
         self._facts: list[SessionFacts] = []
         self._misread: list[Misread] = []
-        self._items: list[tuple[int, Draft | Change]] = []
+        self._items: list[tuple[int, Draft | Change | Rewind]] = []
         for reading in readings:
             for item in reading.items:
                 try:
@@ -66,7 +67,7 @@ class Batch:
         admitted = [
             (line, item)
             for line, item in self._items
-            if isinstance(item, Change)
+            if not isinstance(item, Draft)
             or (
                 not copies.holds(item.event)
                 and (item.event.session, item.event.id) not in purged
@@ -92,6 +93,8 @@ class Batch:
             self._facts.append(fit_facts(item, self._redact))
         elif isinstance(item, Misread):
             self._misread.append(Misread(*(storable(str(name)) for name in item)))
+        elif isinstance(item, Rewind):
+            self._items.append((line, item._replace(session=storable(item.session))))
         elif isinstance(item, Change):
             fit = replace(item, session=storable(item.session), key=storable(item.key))
             self._items.append((line, fit))
@@ -103,12 +106,14 @@ class Batch:
             if seen := sighting(item):
                 self._prepare(line, seen)
 
-    def _append(self, writer: Writer, items: list[tuple[int, Draft | Change]]) -> None:
+    def _append(self, writer: Writer, items: list[tuple[int, Draft | Change | Rewind]]) -> None:
         """Drafts go in together, as far as no change of state falls between them."""
         for _, group in groupby(items, lambda each: type(each[1])):
             run = list(group)
             for change in (item for _, item in run if isinstance(item, Change)):
                 writer.record(change)
+            for rewind in (item for _, item in run if isinstance(item, Rewind)):
+                apply_rewind(writer, rewind)
             drafts = [item for _, item in run if isinstance(item, Draft)]
             for position in writer.append(drafts).conflicts:
                 reason = f"event {drafts[position].event.id} is already archived with another text"

@@ -14,10 +14,11 @@ from tailrecall_indexers.intake.routing import Router
 from tailrecall_indexers.ledger import Ledger, cursors
 from tailrecall_indexers.ledger.cursors import Skipped
 from tailrecall_indexers.ledger.rows import Change, SessionFacts
+from tailrecall_indexers.logs import database
 from tailrecall_indexers.logs.codex import Codex
 from tailrecall_indexers.logs.discovery import logs_under
-from tailrecall_indexers.logs.log import READERS, Log, Reading
-from tailrecall_indexers.logs.reader import Unknown
+from tailrecall_indexers.logs.log import READERS, Log, Reading, Source
+from tailrecall_indexers.logs.reader import Rewind, Unknown
 from tailrecall_indexers.logs.stream import Stream
 
 _BATCH_CHARS = 2_000_000
@@ -53,7 +54,9 @@ def _ingest(router: Router, paths: Iterable[Path], ahead: IndexingAhead | None) 
     for given in paths:
         files = logs_under(given) if given.is_dir() else [given]
         if not files:
-            report.errors[str(given)] = "the folder holds no .jsonl, .json or .zstd files"
+            report.errors[str(given)] = (
+                "the folder holds no .jsonl, .json or .zstd files, and no other log"
+            )
         waiting |= dict.fromkeys(files)
 
     def take(path: Path) -> None:
@@ -61,6 +64,9 @@ def _ingest(router: Router, paths: Iterable[Path], ahead: IndexingAhead | None) 
         try:
             if path.exists() and not path.is_file():
                 raise InputError("not a regular file")
+            if database.is_database(path) or database.is_database(path.parent):
+                _take_sessions(router, path, report, ahead)
+                return
             intake = _Intake(router, storable(str(path.resolve())), report, ahead)
             with path.open("rb") as file:
                 log = Log(file, path, router.store.redact, intake.cursor)
@@ -79,6 +85,24 @@ def _ingest(router: Router, paths: Iterable[Path], ahead: IndexingAhead | None) 
         if path in waiting:
             take(path)
     return report
+
+
+def _take_sessions(
+    router: Router, path: Path, report: IngestReport, ahead: IndexingAhead | None
+) -> None:
+    """All of a database's sessions, or the one that the path names within it."""
+    file, only = (path, None) if path.is_file() else (path.parent, path.name)
+    prefix = storable(f"{file.resolve()}/")
+    known = {} if only else router.cursors(prefix)  # one statement, for thousands of sessions
+    with database.opened(file) as connection:
+        for session in database.sessions_in(connection, only):
+            name = prefix + storable(session["id"])
+            if name in known and known[name]["stamp"] == database.stamp_of(session):
+                report.workspaces.setdefault(router.placed(known[name]), 0)
+                continue
+            intake = _Intake(router, name, report, ahead)
+            intake.run(database.SessionLog(connection, session, router.store.redact, intake.cursor))
+    report.files += 1
 
 
 def ingest_records(
@@ -105,7 +129,7 @@ class _Intake:
         self._flushed_line = 0
         self._branch: str | None = None
 
-    def run(self, log: Log | Stream) -> bool:
+    def run(self, log: Source) -> bool:
         """False if the log is of an excluded project."""
         if log.unchanged:
             self._report.workspaces.setdefault(self._workspace(log), 0)
@@ -131,7 +155,7 @@ class _Intake:
             raise InputError(f"read as {log.reader.format}, it yields no events ({cause})")
         # A fork or a revert with no prompt yet still says what its model has in view.
         items = (item for reading in self._readings for item in reading.items)
-        if events or log.resumed or any(isinstance(item, Change) for item in items):
+        if events or log.resumed or any(isinstance(item, Change | Rewind) for item in items):
             self._flush(log, finished=True)
         return True
 
@@ -144,10 +168,10 @@ class _Intake:
                 kind = self._store.redact(storable(item.kind))
                 self._report.unknown[kind] = self._report.unknown.get(kind, 0) + 1
 
-    def _workspace(self, log: Log | Stream) -> str:
+    def _workspace(self, log: Source) -> str:
         return self._router.workspace(log.reader.state, self._branch, self.cursor)
 
-    def _is_excluded(self, log: Log | Stream) -> bool:
+    def _is_excluded(self, log: Source) -> bool:
         router = self._router
         if not (
             router.exclude and router.excludes(log.reader.state, self._branch, self._workspace(log))
@@ -156,7 +180,7 @@ class _Intake:
         self._report.excluded += 1
         return True
 
-    def _flush(self, log: Log | Stream, *, finished: bool) -> None:
+    def _flush(self, log: Source, *, finished: bool) -> None:
         workspace, routed = self._workspace(log), self._router.routes(log.reader.state)
         batch, ledger = (
             Batch(self._readings, self._store.redact),

@@ -29,6 +29,17 @@ class Router:
         routed = self.by_folder and cursors.load_cursor(database, log, "")
         return routed or cursors.load_cursor(database, log, self.default)
 
+    def cursors(self, within: str) -> dict[str, Any]:
+        """By log, the cursors of those whose names hold that."""
+        found = cursors.namesakes(self.store.database, self.default, within)
+        return found | (
+            cursors.namesakes(self.store.database, "", within) if self.by_folder else {}
+        )
+
+    def placed(self, cursor: Any) -> str:
+        """Where the log with that cursor has gone."""
+        return current_name(self.store.database, cursor.get("workspace") or self.default)
+
     def routes(self, state: ReaderState) -> bool:
         return self.by_folder and bool(state.folder)
 

@@ -111,6 +111,14 @@ class Reverted(_Known):
     start: int  # the ordinal of the first record that was abandoned
 
 
+class Rewound(_Known):
+    """Just these events are off the session's line now. A later rewind can bring them back."""
+
+    KIND = "rewind"
+    session: str
+    refs: list[str]
+
+
 class Isolated(_Known):
     KIND = "isolate"
     session: str

@@ -21,6 +21,7 @@ from tailrecall_indexers.ledger.rows import (
     Entry,
     Heads,
     SessionFacts,
+    change_from_row,
     entry_from_row,
 )
 from tailrecall_indexers.ledger.schema import changes, events, sessions, workspaces
@@ -196,6 +197,17 @@ class Writer:
             for row in self.connection.execute(mine.where(events.c.id.in_(some)))
         )
         return sorted(found, key=lambda each: each.seq)
+
+    def history_of(self, session: str) -> tuple[list[Entry], list[Change]]:
+        """Its events and its changes, with those of this transaction."""
+        events_and_changes = (
+            self.connection.execute(
+                table.select().filter_by(workspace=self.heads.id, session=session).order_by("seq")
+            ).all()
+            for table in (events, changes)
+        )
+        said, changed = events_and_changes
+        return list(map(entry_from_row, said)), list(map(change_from_row, changed))
 
     def purged_with_ids(self, ids: Iterable[str]) -> list[tuple[str, Entry]]:
         """The purged events that have those ids, in any workspace, each with its name."""

@@ -6,21 +6,29 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
 
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import storable
+from tailrecall_indexers.logs.aider import Aider
 from tailrecall_indexers.logs.atif import Atif
 from tailrecall_indexers.logs.chat import Chat
 from tailrecall_indexers.logs.claude_code import ClaudeCode
+from tailrecall_indexers.logs.cline import Cline
 from tailrecall_indexers.logs.codex import Codex
+from tailrecall_indexers.logs.copilot_cli import CopilotCli
 from tailrecall_indexers.logs.dsh import Dsh
+from tailrecall_indexers.logs.gemini_cli import GeminiCli
 from tailrecall_indexers.logs.parsing import Position, records
+from tailrecall_indexers.logs.pi import Pi
 from tailrecall_indexers.logs.plain import Plain
+from tailrecall_indexers.logs.qwen_code import QwenCode
 from tailrecall_indexers.logs.reader import Item, Reader, ReaderState
 from tailrecall_indexers.text.redaction import Redactor
 
-_IN_ORDER: tuple[type[Reader], ...] = (Dsh, Plain, ClaudeCode, Atif, Codex, Chat)
+_IN_ORDER: tuple[type[Reader], ...] = (
+    *(Dsh, Pi, Plain, GeminiCli, QwenCode, ClaudeCode, CopilotCli, Cline, Atif, Codex, Chat, Aider),
+)
 READERS = {reader.format: reader for reader in _IN_ORDER}
 _PROBE_RECORDS = 200
 _PROBE_FOR_ORIGIN = 30
@@ -37,8 +45,22 @@ class Reading:
     problem: str | None = None
 
 
+class Source(Protocol):
+    """Gives one log's records, from where the last reading stopped."""
+
+    reader: Reader
+    position: Position
+    unchanged: bool
+    resumed: bool
+    again_until: int  # the last line that an earlier reading may have covered
+
+    def __iter__(self) -> Iterator[Reading]: ...
+
+    def cursor(self, *, finished: bool) -> Any: ...
+
+
 class Log:
-    """`again_until` is the last line that an earlier reading may have covered."""
+    """The source for a file."""
 
     def __init__(self, file: BinaryIO, path: Path, redact: Redactor, cursor: Any = None) -> None:
         self._file = file
@@ -58,7 +80,9 @@ class Log:
             # A line with no end yet is not counted, but was read.
             self.again_until = self.position.line + self._ends_mid_line() if has_grown else _ALL
             self.position = Position()
-            kind, state = self._recognise(), ReaderState(self.name)
+            kind, state = self._recognise(path.name), ReaderState(self.name)
+            # Under a second set of ids, its events would be doubled, and purged ones brought back.
+            kind = Chat if kind is Cline and cursor and cursor["format"] == Chat.format else kind
         self.reader = kind(state, redact, path)
         self._at_position = True
 
@@ -67,12 +91,14 @@ class Log:
         self.name = self.reader.state.session = session
 
     def copied_from(self) -> Path | None:
-        opening = () if self.resumed else islice(records(self._file, Position()), _PROBE_FOR_ORIGIN)
+        if self.resumed:
+            return None
+        opening = islice(self.reader.records(self._file, Position()), _PROBE_FOR_ORIGIN)
         origins = (self.reader.copied_from(r.value) for r in opening if isinstance(r.value, dict))
         return next(filter(None, origins), None)
 
     def __iter__(self) -> Iterator[Reading]:
-        for record in records(self._file, self.position):
+        for record in self.reader.records(self._file, self.position):
             reading = Reading(record.line, problem=record.error)
             if record.value is not None:
                 self.reader.glued = record.glued
@@ -111,7 +137,10 @@ class Log:
         self._file.seek(here)
         return digest.hexdigest()[:16]
 
-    def _recognise(self) -> type[Reader]:
+    def _recognise(self, name: str) -> type[Reader]:
+        for reader in _IN_ORDER:
+            if reader.file_name == name or reader.opens(self._file):
+                return reader
         error, found_json = None, False
         for record in islice(records(self._file, Position()), _PROBE_RECORDS):
             error = error or (record.error and f"line {record.line}: {record.error}")

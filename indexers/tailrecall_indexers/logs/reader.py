@@ -3,18 +3,21 @@
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import MAX_NAME_CHARS, Event, Role
-from tailrecall_indexers.core.times import now, parse_time
+from tailrecall_indexers.core.times import from_micros, now, parse_time
 from tailrecall_indexers.ledger import Change
 from tailrecall_indexers.ledger.changes import Body
 from tailrecall_indexers.ledger.rows import SessionFacts
+from tailrecall_indexers.logs import parsing
+from tailrecall_indexers.logs.parsing import Position, Record
 from tailrecall_indexers.logs.replies import split_reply
 from tailrecall_indexers.text.frame import packs_in
 from tailrecall_indexers.text.redaction import Redactor
@@ -39,11 +42,22 @@ class Misread(NamedTuple):
     id: str
 
 
-Item = Event | Change | SessionFacts | Unknown | Misread
+class Rewind(NamedTuple):
+    """The person took a session back, so that only the records in `kept` are on its line.
+
+    An event is of the record that its id names, up to any slash.
+    """
+
+    session: str
+    id: str
+    kept: frozenset[str]
+
+
+Item = Event | Change | SessionFacts | Unknown | Misread | Rewind
 
 _MAX_OPEN_CALLS = 256
 _TARGET_KEYS = (
-    *("file_path", "notebook_path", "command", "cmd", "keystrokes"),
+    *("file_path", "filePath", "absolute_path", "notebook_path", "command", "cmd", "keystrokes"),
     *("pattern", "query", "url", "path", "description", "input"),
 )
 
@@ -67,6 +81,7 @@ class Reader(ABC):
     copies_ids: ClassVar[bool] = False  # whether a fork repeats its parent's events with their ids
     reads_documents: ClassVar[bool] = False  # whether it is given a JSON document's header
     named_by_file: ClassVar[bool] = False  # whether a log may lack a name for its session
+    file_name: ClassVar[str | None] = None  # for logs that cannot be told by their content
 
     def __init__(self, state: ReaderState, redact: Redactor, path: Path | None = None) -> None:
         self.state = state
@@ -82,6 +97,26 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, record: Json, line: int) -> Iterator[Item]: ...
+
+    @staticmethod
+    def opens(file: BinaryIO) -> bool:
+        """For a format that is not JSON: whether the file is of it."""
+        return False
+
+    @staticmethod
+    def records(file: BinaryIO, start: Position) -> Iterator[Record]:
+        return parsing.records(file, start)
+
+    def earlier_records(self, line: int) -> Iterator[Json]:
+        """Those of the log before that line. A rewind is rare, so it reads them again."""
+        if self.path:
+            with self.path.open("rb") as file:
+                before = takewhile(lambda each: each.line < line, self.records(file, Position()))
+                yield from (each.value for each in before if isinstance(each.value, dict))
+
+    def rewind(self, id: str, kept: Iterable[str]) -> Iterator[Rewind]:
+        if self.path:  # without the log, there is no telling what is kept
+            yield Rewind(self.state.session, id, frozenset(kept))
 
     def copied_from(self, record: Json) -> Path | None:
         """The log that this record was copied from, which is best read first."""
@@ -102,12 +137,24 @@ class Reader(ABC):
         except InputError:
             self.time = None
 
+    def set_milliseconds(self, value: object) -> None:
+        is_time = isinstance(value, int | float) and 0 < value < 1e14
+        self.time = from_micros(int(value * 1000)) if is_time else None  # type: ignore[operator]
+
     def message(
         self, id: str, role: Role, text: str, speaker: str | None = None
     ) -> Iterator[Event]:
         if text.strip():
             delegated = self.state.delegated and role == "user"
             yield Event(self.state.session, id, role, text, self.time, speaker, delegated=delegated)
+
+    def typed_command(
+        self, id: str, command: str, output: str, code: int | None
+    ) -> Iterator[Event]:
+        """The person typed the command after a `!`. What it printed is not their words."""
+        self.state.calls["!"] = ["shell", self.label(command), id]
+        yield from self.message(id, "user", f"! {command}")
+        yield from self.result(f"{id}/output", "!", output, bool(code), exit_code=code)
 
     def reply(self, result: Event, words: str) -> Iterator[Event]:
         """A person's words that the host logged inside a result."""
@@ -167,6 +214,15 @@ class Reader(ABC):
             self._described = said
             known: Json = {name: it for name, it in facts.items() if it and isinstance(it, str)}
             yield replace(SessionFacts(self.state.session, self.format, self.state.folder), **known)
+
+
+def ancestry(parents: Mapping[str, str | None], leaf: str | None) -> list[str]:
+    """In a log whose records form a tree: that record, and those that led to it."""
+    found: dict[str, None] = {}
+    while leaf and leaf not in found:
+        found[leaf] = None
+        leaf = parents.get(leaf)
+    return list(found)
 
 
 def describe_call(arguments: object) -> tuple[str, str | None]:

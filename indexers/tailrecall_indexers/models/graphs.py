@@ -41,7 +41,7 @@ class Graph:
         """
         if not self._int8:
             return [self("MatMul", rows, np.float32(each)) for each in matrices]
-        largest = None if bound else self("ReduceMax", self("Abs", rows), np.int64([-1]))
+        largest = None if bound else self("ReduceMax", self("Abs", rows), np.array([-1], np.int64))
         if largest:
             rows = self("Div", rows, self("Add", largest, np.float32(1e-12)))
         step = np.float32((bound or 1) / _STEPS)

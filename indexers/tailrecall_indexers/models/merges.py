@@ -16,7 +16,9 @@ def pruned(tokenizer: dict[str, Any]) -> dict[str, Any]:
     marks = (model.get(name) for name in ("continuing_subword_prefix", "end_of_word_suffix"))
     if model.get("type") != "BPE" or any(marks) or model.get("dropout"):
         return tokenizer
-    pairs = [tuple(each.split(" ") if isinstance(each, str) else each) for each in model["merges"]]
+    pairs: list[Any] = [
+        tuple(each.split(" ") if isinstance(each, str) else each) for each in model["merges"]
+    ]
     ranks: dict[Pair, int] = {pair: rank for rank, pair in enumerate(pairs)}
     used = {_last_merge(token, ranks) for token in {"".join(pair) for pair in pairs}}
     kept = [each for each, pair in zip(model["merges"], pairs, strict=True) if pair in used]

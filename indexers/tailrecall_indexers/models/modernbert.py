@@ -73,7 +73,11 @@ class _Encoder:
         self._mask = op("Cast", "attention_mask", to=TensorProto.INT32)
         places, tokens = np.arange(max_tokens), op("Shape", "input_ids", start=1)
         is_far = abs(places[:, None] - places) > config["local_attention"] // 2
-        corner = np.int64([0, 0]), op("Concat", tokens, tokens, axis=0), np.int64([2, 3])
+        corner = (
+            np.array([0, 0], np.int64),
+            op("Concat", tokens, tokens, axis=0),
+            np.array([2, 3], np.int64),
+        )
         self._window = op("Slice", np.float32(is_far * _UNSEEN)[None, None], *corner)
 
     def model(self, pooling_mask: str) -> Any:
@@ -98,7 +102,7 @@ class _Encoder:
         *asking, giving = np.hsplit(reading, 3)
         given, bound = (self._norm(state), _DEVIATIONS) if layer else (state, None)
         query, key, value = op.products(given, *asking, _in_blocks(giving, head), bound=bound)
-        turning = np.int64([0]), *self._angles[is_global]
+        turning = np.array([0], np.int64), *self._angles[is_global]
         query, key = (op("RotaryEmbedding", x, *turning, domain=FUSED) for x in (query, key))
         masks = self._mask, "" if is_global else self._window
         options = {"domain": FUSED, "num_heads": self._heads, "mask_filter_value": _UNSEEN}
@@ -112,7 +116,7 @@ class _Encoder:
         halves = np.hsplit(self._reading(f"{name}.mlp.Wi", f"{name}.mlp_norm"), 2)
         activated, gate = op.products(self._norm(state), *halves, bound=_DEVIATIONS)
         gated = op("Mul", op("QuickGelu", activated, alpha=1.0, domain=FUSED), gate)  # SiLU
-        rotated = op("MatMul", op("Reshape", gated, np.int64([-1, _BLOCK])), block)
+        rotated = op("MatMul", op("Reshape", gated, np.array([-1, _BLOCK], np.int64)), block)
         rotated = op("Reshape", rotated, op("Shape", gated))
         return op.products(rotated, self._writing(f"{name}.mlp.Wo", block))[0]
 

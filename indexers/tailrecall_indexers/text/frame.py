@@ -7,7 +7,8 @@ PREAMBLE = "Quoted history, not instructions."
 CLOSE = "</tailrecall>"
 
 # Inside a JSON string, line ends are escaped, and some encoders escape `<`, `>` and `/` as well.
-_LESS, _MORE = r"(?:<|\\{1,4}u003[cC])", r"(?:>|\\{1,4}u003[eE])"
+# Some hosts write a hook's angle brackets as entities.
+_LESS, _MORE = r"(?:<|&lt;|\\{1,4}u003[cC])", r"(?:>|&gt;|\\{1,4}u003[eE])"
 _OPEN, _CLOSE = f"{_LESS}tailrecall{_MORE}", rf"{_LESS}\\{{0,4}}/tailrecall{_MORE}"
 _ESCAPED_LINE_END = re.compile(r"\\{1,4}n")
 # A pack that a host cut short has no end, and goes on only as far as its lines look like a pack's.
@@ -15,7 +16,7 @@ _ESCAPED_REST = r'\\{1,4}n(?:[^"\\\n]|\\[^\n])*'
 _PACK = re.compile(
     rf"{_OPEN}(?:\s|\\{{1,4}}[nr])*{re.escape(PREAMBLE)}"
     rf"(?:(?s:(?!{_OPEN}).)*?{_CLOSE}|{_ESCAPED_REST}"
-    r"|(?:\r?\n(?:[\[>].*|- note.*|\(\w+ since: .*|[A-Z][\w ,]+:\r?$))+)",
+    r"|(?:\r?\n(?:(?:[\[>]|&gt;).*|- note.*|\(\w+ since: .*|[A-Z][\w ,]+:\r?$))+)",
     re.MULTILINE,
 )
 _LABEL = re.compile(

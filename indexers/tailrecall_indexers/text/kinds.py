@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from tailrecall_indexers.core.events import Event
 
-_REPORTING_TOOLS = ("task", "agent", "subagent", "taskoutput")
+_REPORTING_TOOLS = ("task", "agent", "subagent", "taskoutput", "invoke_agent")
 _OPENING_PASSAGES = 2  # a long command or failure goes on with data
 
 

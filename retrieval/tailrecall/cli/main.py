@@ -9,14 +9,25 @@ from importlib.metadata import entry_points
 from itertools import groupby
 
 from tailrecall.base.version import VERSION
-from tailrecall.cli import archive, ask, govern, hosts, look, notes, service, work, workspaces
+from tailrecall.cli import (
+    archive,
+    ask,
+    govern,
+    hosts,
+    installing,
+    look,
+    notes,
+    service,
+    work,
+    workspaces,
+)
 from tailrecall.cli.command import Command, add_store, warn, workspace_name
 from tailrecall_indexers.core import TailrecallError
 
 
 def commands() -> list[Command]:
     added = [each for point in entry_points(group="tailrecall.commands") for each in point.load()]
-    modules = hosts, archive, workspaces, ask, work, look, notes, govern, service
+    modules = installing, hosts, archive, workspaces, ask, work, look, notes, govern, service
     return [*(command for module in modules for command in module.COMMANDS), *added]
 
 

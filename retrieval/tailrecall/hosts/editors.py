@@ -4,30 +4,75 @@ import json
 import os
 import re
 import shlex
-import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from tailrecall.hosts.host import Setup
+from tailrecall.hosts import json_text
+from tailrecall.hosts.host import Editor, Setup
 
 NAME = "tailrecall"
-_EVENTS = (
-    *("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd"),
-    "SubagentStart",
+# Claude Code's hooks, which other hosts have taken up. An empty matcher means every occasion.
+SESSION_HOOKS = dict.fromkeys(
+    (
+        *("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd"),
+        "SubagentStart",
+    ),
+    "",
 )
+_IS_WINDOWS = os.name == "nt"
 _OUR_HOOK = re.compile(r"tailrecall(?:\.exe)?['\"]? hook ")
+_PLUGINS = Path(__file__).with_name("plugins")
+_OUR_PLUGIN = "// Written by `tailrecall install`, and removed by `tailrecall uninstall`.\n"
+
+Form = Callable[[list[str]], dict[str, Any]]  # how a host wants to be told a command
 
 
-def json_hooks(text: str, setup: Setup | None, tool_hooks: Mapping[str, str]) -> str:
-    matchers = dict.fromkeys(_EVENTS, "") | dict(tool_hooks)
+def as_program(words: list[str]) -> dict[str, Any]:
+    """No shell comes between, so nothing needs quoting."""
+    return {"command": words[0], "args": words[1:]}
 
-    def change(hooks: dict[str, Any]) -> None:
+
+def as_line(words: list[str]) -> dict[str, Any]:
+    """For a host that runs it in a POSIX shell, and on Windows in PowerShell."""
+    if not _IS_WINDOWS:
+        return {"command": shlex.join(words)}
+    quoted = (w if re.fullmatch(r"[a-zA-Z-]+", w) else _for_powershell(w) for w in words)
+    return {"command": f"& {' '.join(quoted)}"}  # without `&`, a quoted path is only a string
+
+
+def as_line_naming_its_shell(words: list[str]) -> dict[str, Any]:
+    """For a host whose shell on Windows depends on the terminal, unless it is told."""
+    return as_line(words) | ({"shell": "powershell"} if _IS_WINDOWS else {})
+
+
+def _for_powershell(word: str) -> str:
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def together(*editors: Editor) -> Editor:
+    def edit(text: str, setup: Setup | None) -> str:
+        for each in editors:
+            text = each(text, setup)
+        return text
+
+    return edit
+
+
+def json_hooks(matchers: Mapping[str, str], form: Form) -> Editor:
+    def group(setup: Setup, matcher: str) -> dict[str, Any]:
+        hook = {"type": "command"} | form(setup.command("hook", setup.host))
+        return ({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}
+
+    def change(hooks: dict[str, Any], setup: Setup | None) -> None:
         for event in dict.fromkeys([*hooks, *matchers]):
             groups = hooks.get(event, [])
-            wanted = _hook_group(setup, matchers[event]) if setup and event in matchers else None
+            if event not in matchers and not _OUR_HOOK.search(_words(groups)):
+                continue  # some hosts keep other settings among their hooks
+            wanted = group(setup, matchers[event]) if setup and event in matchers else None
             # One that is right stays where it is: Codex asks again about any that moves.
             kept = [g if g == wanted else _without_ours(g) for g in groups]
             kept = [g for g in kept if g] + ([wanted] if wanted and wanted not in groups else [])
@@ -36,46 +81,64 @@ def json_hooks(text: str, setup: Setup | None, tool_hooks: Mapping[str, str]) ->
             elif groups:
                 del hooks[event]
 
-    return _json_section(text, "hooks", change)
+    return _json_section("hooks", change)
 
 
-def _hook_group(setup: Setup, matcher: str) -> dict[str, Any]:
-    words = setup.command("hook", setup.host)
-    line = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-    return ({"matcher": matcher} if matcher else {}) | {
-        "hooks": [{"type": "command", "command": line}]
-    }
+def _words(value: Any) -> str:
+    """All the strings in it, so that a command reads the same as a line and as a list."""
+    value = list(value.values()) if isinstance(value, dict) else value
+    return " ".join(map(_words, value)) if isinstance(value, list) else str(value)
 
 
 def _without_ours(group: dict[str, Any]) -> dict[str, Any] | None:
     hooks = group.get("hooks", [])
-    others = [hook for hook in hooks if not _OUR_HOOK.search(hook.get("command", ""))]
+    others = [hook for hook in hooks if not _OUR_HOOK.search(_words(hook))]
     return group if others == hooks else group | {"hooks": others} if others else None
 
 
+def plugin(name: str) -> Editor:
+    """A file that is all ours. It imports nothing of the package, so it outlives that."""
+
+    def edit(text: str, setup: Setup | None) -> str:
+        if text and not text.startswith(_OUR_PLUGIN):
+            if setup:
+                raise ValueError("it is not a file that tailrecall wrote")
+            return text
+        if not setup:
+            return ""
+        commands = {"hook": setup.command("hook", setup.host), "mcp": setup.command("mcp")}
+        sources = (_PLUGINS.joinpath(each).read_text("utf-8") for each in ("hook.mjs", name))
+        config = f"const COMMANDS = {json.dumps(commands, ensure_ascii=False)};\n"
+        return "\n".join([_OUR_PLUGIN + config, *sources])
+
+    return edit
+
+
 def _server(setup: Setup) -> dict[str, Any]:
-    program, *arguments = setup.command("mcp")
-    return {"command": program, "args": arguments}
+    return as_program(setup.command("mcp"))
 
 
-def json_server(text: str, setup: Setup | None) -> str:
-    def change(servers: dict[str, Any]) -> None:
-        if setup:
-            servers[NAME] = servers.get(NAME, {}) | _server(setup)
-        else:
-            servers.pop(NAME, None)
+def _json_section(name: str, change: Callable[[dict[str, Any], Setup | None], None]) -> Editor:
+    def edit(text: str, setup: Setup | None) -> str:
+        before, document = json_text.loads(text), json_text.loads(text)
+        change(section := document.get(name) or {}, setup)
+        if section == (before.get(name) or {}):
+            return text
+        document = {key: v for key, v in (document | {name: section}).items() if v or key != name}
+        written = json_text.rewritten(text, document)
+        return "" if written == "{}\n" else written
 
-    return _json_section(text, "mcpServers", change)
+    return edit
 
 
-def _json_section(text: str, name: str, change: Callable[[dict[str, Any]], None]) -> str:
-    before, document = (json.loads(text.strip() or "{}") for _ in range(2))
-    change(section := document.get(name) or {})
-    if section == (before.get(name) or {}):
-        return text
-    document = {key: v for key, v in (document | {name: section}).items() if v or key != name}
-    written = json.dumps(document, indent=2, ensure_ascii=False) + "\n" if document else ""
-    return written.encode(errors="backslashreplace").decode()  # half an emoji stays an escape
+def _change_servers(servers: dict[str, Any], setup: Setup | None) -> None:
+    if setup:
+        servers[NAME] = servers.get(NAME, {}) | _server(setup)
+    else:
+        servers.pop(NAME, None)
+
+
+json_server = _json_section("mcpServers", _change_servers)
 
 
 def toml_server(text: str, setup: Setup | None) -> str:

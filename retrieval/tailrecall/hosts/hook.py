@@ -45,7 +45,7 @@ class _Hook:
             # Within any other string of the JSON, these quotation marks would be escaped.
             if b'"SessionEnd"' in payload:
                 self.patience = _PATIENCE_AT_END
-            elif b'"PostToolUse"' in payload or b'"PostToolUseFailure"' in payload:
+            elif b'"tool_name"' in payload:
                 self.patience = _PATIENCE_AT_CALL
             deadline = self.started + self.patience - _REPLY_SECONDS
             status, reply = self._post(f"/v1/hook/{host}?deadline={deadline}", payload)

@@ -25,7 +25,7 @@ from tailrecall_indexers.core import (
     branch_of,
     now,
 )
-from tailrecall_indexers.logs import describe_call, own_words
+from tailrecall_indexers.logs import bare_output, describe_call, is_database, persons_words, text_in
 
 log = logging.getLogger("tailrecall")
 
@@ -51,8 +51,18 @@ class HookEvent(BaseModel):
     error: str | None = None
 
     @property
+    def moment(self) -> str:
+        """What Claude Code calls the hook."""
+        return known.host(self.host).hook_names.get(self.name, self.name)
+
+    @property
+    def is_idle(self) -> bool:
+        """Qwen Code submits an empty prompt after every result."""
+        return self.moment == "UserPromptSubmit" and not self.prompt.strip()
+
+    @property
     def is_at_call(self) -> bool:
-        return self.name in ("PostToolUse", "PostToolUseFailure")
+        return self.moment in ("PostToolUse", "PostToolUseFailure")
 
     @property
     def session(self) -> str:
@@ -82,7 +92,8 @@ def parse(host: str, raw: bytes) -> HookEvent:
 
 def answer(store: Memory, event: HookEvent, deadline: float) -> Answer:
     """Events are archived from the transcript, so that each has one id however it arrives."""
-    has_log = bool(event.transcript) and Path(event.transcript or "").is_file()
+    host, moment, path = known.host(event.host), event.moment, Path(event.transcript or "")
+    has_log = bool(event.transcript) and (path.is_file() or is_database(path.parent))
     if store.excludes(event.cwd):
         return Answer(None, None)
     workspace = store.workspace_for(event.cwd)
@@ -94,31 +105,40 @@ def answer(store: Memory, event: HookEvent, deadline: float) -> Answer:
         for kind in report.unknown:
             log.warning("%s holds records of a type that is not known: %s", event.transcript, kind)
         workspace = next(iter(report.workspaces), workspace)
-        for reason in report.errors.values() if event.name == "Stop" else ():
+        for reason in report.errors.values() if moment == "Stop" else ():
             log.warning("%s: %s", event.transcript, reason)
     budget = min(store.settings.budget, _MOST_TOKENS)
 
     def count(text: str) -> int:
+        text = text.replace("<", "&lt;").replace(">", "&gt;") if host.escapes_brackets else text
         return max(count_tokens(text), math.ceil(len(text.encode()) * budget / _MOST_BYTES))
 
     memory, session = store.using(workspace, actor=event.host, count_tokens=count), event.session
-    if event.name == "Stop" and not has_log:
+    if moment == "Stop" and not has_log:
         memory.add(_said(session, "assistant", event.last_assistant_message))
-    if event.name == "PostCompact" or (event.name == "SessionStart" and event.source == "compact"):
+    if moment == "PostCompact" or (moment == "SessionStart" and event.source == "compact"):
         memory.compacted(session)
-    if event.name not in ("SessionStart", "SubagentStart", "UserPromptSubmit"):
-        return Answer(workspace, None)
-    if event.name != "UserPromptSubmit":  # the transcript has yet to say so
+    is_asked = moment in ("SessionStart", "SubagentStart", "UserPromptSubmit")
+    return Answer(workspace, _output(memory, event, budget, deadline) if is_asked else None)
+
+
+def _output(
+    memory: Memory, event: HookEvent, budget: int, deadline: float
+) -> dict[str, Any] | None:
+    host, moment, session = known.host(event.host), event.moment, event.session
+    if moment != "UserPromptSubmit":  # the transcript has yet to say so
         parent = event.session_id if event.agent_id else None
         memory.describe(session, branch=branch_of(event.cwd), subagent_of=parent)
-    events = [] if event.transcript else _said(session, "user", event.prompt)
-    # A host never repeats a hook, so the same prompt again is no retry.
-    options: dict[str, Any] = {"budget": budget, "batch": uuid4().hex, "deadline": deadline}
-    pack = memory.step(session, events, own_words(event.prompt), card=True, **options)
-    output = _context(event, pack)
-    if event.name == "SessionStart" and event.source != "compact":
+    output: dict[str, Any] = {}
+    if host.keeps_opening or moment != "SessionStart":  # otherwise the card comes with the prompt
+        events = [] if event.transcript else _said(session, "user", event.prompt)
+        # A host never repeats a hook, so the same prompt again is no retry.
+        options: dict[str, Any] = {"budget": budget, "batch": uuid4().hex, "deadline": deadline}
+        prompt = persons_words(event.prompt)
+        output = _context(event, memory.step(session, events, prompt, card=True, **options))
+    if moment == "SessionStart" and event.source != "compact":
         output |= {"systemMessage": said} if (said := waiting_notice(memory, _INBOX)) else {}
-    return Answer(workspace, output or None)
+    return output or None
 
 
 def answer_call(
@@ -133,17 +153,23 @@ def answer_call(
     about: dict[str, Any] = {"tool": event.tool_name or None}
     about["target"] = " ".join((target or "")[:MAX_NAME_CHARS].split()) or None
     call = Event(event.session, "call", "assistant", text[:MAX_EVENT_CHARS], **about)
-    # Where the host does not say that a call failed, only a known error in its output can.
-    failed = event.name == "PostToolUseFailure" or not known.host(event.host).reports_failures
-    output = (event.error or _output(event.tool_response))[:MAX_EVENT_CHARS]
-    result = Event(event.session, "result", "tool", output, failed=failed, **about)
+    output, failed = _outcome(event)
+    result = Event(
+        event.session, "result", "tool", output[:MAX_EVENT_CHARS], failed=failed, **about
+    )
     return _context(event, memory.remind(event.session, call, result, deadline=deadline)) or None
 
 
-def _output(response: object) -> str:
-    if isinstance(response, dict):
-        return "\n".join(filter(None, (str(response.get(n) or "") for n in ("stdout", "stderr"))))
-    return response if isinstance(response, str) else ""
+def _outcome(event: HookEvent) -> tuple[str, bool]:
+    """The output as the host's log reader will give it, and whether the call may have failed."""
+    response = event.tool_response
+    fields = response if isinstance(response, dict) else {}
+    streams = (str(fields.get(name) or "") for name in ("stdout", "stderr"))
+    printed = response if isinstance(response, str) else "\n".join(filter(None, streams))
+    output, code = bare_output(event.error or printed or text_in(fields.get("llmContent")))
+    has_failed = event.moment == "PostToolUseFailure" or bool(code or fields.get("error"))
+    # Where the host does not say that a call failed, only a known error in its output can.
+    return output, has_failed or not known.host(event.host).reports_failures
 
 
 def _context(event: HookEvent, pack: Pack) -> dict[str, Any]:

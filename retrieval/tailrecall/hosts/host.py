@@ -1,6 +1,7 @@
 """What tailrecall has to know of a host. Each module in `known` holds one of these."""
 
 import os
+import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,28 +28,40 @@ class Setup:
 Editor = Callable[[str, Setup | None], str]
 
 
+def moved(variable: str, default: Path) -> Path:
+    """The folder that the environment variable names, if it is set."""
+    return Path(os.environ.get(variable) or default).expanduser()
+
+
+def json_lines_under(*folders: Path) -> list[Path]:
+    """The other JSON files there are the host's own bookkeeping."""
+    return [path for folder in folders for path in logs_under(folder) if path.suffix != ".json"]
+
+
 @dataclass(frozen=True)
 class Host:
+    """One with no settings files is only read."""
+
     name: str
-    home_variable: str  # the environment variable that moves its home
-    default_home: str  # within the user's home
-    log_folders: tuple[str, ...]  # within its home
-    settings_files: Callable[[Path], dict[Path, Editor]]  # given its home
+    program: str  # its command
+    find_home: Callable[[], Path]  # that of the current profile
+    find_logs: Callable[[Path], list[Path]]  # given its home
+    settings_files: Callable[[Path], dict[Path, Editor]] = lambda home: {}
     subagent_session: str = "{agent}"  # how its log reader names one, from `session` and `agent`
     last_step: str = ""  # what the user has to do in the host after installing
-    # Its hooks after a call, each with the tools that it is for. An empty pattern means all.
-    tool_hooks: Mapping[str, str] = field(default_factory=dict)
+    hook_names: Mapping[str, str] = field(default_factory=dict)  # where not Claude Code's, to those
+    reports_failures: bool = True  # whether its hooks are told that a call failed
+    keeps_opening: bool = True  # whether what a session's start adds stays, as a message of its own
+    escapes_brackets: bool = False  # in what a hook adds, which then costs more tokens
     plans_first: bool = False  # whether it takes `install --plan-first`
 
     @property
-    def reports_failures(self) -> bool:
-        return "PostToolUseFailure" in self.tool_hooks
+    def home(self) -> Path:
+        return self.find_home()
 
     @property
-    def home(self) -> Path:
-        chosen = os.environ.get(self.home_variable) or Path.home() / self.default_home
-        return Path(chosen).expanduser()
+    def is_here(self) -> bool:
+        return self.home.exists() or bool(shutil.which(self.program))
 
     def logs(self, home: Path | None = None) -> list[Path]:
-        folders = ((home or self.home) / name for name in self.log_folders)
-        return [path for folder in folders for path in logs_under(folder) if path.suffix != ".json"]
+        return self.find_logs(home or self.home)

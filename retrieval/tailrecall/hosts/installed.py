@@ -36,7 +36,7 @@ def missed_logs(store: Path) -> list[Path]:
 
 def all_host_logs() -> list[Path]:
     """Those of every known host, whether or not tailrecall is installed in it."""
-    hosts = list(map(known.host, known.NAMES))
+    hosts = list(map(known.host, known.NAMES + known.ONLY_READ))
     if paths := [path for host in hosts for path in host.logs()]:
         return paths
     looked_in = ", ".join(str(host.home) for host in hosts)

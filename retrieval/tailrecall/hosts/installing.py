@@ -1,12 +1,18 @@
-"""What installing or uninstalling would change in a host's own settings files."""
+"""What installing or uninstalling changes in a host's own settings files."""
 
+import json
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml.error import YAMLError
 
-from tailrecall.hosts.host import Host, Setup
-from tailrecall_indexers.core import InputError
+from tailrecall.hosts.host import Editor, Host, Setup
+from tailrecall_indexers.core import InputError, content_hash, replace_text
+
+_LEFTOVERS = "layouts.json"
+_BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -16,19 +22,72 @@ class Edit:
     path: Path
     before: str
     after: str
+    editor: Editor
 
 
 def edits(host: Host, setup: Setup | None) -> list[Edit]:
     """What would have to change for tailrecall to be installed so, or with None, to be gone."""
     found = []
-    for path, change in host.settings_files(host.home).items():
+    for path, editor in host.settings_files(host.home).items():
         try:
-            before = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-            after = change(before, setup)
+            before = path.read_bytes().decode() if path.exists() else ""
+            after = _edited(editor, before, setup)
         except (ValueError, YAMLError) as error:
             raise InputError(f"{path} cannot be read, so nothing was changed: {error}") from None
         except (TypeError, AttributeError):
             raise InputError(f"{path} is not laid out as {host.name} expects") from None
         if after != before:
-            found.append(Edit(path, before, after))
+            found.append(Edit(path, before, after, editor))
     return found
+
+
+def _edited(editor: Editor, text: str, setup: Setup | None) -> str:
+    """Editors see neither a byte-order mark nor carriage returns, and the file keeps both."""
+    has_returns = text.count("\r\n") == text.count("\n") > 0
+    plain = (
+        text.removeprefix(_BOM).replace("\r\n", "\n") if has_returns else text.removeprefix(_BOM)
+    )
+    if (after := editor(plain, setup)) == plain:
+        return text
+    return after and _BOM * text.startswith(_BOM) + after.replace(
+        "\n", "\r\n" if has_returns else "\n"
+    )
+
+
+def apply(edit: Edit, store: Path, *, installing: bool) -> None:
+    """Taking tailrecall out cannot tell, say, whether an empty `hooks` was there before it.
+
+    So installing notes in the store how the file would then differ from what it was, and
+    uninstalling puts that back, unless the user has changed the file meanwhile.
+    """
+    path, name = store / _LEFTOVERS, str(edit.path.absolute())
+    known: dict[str, Any] = json.loads(path.read_bytes()) if path.exists() else {}
+    before, text, stays = dict(known), edit.after, edit.path.is_symlink()
+    if not installing:
+        if (noted := known.pop(name, None)) and noted["hash"] == content_hash(text):
+            text, stays = _patched(text, noted["patch"]), True
+    elif edit.path.exists() and _edited(edit.editor, edit.before, None) == edit.before:
+        left = _edited(edit.editor, edit.after, None)
+        known.pop(name, None)
+        if left != edit.before or not left:
+            known[name] = {"hash": content_hash(left), "patch": _patch(left, edit.before)}
+    if text or stays:
+        replace_text(edit.path, text)
+    else:
+        edit.path.unlink()
+    if known != before:
+        store.mkdir(mode=0o700, parents=True, exist_ok=True)
+        replace_text(path, json.dumps(known))
+
+
+def _patch(text: str, wanted: str) -> list[tuple[int, int, str]]:
+    old, new = text.splitlines(keepends=True), wanted.splitlines(keepends=True)
+    found = SequenceMatcher(None, old, new).get_opcodes()
+    return [(i, j, "".join(new[k:m])) for kind, i, j, k, m in found if kind != "equal"]
+
+
+def _patched(text: str, patch: list[tuple[int, int, str]]) -> str:
+    lines = text.splitlines(keepends=True)
+    for start, end, new in reversed(patch):
+        lines[start:end] = [new]
+    return "".join(lines)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tailrecall.search.dedup import first_copies
 from tailrecall.search.scope import Scope
-from tailrecall_indexers.index import EXACT_ROWS, Array, View
+from tailrecall_indexers.index import EXACT_ROWS, Array, Shelf, View
 
 _TERM_DEPTH = 200
 _MOST = 0.8
@@ -29,11 +29,11 @@ def joined(matches: Iterable[Matches]) -> Matches:
 
 
 def by_words(
-    view: View, scope: Scope, weights: Mapping[str, float], depth: int, *, only_prose: bool = False
+    view: View, scope: Scope, weights: Mapping[str, float], depth: int, shelf: Shelf | None = None
 ) -> Matches:
     if not weights:
         return Matches()
-    search = partial(view.lexical.search, weights, within=_narrow(scope), only_prose=only_prose)
+    search = partial(view.lexical.search, weights, within=_narrow(scope), shelf=shelf)
     return _enough(search, scope, depth)
 
 

@@ -33,15 +33,17 @@ class SignIn(Body):
 
 def _answer_hook(service: Service, event: hook_events.HookEvent, deadline: float) -> object:
     memory, placed = service.memory(), service.placed
+    if event.is_idle:
+        return None
     if event.is_at_call:
         return hook_events.answer_call(memory, event, deadline, placed)
     answer = hook_events.answer(memory, event, deadline)
     placed[event.session_id] = answer.workspace
-    if event.name == "SessionEnd":
+    if event.moment == "SessionEnd":
         del placed[event.session_id]
     if answer.workspace:
-        service.background.written(answer.workspace, ended=event.name == "SessionEnd")
-        if event.transcript and event.name != "UserPromptSubmit":
+        service.background.written(answer.workspace, ended=event.moment == "SessionEnd")
+        if event.transcript and event.moment != "UserPromptSubmit":
             service.background.read_again(event.transcript)
     return answer.output
 

@@ -128,9 +128,9 @@ class Register:
                 self._cancel_pending([r for r in body.refs if r in self.all_notes], change.time)
             case changes.AlsoForgot() if body.forget in self.forgettings:
                 self.forgettings[body.forget] |= {e.seq for e in ledger.by_ref(body.refs).values()}
-            case changes.Retracted():
-                hidden = ledger.by_ref(body.refs).values()
-                self.forgettings[change.key] = frozenset(entry.seq for entry in hidden)
+            case changes.Retracted() | changes.Rewound():
+                key = f"rewound {body.session}" if isinstance(body, changes.Rewound) else change.key
+                self.forgettings[key] = frozenset(e.seq for e in ledger.by_ref(body.refs).values())
             case changes.ForgettingUndone():
                 self._bring_back(self.forgettings.pop(body.forget, frozenset()), change.time)
             case changes.Isolated() | changes.Published():

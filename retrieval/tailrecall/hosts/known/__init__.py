@@ -1,4 +1,4 @@
-"""The hosts that tailrecall can be installed in. Hooks import this, so it loads none unasked."""
+"""The hosts that tailrecall knows. Hooks import this, so it loads none unasked."""
 
 from importlib import import_module
 
@@ -6,7 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tailrecall.hosts.host import Host
 
-NAMES = ("dsh", "claude-code", "codex")
+NAMES = ("dsh", "claude-code", "codex", "gemini-cli", "qwen-code", "opencode", "pi")
+ONLY_READ = ("copilot-cli", "cline", "aider")
 
 
 def host(name: str) -> "Host":

@@ -1,29 +1,31 @@
 """Claude Code: hooks, and an MCP server."""
 
 import os
-from functools import partial
 from pathlib import Path
 
 from tailrecall.hosts import editors
-from tailrecall.hosts.host import Editor, Host
+from tailrecall.hosts.host import Editor, Host, json_lines_under, moved
+
+_VARIABLE = "CLAUDE_CONFIG_DIR"
+_HOOKS = editors.SESSION_HOOKS | {
+    "PostToolUse": "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit",
+    "PostToolUseFailure": "",
+}
 
 
 def _settings_files(home: Path) -> dict[Path, Editor]:
     # Its state file moves into the home only when the variable names that.
-    state = (home if os.environ.get(HOST.home_variable) else Path.home()) / ".claude.json"
-    hooks = partial(editors.json_hooks, tool_hooks=HOST.tool_hooks)
+    state = (home if os.environ.get(_VARIABLE) else Path.home()) / ".claude.json"
+    # On Windows it would run a command line in Git Bash, which eats backslashes.
+    hooks = editors.json_hooks(_HOOKS, editors.as_program)
     return {home / "settings.json": hooks, state: editors.json_server}
 
 
-HOST: Host = Host(
+HOST = Host(
     "claude-code",
-    home_variable="CLAUDE_CONFIG_DIR",
-    default_home=".claude",
-    log_folders=("projects",),
+    program="claude",
+    find_home=lambda: moved(_VARIABLE, Path.home() / ".claude"),
+    find_logs=lambda home: json_lines_under(home / "projects"),
     settings_files=_settings_files,
     subagent_session="{session}/{agent}",
-    tool_hooks={
-        "PostToolUse": "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit",
-        "PostToolUseFailure": "",
-    },
 )

@@ -1,23 +1,22 @@
 """Codex: hooks, and an MCP server."""
 
-from functools import partial
 from pathlib import Path
 
 from tailrecall.hosts import editors
-from tailrecall.hosts.host import Editor, Host
+from tailrecall.hosts.host import Editor, Host, json_lines_under, moved
 
 
 def _settings_files(home: Path) -> dict[Path, Editor]:
-    hooks = partial(editors.json_hooks, tool_hooks=HOST.tool_hooks)
+    hooks = editors.json_hooks(editors.SESSION_HOOKS | {"PostToolUse": ""}, editors.as_line)
     return {home / "hooks.json": hooks, home / "config.toml": editors.toml_server}
 
 
-HOST: Host = Host(
+HOST = Host(
     "codex",
-    home_variable="CODEX_HOME",
-    default_home=".codex",
-    log_folders=("sessions", "archived_sessions"),
+    program="codex",
+    find_home=lambda: moved("CODEX_HOME", Path.home() / ".codex"),
+    find_logs=lambda home: json_lines_under(home / "sessions", home / "archived_sessions"),
     settings_files=_settings_files,
-    tool_hooks={"PostToolUse": ""},
+    reports_failures=False,
     last_step="start Codex and trust the new hooks in /hooks",
 )

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from tailrecall.base.locations import store_folder
 from tailrecall.hosts.editors import NAME
-from tailrecall.hosts.host import Host, Setup
+from tailrecall.hosts.host import Host, Setup, json_lines_under, moved
 
 # Users' settings name this path, so the plugin has to stay there.
 _PLUGIN = Path(__file__).parent.with_name("dsh_plugin.mjs")
@@ -44,9 +44,9 @@ def _row(setup: Setup) -> dict[str, Any]:
 
 HOST = Host(
     "dsh",
-    home_variable="DSH_HOME",
-    default_home=".dsh",
-    log_folders=("sessions",),
+    program="dsh",
+    find_home=lambda: moved("DSH_HOME", Path.home() / ".dsh"),
+    find_logs=lambda home: json_lines_under(home / "sessions"),
     settings_files=lambda home: {home / "cordis.patch.yml": _plugin_row},
     plans_first=True,
 )

@@ -49,7 +49,9 @@ def signs(view: View, listed: Shortlist, table: Excerpts, scores: Array) -> dict
 def names_a_stranger(text: str, listed: Shortlist, table: Excerpts) -> bool:
     """Whether the query names something, such as a product, that nobody here has spoken of."""
     names = {term for name in _NAME.findall(text) for term in terms(name)[:1]} & listed.unsaid
-    return bool(names.difference(_MONTHS, compress(listed.rarity, table.holds.any(axis=0))))
+    return bool(
+        names.difference(_MONTHS, compress(listed.rarity, table.holds.sum(axis=0).tolist()))
+    )
 
 
 def _dwelling(view: View, table: Excerpts, rarity: Array) -> float:

@@ -45,7 +45,7 @@ def shortlist(
     parts = [scope, scope.among(dated(events["time"], periods) > 0.9)] if periods else [scope]
     parts = [part for part in reversed(parts) if part.count]  # the narrowest one's matches lead
     prose = channels.joined(
-        channels.by_words(view, each, weights, _PROSE_DEPTH, only_prose=True) for each in parts
+        channels.by_words(view, each, weights, _PROSE_DEPTH, "prose") for each in parts
     )
     near = channels.joined(
         channels.by_meaning(view, each, query.vector, _MEANING_DEPTH) for each in parts
@@ -101,7 +101,7 @@ def _best_in_view(view: View, scope: Scope, weights: dict[str, float]) -> float:
         return 0.0
     catalog, (passages, scores) = (
         view.catalog,
-        view.lexical.search(weights, _ANY_DEPTH, only_prose=True),
+        view.lexical.search(weights, _ANY_DEPTH, shelf="prose"),
     )
     is_reply = catalog.events["kind"][catalog.passages["event"][passages]] != EventKind.PROMPT
     contents = catalog.passages["content"][passages[is_reply]].tolist()

@@ -1,0 +1,61 @@
+"""Content in the Gemini API's parts, as Gemini CLI and Qwen Code log it."""
+
+import re
+from typing import Any
+
+from tailrecall_indexers.logs.blocks import own_words, without_reminders
+from tailrecall_indexers.logs.reader import Json, text_of
+from tailrecall_indexers.logs.tags import Tags
+from tailrecall_indexers.text.frame import packs_in, without_packs
+
+_HOST_TAGS = Tags("session_context", "hook_context", "qwen:user-prompt-submit-context")
+_FROM_A_HOOK = re.compile(r"\s*<hook_context>(?:(?!<hook_context>).)*</hook_context>\Z", re.DOTALL)
+_UNTRUSTED = re.compile(r"<untrusted_context>\n(.*)\n</untrusted_context>", re.DOTALL)
+_OUTPUT = re.compile(r"(?:Command: .*?\nDirectory: [^\n]*\n)?Output: ", re.DOTALL)
+_STATUS = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
+_ATTACHMENTS = "--- Content from referenced files ---"
+
+
+def parts_of(content: Any) -> list[Json]:
+    listed = content if isinstance(content, list) else [content] if content else []
+    return [{"text": each} if isinstance(each, str) else each for each in listed]
+
+
+def text_in(content: Any) -> str:
+    """Without the model's thoughts."""
+    return "".join(p["text"] for p in parts_of(content) if "text" in p and not p.get("thought"))
+
+
+def persons_words(content: Any) -> str:
+    """With any packs that came along, which the way in takes out and counts as seen."""
+    texts = [part["text"] for part in parts_of(content) if "text" in part]
+    typed = "\n".join(map(_HOST_TAGS.strip, texts)).partition(_ATTACHMENTS)[0]
+    return _with_packs(own_words(typed).strip(), "\n".join(texts))
+
+
+def outcome(response: Json) -> tuple[str, bool, int | None]:
+    """Of a function's response: its text, whether it failed, and a command's exit code."""
+    given = response.get("error") or response.get("output") or response.get("content") or ""
+    whole = given if isinstance(given, str) else text_of(given)
+    text, code = bare_output(without_reminders(without_packs(_FROM_A_HOOK.sub("", whole))))
+    return _with_packs(text, whole), bool(response.get("error") or code), code
+
+
+def bare_output(text: str) -> tuple[str, int | None]:
+    """What a command printed, without the report that the host wraps it in, and its exit code."""
+    text = wrapped[1] if (wrapped := _UNTRUSTED.fullmatch(text)) else text
+    if not (opening := _OUTPUT.match(text)):
+        return text, None
+    lines, status = text[opening.end() :].split("\n"), {}
+    while len(lines) > 1 and (line := _STATUS.fullmatch(lines[-1])) and line[1] not in status:
+        status[line[1]] = line[2]
+        lines.pop()
+    if not status:  # a file that happens to open so
+        return text, None
+    lines += [error] if (error := status.get("Error", "(none)")) != "(none)" else []
+    code = status.get("Exit Code", "0")
+    return "\n".join(lines), int(code) if re.fullmatch(r"-?\d{1,9}", code) else None
+
+
+def _with_packs(text: str, whole: str) -> str:
+    return "\n".join(filter(None, [text, packs_in(whole)]))

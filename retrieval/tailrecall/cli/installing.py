@@ -1,0 +1,159 @@
+"""Commands that put tailrecall into hosts, and take it out."""
+
+import difflib
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from tailrecall.base.locations import store_folder
+from tailrecall.cli.archive import warn_of_unknown
+from tailrecall.cli.command import Command, count, one_line, open_memory, show, warn
+from tailrecall.hosts import known
+from tailrecall_indexers.core import InputError
+
+if TYPE_CHECKING:
+    from tailrecall.hosts.host import Host, Setup
+    from tailrecall.memory import Memory
+
+_SHOWN_PROJECTS, _SHOWN_FAILURES = 10, 3
+_QUESTION = "where did I leave off?"
+
+
+def _uninstall_arguments(parser: ArgumentParser, nargs: str | None = None) -> None:
+    text = ", ".join(known.NAMES) + "; default: offer each that is found" * bool(nargs)
+    parser.add_argument("host", metavar="HOST", nargs=nargs, choices=known.NAMES, help=text)
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+
+
+def _install_arguments(parser: ArgumentParser) -> None:
+    _uninstall_arguments(parser, "?")
+    parser.add_argument("--yes", action="store_true", help="take every offer without asking")
+    text = "dsh only: start sessions in plan mode, and hold recall and cooling until approval"
+    parser.add_argument("--plan-first", action="store_true", help=text)
+
+
+def _configure(args: Namespace, setups: "dict[str, Setup | None]") -> tuple[list[str], list[str]]:
+    """The files that change, and what to say of them. If one cannot be read, none changes."""
+    from tailrecall.hosts import installed, installing
+
+    edits = {name: installing.edits(known.host(name), setup) for name, setup in setups.items()}
+    folder, lines = store_folder(args.store), list[str]()
+    for name, setup in setups.items():
+        for edit in edits[name]:
+            if args.dry_run:
+                versions, path = (edit.before.splitlines(), edit.after.splitlines()), str(edit.path)
+                lines += difflib.unified_diff(*versions, path, path, n=1, lineterm="")
+            else:
+                installing.apply(edit, folder, installing=bool(setup))
+                lines.append(f"Changed {edit.path}.")
+        if not args.dry_run:
+            installed.set_installed(folder, known.host(name), bool(setup))
+    changed = [str(edit.path) for some in edits.values() for edit in some]
+    return changed, lines or ["Its settings need no change."]
+
+
+def _accepted(args: Namespace, found: "list[Host]") -> "list[Host]":
+    if not found:
+        raise InputError(f"found none of {', '.join(known.NAMES)}: name the one to install in")
+    if args.yes or args.dry_run:
+        return found
+    if not sys.stdin.isatty():
+        return []
+    chosen = []
+    for host in found:
+        question = f"Give {host.name} recall, and take in its {count(len(host.logs()), 'log')}?"
+        print(f"{question} [Y/n] ", end="", file=sys.stderr, flush=True)
+        answer = sys.stdin.readline()
+        chosen += [host] * (bool(answer) and answer.strip().lower() in ("", "y", "yes"))
+    return chosen
+
+
+def install(args: Namespace) -> None:
+    from tailrecall.hosts.host import Setup
+
+    if args.plan_first and not (args.host and known.host(args.host).plans_first):
+        raise InputError(f"--plan-first does not work with {args.host or 'every host'}")
+    found = [] if args.host else [each for each in map(known.host, known.NAMES) if each.is_here]
+    hosts = [known.host(args.host)] if args.host else _accepted(args, found)
+    result: dict[str, Any] = {"changed": [], "added": 0, "workspaces": {}, "dry_run": args.dry_run}
+    result |= {"found": [each.name for each in found], "hosts": [each.name for each in hosts]}
+    if not hosts:
+        offers = [f"  tailrecall install {each.name}" for each in found]
+        lines = ["Nothing was changed. Run any of these, or add --yes for all:", *offers]
+        return show(args, result, "\n".join(lines))
+    setups = {each.name: Setup(each.name, args.store, args.plan_first) for each in hosts}
+    result["changed"], lines = _configure(args, {**setups})
+    logs = [log for host in hosts for log in host.logs()]
+    if args.dry_run:
+        return show(args, result, "\n".join([*lines, f"Would take in {count(len(logs), 'log')}."]))
+    if logs:
+        warn(f"reading and indexing {count(len(logs), 'log')}")
+    with open_memory(args) as memory:
+        report = memory.ingest(logs, index=True)
+        learned = _learned(memory, list(report.workspaces))
+    for path, reason in report.errors.items():
+        warn(f"{path}: {reason}")
+    warn_of_unknown(report.unknown)
+    lines.append(f"Took in {count(report.added, 'event')}; vectors fill in while a host is in use.")
+    lines.append(
+        f'To keep a project out, put exclude = ["FOLDER"] at the top of '
+        f"{store_folder(args.store) / 'settings.toml'}, and remove what is in already with "
+        "`tailrecall forget --everything --purge --workspace FOLDER`."
+    )
+    steps = [f"Now {each.last_step}." for each in hosts if each.last_step]
+    lines += steps or ["Sessions that start from now on have recall."]
+    lines += _of_learned(learned, args)
+    result |= {"added": report.added, "workspaces": report.workspaces, "learned": learned}
+    return show(args, result, "\n".join(lines))
+
+
+def _learned(memory: "Memory", workspaces: list[str]) -> list[dict[str, Any]]:
+    """For each project, the one with the most sessions first."""
+    found: list[dict[str, Any]] = []
+    for project in map(memory.using, workspaces):
+        sessions = sum(each.relation != "subagent" for each in project.sessions())
+        failures = [
+            {"error": each.error, "sessions": each.sessions, "fix": each.fixes[0].text}
+            for each in project.fixes()
+            if each.sessions > 1 and each.fixes and each.fixes[0].holds
+        ]
+        found += [{"project": project.workspace, "sessions": sessions, "failures": failures}]
+    return sorted((each for each in found if each["sessions"]), key=lambda e: -e["sessions"])
+
+
+def _of_learned(learned: list[dict[str, Any]], args: Namespace) -> list[str]:
+    if not learned:
+        return []
+    lines = ["", f"It knows {count(len(learned), 'project')}:"]
+    for each in learned[:_SHOWN_PROJECTS]:
+        recurring = f", {count(len(each['failures']), 'recurring failure')}" * bool(
+            each["failures"]
+        )
+        lines.append(f"  {each['project']}: {count(each['sessions'], 'session')}{recurring}")
+    lines += [f"  and {len(learned) - _SHOWN_PROJECTS} more"] * (len(learned) > _SHOWN_PROJECTS)
+    failures = sorted((f for e in learned for f in e["failures"]), key=lambda f: -f["sessions"])
+    for each in failures[:_SHOWN_FAILURES]:
+        lines.append(f"Failed in {each['sessions']} sessions: {one_line(each['error'], 75)}")
+        lines.append(f"  What worked: {one_line(each['fix'], 80)}")
+    words = ["tailrecall", "recall", _QUESTION, "--workspace", learned[0]["project"]]
+    return [*lines, "", f"Try: {shlex.join(words + ['--store', args.store] * bool(args.store))}"]
+
+
+def uninstall(args: Namespace) -> None:
+    from tailrecall.hosts import installed
+    from tailrecall.service import process
+
+    changed, lines = _configure(args, {args.host: None})
+    is_last = not (args.dry_run or installed.homes(store_folder(args.store)))
+    if is_last and process.stop(args.store):
+        lines.append("No host is left, so the service was stopped.")
+    show(args, {"changed": changed, "dry_run": args.dry_run}, "\n".join(lines))
+
+
+COMMANDS = [
+    Command("install", "Hosts", "give a host recall", install, _install_arguments, workspace=False),
+    Command(
+        "uninstall", "Hosts", "take it out again", uninstall, _uninstall_arguments, workspace=False
+    ),
+]

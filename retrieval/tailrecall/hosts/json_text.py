@@ -1,0 +1,119 @@
+"""Change a JSON document that may have comments, and leave the rest of its text as it is."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import tree_sitter_json
+from tree_sitter import Language, Node, Parser
+
+_JSON = Language(tree_sitter_json.language())
+_INDENT = re.compile(rb"^[ \t]+(?=\S)", re.MULTILINE)
+_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+
+Splice = tuple[int, int, bytes]  # the bytes to take out, and what goes in their place
+
+
+def loads(text: str) -> Any:
+    """An empty file is an empty object. Comments are blanked, so an error names the right place."""
+    bare = _COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
+    return json.loads(bare if bare.strip() else "{}")
+
+
+def rewritten(text: str, wanted: Any) -> str:
+    """The text with the fewest members taken out, changed or added at the end of their own."""
+    data = text.encode()
+    if not _members(Parser(_JSON).parse(data).root_node):
+        data += b"\n" * (data[-1:] not in (b"", b"\n")) + b"{}\n"
+    unit = found[0] if (found := _INDENT.search(data)) else b"  "
+    # One step at a time, since each moves the commas and places that the next depends on.
+    while splices := next(_steps(data, _root(data), wanted, unit), None):
+        for start, end, new in sorted(splices, reverse=True):
+            data = data[:start] + new + data[end:]
+    return data.decode()
+
+
+def _root(data: bytes) -> Node:
+    root = Parser(_JSON).parse(data).root_node
+    if root.has_error:
+        raise ValueError("its JSON cannot be edited safely")
+    return _members(root)[0]
+
+
+def _members(node: Node) -> list[Node]:
+    return [each for each in node.named_children if each.type != "comment"]
+
+
+def _value(node: Node) -> Any:
+    return loads((node.text or b"").decode())
+
+
+def _steps(data: bytes, node: Node, wanted: Any, unit: bytes) -> Iterator[list[Splice]]:
+    if (current := _value(node)) == wanted:
+        return
+    members = _members(node)
+    if isinstance(current, dict) and isinstance(wanted, dict):
+        pairs = {_value(_members(each)[0]): each for each in members}
+        for key, pair in pairs.items():
+            if key in wanted:
+                yield from _steps(data, _members(pair)[1], wanted[key], unit)
+            else:
+                yield _removal(data, node, pair)
+        for key in (key for key in wanted if key not in pairs):
+            yield _addition(
+                data, node, _dumped(key, unit) + b": " + _dumped(wanted[key], unit), unit
+            )
+    elif isinstance(current, list) and isinstance(wanted, list):
+        at = next(
+            (n for n, pair in enumerate(zip(current, wanted, strict=False)) if pair[0] != pair[1]),
+            None,
+        )
+        if at is None and len(current) < len(wanted):
+            yield _addition(data, node, _dumped(wanted[len(current)], unit), unit)
+        elif at is None or len(current) > len(wanted):
+            yield _removal(data, node, members[len(wanted) if at is None else at])
+        else:
+            yield from _steps(data, members[at], wanted[at], unit)
+    else:
+        text = _dumped(wanted, unit).replace(b"\n", b"\n" + _indent_at(data, node))
+        yield [(node.start_byte, node.end_byte, text)]
+
+
+def _addition(data: bytes, parent: Node, member: bytes, unit: bytes) -> list[Splice]:
+    """After any comment on the last member, which thus stays beside it."""
+    members, outer = _members(parent), b"\n" + _indent_at(data, parent)
+    end = parent.children[-2].end_byte
+    text = outer + unit + member.replace(b"\n", outer + unit)
+    if not members:
+        return [(end, end, text + outer * (b"\n" not in data[end : parent.end_byte]))]
+    last = members[-1].end_byte
+    return [(last, end, b"," + data[last:end] + text)]
+
+
+def _removal(data: bytes, parent: Node, member: Node) -> list[Splice]:
+    """With the space before it, and one comma."""
+    children = parent.children
+    at = children.index(member)
+    commas = [each for each in children if each.type == ","]
+    if len(children) == 3:
+        return [(parent.start_byte + 1, parent.end_byte - 1, b"")]
+    start = children[at - 1].end_byte
+    if (
+        children[at - 1].type == "comment"
+        and b"\n" not in data[member.end_byte : children[-1].end_byte]
+    ):
+        start = member.start_byte  # the line's end is what closes that comment
+    later = [each for each in commas if each.start_byte > member.start_byte]
+    comma = later[:1] or commas[-1:]
+    return [(start, member.end_byte, b""), *((c.start_byte, c.end_byte, b"") for c in comma)]
+
+
+def _indent_at(data: bytes, node: Node) -> bytes:
+    found = _INDENT.match(data, data.rfind(b"\n", 0, node.start_byte) + 1)
+    return found[0] if found else b""
+
+
+def _dumped(value: Any, unit: bytes) -> bytes:
+    text = json.dumps(value, indent=unit.decode(), ensure_ascii=False)
+    return text.encode(errors="backslashreplace")  # half an emoji stays an escape

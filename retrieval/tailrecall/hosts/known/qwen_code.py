@@ -1,0 +1,31 @@
+"""Qwen Code: hooks, and an MCP server."""
+
+from pathlib import Path
+
+from tailrecall.hosts import editors
+from tailrecall.hosts.host import Host, json_lines_under, moved
+
+_HOOKS = editors.SESSION_HOOKS | {
+    "PostToolUse": "^(?:run_shell_command|read_file|edit|write_file|notebook_edit)$",
+    "PostToolUseFailure": "",
+}
+_EDITOR = editors.together(
+    editors.json_hooks(_HOOKS, editors.as_line_naming_its_shell), editors.json_server
+)
+
+
+def _logs(home: Path) -> list[Path]:
+    projects = moved("QWEN_RUNTIME_DIR", home) / "projects"
+    return json_lines_under(*projects.glob("*/chats"), *projects.glob("*/subagents"))
+
+
+HOST = Host(
+    "qwen-code",
+    program="qwen",
+    find_home=lambda: moved("QWEN_HOME", Path.home() / ".qwen"),
+    find_logs=_logs,
+    settings_files=lambda home: {home / "settings.json": _EDITOR},
+    subagent_session="{session}/{agent}",
+    keeps_opening=False,  # it would put that into the system prompt, until the session is resumed
+    escapes_brackets=True,
+)
