@@ -60,7 +60,7 @@ def eventually(check, seconds=40):
 def with_frames_opened(data):
     """A file's bytes, and those of any zstd frames in it, where the ledger keeps long texts."""
     opened = [data]
-    for frame in re.finditer(b"\x28\xb5\x2f\xfd", data):
+    for frame in re.finditer(re.escape(zstandard.FRAME_HEADER), data):
         with suppress(zstandard.ZstdError):
             rest = data[frame.start() : frame.start() + 100_000]
             opened.append(zstandard.ZstdDecompressor().decompressobj().decompress(rest))

@@ -81,6 +81,8 @@ def _tune_arguments(parser: ArgumentParser) -> None:
     text = "a suite, or session logs to replay (default: the hosts' own logs)"
     parser.add_argument("paths", metavar="PATH", type=Path, nargs="*", help=text)
     parser.add_argument("--replay", action="store_true", help="replay even if there are questions")
+    text = "only choose the threshold, from the packs that you marked on the page"
+    parser.add_argument("--marks", action="store_true", help=text)
     text = "how far below the best recall the budget may be (default: 0.02)"
     parser.add_argument("--margin", metavar="X", type=_share, default=0.02, help=text)
     parser.add_argument("--apply", action="store_true", help="write the result to the settings")

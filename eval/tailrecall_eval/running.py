@@ -1,4 +1,4 @@
-"""Carry out `eval`, `replay` and `tune`. The user's store lends its settings, and nothing else."""
+"""Carry out `eval`, `replay` and `tune`. The user's store lends its settings and its marks."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from tailrecall import InputError
 from tailrecall.harness import all_host_logs, load_settings, save_settings, show, store_folder, warn
 from tailrecall_eval import silence, suites, systems, trec, trials, tuning
 from tailrecall_eval.evaluation import Evaluation
+from tailrecall_eval.marks import Marks
 from tailrecall_eval.replay import cooling, recordings
 from tailrecall_eval.replay.summary import replay, replay_prompts
 from tailrecall_eval.replay.work import replay_work
@@ -61,7 +62,14 @@ def run_replay(args: Namespace) -> int:
 
 
 def run_tune(args: Namespace) -> int:
-    settings, paths, skipped = _prepare(args), args.paths or all_host_logs(), list[str]()
+    settings, marks, skipped = _prepare(args), Marks.of(args.store), list[str]()
+    if args.marks:
+        if not (marks.useful or marks.noise):
+            raise InputError(
+                "no pack of excerpts is marked: see a session's prompts in `tailrecall ui`"
+            )
+        return _recommend(args, tuning.tune_by_marks(marks, settings))
+    paths = args.paths or all_host_logs()
     if args.cooling:
         return _recommend(args, _tune_cooling(args, paths, settings))
     if len(paths) == 1 and not args.replay and (args.questions or suites.is_suite(paths[0])):
@@ -76,7 +84,7 @@ def run_tune(args: Namespace) -> int:
             else trials.at_prompts(found, half, settings, unrelated)
             for half in halves
         )
-    result = tuning.tune(fit, report, settings, args.budgets, args.margin)
+    result = tuning.tune(fit, report, settings, args.budgets, args.margin, marks)
     return _recommend(args, result | {"skipped": skipped})
 
 

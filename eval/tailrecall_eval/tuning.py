@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tailrecall.harness import FAMILIES
+from tailrecall_eval.marks import Marks
 from tailrecall_eval.statistics import Json, columns, estimate, paired_p
 from tailrecall_eval.systems import scaled_family
 
@@ -23,7 +24,9 @@ _SIGNIFICANCE = 0.05
 _FEWEST_CASES = 5
 
 
-def tune(fit: Trial, report: Trial, now: Settings, budgets: Sequence[int], margin: float) -> Json:
+def tune(
+    fit: Trial, report: Trial, now: Settings, budgets: Sequence[int], margin: float, marks: Marks
+) -> Json:
     """Each sweep starts from the choice of the one before. What is `undecided` stays as it is."""
     sweeps: dict[str, Json] = {}
 
@@ -34,8 +37,11 @@ def tune(fit: Trial, report: Trial, now: Settings, budgets: Sequence[int], margi
 
     options = _weightings(now)
     chosen = dict(options[_best_weights(sweep("weights", options))])
-    options = {str(n): chosen | {"threshold": n} for n in sorted({*THRESHOLDS, now["threshold"]})}
-    chosen = dict(options[_best_threshold(sweep("threshold", options), str(now["threshold"]))])
+    thresholds = sorted({*THRESHOLDS, now["threshold"]})
+    options = {str(n): chosen | {"threshold": n} for n in thresholds}
+    swept = float(_best_threshold(sweep("threshold", options), str(now["threshold"])))
+    # A person's word on real packs counts before the sweep's guess at what was needed.
+    chosen["threshold"] = marks.threshold(thresholds, swept)
     options = {str(n): chosen | {"budget": n} for n in sorted({*budgets, now["budget"]})}
     budget = _smallest_budget(sweep("budget", options), str(now["budget"]), margin)
     chosen = dict(options[budget or str(now["budget"])])
@@ -48,9 +54,17 @@ def tune(fit: Trial, report: Trial, now: Settings, budgets: Sequence[int], margi
         "recommended": chosen,
         "undecided": budget is None,
         "fitted": sweeps,
+        "marks": marks.summary(thresholds, chosen["threshold"], swept),
         "held_out": {choice: _estimates(values) for choice, values in found.items()},
         "p": paired_p(found["recommended"]["recall"], found["current"]["recall"]),
     }
+
+
+def tune_by_marks(marks: Marks, now: Settings) -> Json:
+    thresholds = sorted({*THRESHOLDS, now["threshold"]})
+    chosen = marks.threshold(thresholds, now["threshold"])
+    summary = marks.summary(thresholds, chosen, now["threshold"])
+    return {"kind": "marks", "recommended": {"threshold": chosen}, "marks": summary}
 
 
 def _by_measure(rows: Mapping[str, list[dict[str, float]]]) -> Found:

@@ -95,7 +95,9 @@ def gemini_cli(home, model):
 def qwen_code(home, model):
     security = {"auth": {"selectedType": "openai"}}
     memory = {"enableManagedAutoMemory": False}  # it would take the script's replies for itself
-    _write(home / ".qwen/settings.json", _QUIET | {"security": security, "memory": memory})
+    tools = {"shell": {"enableInteractiveShell": False}}  # its terminal loses a quick reply
+    settings = {"security": security, "memory": memory, "tools": tools}
+    _write(home / ".qwen/settings.json", _QUIET | settings)
     return Program(
         ["qwen", "--yolo", "-p"],
         ["qwen", "--yolo", "--continue", "-p"],

@@ -200,9 +200,11 @@ def test_with_no_host_named_each_that_is_found_is_offered(cli, scratch_home, mon
 
 def test_it_ends_with_what_it_learned_and_a_question_that_works(cli, scratch_home, memory):
     for day, name in enumerate("abc", 1):
-        Session(memory, name, day).ask("Run the unit tests.").mend().say("They pass.")
+        Session(memory, name, day).ask("Run the unit tests.").mend().say(
+            "The 41 parcels are green."
+        )
     records = (event_to_json(event) for _, event in memory.events())
     write_lines(scratch_home / ".claude/projects/shop/log.jsonl", records)
     out = cli("install", "claude-code")[1]
     assert ": 3 sessions, 1 recurring failure\nFailed in 3 sessions: " in out
-    assert "They pass." in cli(*shlex.split(out.rpartition("Try: tailrecall ")[2]))[1]
+    assert "41 parcels" in cli(*shlex.split(out.rpartition("Try: tailrecall ")[2]))[1]

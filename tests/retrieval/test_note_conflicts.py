@@ -62,14 +62,6 @@ def test_files_with_like_names_stay_two_notes(memory, stems):
     assert {path.stem for path in memory.notes.folder.glob("*.md")} == set(stems)
 
 
-def test_a_note_whose_correction_has_yet_to_start_can_be_corrected(memory):
-    old = memory.remember("Port is 1111.", name="port")
-    memory.remember("Port is 2222.", supersedes="port", valid_from=now() + timedelta(days=9))
-    assert memory.notes.get(old.ref).state == "active"
-    memory.remember("Port is 3333.", supersedes=old.ref)
-    assert held(memory) == held(memory, as_of=now() + timedelta(days=10)) == ["Port is 3333."]
-
-
 @pytest.mark.parametrize("undo", ["rollback", "forget"])
 def test_an_event_that_a_note_replaced_can_come_back(memory, undo):
     (ref,) = add(memory, said("Staging listens on 8417."))

@@ -42,6 +42,9 @@ def headline(result: Json) -> str:
         size = result["recommended"]["cooling"].get("batch")
         return f"Recommended: cool in batches of {size}" if size else "Recommended: no cooling"
     chosen = result["recommended"]
+    if result["kind"] == "marks":
+        said = "Recommended" if result["marks"]["decided"] else "The marks give no cause to change"
+        return f"{said}: threshold {chosen['threshold']}"
     weights = "".join(f", {name} {value}" for name, value in chosen.get("weights", {}).items())
     said = f"budget {chosen['budget']}, threshold {chosen['threshold']}{weights}"
     if result["undecided"]:
@@ -51,8 +54,20 @@ def headline(result: Json) -> str:
 
 def tables(result: Json) -> list[Table]:
     makers = {"eval": _of_eval, "replay": _of_replay, "tune": _of_tune, "cooling": _of_cooling}
-    made = makers[result["kind"]](result) if result["kind"] != "work" else ()
-    return [table for table in (*made, *_of_work(result.get("work")), _gaps(result)) if table.rows]
+    made = makers[result["kind"]](result) if result["kind"] in makers else ()
+    extra = *_of_work(result.get("work")), *_of_marks(result.get("marks")), _gaps(result)
+    return [table for table in (*made, *extra) if table.rows]
+
+
+def _of_marks(marks: Json | None) -> Iterator[Table]:
+    if marks and (marks["useful"] or marks["noise"]):
+        title = "Your marks, which chose the threshold" if marks["decided"] else "Your marks"
+        header = [
+            "Threshold",
+            f"Kept of {marks['useful']} useful",
+            f"Kept of {marks['noise']} noisy",
+        ]
+        yield Table(title, header, [[n, *map(str, kept)] for n, kept in marks["kept"].items()])
 
 
 def _of_eval(result: Json) -> Iterator[Table]:

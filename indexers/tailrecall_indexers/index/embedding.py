@@ -41,17 +41,18 @@ def embed_pending(
     """Yields how many highlights are done, and of how many, each time that work is saved."""
     if not len(follower.read(pending)):
         return
-    store.prepare_model()
-    done = restore(store, follower)
-    view = follower.current()
-    waiting = follower.read(pending, view)
-    total = done + len(waiting)
-    yield done, total
-    for start in range(0, len(waiting), _CHUNK):
-        chunk = waiting[start : start + _CHUNK]
-        _attach(follower, view, chunk, _compute(store, follower, view, chunk, background))
-        done += len(chunk)
+    with store.at_work():
+        store.prepare_model()
+        done = restore(store, follower)
+        view = follower.current()
+        waiting = follower.read(pending, view)
+        total = done + len(waiting)
         yield done, total
+        for start in range(0, len(waiting), _CHUNK):
+            chunk = waiting[start : start + _CHUNK]
+            _attach(follower, view, chunk, _compute(store, follower, view, chunk, background))
+            done += len(chunk)
+            yield done, total
 
 
 def rebuild_index(store: VectorStore, follower: Follower) -> int:

@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from tailrecall_indexers.core.errors import ModelError, StoreError
 from tailrecall_indexers.core.files import LOCK_SECONDS
@@ -38,6 +38,25 @@ class VectorStore:
         )
         self._table: VectorTable | None = None
         self._loading = threading.Lock()
+        self._at_work = store / "embedding.lock"
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """Lets every process see that embedding is under way. It keeps nobody out."""
+        lock = FileLock(self._at_work, mode=0o600)
+        with suppress(Timeout):
+            lock.acquire(timeout=0.1)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_at_work(self) -> bool:
+        try:
+            with FileLock(self._at_work, timeout=0, mode=0o600):
+                return False
+        except OSError as error:  # any other says that the store is read-only
+            return isinstance(error, Timeout)
 
     def model(self) -> prepared.Prepared | None:
         """The embedding model, if this machine has it prepared. Never downloads."""

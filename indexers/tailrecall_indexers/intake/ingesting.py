@@ -1,5 +1,6 @@
 """Take log files into the ledger, a bounded batch at a time."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -81,10 +82,23 @@ def _ingest(router: Router, paths: Iterable[Path], ahead: IndexingAhead | None) 
         except OSError as error:
             report.errors[storable(str(path))] = error.strerror or str(error)
 
-    for path in list(waiting):
+    for path in (files_given := list(waiting)):
         if path in waiting:
             take(path)
+    _keep_refusals(router, files_given, report)
     return report
+
+
+def _keep_refusals(router: Router, files: Iterable[Path], report: IngestReport) -> None:
+    """For `status` to tell, since the service reads logs with nobody watching."""
+    store, workspace = router.store, "" if router.by_folder else router.default
+    before = cursors.refused_logs(store.database, router.default)
+    for path in files if before or report.errors else ():
+        reason = report.errors.get(storable(str(path)))
+        holds_something = os.path.isfile(path) and path.stat().st_size  # noqa: PTH113, never raises
+        reason = store.redact(storable(reason)) if reason and holds_something else None
+        if before.get(name := storable(os.path.realpath(path))) != reason:
+            cursors.save_refusal(store.database, name, workspace, reason)
 
 
 def _take_sessions(

@@ -7,6 +7,7 @@ from tailrecall_indexers.ledger.cursors import (
     all_skipped,
     move_cursors,
     redact_cursors,
+    refused_logs,
     scrub_cursors,
 )
 from tailrecall_indexers.ledger.database import DamagedLedgerError, Database
@@ -51,6 +52,7 @@ __all__ = [
     "in_order",
     "move_cursors",
     "redact_cursors",
+    "refused_logs",
     "restore_access",
     "scrub_cursors",
     "supersede",

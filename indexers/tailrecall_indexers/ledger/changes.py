@@ -137,6 +137,11 @@ class Verdict(_Known):
     released: bool
 
 
+class VerdictUndone(_Known):
+    KIND = "verdict undone"
+    ref: str
+
+
 class Distilled(_Known):
     KIND = "distillation"
     upto: str
@@ -194,6 +199,17 @@ class Stepped(_Known):
     revised: dict[str, str] = {}  # the excerpts that were marked as outdated, and by what
     sections: list[StoredSection] = []  # what it says of the work itself, such as a fix
     stale: dict[str, list[tuple[int, int, str]]] = {}  # where each names a changed or deleted file
+    occasion: str = ""  # "start", "prompt", "coming prompt" (not archived yet), "batch" or "call"
+    relevance: float | None = None  # what the gate made of the search, if there was one
+    silence: str = ""  # why the pack is empty, in fixed words and numbers
+
+
+class PackMarked(_Known):
+    """What a person thought of a pack."""
+
+    KIND = "mark"
+    pack: str  # the key of its change
+    mark: Literal["useful", "noise"] | None
 
 
 class PackSeen(_Known):

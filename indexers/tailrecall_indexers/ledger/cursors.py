@@ -9,6 +9,8 @@ import sqlalchemy as sql
 from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.schema import cursors, skipped
 
+_WHOLE_FILE = -1  # as a line's number
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -46,9 +48,27 @@ def save_skipped(
 
 def all_skipped(database: Database, workspace: str) -> list[Skipped]:
     query = sql.select(skipped.c.path, skipped.c.line, skipped.c.reason)
-    query = query.filter_by(workspace=workspace).order_by(skipped.c.path, skipped.c.line)
+    query = query.filter_by(workspace=workspace).where(skipped.c.line > _WHOLE_FILE)
     with database.reading() as connection:
-        return [Skipped(*row) for row in connection.execute(query)]
+        rows = connection.execute(query.order_by(skipped.c.path, skipped.c.line))
+        return [Skipped(*row) for row in rows]
+
+
+def refused_logs(database: Database, workspace: str) -> dict[str, str]:
+    """Why each file could not be read: the workspace's, and those that belong to no known one."""
+    query = sql.select(skipped.c.path, skipped.c.reason).filter_by(line=_WHOLE_FILE)
+    query = query.where(skipped.c.workspace.in_([workspace, ""])).order_by(skipped.c.path)
+    with database.reading() as connection:
+        return {row.path: row.reason for row in connection.execute(query)}
+
+
+def save_refusal(database: Database, path: str, workspace: str, reason: str | None) -> None:
+    """None says that the file has now been read."""
+    with database.writing() as connection:
+        connection.execute(skipped.delete().filter_by(path=path, line=_WHOLE_FILE))
+        if reason:
+            row = {"path": path, "line": _WHOLE_FILE, "workspace": workspace, "reason": reason}
+            connection.execute(skipped.insert(), row)
 
 
 def namesakes(database: Database, workspace: str, stem: str) -> dict[str, Any]:
@@ -72,7 +92,7 @@ def scrub_cursors(
     connection: sql.Connection, workspace: str, targets: Container[str], sessions: Container[str]
 ) -> None:
     """Bookkeeping can quote a log too: a skipped value, an open call, or a queued prompt."""
-    mine = skipped.update().filter_by(workspace=workspace)
+    mine = skipped.update().where(skipped.c.workspace.in_([workspace, ""]))
     connection.execute(mine.where(skipped.c.reason.contains("'")).values(reason="odd record"))
     for path, name, cursor in connection.execute(cursors.select()).all():
         state = cursor["state"]

@@ -24,7 +24,8 @@ from tailrecall_indexers.text.redaction import Redactor
 _MAGIC = b"SQLite format 3\0"
 _SESSIONS = """
 SELECT id, parent_id, directory, title, revert, time_updated,
-       (SELECT count(*) FROM message WHERE session_id = session.id) AS messages
+       (SELECT count(*) FROM message WHERE session_id = session.id) AS messages,
+       (SELECT max(id) FROM message WHERE session_id = session.id) AS newest
 FROM session {} ORDER BY time_created, id
 """
 _PLACES = "SELECT time_created, id FROM message WHERE session_id = ? ORDER BY time_created, id"
@@ -58,7 +59,7 @@ def sessions_in(connection: sqlite3.Connection, only: str | None) -> list[Json]:
 
 
 def stamp_of(session: Json) -> list[Any]:
-    return [session["time_updated"], session["messages"], _undone_from(session)]
+    return [session["time_updated"], session["messages"], session["newest"], _undone_from(session)]
 
 
 def _undone_from(session: Json) -> str | None:

@@ -35,7 +35,7 @@ class GeminiCli(Reader):
             # Later lists are the same messages again, as the model's context has them by then.
             for message in () if extra.get("begun") else changed.get("messages", ()):
                 yield from self._message(message)
-        elif not extra.get("restating"):
+        elif not (extra.get("restating") or "document" in record):
             yield from self._message(record)
 
     def _start(self, header: Json) -> Iterator[Item]:

@@ -8,7 +8,9 @@ from tailrecall_indexers.logs.reader import Json, text_of
 from tailrecall_indexers.logs.tags import Tags
 from tailrecall_indexers.text.frame import packs_in, without_packs
 
-_HOST_TAGS = Tags("session_context", "hook_context", "qwen:user-prompt-submit-context")
+_HOST_TAGS = Tags(
+    "session_context", "loaded_context", "hook_context", "qwen:user-prompt-submit-context"
+)
 _FROM_A_HOOK = re.compile(r"\s*<hook_context>(?:(?!<hook_context>).)*</hook_context>\Z", re.DOTALL)
 _UNTRUSTED = re.compile(r"<untrusted_context>\n(.*)\n</untrusted_context>", re.DOTALL)
 _OUTPUT = re.compile(r"(?:Command: .*?\nDirectory: [^\n]*\n)?Output: ", re.DOTALL)
@@ -52,6 +54,7 @@ def bare_output(text: str) -> tuple[str, int | None]:
         lines.pop()
     if not status:  # a file that happens to open so
         return text, None
+    lines = [] if lines == ["(empty)"] else lines
     lines += [error] if (error := status.get("Error", "(none)")) != "(none)" else []
     code = status.get("Exit Code", "0")
     return "\n".join(lines), int(code) if re.fullmatch(r"-?\d{1,9}", code) else None

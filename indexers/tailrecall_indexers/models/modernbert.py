@@ -59,9 +59,10 @@ def _in_blocks(matrix: Any, rotation: Any) -> Any:
 class _Encoder:
     def __init__(self, source: Path, max_tokens: int, op: Graph) -> None:
         self._config = config = json.loads((source / "config.json").read_bytes())
+        data = (source / "model.safetensors").read_bytes()
         self._weights = {
             name: np.frombuffer(each["data"], _TYPES[each["dtype"]]).reshape(each["shape"])
-            for name, each in safetensors.deserialize((source / "model.safetensors").read_bytes())
+            for name, each in safetensors.deserialize(data)  # type: ignore[no-untyped-call]
         }
         self._op = op
         self._heads, self._width = config["num_attention_heads"], config["hidden_size"]
@@ -78,7 +79,7 @@ class _Encoder:
             op("Concat", tokens, tokens, axis=0),
             np.array([2, 3], np.int64),
         )
-        self._window = op("Slice", np.float32(is_far * _UNSEEN)[None, None], *corner)
+        self._window = op("Slice", (is_far * _UNSEEN).astype(np.float32)[None, None], *corner)
 
     def model(self, pooling_mask: str) -> Any:
         op, count = self._op, self._config["num_hidden_layers"]

@@ -17,7 +17,7 @@ from tailrecall_indexers.text.kinds import EventKind
 from tailrecall_indexers.text.languages import LATIN, marker, stems, words_of
 from tailrecall_indexers.text.operations import Files, files_of
 from tailrecall_indexers.text.passages import Span, cut, sentences
-from tailrecall_indexers.text.quarantine import is_suspect, looks_like_injection
+from tailrecall_indexers.text.quarantine import injections_in, is_suspect, looks_like_injection
 from tailrecall_indexers.text.redaction.redactor import Redactor
 from tailrecall_indexers.text.rules import constrains, is_typed, states_a_rule
 from tailrecall_indexers.text.templates import line_key
@@ -47,6 +47,7 @@ __all__ = [
     "framed",
     "has_failed",
     "highlights",
+    "injections_in",
     "is_shell",
     "is_suspect",
     "is_typed",

@@ -23,6 +23,12 @@ _PATTERNS = {
 _COMPILED = {cue: re.compile(p.replace(" ", r"\s")) for cue, p in _PATTERNS.items()}
 
 
+def injections_in(text: str) -> list[tuple[int, int]]:
+    """Where the text looks like one."""
+    patterns = (re.compile(each.pattern, re.IGNORECASE) for each in _COMPILED.values())
+    return sorted(match.span() for pattern in patterns for match in pattern.finditer(text))
+
+
 def is_suspect(event: Event) -> bool:
     """The rule for quarantine. A person may give their own agent any orders they like."""
     return not event.is_persons and looks_like_injection(event.text)

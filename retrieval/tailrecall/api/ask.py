@@ -1,25 +1,21 @@
 """Questions, and the originals behind the answers."""
 
-import re
 from typing import Literal, Unpack
 
 from pydantic import Field
 
 from tailrecall.api.operation import HostSession, Json, Offset, Operation, Since, Slash, Tool, Until
-from tailrecall.api.shapes import hit_json, pack_json
+from tailrecall.api.shapes import hit_json, matched, pack_json
 from tailrecall.base.checks import tidy_ref
 from tailrecall.base.tokens import count_tokens
 from tailrecall.memory import Memory
-from tailrecall.search.query import abridged
 from tailrecall.search.rendering import GAP, brief, label_of, quoted
 from tailrecall.search.scope import Filters
-from tailrecall.search.stopwords import STOPWORDS
 from tailrecall_indexers.core import Event, InputError, event_to_json
-from tailrecall_indexers.text import framed, is_suspect, terms
+from tailrecall_indexers.text import framed, is_suspect
 
 _NEIGHBOUR_CHARS = 400
 _SIDE_BYTES = 1400
-_SPACED_WORD = re.compile(r"[0-9A-Za-z_À-ӿ]+")
 
 
 def search(
@@ -48,15 +44,8 @@ def recall(
     pack = memory.recall(query, budget, deep=deep, **filters)
     result: Json = pack_json(memory, pack, explain) | {"notice": memory.notice()}
     for item in result["items"] if explain else ():
-        item["matched"] = _matched(query, item["text"])
+        item["matched"] = matched(query, item["text"])
     return result
-
-
-def _matched(query: str, text: str) -> list[str]:
-    """The text's words that share a term with the query."""
-    wanted = set(terms(abridged(query))) - STOPWORDS
-    words = {word for word in _SPACED_WORD.findall(text) if not wanted.isdisjoint(terms(word))}
-    return sorted(words | {term for term in wanted if not term.isascii() and term in text})
 
 
 def read(memory: Memory, ref: str) -> Json:

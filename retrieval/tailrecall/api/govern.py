@@ -5,6 +5,7 @@ from dataclasses import asdict
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
 from tailrecall.api.shapes import MAX_PAGE
 from tailrecall.base.checks import check_number
+from tailrecall.governance.audit import action_of
 from tailrecall.memory import Memory
 
 _INTERNAL = ("passages", "items", "restates", "sections", "stale", "checks")
@@ -45,7 +46,7 @@ def audit(memory: Memory, session: str | None = None, offset: int = 0, limit: in
     found = memory.audit(session, start, count + 1)
     rows = [
         {"time": each.time.isoformat(), "actor": each.actor, "kind": each.kind, "key": each.key}
-        | {"session": each.session}
+        | {"session": each.session, "action": action_of(each)}
         | {"data": {name: value for name, value in each.data.items() if name not in _INTERNAL}}
         for each in found[:count]
     ]

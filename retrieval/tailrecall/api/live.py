@@ -55,6 +55,21 @@ def forked(memory: Memory, session: str, parent: str) -> Json:
     return {}
 
 
+def packs(memory: Memory, session: str) -> Json:
+    """What a session was given at each step, or why nothing, with any mark."""
+    rows = [
+        vars(each) | {"time": each.time.isoformat(), "pack": pack_json(memory, each.pack)}
+        for each in memory.packs.of(session)
+    ]
+    return {"packs": rows}
+
+
+def mark(memory: Memory, key: str, mark: str | None = None) -> Json:
+    """Mark a pack as `useful` or as `noise`, for `tune`. Without `mark`, take the mark off."""
+    memory.packs.mark(key, mark)
+    return {}
+
+
 def _parsed(records: list[Json]) -> list[Event]:
     events = []
     for position, record in enumerate(records):
@@ -72,4 +87,6 @@ OPERATIONS = [
     Operation(describe, writes=True),
     Operation(compacted, writes=True),
     Operation(forked, writes=True),
+    Operation(packs),
+    Operation(mark, writes=True, for_persons=True),
 ]

@@ -4,12 +4,9 @@ from dataclasses import asdict
 
 from tailrecall.api.operation import Json, Operation
 from tailrecall.api.shapes import excerpt_json, page
-from tailrecall.base.checks import tidy_ref
 from tailrecall.memory import Memory
 
 _PREVIEW_CHARS = 240
-_NEIGHBOURS = 3
-_NEIGHBOUR_CHARS = 600
 
 
 def status(memory: Memory) -> Json:
@@ -27,13 +24,6 @@ def events(memory: Memory, session: str, offset: int = 0, limit: int = 100) -> J
     found, following = page(memory.events(session), offset, limit)
     rows = [excerpt_json(ref, event, _PREVIEW_CHARS) for ref, event in found]
     return {"events": rows, "next": following}
-
-
-def around(memory: Memory, ref: str) -> Json:
-    """An event among its neighbours, each with the opening of its text."""
-    before, after = memory.around(ref, _NEIGHBOURS)
-    pairs = [*before, (tidy_ref(ref), memory.read(ref)), *after]
-    return {"events": [excerpt_json(each, event, _NEIGHBOUR_CHARS) for each, event in pairs]}
 
 
 def grep(
@@ -60,5 +50,4 @@ OPERATIONS = [
     Operation(workspaces),
     Operation(events),
     Operation(grep),
-    Operation(around, public=False),
 ]

@@ -4,10 +4,13 @@ from tailrecall.api import note_tools
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
 from tailrecall.api.shapes import excerpt_json, page
 from tailrecall.memory import Memory
-from tailrecall.search.rendering import label_of, quoted
+from tailrecall.search.rendering import label_of, merged, quoted
 from tailrecall.state.note import KINDS, Note, note_to_json
+from tailrecall_indexers.text import injections_in
 
 _QUARANTINED_CHARS = 2000
+_CONTEXT_CHARS = 300
+_MATCHES = 20
 
 
 def remember(
@@ -43,9 +46,13 @@ def remember(
 def notes(
     memory: Memory, as_of: str | None = None, all: bool = False, offset: int = 0, limit: int = 100
 ) -> Json:
-    """The notes that hold, or with `all` every revision. Newest first."""
+    """The notes that hold, or with `all` every revision. Newest first.
+
+    `scheduled` has those that have yet to start.
+    """
     found, following = page(reversed(memory.notes.list(as_of, all=all)), offset, limit)
-    return {"notes": list(map(note_to_json, found)), "next": following}
+    scheduled = list(map(note_to_json, [] if all or as_of or offset else memory.notes.scheduled()))
+    return {"notes": list(map(note_to_json, found)), "scheduled": scheduled, "next": following}
 
 
 def history(memory: Memory, ref: str) -> Json:
@@ -65,9 +72,12 @@ def close(memory: Memory, ref: str, state: str = "dropped", reason: str = "") ->
     return note_to_json(memory.notes.close(ref, state, reason))
 
 
-def rollback(memory: Memory, ref: str) -> Json:
-    """Undo a note's latest change, or return to the old revision given."""
-    return note_to_json(memory.notes.rollback(ref))
+def rollback(memory: Memory, ref: str, replacing: str | None = None) -> Json:
+    """Undo a note's latest change, or return to the old revision given.
+
+    With `replacing`, only if that is still the latest revision.
+    """
+    return note_to_json(memory.notes.rollback(ref, replacing=replacing))
 
 
 def inbox(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
@@ -77,20 +87,40 @@ def inbox(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
     quarantined, more_events = page(waiting.quarantined, offset, limit)
     return {
         "proposals": list(map(note_to_json, proposals)),
-        "quarantined": [excerpt_json(*each, _QUARANTINED_CHARS) for each in quarantined],
+        "quarantined": [
+            excerpt_json(ref, event, _QUARANTINED_CHARS) | {"matches": _matches(event.text)}
+            for ref, event in quarantined
+        ],
         "next": more_proposals or more_events,
     }
 
 
-def accept(memory: Memory, ref: str) -> Json:
-    """Give a note a person's authority, or release a quarantined event."""
-    note = memory.notes.accept(ref)
+def _matches(text: str) -> list[list[str]]:
+    """What put it into quarantine, each with the text before and after."""
+    return [
+        [text[max(start - _CONTEXT_CHARS, 0) : start], text[start:end], text[end:][:_CONTEXT_CHARS]]
+        for start, end in merged(injections_in(text))[:_MATCHES]
+    ]
+
+
+def accept(memory: Memory, ref: str, replacing: str | None = None) -> Json:
+    """Give a note a person's authority, or release a quarantined event.
+
+    A proposal replaces a revision that is newer than itself only if `replacing` names that.
+    """
+    note = memory.notes.accept(ref, replacing=replacing)
     return {"note": note and note_to_json(note)}
 
 
 def reject(memory: Memory, ref: str, reason: str = "") -> Json:
     """Turn a proposal down, or keep an event in quarantine."""
     memory.notes.reject(ref, reason)
+    return {}
+
+
+def reopen(memory: Memory, ref: str) -> Json:
+    """Undo `accept` or `reject`. For a note that was accepted, give the ref that it got."""
+    memory.notes.reopen(ref)
     return {}
 
 
@@ -129,7 +159,8 @@ def _slash_inbox(memory: Memory, session: HostSession, rest: str) -> str:
 
 
 def _slash_accept(memory: Memory, session: HostSession, ref: str) -> str:
-    memory.notes.accept(ref)
+    proposal, _, replacing = ref.partition(" replacing ")
+    memory.notes.accept(proposal, replacing=replacing or None)
     return "Accepted."
 
 
@@ -158,5 +189,6 @@ OPERATIONS = [
     Operation(inbox, slash=(Slash("inbox", _slash_inbox),)),
     Operation(accept, writes=True, for_persons=True, slash=(Slash("accept REF", _slash_accept),)),
     Operation(reject, writes=True, for_persons=True, slash=(Slash("reject REF", _slash_reject),)),
+    Operation(reopen, writes=True, for_persons=True),
     Operation(distil, writes=True),
 ]

@@ -1,6 +1,7 @@
 """Values as JSON."""
 
 import math
+import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import TypeVar
@@ -9,11 +10,16 @@ from tailrecall.api.operation import Json
 from tailrecall.base.checks import check_number
 from tailrecall.base.results import Hit, Pack
 from tailrecall.memory import Memory
+from tailrecall.search.query import abridged
+from tailrecall.search.stopwords import STOPWORDS
 from tailrecall_indexers.core import Event, event_to_json
+from tailrecall_indexers.text import terms
 
 T = TypeVar("T")
 
 MAX_PAGE = 100_000
+
+_SPACED_WORD = re.compile(r"[0-9A-Za-z_À-ӿ]+")
 
 
 def about(event: Event) -> Json:
@@ -48,6 +54,14 @@ def pack_json(memory: Memory, pack: Pack, explain: bool = False) -> Json:
         "left_out": dict(pack.left_out),
         "weak": pack.weak,
     }
+
+
+def matched(query: str, text: str) -> list[str]:
+    """The text's words that share a term with the query."""
+    wanted = set(terms(abridged(query))) - STOPWORDS
+    candidates = set(_SPACED_WORD.findall(text) if wanted else ())
+    words = {word for word in candidates if not wanted.isdisjoint(terms(word))}
+    return sorted(words | {term for term in wanted if not term.isascii() and term in text})
 
 
 def page(items: Iterable[T], offset: int, limit: int) -> tuple[list[T], int | None]:

@@ -33,9 +33,12 @@ def sessions(
     query: str | None = None,
     since: str | None = None,
     until: str | None = None,
+    host: str | None = None,
+    branch: str | None = None,
 ) -> Json:
     """The workspace's sessions, newest first, or those about a subject or a time."""
-    found, following = page(memory.sessions(query, since=since, until=until), offset, limit)
+    chosen = memory.sessions(query, since=since, until=until, host=host, branch=branch)
+    found, following = page(chosen, offset, limit)
     rows = [each._asdict() | vars(each) | _times(each.first, each.last) for each in found]
     return {"sessions": rows, "next": following}
 

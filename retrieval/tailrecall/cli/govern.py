@@ -70,6 +70,8 @@ def forget(args: Namespace) -> None:
     else:
         undo = f" To undo: tailrecall forget --undo {result['undo']}"
         lines = [f"Purged {what}." if result["purged"] else f"Forgot {what}.{undo}"]
+    if len(sessions := list(result["sessions"])) > 1 and not args.everything:
+        lines.append(f"With copies and subagents, that is in: {', '.join(sessions[:20])}")
     for key, label in _LEFT_BEHIND.items():
         lines += [f"{label}: {', '.join(result[key][:20])}"] if result[key] else []
     if parent := result["forked_from"]:
@@ -92,6 +94,7 @@ def audit(args: Namespace) -> None:
     def line(change: dict[str, Any]) -> str:
         details = {name: value for name, value in change["data"].items() if value}
         what = f"{change['kind']} {change['session']} {json.dumps(details, ensure_ascii=False)}"
+        what = what if change["action"] == change["kind"] else f"{change['action']}: {what}"
         return f"{change['time'][:19]}  {change['actor'] or 'log'}  {one_line(what, 200)}"
 
     result = call(args, "audit", session=args.session, offset=args.offset, limit=args.limit)

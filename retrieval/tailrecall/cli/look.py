@@ -67,6 +67,7 @@ def status(args: Namespace) -> None:
         "vectors": f"{result['vectors']:,} of {count(result['highlights'], 'highlight')}",
         "model": result["model"] or "none (words only)",
         "skipped": count(len(result["skipped"]), "record"),
+        "refused": f"\n{'':11}".join(f"{p}: {why}" for p, why in result["refused"].items()),
         "notice": result["notice"],
     }
     show(args, result, "\n".join(f"{name:<11}{value}" for name, value in rows.items() if value))

@@ -46,13 +46,22 @@ def _inbox_arguments(parser: ArgumentParser) -> None:
     choice.add_argument("--accept", metavar="REF", help="approve a note, or release an event")
     choice.add_argument("--reject", metavar="REF")
     choice.add_argument("--distil", action="store_true", help="first look for new proposals")
+    choice.add_argument("--reopen", metavar="REF", help="undo --accept or --reject")
+    text = "with --accept: the newer revision that the proposal may replace"
+    parser.add_argument("--replacing", metavar="REF", help=text)
     paging_arguments(parser)
 
 
 def _line(note: dict[str, Any]) -> str:
     facts = f"{local_day(note['time'])}  {note['kind']}, {note['state']}, {note['authority']}"
+    facts += f", from {local_day(note['valid_from'])}" if note["valid_from"] else ""
     replaces = "".join(f"; replaces {ref}" for ref in note["supersedes"])
     return f"{note['ref']}  {note['name']}  {facts}{replaces}\n    {one_line(note['text'], 200)}"
+
+
+def _planted(event: dict[str, Any]) -> str:
+    before, match, after = next(iter(event["matches"]), ("", event["text"], ""))
+    return one_line(before[-40:] + match + after, 200)
 
 
 def remember(args: Namespace) -> None:
@@ -66,7 +75,7 @@ def notes(args: Namespace) -> None:
         args, "notes", as_of=args.as_of, all=args.all, offset=args.offset, limit=args.limit
     )
     empty = "there are no notes; `tailrecall remember TEXT` makes one"
-    show_page(args, result, list(map(_line, result["notes"])), empty)
+    show_page(args, result, list(map(_line, result["scheduled"] + result["notes"])), empty)
 
 
 def history(args: Namespace) -> None:
@@ -93,15 +102,17 @@ def rollback(args: Namespace) -> None:
 
 def inbox(args: Namespace) -> None:
     if args.accept:
-        result = call(args, "accept", ref=args.accept)
+        result = call(args, "accept", ref=args.accept, replacing=args.replacing)
         return show(args, result, _line(result["note"]) if result["note"] else "Released.")
     if args.reject:
         return show(args, call(args, "reject", ref=args.reject), "Rejected.")
+    if args.reopen:
+        return show(args, call(args, "reopen", ref=args.reopen), "It is back in the inbox.")
     if args.distil:
         call(args, "distil")
     result = call(args, "inbox", offset=args.offset, limit=args.limit)
     lines = list(map(_line, result["proposals"])) + [
-        f"{each['ref']}  quarantined  {source(each)}\n    {one_line(each['text'], 200)}"
+        f"{each['ref']}  quarantined  {source(each)}\n    {_planted(each)}"
         for each in result["quarantined"]
     ]
     return show_page(args, result, lines, "the inbox is empty")

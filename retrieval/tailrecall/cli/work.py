@@ -17,6 +17,8 @@ def _sessions_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("words", metavar="QUERY", nargs="*", help=text)
     parser.add_argument("--since", metavar="TIME", help="only those active from this time on")
     parser.add_argument("--until", metavar="TIME", help="only those active up to this time")
+    parser.add_argument("--host", metavar="NAME", help="only that host's, such as codex")
+    parser.add_argument("--branch", metavar="NAME", help="only those on that branch")
     paging_arguments(parser, 20)
 
 
@@ -42,7 +44,8 @@ def _paged(args: Namespace, operation: str, **arguments: Any) -> Any:
 
 
 def sessions(args: Namespace) -> None:
-    result = _paged(args, "sessions", query=text_argument(args.words), **local_times(args))
+    filters = {"host": args.host, "branch": args.branch, **local_times(args)}
+    result = _paged(args, "sessions", query=text_argument(args.words), **filters)
     lines = [
         f"{local_day(each['last'])}  {each['session']}  {each['title'] or ''}"
         + (f"  ({each['relation']})" if each["relation"] else "")

@@ -6,6 +6,23 @@ from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import storable
 from tailrecall_indexers.ledger import Change, changes
 
+_OF_STATE = {
+    "dropped": "deleted a note",
+    "done": "marked a note as done",
+    "rejected": "rejected a note",
+    "withdrawn": "took an acceptance back",
+    "proposed": "put a proposal back",
+    "active": "put a note back",
+}
+_OF_KIND: dict[type[changes.Body], str] = {
+    changes.Stepped: "injected",
+    changes.ForgettingUndone: "undid a forgetting",
+    changes.VerdictUndone: "put back into quarantine",
+    changes.Distilled: "looked for proposals",
+    changes.Isolated: "isolated",
+    changes.Published: "published",
+}
+
 
 def latest(space: Workspace, session: str | None, offset: int, limit: int) -> list[Change]:
     found = space.ledger.latest_changes(session and storable(session), offset, limit)
@@ -39,3 +56,31 @@ def without(change: Change, refs: Container[str]) -> Change:
         case changes.NoteStateSet() if body.ref in refs:
             return change.edited(reason="")
     return change
+
+
+def action_of(change: Change) -> str:
+    """What was done, in a few words. Changes of one kind can be opposites."""
+    match body := change.body:
+        case changes.NoteWritten():
+            return _of_revision(body)
+        case changes.NoteStateSet():
+            return _OF_STATE.get(body.state, f"note {body.state}")
+        case changes.Verdict():
+            return "released from quarantine" if body.released else "kept in quarantine"
+        case changes.Forgot():
+            return "purged" if body.purged else "forgot"
+        case changes.PackMarked():
+            return f"marked a pack as {body.mark}" if body.mark else "took a pack's mark off"
+        case changes.CoolingSwitched():
+            return f"switched cooling {'on' if body.on else 'off'}"
+    return _OF_KIND.get(type(body), change.kind)
+
+
+def _of_revision(note: changes.NoteWritten) -> str:
+    if note.state == "proposed":
+        return "proposed a correction" if note.supersedes else "proposed a note"
+    if note.reason == "accepted":
+        return "accepted a proposal"
+    if note.reason.startswith("rolled back"):
+        return "restored a note"
+    return "corrected a note" if note.supersedes else "created a note"

@@ -1,5 +1,6 @@
 """Forget: preview, hide, undo, or purge."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,7 @@ class Forgetting:
     undo: str | None = None
     revisions: list[str] = field(default_factory=list)  # other revisions of its notes, which stay
     forked_from: str | None = None  # the session that holds the turns that this one began with
+    sessions: dict[str, int] = field(default_factory=dict)  # how many events go from each
 
 
 @dataclass
@@ -75,6 +77,8 @@ class Forgetter:
             preview = _preview(space, choice, request)
             if not request.apply:
                 return preview
+            if not request.purge and (earlier := _same_before(space, choice)):
+                return replace(preview, applied=True, undo=earlier)
             if preview.receipts and not request.override:
                 raise ConflictError(
                     f"{len(preview.receipts)} outstanding receipts point to this, such as "
@@ -135,6 +139,13 @@ class Forgetter:
                 by_workspace.setdefault(name, set()).add(copy.seq)
         for name, some in by_workspace.items():
             purging.erase(self.space.named(name), self.store, self.sync, sorted(some))
+
+
+def _same_before(space: Workspace, choice: _Choice) -> str | None:
+    """Asking twice is one forgetting, so that one undo brings it all back."""
+    hidden = space.register().forgettings
+    undoable = (change.key for change, body in space.ledger.forgettings() if not body.purged)
+    return next((key for key in undoable if hidden.get(key) == frozenset(choice.seqs)), None)
 
 
 def _check_names(space: Workspace, undo: str) -> None:
@@ -210,20 +221,30 @@ def _result_of(space: Workspace, call: Entry) -> Entry | None:
 
 def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
     register = space.register()
-    notes = sum(register.entries[ref].seq in choice.seqs for ref in register.all_notes)
-    samples = space.ledger.by_seq(sorted(choice.seqs)[:_SAMPLES]).values()
+    going = choice.seqs if request.purge else choice.seqs - register.forgotten
+    notes = sum(register.entries[ref].seq in going for ref in register.all_notes)
+    samples = space.ledger.by_seq(sorted(going)[:_SAMPLES]).values()
     text = next((e.event.text for e in samples if e.ref == tidy_ref(request.ref or "")), "")
     others = space.ledger.follow() if len(text) >= _TELLING_CHARS else ()
+    unmentioned = choice.seqs if request.purge else choice.seqs | register.forgotten
     forked_from = register.lineage.ancestors(storable(request.session or ""), forks_only=True)[1:]
     return Forgetting(
-        len(choice.seqs) - notes,
+        len(going) - notes,
         notes,
         {each.ref: each.event.text[:160] for each in samples if each.seq not in register.forgotten},
         receipts_for(space, choice.seqs),
-        [e.ref for e in others if text in e.event.text and e.seq not in choice.seqs],
+        [e.ref for e in others if text in e.event.text and e.seq not in unmentioned],
         revisions=_other_revisions(register, choice.seqs),
         forked_from=next(iter(forked_from), None),
+        sessions=_by_session(space, choice, going),
     )
+
+
+def _by_session(space: Workspace, choice: _Choice, going: set[int]) -> dict[str, int]:
+    counts = Counter({n: len(going.intersection(space.ledger.seqs(n))) for n in choice.sessions})
+    single = (each for each in space.ledger.by_ref(choice.refs).values() if each.seq in going)
+    counts.update(each.event.session for each in single if not each.event.is_note)
+    return dict(+counts)
 
 
 def _other_revisions(register: Register, seqs: set[int]) -> list[str]:

@@ -4,7 +4,7 @@ The two are released together, so unlike those names, these may change.
 """
 
 from tailrecall.base.checks import explain
-from tailrecall.base.locations import store_folder
+from tailrecall.base.locations import store_folder, store_url
 from tailrecall.base.settings import load_settings, save_settings
 from tailrecall.base.weights import FAMILIES, OUTCOME_FAMILIES, Gate, Weights
 from tailrecall.cli.command import show, warn
@@ -35,6 +35,7 @@ __all__ = [
     "save_settings",
     "show",
     "store_folder",
+    "store_url",
     "warn",
     "without_gutter",
 ]

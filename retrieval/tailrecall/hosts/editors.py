@@ -44,6 +44,11 @@ def as_line(words: list[str]) -> dict[str, Any]:
     return {"command": f"& {' '.join(quoted)}"}  # without `&`, a quoted path is only a string
 
 
+def as_line_that_cannot_fail(words: list[str]) -> dict[str, Any]:
+    """For a host that refuses the prompt when the shell does not find the program."""
+    return {"command": f"{as_line(words)['command']}; exit 0"}
+
+
 def as_line_naming_its_shell(words: list[str]) -> dict[str, Any]:
     """For a host whose shell on Windows depends on the terminal, unless it is told."""
     return as_line(words) | ({"shell": "powershell"} if _IS_WINDOWS else {})

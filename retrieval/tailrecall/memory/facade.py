@@ -26,11 +26,12 @@ from tailrecall.notes.writing import Revision
 from tailrecall.search.query import checked
 from tailrecall.search.scope import Filters
 from tailrecall.session import recording, stepping
+from tailrecall.session.packs import Packs
 from tailrecall.state.note import Note
 from tailrecall.state.workspace import Caller, Workspace
 from tailrecall.work import answering
 from tailrecall.work.digests import Digest
-from tailrecall.work.files import Edit, edits
+from tailrecall.work.files import Edit, edited_files, edits
 from tailrecall.work.finding import find_sessions
 from tailrecall.work.fixes import KnownError
 from tailrecall.work.summaries import summarised
@@ -288,6 +289,10 @@ class Memory:
         spent = self._parts.count_tokens(text)
         self._space.record(changes.ReadBack(tokens=spent), session_name(session))
 
+    @property
+    def packs(self) -> Packs:
+        return Packs(self._space, self._parts.stepper)
+
     # Cooling. `window` and `used` are the host's context size and how much of it is taken.
 
     def cool(
@@ -475,9 +480,11 @@ class Memory:
         *,
         since: datetime | str | None = None,
         until: datetime | str | None = None,
+        host: str | None = None,
+        branch: str | None = None,
     ) -> list[SessionSummary]:
         """Newest first, or those about the query's subject and time, the best first."""
-        found = {each.session: each for each in sessions.sessions(self._space)}
+        found = {each.session: each for each in sessions.sessions(self._space, host, branch)}
         if not (query or since or until):
             return list(found.values())
         titles, parts = {name: each.title for name, each in found.items()}, self._parts
@@ -504,6 +511,10 @@ class Memory:
         check_name("path", given := os.fspath(path))
         return self._parts.work.read(lambda views: edits(views.history, views.log, storable(given)))
 
+    def edited_files(self) -> list[str]:
+        """The project's files that sessions have changed, the most worked on first."""
+        return self._parts.work.read(lambda views: edited_files(views.history, views.log))
+
     def fixes(self, error: str | None = None) -> list[KnownError]:
         """The errors that were mended, or those like `error`, the costliest first."""
         wanted = None if error is None else self._store.redact(checked(error))
@@ -528,7 +539,7 @@ class Memory:
         return browsing.grep(self._space, pattern, session, regex=regex, ignore_case=ignore_case)
 
     def status(self) -> maintenance.Status:
-        return maintenance.status(self._space, self._store)
+        return maintenance.status(self._space, self._store, self._parts.note_sync)
 
     def notice(self) -> str | None:
         """Why recall is running on words alone, if it is."""

@@ -1,17 +1,19 @@
 """Fill in vectors, and say how a store stands."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from tailrecall.memory import browsing
 from tailrecall.memory.sessions import sessions
+from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import StoreError, content_hash
 from tailrecall_indexers.index import Follower, VectorStore, View, embed_pending
 from tailrecall_indexers.intake import Store
-from tailrecall_indexers.ledger import Skipped, all_skipped, event_counts
+from tailrecall_indexers.ledger import Skipped, all_skipped, event_counts, refused_logs
 
 Progress = Callable[[int, int], object]
 
@@ -31,6 +33,7 @@ class Status:
     model: str
     skipped: list[Skipped]
     notice: str | None
+    refused: dict[str, str] = field(default_factory=dict)  # logs and notes' files, with the cause
 
 
 def embed(
@@ -74,14 +77,18 @@ def notice(vectors: VectorStore, index: Follower) -> str | None:
     highlights, embedded = index.read(_coverage)
     if embedded or not highlights:
         return None
+    if vectors.is_at_work():
+        return "words only for the moment: embedding is under way"
     if vectors.model() is None:
         absent = f"the model {vectors.model_name} is not on this machine"
         return f"words only: {absent}; `tailrecall embed` fetches it"
     return "words only: this workspace has no vectors yet; `tailrecall embed` makes them"
 
 
-def status(space: Workspace, store: Store) -> Status:
+def status(space: Workspace, store: Store, sync: NoteSync) -> Status:
     vectors, index = store.vectors, store.follower(space.name)
+    notes = sync.faults(space)
+    logs = refused_logs(space.database, space.name).items()
     counts = browsing.workspaces(space, None)
     passages = index.read(lambda view: len(view.catalog.passages))
     return Status(
@@ -95,6 +102,7 @@ def status(space: Workspace, store: Store) -> Status:
         vectors.model_name,
         all_skipped(space.database, space.name),
         notice(vectors, index),
+        {path: why for path, why in logs if space.shared or Path(path).exists()} | notes,
     )
 
 

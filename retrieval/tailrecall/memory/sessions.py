@@ -59,7 +59,9 @@ class Turn:
     operations: list[Operation] = field(default_factory=list)
 
 
-def sessions(space: Workspace) -> list[SessionSummary]:
+def sessions(
+    space: Workspace, host: str | None = None, branch: str | None = None
+) -> list[SessionSummary]:
     """An agent is not told of other sessions that are isolated."""
     ledger, register, agent_in = space.ledger, space.register(), space.caller.agent_in
     described, openings = ledger.session_facts(), ledger.openings(_OPENING_CHARS)
@@ -78,7 +80,7 @@ def sessions(space: Workspace) -> list[SessionSummary]:
             # The host's title may repeat any of the session's events, a forgotten one too.
             summary.title = _fit_title((not hidden and facts.title) or opening)
             found.append(summary)
-    return found
+    return [s for s in found if (host or s.host) == s.host and (branch or s.branch) == s.branch]
 
 
 def _fit_title(text: str) -> str | None:

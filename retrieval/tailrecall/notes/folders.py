@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from tailrecall.notes import markdown, writing
@@ -17,6 +18,7 @@ from tailrecall_indexers.core import (
     content_hash,
     handle,
     replace_text,
+    storable,
 )
 from tailrecall_indexers.text import Redactor
 
@@ -65,6 +67,22 @@ class Folder:
         with self._synced() as synced:
             known = {name: each["ref"] in notes and each["hash"] for name, each in synced.items()}
         return known != {path.name: content_hash(markdown.read(path)) for path in self.files()}
+
+    def faults(self) -> dict[str, str]:
+        """Why each file that is left out cannot be taken in. This only reads."""
+        found = {}
+        with self._synced() as synced:
+            for path in self.files():
+                try:
+                    content = markdown.read(path)
+                    if synced.get(path.name, {}).get("hash") != content_hash(content):
+                        given = writing.Revision(
+                            **markdown.parse(content), authority="user_explicit"
+                        )
+                        writing.completed(self._space, given, self._redact)
+                except (InputError, NotFoundError, OSError) as error:
+                    found[storable(str(path))] = self._redact(storable(str(error)))
+        return found
 
     def sync(self, *, write_files: bool) -> None:
         with self._synced() as synced:
@@ -130,7 +148,14 @@ class Folder:
 
     def _revise(self, name: str, content: str, old: Note | None, authority: str | None) -> Note:
         """`authority` is that of the note that was written to the file, if nobody has edited it."""
-        current = next(reversed(self._space.register().active(name, self._scope)), None)
+        register = self._space.register()
+        current = next(reversed(register.active(name, self._scope)), None)
+        # An editor may have had the file open while the note got other first words, and a new file.
+        earlier = [] if current else register.among(register.by_name.get(name, ()))
+        heirs = [
+            n for each in earlier[-1:] for n in register.standing(each) if n.scope == self._scope
+        ]
+        current = current or next(reversed(heirs), None)
         if current and markdown.render(current) == content:  # we wrote it, and were interrupted
             return current
         fields = markdown.parse(content)
@@ -138,10 +163,11 @@ class Folder:
             fields = {"kind": current.kind, "citations": current.citations} | fields
         # Anyone who can commit to the repository can put a file in the workspace.
         authority = authority or ("external_information" if self.in_workspace else "user_explicit")
-        reason = "its file was edited" if old else "its file was added"
+        reason = "its file was edited" if old or heirs else "its file was added"
         revision = writing.Revision(
             **fields, authority=authority, name=name, scope=self._scope, reason=reason
         )
+        revision = replace(revision, supersedes=[each.ref for each in heirs])
         return writing.write(self._space, revision, self._redact)
 
     def _give_out(self, synced: dict[str, dict[str, str]], refused: set[str]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tailrecall.base.checks import check_number
+from tailrecall.base.checks import check_number, tidy_ref
 from tailrecall.base.settings import Distillation
 from tailrecall.notes import writing
 from tailrecall.notes.authority import corrects, said_by_person
@@ -14,7 +14,7 @@ from tailrecall.notes.distillation import Distiller
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.notes.writing import Revision
 from tailrecall.state import visibility
-from tailrecall.state.note import Note
+from tailrecall.state.note import Note, line_of
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import ConflictError, Event, InputError, NotFoundError, now, parse_end
 from tailrecall_indexers.index import Follower
@@ -25,6 +25,7 @@ Notes = list[Note]
 Cited = list[tuple[str, Event]]
 
 _QUOTABLE_EVENTS = 200
+_ACCEPTED = "accepted"
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,20 @@ class Inbox:
 
 def remember(space: Workspace, sync: NoteSync, given: Revision) -> Note:
     with sync.changing(space):
-        cited = [space.entry(ref) for ref in given.citations]
         given = replace(given, supersedes=[_replaceable(space, ref) for ref in given.supersedes])
+        cited = _cited(space, given)
         if (session := space.caller.agent_in) is not None:
             given = _as_agent(space, session, given, cited)
         return writing.write(space, given, sync.redact)
+
+
+def _cited(space: Workspace, given: Revision) -> list[Entry]:
+    """A citation that is taken over may be forgotten by now, or be in another workspace."""
+    replaced, refs = space.register().among(given.supersedes), list(map(tidy_ref, given.citations))
+    inherited = {ref: note.cited_in for note in replaced for ref in note.citations}
+    local = [ref for ref in refs if inherited.get(ref, "") in (None, space.name)]
+    kept = filter(space.readable, space.ledger.by_ref(local).values())
+    return [*kept, *(space.entry(ref) for ref in refs if ref not in inherited)]
 
 
 def _as_agent(space: Workspace, session: str, given: Revision, cited: list[Entry]) -> Revision:
@@ -68,9 +78,10 @@ def _replaceable(space: Workspace, ref: str) -> str:
     except NotFoundError:
         return space.entry(ref).ref
     if note.state == "superseded":
-        newest = space.register().chain(note)[-1]
+        chain = space.register().chain(note)
+        newest = (line_of(chain, note) or chain)[-1]
         raise ConflictError(f"{note.ref} has already been superseded, by {newest.ref}")
-    if note.state in ("dropped", "done"):
+    if note.state in ("dropped", "done", "withdrawn"):
         raise ConflictError(f"{note.ref} is already {note.state}: roll it back first")
     return note.ref
 
@@ -93,6 +104,19 @@ class Notebook:
         """Those that hold, oldest first; or with `all`, every revision in any state."""
         register = self._sync.fresh(self._space)
         return register.notes if all else register.holding(parse_end(as_of or now()))
+
+    def scheduled(self) -> Notes:
+        """Those that have yet to start, the soonest first."""
+        found = (note for note in self._sync.fresh(self._space).notes if note.is_scheduled)
+        return sorted(found, key=lambda note: note.start)
+
+    def ended(self) -> Notes:
+        """The last revision of each that is done, dropped, rejected or expired. Oldest first."""
+        register = self._sync.fresh(self._space)
+        expired = (n for n in register.notes if n.valid_until and n.valid_until <= now())
+        found = [note for note in expired if note.state == "active"]
+        found += [note for note in register.notes if note.state in ("done", "dropped", "rejected")]
+        return sorted(found, key=lambda note: note.states[-1][0])
 
     def get(self, ref: str) -> Note:
         self._sync.fresh(self._space)
@@ -125,11 +149,16 @@ class Notebook:
             )
         return self.get(note.ref)
 
-    def rollback(self, ref: str) -> Note:
-        """Undo a note's latest change, or return to the old revision given, as a new revision."""
+    def rollback(self, ref: str, *, replacing: str | None = None) -> Note:
+        """Undo a note's latest change, or return to the old revision given, as a new revision.
+
+        `replacing` is the revision that the caller takes for the latest. If it is not, this fails.
+        """
         with self._sync.changing(self._space):
             note = writing.find(self._space, ref)
-            held = [n for n in self._chain(note) if any(s == "active" for _, s in n.states)]
+            held = line_of(self._chain(note), note)
+            if replacing and held and held[-1].ref != tidy_ref(replacing):
+                raise ConflictError(f"the note has been changed meanwhile, to {held[-1].ref}")
             events = set(note.supersedes) - self._space.register().all_notes.keys()
             if events and held == [note] and note.state != "rejected":
                 writing.set_state(self._space, note, "rejected", "rolled back")  # they are back
@@ -155,8 +184,11 @@ class Notebook:
         proposals = [note for note in reversed(register.notes) if _waits(note)]
         return Inbox(proposals, [(entry.ref, entry.event) for entry in undecided])
 
-    def accept(self, ref: str) -> Note | None:
-        """Give a note a person's authority, or release a quarantined event."""
+    def accept(self, ref: str, *, replacing: str | None = None) -> Note | None:
+        """Give a note a person's authority, or release a quarantined event.
+
+        A proposal replaces a revision that is newer than itself only if `replacing` names that.
+        """
         with self._sync.changing(self._space):
             if not (note := self._note_or_verdict(ref, released=True)):
                 return None
@@ -166,9 +198,15 @@ class Notebook:
             known = self._space.register()
             found = self._space.ledger.by_ref(note.supersedes).values()
             replaced = [each.ref for each in found if each.seq not in known.forgotten]
-            later = [n.ref for n in self._chain(note) if n.state == "active"]
+            later = [each.ref for each in known.standing(note)]
+            seen = {note.ref, *note.supersedes, tidy_ref(replacing or "")}
+            if unseen := [each for each in later if each not in seen]:
+                raise ConflictError(
+                    f"the note has been changed since this was proposed: to accept it all the "
+                    f"same, say that it is replacing {unseen[-1]}"
+                )
             authority = "user_correction" if replaced else "user_explicit"
-            edits = {"supersedes": [note.ref, *replaced, *later], "reason": "accepted"}
+            edits = {"supersedes": [note.ref, *replaced, *later], "reason": _ACCEPTED}
             return writing.write(
                 self._space,
                 writing.revision_of(note, authority=authority, **edits),
@@ -185,6 +223,21 @@ class Notebook:
                     self._space, note, "rejected", writing.fit_reason(reason, self._sync.redact)
                 )
 
+    def reopen(self, ref: str) -> None:
+        """Undo `accept` or `reject`. For a note that was accepted, give the ref that it got."""
+        with self._sync.changing(space := self._space):
+            if (event := tidy_ref(ref)) in space.register().verdicts:
+                return space.record(changes.VerdictUndone(ref=event))
+            note = writing.find(space, ref)
+            if note.state == "rejected" and len(note.states) > 1:
+                states = [(note, note.states[-2][1])]
+            elif note.state == "active" and note.reason == _ACCEPTED:
+                replaced = space.register().among(note.supersedes)
+                states = [(note, "withdrawn"), *((n, _state_before(n, note)) for n in replaced)]
+            else:
+                raise ConflictError(f"{note.ref} is {note.state}, so no decision can be undone")
+            return writing.set_states(space, states, "put back into the inbox")
+
     def distil(self, at_least: int = 1) -> Notes:
         """Propose notes from the messages since the last run, if there are so many."""
         return Distiller(self._space, self._sync, self._endpoints, self._index).run(at_least)
@@ -199,13 +252,19 @@ class Notebook:
             entry = self._space.entry(ref)
         if not is_suspect(entry.event):
             raise ConflictError(f"{entry.ref} is not in quarantine")
-        self._space.record(changes.Verdict(ref=entry.ref, released=released))
+        if self._space.register().verdicts.get(entry.ref) != released:
+            self._space.record(changes.Verdict(ref=entry.ref, released=released))
         return None
 
     @staticmethod
     def _expect(note: Note, *states: str) -> None:
         if note.state not in states:
             raise ConflictError(f"{note.ref} is {note.state}")
+
+
+def _state_before(old: Note, new: Note) -> str:
+    earlier = (state for since, state in reversed(old.states) if since < new.time)
+    return next(earlier, old.states[0][1])
 
 
 def _waits(note: Note) -> bool:

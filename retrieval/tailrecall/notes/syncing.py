@@ -41,6 +41,16 @@ class NoteSync:
         """
         self._check(space, write_files=False)
 
+    def faults(self, space: Workspace) -> dict[str, str]:
+        """The notes' files and folders that are left out, each with the cause."""
+        found: dict[str, str] = {}
+        for folder in map(self.folder, [] if space.shared else _scopes(space)):
+            try:
+                found |= folder.faults()
+            except _FILE_FAULTS as error:
+                found[str(folder.path)] = str(error)
+        return found
+
     @contextmanager
     def changing(self, space: Workspace) -> Iterator[None]:
         """Files are read before the block and written after it."""

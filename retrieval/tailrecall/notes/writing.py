@@ -19,6 +19,7 @@ from tailrecall.state.note import (
     Note,
 )
 from tailrecall.state.note_names import NAME, distinct, slug
+from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import (
     NOTE_SESSION,
@@ -95,20 +96,38 @@ def write(space: Workspace, given: Revision, redact: Redactor) -> Note:
             if note.state in _STANDING and _says_the_same(note, new):
                 return note
     named = register.active(new.name, new.scope)
-    clash = any(note.ref not in new.supersedes for note in named)
-    if clash and not given.name:  # a name that we made up replaces nothing
+    given_notes = [note for note in register.among(new.supersedes) if note.scope == new.scope]
+    own = {each.ref for note in given_notes for each in register.chain(note)}
+    if not given.name and any(note.ref not in own for note in named):
+        # A name that we made up replaces nothing.
         new, named = replace(new, name=distinct(new.name, uuid.uuid4().hex)), []
-    replaced = [note for note in register.among(new.supersedes) if note.scope == new.scope] + named
-    # A note and a correction that has yet to start are both active, and go together.
-    linked = [n for note in replaced for n in register.chain(note) if n.state == "active"]
+    linked = _outgoing(register, given_notes + named, new)
     supersedes = list(dict.fromkeys([*new.supersedes, *(note.ref for note in linked)]))
     if new.state == "active" and _needs_a_person(space, new, supersedes):
         new = replace(new, state="proposed")
     return _record(space, owner, replace(new, supersedes=supersedes))
 
 
+def _outgoing(register: Register, replaced: list[Note], new: Revision) -> list[Note]:
+    """All their active revisions, but for corrections that are scheduled for after the new one."""
+    active = [n for note in replaced for n in register.chain(note) if n.state == "active"]
+    start = max(now(), parse_time(new.valid_from or now()))
+    later = {end for note in active for end in note.ends_after(start)}
+    return [note for note in active if note.start not in later]
+
+
 def set_state(space: Workspace, note: Note, state: str, reason: str = "") -> None:
-    home(space, note.scope).record(changes.NoteStateSet(ref=note.ref, state=state, reason=reason))
+    set_states(space, [(note, state)], reason)
+
+
+def set_states(space: Workspace, states: Sequence[tuple[Note, str]], reason: str) -> None:
+    """All or none. The notes are of one scope."""
+    owner = home(space, states[0][0].scope)
+    with owner.ledger.writing() as writer:
+        for note, state in states:
+            writer.record(
+                owner.change(changes.NoteStateSet(ref=note.ref, state=state, reason=reason))
+            )
 
 
 def fit_reason(reason: str, redact: Redactor) -> str:

@@ -52,8 +52,9 @@ def host_routes(service: Service) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.get(wire.HELLO)
-    async def hello(request: Request, challenge: str) -> Response:
-        return Response(service.proof(challenge, request.scope["server"][1]))
+    async def hello(request: Request, challenge: str, page: bool = False) -> Response:
+        prove = service.proof_for_page if page else service.proof
+        return Response(prove(challenge, request.scope["server"][1]))
 
     @router.post("/v1/hook/{host}")
     async def hook(request: Request, host: str, deadline: float) -> Response:
@@ -92,7 +93,7 @@ def host_routes(service: Service) -> APIRouter:
 
     @router.post("/v1/sign-in")
     def sign_in(body: SignIn) -> Response:
-        return reply({"token": service.redeem(body.code)})
+        return reply({"token": service.redeem(body.code), "key": service.page_key})
 
     @router.post("/v1/latency")
     def latency(request: Request) -> Response:

@@ -26,6 +26,7 @@ from tailrecall_indexers.core import (
 
 _LEAVING_SECONDS = 20
 _ANSWER_SECONDS = 15
+_LAST_PORT = "service.last-port"
 
 
 def serve(store: Location, host: str, port: int, idle: float) -> None:
@@ -34,7 +35,7 @@ def serve(store: Location, host: str, port: int, idle: float) -> None:
     loopback = host == "localhost" or _is_loopback(host)
     if not loopback:
         _require_tokens(store)
-    with _alone(store), _listen(host, port) as listener:
+    with _alone(store), _listen_as_before(folder, host, port) as listener:
         # Callers can connect from here on, and wait in the backlog while the rest is imported.
         token = _owners_token(folder)
         name = "127.0.0.1" if host == "0.0.0.0" else "::1" if host == "::" else host
@@ -105,6 +106,17 @@ def _alone(store: Location) -> Iterator[None]:
 def _withdraw_address(folder: Path) -> None:
     for name in (client.ADDRESS, wire.PORT):
         (folder / name).unlink(missing_ok=True)
+
+
+def _listen_as_before(folder: Path, host: str, port: int) -> socket.socket:
+    """A browser keeps a page's drafts by port, and an open page can go on where it stopped."""
+    if port:
+        return _listen(host, port)
+    with suppress(OSError, ValueError, InputError):
+        return _listen(host, int((folder / _LAST_PORT).read_bytes()))
+    listener = _listen(host, 0)
+    replace_text(folder / _LAST_PORT, str(listener.getsockname()[1]))
+    return listener
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -78,5 +78,7 @@ def _within_reach(result: Json, caller: Caller) -> Json:
     if not caller.grant or "workspaces" not in result:
         return result
     counts = {name: count for name, count in result["workspaces"].items() if caller.reaches(name)}
-    store = {"store": "", "events": sum(counts.values())} if "store" in result else {}
+    store: Json = (
+        {"store": "", "refused": {}, "events": sum(counts.values())} if "store" in result else {}
+    )
     return result | store | {"workspaces": counts}

@@ -1,5 +1,6 @@
 """What a service holds while it runs."""
 
+import hmac
 import secrets
 import threading
 import time
@@ -76,6 +77,7 @@ class Service:
         self.last_request = time.monotonic()
         self._store, self._owners = store, deque([token])
         self.placed: dict[str, str | None] = {}  # the workspaces of the hosts' live sessions
+        self.page_key = secrets.token_urlsafe(32)
         self._codes: dict[str, float] = {}
         self._opened: tuple[object, Memory] | None = None
         self._opening = threading.Lock()
@@ -114,6 +116,12 @@ class Service:
 
     def proof(self, challenge: str, port: int) -> str:
         return wire.proof(challenge, port, self._owners[0])
+
+    def proof_for_page(self, challenge: str, port: int) -> str:
+        """The same, with what a browser can compute, and the key that it got at signing in."""
+        return hmac.new(
+            self.page_key.encode(), f"{challenge} {port}".encode(), "sha256"
+        ).hexdigest()
 
     def new_code(self) -> str:
         """A browser is given this, so that the owner's token is in no address bar or history."""

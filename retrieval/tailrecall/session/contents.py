@@ -27,6 +27,8 @@ class Contents:
     dropped: list[Dropped] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     briefed: bool = False
+    relevance: float | None = None
+    silence: str = ""  # why there is nothing in it, should it stay so
 
     @classmethod
     def of(cls, step: changes.Stepped, entries: Mapping[str, Entry]) -> "Contents":
@@ -81,7 +83,7 @@ class Contents:
         self.dropped, self.left_out = findings.dropped + dropped, findings.left_out
 
     def pack(
-        self, count: TokenCounter, watch: Stopwatch, after: str
+        self, count: TokenCounter, watch: Stopwatch, after: str, occasion: str = ""
     ) -> tuple[Pack, changes.Stepped]:
         pack = packer.as_pack(self.chosen, count, self.opening, self.card.quoted)
         labelled = [*pack.items, *hits_of(each for each in self.sections if not each.listed)]
@@ -98,6 +100,9 @@ class Contents:
             revised={each.entry.ref: each.revised_by for each in self.chosen if each.revised_by},
             sections=[each.stored() for each in self.sections],
             stale={e.entry.ref: _stale_places(e) for e in self.chosen if e.stale},
+            occasion=occasion,
+            relevance=self.relevance,
+            silence="" if pack.text else self.silence,
         )
         watch.lap("pack")
         items = [*pack.items, *hits_of(self.sections)]

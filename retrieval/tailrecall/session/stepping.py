@@ -78,11 +78,12 @@ class Stepper:
             key = _batch_key(batch, session, ids, prompt)
             watch.lap("record")
             if earlier := space.ledger.change(key):
-                return self._again(earlier, watch)
+                return self.again(earlier, watch)
             query = Query(prompt, mid_task=batch.prompt is None and session.mid_task, for_pack=True)
             actions = _actions(space.ledger, session) if query.mid_task else []
             contents = self._gather(session, batch, query, actions, budget, watch)
-            pack, record = contents.pack(self.searcher.count_tokens, watch, session.last_ref)
+            occasion, count = _occasion(session, query), self.searcher.count_tokens
+            pack, record = contents.pack(count, watch, session.last_ref, occasion)
             if batch.deadline is not None and time.time() > batch.deadline:
                 return Pack(timings=watch.laps)  # the host has gone on without it
             with space.ledger.writing() as writer:
@@ -90,7 +91,7 @@ class Stepper:
             watch.lap("record")
         # Another process may have answered the same batch meanwhile.
         earlier = None if is_first else space.ledger.change(key)
-        return self._again(earlier, watch) if earlier else pack
+        return self.again(earlier, watch) if earlier else pack
 
     def remind(self, name: str, action: Action, budget: int | None, deadline: float | None) -> Pack:
         """This runs at every call of a tool, so it writes only when it has something to say."""
@@ -105,7 +106,7 @@ class Stepper:
             contents = Contents(sections=fitting(groups, min(room, _ACTION_TOKENS), count))
             if not contents.sections or (deadline is not None and time.time() > deadline):
                 return Pack()
-            pack, record = contents.pack(count, watch, session.last_ref)
+            pack, record = contents.pack(count, watch, session.last_ref, "call")
             space.record(record, name)
             return pack
 
@@ -132,7 +133,9 @@ class Stepper:
         room = min(budget, left)
         contents = Contents(briefed=room > 0)
         if room <= 0:
+            contents.silence = "the session's budget is spent" if budget else "the budget was 0"
             return contents
+        contents.silence = "no search was due"
         card_room, register = min(room, settings.notes.card_budget), self.searcher.space.register()
         contents.card = briefing.card_for(register, session, card_room, count)
         if not session.briefed and (batch.card or not query.text):
@@ -168,7 +171,12 @@ class Stepper:
         self, session: LiveSession, query: Query, contents: Contents, budget: int, watch: Stopwatch
     ) -> Findings:
         text = abridged(query.text)
-        if budget <= 0 or FILLER.issuperset(terms(text)):
+        if budget <= 0:
+            return Findings()
+        if FILLER.issuperset(terms(text)):
+            contents.silence = (
+                "the prompt is routine" if text else "there was nothing to search for"
+            )
             return Findings()
         said = Event(session.name, "prompt", "user", query.text)
         others = frozenset(passage_key(said, span) for span in cut(said.text)) | {
@@ -178,13 +186,16 @@ class Stepper:
         own = self.searcher.space.register().lineage.ancestors(session.name, forks_only=True)
         query = replace(query, text=text, context="\n".join(session.recent), own=tuple(own))
         findings = self.searcher.find(query, candidates_for(budget), {}, watch, in_view)
-        if best_relevance(findings.found) < self.searcher.settings.threshold:
+        relevance, threshold = best_relevance(findings.found), self.searcher.settings.threshold
+        contents.relevance = relevance if findings.found else None
+        contents.silence = _why_nothing(contents.relevance, threshold)
+        if relevance < threshold:
             reason = "not relevant enough to volunteer"
             findings.dropped += [Dropped(each.entry.ref, reason) for each in findings.found]
             findings.found = []
         return findings
 
-    def _again(self, earlier: Change, watch: Stopwatch) -> Pack:
+    def again(self, earlier: Change, watch: Stopwatch) -> Pack:
         """The pack that a step gave before, less what has been forgotten since."""
         step, space, fetched = earlier.body, self.searcher.space, self.searcher.sources.fetched
         if not isinstance(step, changes.Stepped):
@@ -195,6 +206,21 @@ class Stepper:
         entries = {r: e for r, e in found.items() if e.seq not in forgotten or r in step.void}
         entries |= {ref: entry for ref in step.refs if (entry := fetched.get(ref))}
         return Contents.of(step, entries).pack(self.searcher.count_tokens, watch, step.after)[0]
+
+
+def _occasion(session: LiveSession, query: Query) -> str:
+    if query.mid_task or not query.text:
+        return "batch" if query.mid_task else "start"
+    is_archived = not session.mid_task and session.latest_words.strip() == query.text.strip()
+    return "prompt" if is_archived else "coming prompt"
+
+
+def _why_nothing(relevance: float | None, threshold: float) -> str:
+    if relevance is None:
+        return "nothing matched that the model did not have in view"
+    if relevance < threshold:
+        return f"the best match's relevance, {relevance:.2f}, was below the threshold, {threshold}"
+    return "no match was good enough and fitted the budget"
 
 
 def _speaks(

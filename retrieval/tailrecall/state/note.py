@@ -23,7 +23,8 @@ MAX_NOTE_BYTES = 1 << 20
 class Note:
     """One revision of a note. `states` holds each state that it has had, and since when.
 
-    A state is active, proposed, rejected, superseded, done or dropped.
+    A state is active, proposed, rejected, superseded, done or dropped, or for an acceptance that
+    was undone, withdrawn.
     """
 
     ref: str
@@ -50,6 +51,23 @@ class Note:
         return next(begun, "superseded")
 
     @property
+    def start(self) -> datetime:
+        return max(self.time, self.valid_from or self.time)
+
+    @property
+    def is_scheduled(self) -> bool:
+        return self.state == "active" and self.start > now()
+
+    @property
+    def was_in_force(self) -> bool:
+        """Or was to be. Only such a revision can be gone back to."""
+        return self.state != "withdrawn" and any(state == "active" for _, state in self.states)
+
+    def ends_after(self, time: datetime) -> list[datetime]:
+        """When the corrections that are scheduled for it start."""
+        return [since for since, state in self.states if state == "superseded" and since > time]
+
+    @property
     def named(self) -> bool:
         return not made_from(self.name, self.text)
 
@@ -65,6 +83,13 @@ class Note:
             self.valid_until and self.valid_until <= time
         )
         return valid and self.state_at(time) == "active"
+
+
+def line_of(chain: list[Note], note: Note) -> list[Note]:
+    """The revisions that have been in force, in that order, up to now or to that note's start."""
+    until = max(now(), note.start)
+    found = (each for each in chain if each.was_in_force and each.start <= until)
+    return sorted(found, key=lambda each: each.start)
 
 
 def note_to_json(note: Note) -> dict[str, Any]:

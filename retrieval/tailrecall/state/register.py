@@ -10,6 +10,8 @@ from tailrecall.state.lineage import Lineage
 from tailrecall.state.note import Note
 from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes
 
+_UNDONE = ("rejected", "withdrawn")  # such a note replaces nothing
+
 
 @dataclass
 class Register:
@@ -63,13 +65,21 @@ class Register:
 
     def chain(self, note: Note) -> list[Note]:
         """All revisions that are linked to this one, oldest first."""
-        refs, waiting = set[str](), [note.ref]
+        found = self.among(self._linked(note.ref))
+        return sorted(found, key=lambda each: self.entries[each.ref].seq)
+
+    def standing(self, note: Note) -> list[Note]:
+        """The active revisions of its chain, but for corrections that have yet to start."""
+        return [n for n in self.chain(note) if n.state == "active" and not n.is_scheduled]
+
+    def _linked(self, first: str) -> set[str]:
+        refs, waiting = set[str](), [first]
         while waiting:
             if (ref := waiting.pop()) not in refs:
                 refs.add(ref)
                 waiting += self.by_superseded.get(ref, ())
                 waiting += self.all_notes[ref].supersedes if ref in self.all_notes else ()
-        return sorted(self.among(refs), key=lambda each: self.entries[each.ref].seq)
+        return refs & self.all_notes.keys()
 
     def outdated(self, time: datetime) -> set[int]:
         """The notes that do not hold at that time, and the events that notes have replaced."""
@@ -77,7 +87,7 @@ class Register:
         seqs = {self.entries[ref].seq for ref in self.all_notes if ref not in holding}
         visible = {note.ref for note in self.notes}
         for note in self.all_notes.values():
-            if note.state_at(time) not in (None, "proposed", "rejected"):
+            if note.state_at(time) not in (None, "proposed", *_UNDONE):
                 seqs.update(self.restated[note.ref])
                 if note.ref not in visible:
                     continue
@@ -88,7 +98,7 @@ class Register:
     def overruled(self, time: datetime) -> dict[str, str]:
         """By ref, the messages behind a note that was corrected or rejected, with that note."""
         found, standing = dict[str, str](), set[str]()
-        heirs = {ref: n for n in self.notes if n.state != "rejected" for ref in n.supersedes}
+        heirs = {ref: n for n in self.notes if n.state not in _UNDONE for ref in n.supersedes}
         for note in self.notes:
             state, heir = note.state_at(time), heirs.get(note.ref)
             if state == "rejected" or (state == "superseded" and heir and heir.text != note.text):
@@ -118,7 +128,7 @@ class Register:
             case changes.NoteWritten():
                 self._add(change, body, ledger)
             case changes.NoteStateSet():
-                self._cancel_pending([body.ref], change.time)
+                self._cancel_pending([body.ref] * (body.state != "active"), change.time)
                 self._set(body.ref, body.state, change.time)
             case changes.Forgot():
                 seqs = [entry.seq for entry in ledger.by_ref(body.refs).values()]
@@ -138,6 +148,8 @@ class Register:
                 self.undistilled.add(body.session)
             case changes.Verdict():
                 self.verdicts[body.ref] = body.released
+            case changes.VerdictUndone():
+                self.verdicts.pop(body.ref, None)
             case changes.Distilled() if not body.error:
                 self.distilled = body.upto
                 self.undistilled.difference_update(body.published)
@@ -170,16 +182,26 @@ class Register:
         for index, key in keys + [(self.by_superseded, ref) for ref in written.supersedes]:
             index[key] = (*index.get(key, ()), written.ref)
         if written.state not in ("proposed", "rejected"):
-            # A correction that starts later leaves the old note standing until then.
-            since = max(change.time, written.valid_from or change.time)
-            for ref in written.supersedes:
-                self._set(ref, "superseded", since)
+            self._replace(self.all_notes[written.ref])
+
+    def _replace(self, new: Note) -> None:
+        """A correction that starts later leaves the old note standing until then."""
+        old = list(filter(None, map(self.all_notes.get, new.supersedes)))
+        unborn = [each.ref for each in old if each.start > new.time and each.start >= new.start]
+        self._cancel_pending(unborn, new.time)
+        # What is still scheduled for the old note will end the new one instead.
+        for end in sorted(
+            {t for each in old for t in self.all_notes[each.ref].ends_after(new.start)}
+        ):
+            self._set(new.ref, "superseded", end)
+        for each in old:
+            self._set(each.ref, "superseded", new.time if each.ref in unborn else new.start)
 
     def _cancel_pending(self, refs: list[str], time: datetime) -> None:
         """A correction that ends before it starts leaves the note that it would have replaced."""
         for note in filter(None, map(self.all_notes.get, refs)):
             if note.valid_from and note.valid_from > time:
-                for old in filter(None, map(self.all_notes.get, note.supersedes)):
+                for old in map(self.all_notes.__getitem__, self._linked(note.ref)):
                     states = tuple(s for s in old.states if s != (note.valid_from, "superseded"))
                     self.all_notes[old.ref] = replace(old, states=states)
 
@@ -187,13 +209,15 @@ class Register:
         """A correction that is no longer forgotten takes its place again."""
         for note in [n for n in self.all_notes.values() if self.entries[n.ref].seq in seqs]:
             if note.valid_from and note.state == "active":
-                for old in filter(None, map(self.all_notes.get, note.supersedes)):
-                    if old.states[-1][1] == "active":
+                for old in map(self.all_notes.__getitem__, self._linked(note.ref)):
+                    if old.start < note.start and old.states[-1][1] == "active":
                         self._set(old.ref, "superseded", max(time, note.valid_from))
 
     def _set(self, ref: str, state: str, time: datetime) -> None:
         if note := self.all_notes.get(ref):
-            self.all_notes[ref] = replace(note, states=(*note.states, (time, state)))
+            # One that is active again still gives way to what is scheduled.
+            ends = [(end, "superseded") for end in note.ends_after(time) if state == "active"]
+            self.all_notes[ref] = replace(note, states=(*note.states, (time, state), *ends))
 
 
 class Registers:

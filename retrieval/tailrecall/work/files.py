@@ -55,6 +55,12 @@ def edits(history: History, log: FileLog, path: str) -> list[Edit]:
     return sorted(found, key=lambda each: each.time)[::-1]
 
 
+def edited_files(history: History, log: FileLog) -> list[str]:
+    return [
+        log.paths[file] for file, _ in changed_in(history, log, np.flatnonzero(history.visible))
+    ]
+
+
 def changed_in(history: History, log: FileLog, events: Array) -> list[tuple[int, int]]:
     """The project's files that those events changed, the most worked on first, each with a call."""
     rows = log.rows(history)

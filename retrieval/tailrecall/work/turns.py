@@ -7,7 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tailrecall.search.outcomes.narration import without_last_heading, without_narration
+from tailrecall.search.outcomes.narration import (
+    announces_more,
+    without_last_heading,
+    without_narration,
+)
 from tailrecall.search.sections import Quote, opening_of
 from tailrecall.work.history import History
 from tailrecall_indexers.core import ROLES
@@ -88,7 +92,8 @@ class TurnInBrief:
         that it ended on, or the request itself if that got no answer.
         """
         last = self._replies[-1] if self._replies else None
-        is_answered = bool(last and self.outcome and self.outcome.entry is last)
+        concludes = bool(self.outcome and self.outcome.entry is last)
+        is_answered = bool(last and (concludes or not announces_more(last.event.text)))
         is_answered &= not last or not len(self._with(self._is_call & (self.events > last.seq)))
         found = [*self._unfinished_tasks()]
         if last and is_answered:

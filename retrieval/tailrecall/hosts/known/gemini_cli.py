@@ -10,7 +10,9 @@ from tailrecall_indexers.logs import logs_under
 _HOOKS = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"), "") | {
     "AfterTool": "^(?:run_shell_command|read_file|replace|write_file)$"
 }
-_EDITOR = editors.together(editors.json_hooks(_HOOKS, editors.as_line), editors.json_server)
+_EDITOR = editors.together(
+    editors.json_hooks(_HOOKS, editors.as_line_that_cannot_fail), editors.json_server
+)
 
 HOST = Host(
     "gemini-cli",

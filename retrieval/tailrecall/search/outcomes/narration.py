@@ -42,6 +42,11 @@ def idle_terms(text: str) -> list[str]:
     return [term for words in found if _NARRATION.issuperset(words) for term in words]
 
 
+def announces_more(text: str) -> bool:
+    """Whether it says what the agent is about to do."""
+    return any(_ANNOUNCES.match(each.strip().lower()) for each in _PIECE.findall(text))
+
+
 def _announces(sentence: str) -> bool:
     return sentence.startswith("```") or bool(_ANNOUNCES.match(sentence.lower()))
 

@@ -1,32 +1,53 @@
-// The token is in this tab's storage and goes in a header, so no other site can send it.
-export const state = { workspace: sessionStorage.getItem("workspace") };
+import { address } from "./address.js";
 
-export async function post(route, body = {}) {
-  const headers = {
-    authorization: `Bearer ${sessionStorage.getItem("token")}`,
-    "content-type": "application/json",
-  };
-  const request = { method: "POST", headers, body: JSON.stringify(body) };
-  const response = await fetch(`../v1/${route}`, request).catch(() => {
-    throw new Error("The service has stopped. Run “tailrecall ui” to open the page again.");
-  });
-  if (response.status === 401) throw new Error("Not signed in. Run “tailrecall ui” to get a link.");
+// The pass goes in a header, so no other site can send it. It ends with the service that gave it.
+// All tabs share it, so signing in again in one lets an editor that is open in another save.
+const pass = () => JSON.parse(localStorage.getItem("pass"));
+const bytes = (text) => new TextEncoder().encode(text);
+
+function stopped() {
+  throw new Error("The service has stopped. Run “tailrecall ui”, and then go on here: drafts are kept.");
+}
+
+function signedOut() {
+  throw new Error("Not signed in. Run “tailrecall ui” to get a link: drafts are kept.");
+}
+
+// Another program may have taken the port since the service left, and is to be sent nothing.
+async function checkService({ key }) {
+  const challenge = crypto.randomUUID();
+  const response = await fetch(`../v1/hello?page=true&challenge=${challenge}`).catch(stopped);
+  const secret = await crypto.subtle.importKey("raw", bytes(key), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  const proof = new Uint8Array(await crypto.subtle.sign("HMAC", secret, bytes(`${challenge} ${location.port || 80}`)));
+  if ((await response.text()) !== [...proof].map((byte) => byte.toString(16).padStart(2, "0")).join("")) signedOut();
+}
+
+async function send(route, body, token) {
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  const response = await fetch(`../v1/${route}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(stopped);
   const reply = await response.json();
   if (!response.ok) throw Object.assign(new Error(reply.error), { kind: reply.kind });
   return reply;
 }
 
-export const call = (route, body) => post(route, { workspace: state.workspace, ...body });
-
-export function choose(workspace) {
-  state.workspace = workspace;
-  sessionStorage.setItem("workspace", workspace);
+export async function post(route, body = {}) {
+  const given = pass() ?? signedOut();
+  await checkService(given);
+  return send(route, body, given.token);
 }
+
+// Calls go to the workspace that was shown when this was made, wherever the page is by then.
+export function caller() {
+  const { workspace } = address();
+  return (route, body) => post(route, { workspace, ...body });
+}
+
+export const call = (route, body) => caller()(route, body);
 
 export async function signIn() {
   const given = new URLSearchParams(location.hash.slice(1));
   if (!given.has("code")) return;
-  history.replaceState(null, "", "#recall");
-  choose(given.get("workspace"));
-  sessionStorage.setItem("token", (await post("sign-in", { code: given.get("code") })).token);
+  history.replaceState(null, "", `#recall?${new URLSearchParams({ workspace: given.get("workspace") })}`);
+  localStorage.setItem("workspace", given.get("workspace"));
+  localStorage.setItem("pass", JSON.stringify(await send("sign-in", { code: given.get("code") })));
 }

@@ -1,52 +1,92 @@
-import { choose, post, signIn, state } from "./api.js";
-import { fill, guarded, h, notify } from "./dom.js";
+import { address, go, here, to } from "./address.js";
+import { hide, notify, report } from "./actions.js";
+import { post, signIn } from "./api.js";
+import { failure, fill, h } from "./dom.js";
+import { showHistory } from "./history.js";
+import { learnSessions } from "./known.js";
 import { notes } from "./notes.js";
+import { showOriginal } from "./original.js";
 import { recall } from "./recall.js";
 import { sessions } from "./sessions.js";
 import { status } from "./status.js";
+import { files, fixes } from "./work.js";
 
-const VIEWS = { recall, sessions, notes, status };
+const VIEWS = { recall, sessions, fixes, files, notes, status };
 const main = document.querySelector("main");
 const picker = document.querySelector("#workspace");
-let latest;
+const visited = new Map(); // the last address of each view, which its link leads back to
+const scrolled = new Map(); // how far, by an address or by an element's key
+let latest, shown;
 
-async function listWorkspaces({ arriving }) {
-  const names = Object.keys((await post("workspaces")).workspaces);
-  if (arriving && names.length && !names.includes(state.workspace)) choose(names[0]);
-  const option = (name) => h("option", { value: name, selected: name === state.workspace }, name);
-  fill(picker, [...new Set([...names, state.workspace])].map(option));
+const viewName = () => (Object.hasOwn(VIEWS, address().view) ? address().view : "recall");
+
+function drawLinks() {
+  shown = here();
+  visited.set(to(viewName()), shown);
+  const item = (name) =>
+    h("a", { href: visited.get(to(name)) ?? to(name), ariaCurrent: name === viewName() ? "page" : null }, name[0].toUpperCase() + name.slice(1));
+  fill(document.querySelector("header nav"), Object.keys(VIEWS).map(item));
 }
 
-async function render() {
-  const mine = (latest = Symbol());
-  let content;
-  try {
-    const arriving = location.hash.includes("code=");
-    await signIn();
-    const name = Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "recall";
-    for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
-    await listWorkspaces({ arriving });
-    content = await VIEWS[name]();
-  } catch (error) {
-    content = h("p.error", { role: "alert" }, error.message);
-  }
-  if (mine !== latest) return;
+// The workspace that was asked for stays chosen, even while it is empty.
+async function drawWorkspaces() {
+  const { workspace } = address();
+  const names = new Set([workspace, ...Object.keys((await post("workspaces")).workspaces)]);
+  fill(picker, [...names].sort().map((name) => h("option", { value: name, selected: name === workspace }, name)));
+}
+
+function replaceView(content, focus) {
+  const keyed = () => [...main.querySelectorAll("[data-key]")];
+  for (const each of keyed()) scrolled.set(each.dataset.key, each.scrollTop);
   fill(main, content);
-  if (document.activeElement === document.body) main.querySelector("input")?.focus();
+  for (const each of keyed()) each.scrollTop = scrolled.get(each.dataset.key) ?? 0;
+  scrollTo(0, scrolled.get(shown) ?? 0);
+  main.querySelector(".pane [aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  keyed().find((each) => each.dataset.key === focus)?.focus();
 }
 
-picker.onchange = guarded(() => {
-  choose(picker.value);
+async function drawView({ focus, arriving }) {
+  const mine = (latest = Symbol());
+  focus ??= document.activeElement.dataset.key;
+  drawLinks();
+  const content = await Promise.all([drawWorkspaces(), learnSessions()]).then(VIEWS[viewName()]).catch(failure);
+  if (mine !== latest) return;
+  replaceView(content, focus);
+  if (arriving && document.activeElement === document.body) main.querySelector("input")?.focus({ preventScroll: true });
+}
+
+async function navigate() {
+  try {
+    await signIn();
+  } catch (error) {
+    return fill(main, failure(error));
+  }
+  if (here() !== shown) await drawView({ arriving: true });
+  const { ref, history } = address();
+  await (ref ? showOriginal(ref) : history ? showHistory(history) : Promise.resolve(hide())).catch(report);
+}
+
+picker.onchange = () => {
   notify();
-  return render();
+  go(to(viewName(), { workspace: picker.value }));
+};
+history.scrollRestoration = "manual";
+addEventListener("scroll", () => scrolled.set(shown, scrollY));
+addEventListener("popstate", navigate);
+addEventListener("amended", drawLinks);
+addEventListener("refresh", ({ detail }) => drawView(detail).then(detail.done));
+addEventListener("storage", ({ key }) => key === "pass" && drawView({}));
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(link.params ? here(link.params) : link.hash);
 });
-addEventListener("hashchange", render);
-addEventListener("refresh", render);
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input, textarea, select")) return;
   event.preventDefault();
-  document.activeElement.blur();
-  if (location.hash === "#recall") main.querySelector("input")?.focus();
-  else location.hash = "#recall";
+  const search = main.querySelector("input[type=search]");
+  if (search) search.focus();
+  else go(to("recall"));
 });
-render();
+navigate();

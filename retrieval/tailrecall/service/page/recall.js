@@ -1,29 +1,34 @@
+import { address } from "./address.js";
 import { call } from "./api.js";
-import { count, empty, fill, h, number } from "./dom.js";
-import { eventRow, refButton } from "./events.js";
+import { count, empty, field, h, marked, number, region, section } from "./dom.js";
+import { eventRow, refLink } from "./events.js";
+import { known } from "./known.js";
 
-const asked = { query: "", budget: 900 };
 const HINT = "Ask what an agent might ask, and see the exact block that it would be given.";
+const NO_HISTORY = "This workspace has no sessions yet. “tailrecall ingest” reads your agents’ logs; other projects are in the list above.";
 
-function marked(text, words) {
-  if (!words.length) return text;
-  const longestFirst = words.toSorted((a, b) => b.length - a.length);
-  const exact = longestFirst.map((word) => (/^\w+$/.test(word) ? `\\b${word}\\b` : word));
-  // The words hold only letters and digits, so they need no escaping.
-  return text.split(new RegExp(`(${exact.join("|")})`)).map((part, n) => (n % 2 ? h("mark", part) : part));
+// Without vectors, the ranker gives the words the weight of the meaning as well.
+function byWordsAlone(parts) {
+  const merged = {};
+  for (const [name, part] of Object.entries(parts)) {
+    const shown = name.replace("meaning", "words");
+    merged[shown] = (merged[shown] ?? 0) + part;
+  }
+  return merged;
 }
 
-function hitRow(hit) {
-  const parts = Object.entries(hit.parts).filter(([name, part]) => Math.abs(part) >= 0.05 || name === "words" || name === "meaning");
-  const signed = ([name, part]) => h("span", `${name.replace("_", " ")} ${part < 0 ? "−" : "+"}${Math.abs(part).toFixed(2)}`);
+function hitRow(hit, hasVectors) {
+  const parts = Object.entries(hasVectors ? hit.parts : byWordsAlone(hit.parts));
+  const telling = parts.filter(([name, part]) => Math.abs(part) >= 0.05 || name === "words" || name === "meaning");
+  const signed = ([name, part]) => h("span", `${name.replaceAll("_", " ")} ${part < 0 ? "−" : "+"}${Math.abs(part).toFixed(2)}`);
   return eventRow(hit, {
     text: marked(hit.text, hit.matched),
-    extra: h(".meta", parts.map(signed)),
-    actions: [hit.seen > 1 && h("span", `seen ${hit.seen}×`), h("b", hit.score.toFixed(2))],
+    extra: h(".meta", telling.map(signed)),
+    actions: [hit.seen > 1 && h("span", `seen ${hit.seen}×`), parts.length > 0 && h("b", hit.score.toFixed(2))],
   });
 }
 
-function result(pack) {
+function result(pack, budget, model) {
   const notices = [pack.notice, ...Object.entries(pack.left_out).map(([name, why]) => `${name} was left out: ${why}`)];
   const warnings = notices.filter(Boolean).map((text) => h("p.meta", text));
   if (!pack.text && !pack.dropped.length) return [warnings, empty("Nothing in this workspace matches.")];
@@ -32,38 +37,28 @@ function result(pack) {
     warnings,
     h(
       ".columns",
-      h("section", h("h2", `Pack · ${number(pack.tokens)} of ${number(asked.budget)} tokens`), pack.text ? h("pre", pack.text) : empty("Nothing fits this budget.")),
-      h(
-        "section",
-        h("h2", count(pack.items.length, "hit")),
-        pack.items.map(hitRow),
+      section(`Pack · ${number(pack.tokens)} of ${number(budget)} tokens`, pack.text ? h("pre", pack.text) : empty("Nothing fits this budget.")),
+      section(
+        count(pack.items.length, "hit"),
+        pack.items.map((hit) => hitRow(hit, model && !pack.notice)),
         h("h2", `${number(pack.dropped.length)} dropped`),
-        [...reasons].map(([reason, some]) => h(".row.meta", h("span", reason), some.map((each) => refButton(each.ref)))),
+        [...reasons].map(([reason, some]) => h(".row.meta", h("span", reason), some.map((each) => refLink(each.ref)))),
       ),
     ),
   ];
 }
 
 export async function recall() {
-  const results = h("div");
+  const settings = await call("settings");
+  const budget = () => Number(address().budget ?? settings.budget);
   const shown = h("output");
-  let latest, timer;
-  async function ask() {
-    const mine = (latest = Symbol());
-    const content = asked.query.trim()
-      ? await call("recall", { ...asked, explain: true }).then(result, (error) => h("p.error", { role: "alert" }, error.message))
-      : empty(HINT);
-    if (mine === latest) fill(results, content);
-  }
-  function changed() {
-    Object.assign(asked, { query: query.value, budget: slider.valueAsNumber });
-    shown.value = `${number(asked.budget)} tokens`;
-    clearTimeout(timer);
-    timer = setTimeout(ask, 120);
-  }
-  const query = h("input", { type: "search", value: asked.query, ariaLabel: "Query", placeholder: "Ask the archive  ( / )", oninput: changed });
-  const slider = h("input", { type: "range", min: 50, max: 4000, step: 50, value: asked.budget, ariaLabel: "Budget", oninput: changed });
-  shown.value = `${number(asked.budget)} tokens`;
-  await ask();
-  return [h(".bar", query, h("label", "Budget", slider, shown)), results];
+  const results = await region(async () => {
+    const [query, tokens] = [address().q?.trim(), budget()];
+    shown.value = `${number(tokens)} tokens`;
+    if (!query) return empty(known.size ? HINT : NO_HISTORY);
+    return result(await call("recall", { query, budget: tokens, explain: true }), tokens, settings.model);
+  });
+  const query = field("input", "q", { type: "search", ariaLabel: "Query", placeholder: "Ask the archive  ( / )" }, results.redraw);
+  const range = { type: "range", min: 0, max: Math.max(4000, budget()), step: budget() % 10 ? 1 : 10, value: budget(), ariaLabel: "Budget" };
+  return [h(".bar", query, h("label", "Budget", field("input", "budget", range, results.redraw), shown)), results];
 }

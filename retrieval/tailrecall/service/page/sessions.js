@@ -1,61 +1,77 @@
+// Finding a session. The list and the session scroll apart, so both stay in view.
+import { address } from "./address.js";
 import { call } from "./api.js";
-import { button, count, empty, figures, fill, h, number, paged, when } from "./dom.js";
-import { eventRow, forget, refButton } from "./events.js";
+import { count, empty, field, h, keyed, linkHere, region, tag, when } from "./dom.js";
+import { ALL, known } from "./known.js";
+import { paged, slice } from "./lists.js";
+import { session } from "./session.js";
 
 const PAGE = 100;
-const MOST_CHANGES = 100_000;
 
-const injection = ({ time, data }) =>
-  h(".row.injected.meta", h("b", `Injected ${count(data.tokens, "token")}`), h("span", when(time)), [...data.refs, ...data.listed].map(refButton));
-
-function costs({ on, receipts, cost, net_saving }) {
-  if (!on && !cost.swaps) return figures({ "Tokens injected": number(cost.injected), "Read back": number(cost.read_back), Cooling: "off" });
-  return figures({
-    "Tokens injected": number(cost.injected),
-    "Read back": number(cost.read_back),
-    Cooling: on ? "on" : "off",
-    Receipts: number(receipts.length),
-    Released: number(cost.released),
-    Recomputed: number(cost.recomputed),
-    "Net saving, at your prices": net_saving.toFixed(4),
-  });
+function filters() {
+  const { q, host, branch, since, until } = address();
+  // A day is the person's own, and not UTC's.
+  const moment = (day, time) => day && new Date(`${day}T${time}`).toISOString();
+  return { query: q?.trim() || undefined, host, branch, since: moment(since, "00:00"), until: moment(until, "23:59:59.999") };
 }
 
-async function timeline(session) {
-  const [cooling, { changes }] = await Promise.all([call("receipts", { session }), call("audit", { session, limit: MOST_CHANGES })]);
-  const receipts = new Map(cooling.receipts.map((each) => [each.ref, each.text]));
-  const steps = Map.groupBy(changes.filter((each) => each.kind === "step").reverse(), (each) => each.data.after);
-  const after = (ref) => (steps.get(ref) ?? []).map(injection);
-  const row = (event) => {
-    const receipt = receipts.get(event.ref);
-    return [eventRow(event, { actions: receipt && h("span.tag", "cooled"), extra: receipt && h("pre", receipt) }), ...after(event.ref)];
+function rootOf(name) {
+  const line = new Set([name]);
+  while (known.has(known.get(name)?.parent) && !line.has(known.get(name).parent)) line.add((name = known.get(name).parent));
+  return name;
+}
+
+function row({ session, title, last, events, host, branch, relation }) {
+  const facts = [when(last), count(events, "event"), host, branch].filter(Boolean).map((text) => h("span", text));
+  const open = linkHere("a.text", { session }, title ?? session);
+  return h(".row", { ariaCurrent: session === address().session ? "true" : null }, keyed(`session ${session}`, open), h(".meta", tag(relation), facts));
+}
+
+function family([root, members], isFiltered) {
+  const others = members.filter((each) => each.session !== root);
+  const open = isFiltered || rootOf(address().session) === root;
+  const kinds = [...Map.groupBy(others, (each) => each.relation)].map(([relation, some]) => count(some.length, relation ?? "other"));
+  return [row(known.get(root) ?? members[0]), others.length > 0 && h("details", { open }, h("summary.meta", kinds.join(", ")), others.map(row))];
+}
+
+async function list() {
+  const wanted = filters();
+  const isFiltered = Object.values(wanted).some(Boolean);
+  const found = isFiltered ? (await call("sessions", { ...wanted, limit: ALL })).sessions : [...known.values()];
+  const families = [...Map.groupBy(found, (each) => rootOf(each.session))];
+  const place = families.findIndex(([root]) => root === rootOf(address().session));
+  const load = async (offset) => {
+    const { some, next } = slice(families, offset, PAGE);
+    return { rows: some.map((each) => family(each, isFiltered)), next, needed: place >= next };
   };
-  const events = await paged(async (offset) => {
-    const page = await call("events", { session, offset, limit: PAGE });
-    return { rows: [offset ? [] : after(""), ...page.events.map(row)], next: page.next };
-  }, "This session has no events.");
-  return [h(".bar", h("h3", session), button("link.danger", "Forget session…", () => forget({ session }))), costs(cooling), events];
+  return [h("p.meta", count(found.length, "session")), await paged(["sessions", wanted], load, "No session matches.")];
+}
+
+function choice(name, label, changed) {
+  const values = new Set([...known.values()].map((each) => each[name]).concat(address()[name]).filter(Boolean));
+  const options = [...values].sort().map((value) => h("option", { value }, value));
+  return field("select", name, { ariaLabel: label }, changed, h("option", { value: "" }, `Any ${name}`), options);
 }
 
 export async function sessions() {
-  const detail = h("section");
-  let current, first;
-  async function open(row, session) {
-    if (current) current.ariaCurrent = null;
-    (current = row).ariaCurrent = "true";
-    const content = await timeline(session);
-    if (current === row) fill(detail, content);
-  }
-  const list = await paged(async (offset) => {
-    const page = await call("sessions", { offset, limit: 50 });
-    const rows = page.sessions.map(({ session, events, last }) => {
-      const row = h(".row", button("link.text", session, () => open(row, session)), h(".meta", h("span", when(last)), h("span", count(events, "event"))));
-      first ??= [row, session];
-      return row;
-    });
-    return { rows, next: page.next };
-  });
-  if (!first) return empty("No sessions yet. “tailrecall ingest” reads your agents’ logs, and “tailrecall install HOST” keeps them coming.");
-  await open(...first);
-  return h(".columns.listed", h("section", list), detail);
+  const name = address().session;
+  if (!known.size && !name) return empty("No sessions yet. “tailrecall ingest” reads your agents’ logs, and “tailrecall install” keeps them coming.");
+  const [found, detail] = await Promise.all([region(list, "section.pane"), region(async () => (name ? session(name) : empty("Choose a session.")), "section.pane")]);
+  const day = (key, label) => h("label", label, field("input", key, { type: "date" }, found.redraw));
+  return h(
+    ".fitted",
+    h(
+      ".bar",
+      field("input", "q", { type: "search", ariaLabel: "Subject", placeholder: "A subject, a time such as “last week”, or both  ( / )" }, found.redraw),
+      choice("host", "Host", found.redraw),
+      choice("branch", "Branch", found.redraw),
+      day("since", "From"),
+      day("until", "To"),
+    ),
+    h(
+      ".columns.listed",
+      keyed("sessions", Object.assign(found, { ariaLabel: "Sessions" })),
+      keyed(`${name} ${address().show}`, Object.assign(detail, { ariaLabel: "Session" })),
+    ),
+  );
 }

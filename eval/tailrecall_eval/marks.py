@@ -1,0 +1,58 @@
+"""What a person's marks on packs say of the threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scipy.stats import binomtest
+
+from tailrecall import Memory
+from tailrecall.harness import store_folder, store_url
+from tailrecall_eval.statistics import Json
+
+_SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The relevance of each marked pack that the threshold decided on."""
+
+    useful: Sequence[float] = ()
+    noise: Sequence[float] = ()
+
+    @classmethod
+    def of(cls, store: str | Path | None) -> "Marks":
+        if not (store_url(store) or (store_folder(store) / "ledger.db").exists()):
+            return cls()
+        with Memory.open(store, settings={"model": ""}) as memory:
+            found = [m for name in memory.workspaces() for m in memory.using(name).packs.marked()]
+        gated = [(each.mark, each.relevance) for each in found if each.relevance is not None]
+        return cls(*([n for mark, n in gated if mark == kind] for kind in ("useful", "noise")))
+
+    def kept(self, threshold: float) -> tuple[int, int]:
+        """How many useful packs, and how many noisy ones, would still be given."""
+        useful, noise = (sum(n >= threshold for n in each) for each in (self.useful, self.noise))
+        return useful, noise
+
+    def threshold(self, choices: Sequence[float], otherwise: float) -> float:
+        """The one with the fewest mistakes, if a sign test finds it better than `otherwise`."""
+
+        def gains_and_losses(choice: float) -> tuple[int, int]:
+            (useful, noise), (useful_else, noise_else) = self.kept(choice), self.kept(otherwise)
+            more_useful, more_noise = useful - useful_else, noise - noise_else
+            return (more_useful, more_noise) if choice < otherwise else (-more_noise, -more_useful)
+
+        def merit(choice: float) -> tuple[int, float]:
+            gains, losses = gains_and_losses(choice)
+            return gains - losses, -abs(choice - otherwise)
+
+        gains, losses = gains_and_losses(best := max(choices, key=merit))
+        is_better = (
+            gains and binomtest(gains, gains + losses, alternative="greater").pvalue < _SIGNIFICANCE
+        )
+        return best if is_better else otherwise
+
+    def summary(self, choices: Sequence[float], chosen: float, otherwise: float) -> Json:
+        kept = {str(each): self.kept(each) for each in choices}
+        counts = {"useful": len(self.useful), "noise": len(self.noise)}
+        return counts | {"kept": kept, "decided": chosen != otherwise}

@@ -1,0 +1,93 @@
+"""What only the web page asks for. These change with the version."""
+
+from dataclasses import replace
+
+from tailrecall.api.differences import difference
+from tailrecall.api.operation import Json, Operation
+from tailrecall.api.shapes import excerpt_json, matched, page
+from tailrecall.base.checks import tidy_ref
+from tailrecall.memory import Memory
+from tailrecall.state.note import Note, line_of, note_to_json
+
+_NEIGHBOURS = 3
+_NEIGHBOUR_CHARS = 600
+_ORIGINAL_CHARS = 200_000
+_PROMPT_CHARS = 600
+
+
+def settings(memory: Memory) -> Json:
+    """Those that the page starts from."""
+    return {"budget": memory.settings.budget, "model": memory.settings.model}
+
+
+def original(memory: Memory, ref: str, query: str = "") -> Json:
+    """An event among its neighbours. Of a huge one, the part from its first match on."""
+    event, (before, after) = memory.read(ref), memory.around(ref, _NEIGHBOURS)
+    words = matched(query, event.text)
+    first = min(map(event.text.find, words), default=0)
+    start = first - _NEIGHBOUR_CHARS if first > _ORIGINAL_CHARS - _NEIGHBOUR_CHARS else 0
+    shown = excerpt_json(tidy_ref(ref), replace(event, text=event.text[start:]), _ORIGINAL_CHARS)
+    return {
+        "event": shown | {"chars": len(event.text), "start": start, "matched": words},
+        "before": [excerpt_json(*each, _NEIGHBOUR_CHARS) for each in before],
+        "after": [excerpt_json(*each, _NEIGHBOUR_CHARS) for each in after],
+    }
+
+
+def prompts(memory: Memory, session: str) -> Json:
+    """A session's prompts, each with the refs of its turn. The first turn may have none."""
+    turns: list[Json] = [{"prompt": None, "refs": []}]
+    for ref, event in memory.events(session):
+        if event.role == "user":
+            turns.append({"prompt": excerpt_json(ref, event, _PROMPT_CHARS), "refs": []})
+        turns[-1]["refs"].append(ref)
+    return {"turns": turns}
+
+
+def files(memory: Memory, query: str = "", offset: int = 0, limit: int = 100) -> Json:
+    """The files that were changed, the most worked on first."""
+    paths = (each for each in memory.edited_files() if query.casefold() in each.casefold())
+    found, following = page(paths, offset, limit)
+    return {"files": found, "next": following}
+
+
+def notebook(
+    memory: Memory, ended: bool = False, query: str = "", offset: int = 0, limit: int = 100
+) -> Json:
+    """The notes that are scheduled and those that hold, or else those that have ended."""
+    notes = memory.notes
+    chosen = notes.ended()[::-1] if ended else notes.scheduled() + notes.list()[::-1]
+    chosen = [note for note in chosen if query.casefold() in note.text.casefold()]
+    found, following = page(chosen, offset, limit)
+    return {"notes": list(map(_note_json, found)), "next": following}
+
+
+def revisions(memory: Memory, ref: str) -> Json:
+    """A note's history, each revision with how it differs from the one that it replaced.
+
+    `latest` is the revision that a change made now would replace.
+    """
+    chain = memory.notes.history(ref)
+    by_ref, rows = {note.ref: note for note in chain}, []
+    for note in chain:
+        replaced = [by_ref[each] for each in note.supersedes if each in by_ref]
+        old = next((each for each in reversed(replaced) if each.was_in_force), None)
+        rows.append(_note_json(note) | {"difference": old and difference(old.text, note.text)})
+    latest = next(reversed(line_of(chain, memory.notes.get(ref))), None)
+    return {"notes": rows, "latest": latest and _note_json(latest)}
+
+
+def compare(memory: Memory, before: str, after: str) -> Json:
+    """How two texts differ."""
+    return {"difference": difference(before, after)}
+
+
+def _note_json(note: Note) -> Json:
+    restorable = note.was_in_force and note.state in ("superseded", "dropped", "done")
+    return note_to_json(note) | {"scheduled": note.is_scheduled, "restorable": restorable}
+
+
+OPERATIONS = [
+    Operation(each, public=False)
+    for each in (settings, original, prompts, files, notebook, revisions, compare)
+]

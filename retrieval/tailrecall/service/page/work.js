@@ -1,0 +1,71 @@
+// What the work teaches: failures with their fixes, and each file's history.
+import { address } from "./address.js";
+import { call } from "./api.js";
+import { count, empty, field, h, keyed, linkHere, region, tag, when } from "./dom.js";
+import { eventRow, refLink } from "./events.js";
+import { sessionLink } from "./known.js";
+import { paged } from "./lists.js";
+
+const PAGE = 50;
+
+function fixRow({ kind, text, ref, held, failed, holds }) {
+  const record = `Went away after this ${kind}, ${held} of ${count(held + failed, "time")}`;
+  return h(".fix", h(".meta", h("span", record), !holds && tag("but not the last time"), refLink(ref)), h("p.text.code", text));
+}
+
+function errorRow({ error, ref, command, times, sessions, cost, fixes }) {
+  return h(
+    ".row",
+    h(".meta", h("b", `${count(times, "time")} in ${count(sessions, "session")}`), h("span", `cost ${count(cost, "operation")}`), refLink(ref)),
+    h("p.text.code.error", error),
+    command && h("p.meta", `Last from: ${command.slice(0, 200)}`),
+    fixes.map(fixRow),
+  );
+}
+
+export async function fixes() {
+  const list = await region(() => {
+    const error = address().q?.trim() || undefined;
+    const load = async (offset) => {
+      const page = await call("fixes", { error, offset, limit: PAGE });
+      return { rows: page.errors.map(errorRow), next: page.next };
+    };
+    return paged(["fixes", error], load, error ? "No error like that has been mended." : "No error has been mended in this workspace yet.");
+  });
+  const search = field("input", "q", { type: "search", ariaLabel: "Error", placeholder: "An error, or some of its words  ( / )" }, list.redraw);
+  return [h(".bar", search), h("p.meta", "The costliest first. A fix is quoted history: read it before you run it."), list];
+}
+
+function editRow({ path, session, time, ref, calls, deleted, request, outcome }) {
+  const quotes = [request, outcome].filter(Boolean).map((each) => eventRow(each, { text: each.text, within: true }));
+  const facts = [path !== address().path && path, when(time), count(calls, "call")].filter(Boolean).map((text) => h("span", text));
+  return h(".edit", h(".meta", h("b", deleted ? "Deleted" : "Changed"), facts, refLink(ref), sessionLink(session)), quotes);
+}
+
+async function historyOf(path) {
+  if (!path) return empty("Choose a file.");
+  const load = async (offset) => {
+    const page = await call("edits", { path, offset, limit: PAGE });
+    return { rows: page.edits.map(editRow), next: page.next };
+  };
+  return [h("h3", path), await paged(["edits", path], load, "No session has changed this file.")];
+}
+
+function fileList() {
+  const query = address().q?.trim() ?? "";
+  function row(path) {
+    const open = linkHere("a.text", { path }, path);
+    return h(".row", { ariaCurrent: path === address().path ? "true" : null }, keyed(`file ${path}`, open));
+  }
+  const load = async (offset) => {
+    const page = await call("files", { query, offset, limit: 2 * PAGE });
+    return { rows: page.files.map(row), next: page.next };
+  };
+  return paged(["files", query], load, "No such file has been changed.");
+}
+
+export async function files() {
+  const [list, detail] = await Promise.all([region(fileList, "section.pane"), region(() => historyOf(address().path), "section.pane")]);
+  const search = field("input", "q", { type: "search", ariaLabel: "Path", placeholder: "A part of a path  ( / )" }, list.redraw);
+  return h(".fitted", h(".bar", search), h(".columns.listed", keyed("files", list), detail));
+}

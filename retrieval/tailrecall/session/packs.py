@@ -1,0 +1,112 @@
+"""`Memory.packs`: what sessions were given unasked, and what a person thought of it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from tailrecall.base.checks import session_name
+from tailrecall.base.results import Pack
+from tailrecall.base.timing import Stopwatch
+from tailrecall.session.stepping import Stepper
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import InputError, NotFoundError
+from tailrecall_indexers.ledger import Change, Entry, changes
+
+MARKS = ("useful", "noise")
+
+
+@dataclass(frozen=True)
+class Given:
+    """One step's answer. `pack` lacks what has been forgotten since; `tokens` is what it cost.
+
+    `after` is the ref of the event that it follows, or None if it comes first. `occasion` is
+    "start", "prompt", "batch" or "call"; or where the prompt cannot be shown, "coming prompt" or
+    "forgotten prompt".
+    """
+
+    key: str
+    time: datetime
+    occasion: str
+    after: str | None
+    pack: Pack
+    tokens: int
+    silence: str
+    mark: str | None
+
+
+@dataclass(frozen=True)
+class Marked:
+    """`relevance` is None for a pack that no threshold decides on, such as a fix."""
+
+    session: str
+    key: str
+    mark: str
+    relevance: float | None
+
+
+@dataclass(frozen=True)
+class Packs:
+    space: Workspace
+    stepper: Stepper
+
+    def of(self, session: str) -> list[Given]:
+        """In order, with the steps that were silent."""
+        space, name = self.space, session_name(session)
+        recorded = space.ledger.changes(session=name)
+        steps = [(c, c.body) for c in recorded if isinstance(c.body, changes.Stepped)]
+        entries = list(space.ledger.follow(session=name)) if steps else []
+        readable = list(map(space.readable, entries))
+        if entries and not any(readable):
+            return []
+        places, marks, found = {e.ref: n for n, e in enumerate(entries)}, _marks(recorded), []
+        for change, step in steps:
+            place, occasion = _place(change, step, entries, places.get(step.after, -1))
+            after = next((entries[n].ref for n in range(place, -1, -1) if readable[n]), None)
+            if occasion == "prompt" and not (place >= 0 and readable[place]):
+                occasion = "forgotten prompt"
+            pack = self.stepper.again(change, Stopwatch()) if step.tokens else Pack()
+            details = pack, step.tokens, step.silence, marks.get(change.key)
+            found.append(Given(change.key, change.time, occasion, after, *details))
+        return found
+
+    def mark(self, key: str, mark: str | None) -> None:
+        """Say that a pack was "useful" or "noise". None takes the mark off."""
+        if mark not in (*MARKS, None):
+            raise InputError(f"mark must be {' or '.join(MARKS)}")
+        change = self.space.ledger.change(key)
+        if not (change and isinstance(change.body, changes.Stepped) and change.body.tokens):
+            raise NotFoundError(f"no pack {key!r:.60} in the workspace {self.space.name}")
+        if _marks(self.space.ledger.changes(session=change.session)).get(key) != mark:
+            body = changes.PackMarked.model_validate({"pack": key, "mark": mark})
+            self.space.record(body, change.session)
+
+    def marked(self) -> list[Marked]:
+        ledger, found = self.space.ledger, []
+        for key, mark in _marks(ledger.changes_of_kind(changes.PackMarked)).items():
+            if (change := ledger.change(key)) and isinstance(step := change.body, changes.Stepped):
+                found.append(
+                    Marked(change.session, key, mark, step.relevance if step.items else None)
+                )
+        return found
+
+
+def _marks(recorded: list[Change]) -> dict[str, str]:
+    latest = {c.body.pack: c.body.mark for c in recorded if isinstance(c.body, changes.PackMarked)}
+    return {key: mark for key, mark in latest.items() if mark}
+
+
+def _place(change: Change, step: changes.Stepped, entries: list[Entry], at: int) -> tuple[int, str]:
+    """A hook runs before the host's log has its prompt or its call, so it belongs further on."""
+    later = range(at + 1, len(entries))
+    prompt = next((n for n in later if entries[n].event.role == "user"), None)
+    if step.occasion == "coming prompt":
+        return (len(entries) - 1, step.occasion) if prompt is None else (prompt, "prompt")
+    if step.occasion == "call":
+        return next(
+            (n - 1 for n in later if entries[n].time > change.time), len(entries) - 1
+        ), "call"
+    if step.occasion:
+        return at, step.occasion
+    # Format 1 does not say what a step was for.
+    if at >= 0 and entries[at].event.role == "user":
+        return at, "prompt"
+    return (at + 1, "prompt") if prompt == at + 1 else (at, "batch")
