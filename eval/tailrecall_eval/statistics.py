@@ -19,12 +19,12 @@ def estimate(values: Sequence[float]) -> Json:
 
 def paired_p(first: Sequence[float], second: Sequence[float]) -> float:
     """The two-sided paired t-test."""
-    differences = np.subtract(first, second)
+    differences = np.subtract(first, second, dtype=float)
     if len(differences) < 2 or not differences.any():
         return 1.0
     if np.ptp(differences) < 1e-12:
         return 0.0
-    return round(float(stats.ttest_rel(first, second).pvalue), 5)
+    return round(float(stats.ttest_1samp(differences, 0).pvalue), 5)
 
 
 def percentiles(values: Sequence[float]) -> Json:

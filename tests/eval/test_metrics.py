@@ -1,11 +1,16 @@
 import math
 
+import ir_measures
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tailrecall import Event, Hit, Pack
 from tailrecall_eval import fitting, metrics
 from tailrecall_eval.statistics import estimate, paired_p
+
+IDS = st.integers(0, 25).map(str)
 
 
 def test_ranking_scores_match_a_hand_worked_case():
@@ -30,7 +35,7 @@ def test_only_a_real_quotation_is_in_the_pack(size, shown, counts):
 def test_the_interval_and_the_paired_test_match_hand_worked_values():
     assert estimate([0, 1] * 50) == {"mean": 0.5, "low": 0.4003, "high": 0.5997, "n": 100}
     assert paired_p([1, 1, 1, 0], [0, 0, 0, 0]) == pytest.approx(0.0577, abs=1e-4)  # t = 3
-    assert paired_p([1, 0], [1, 0]) == 1
+    assert paired_p([True, False], [True, False]) == 1
 
 
 def test_fitting_finds_the_signal_that_marks_the_evidence():
@@ -39,3 +44,13 @@ def test_fitting_finds_the_signal_that_marks_the_evidence():
     examples = [fitting.Example(t, [t[:, 2].argmax(keepdims=True)]) for t in tables]
     weights = fitting.fit_weights([(examples, 1.0)])
     assert weights.pop(fitting.SIGNALS[2]) > 5 * max(map(abs, weights.values()))
+
+
+@given(st.dictionaries(IDS, st.integers(0, 3), min_size=1), st.lists(IDS, min_size=1, unique=True))
+def test_ranking_scores_match_trec_eval(grades, ranked):
+    ours = metrics.ranking_scores(grades, ranked)
+    run = {"q": {id: float(-rank) for rank, id in enumerate(ranked)}}
+    for name, value in ours.items():
+        measure = ir_measures.parse_measure(name)
+        theirs = ir_measures.calc_aggregate([measure], {"q": grades}, run)[measure]
+        assert value == pytest.approx(theirs)

@@ -3,20 +3,30 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
 from huggingface_hub import snapshot_download
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer
+from tokenizers.models import BPE
 
 from helpers import HISTORY, said
+from sittings import Session
 from tailrecall import Event, Memory, TailrecallError
 from tailrecall.base.settings import Settings
+from tailrecall_indexers.index.embedding import pending
 from tailrecall_indexers.models import onnx_models, prepared
 from tailrecall_indexers.models.interface import load_embedder
+from tailrecall_indexers.models.merges import pruned
 
 WITH_OWN_ONNX = "Xenova/all-MiniLM-L6-v2"
 ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["Where do we deploy?", "退款由财务审批。", "for item in cart: total += item.price\n" * 9]
+WORDS = ["".join(each) for size in (2, 3, 4) for each in product("abc", repeat=size)]
+MERGES = [(word[:at], word[at:]) for word in WORDS for at in range(1, len(word))]
 
 
 @pytest.fixture
@@ -143,3 +153,40 @@ def test_the_runtime_keeps_no_record_for_its_maker(tmp_path, scratch_home, model
     command = [sys.executable, "-m", "tailrecall", "ingest", HISTORY, "--store", tmp_path / "s"]
     subprocess.run(command, env=environment, check=True)
     assert list(scratch_home.rglob("*onnxruntime*")) == []
+
+
+def test_the_default_model_keeps_its_key_so_that_stored_vectors_stay_in_use(model):
+    assert model.key == "mht4p3aq42v7lph3"
+
+
+def test_a_vector_does_not_depend_on_its_batch(model):
+    embedder = load_embedder(model)
+    alone = np.concatenate([embedder.documents([text]) for text in TEXTS])
+    assert (alone * embedder.documents(TEXTS)).sum(axis=1).min() > 0.9995
+
+
+def test_a_turns_prompt_and_conclusion_are_embedded_before_the_rest(full_memory):
+    turn = Session(full_memory, "s").ask("Fire the kiln.").say("The shelves need a look first.")
+    turn.run("ls shelves", "Three shelves are cracked.").say("The kiln is at 900 degrees.")
+    events = [event.text for _, event in full_memory.events()]
+    view = full_memory._parts.index.current()
+    order = [events[n] for n in view.catalog.passages["event"][pending(view)]]
+    assert order[:3] == [events[-1], events[0], events[1]]
+
+
+def test_nobody_is_told_to_embed_while_that_is_under_way(full_memory, tmp_path):
+    full_memory.add([said("Refunds need approval.")])
+    notices = []
+    with Memory.open(tmp_path / "full", "shop") as other:
+        full_memory.embed(lambda done, total: notices.append(other.notice()))
+    assert notices == ["words only for the moment: embedding is under way", None]
+
+
+@given(st.text("abc", max_size=30), st.permutations(range(len(MERGES))))
+def test_pruning_a_tokenizers_merges_changes_no_encoding(text, order):
+    merges = [MERGES[n] for n in order]
+    vocabulary = {token: n for n, token in enumerate(sorted({*"abc", *map("".join, merges)}))}
+    whole = Tokenizer(BPE(vocabulary, merges))
+    fewer = pruned(json.loads(whole.to_str()))
+    assert len(fewer["model"]["merges"]) < len(merges)
+    assert Tokenizer.from_str(json.dumps(fewer)).encode(text).ids == whole.encode(text).ids

@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 from itertools import pairwise
 
 import numpy as np
@@ -6,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import HISTORY, said, texts
+from helpers import HISTORY, files_holding, said, texts, write_lines
 from tailrecall import Memory
+from tailrecall_indexers.index.records import Lookup
 from tailrecall_indexers.index.vectors import EXACT_ROWS, VectorIndex, packed
 from tailrecall_indexers.models.runtime import normalised
 from tailrecall_indexers.text.passages import MAX_CHARS, cut
@@ -56,3 +59,37 @@ def test_what_another_writer_adds_is_found_at_once(store, memory):
         other.index()
         other.add([said("another walrus")])
     assert sorted(texts(memory.search("walrus"))) == ["a walrus", "another walrus"]
+
+
+def test_a_lookup_finds_what_a_scan_finds_as_its_column_grows():
+    column, lookup = np.random.default_rng(0).integers(-500, 500, 60_000), Lookup()
+    for size in (0, 10, 30_000, 30_010, 60_000):
+        wanted = np.array([3, -7, 3, 9999])
+        expected = np.flatnonzero(np.isin(column[:size], wanted))
+        assert lookup.rows(column[:size], wanted).tolist() == expected.tolist()
+
+
+def test_a_long_ingest_that_indexes_as_it_goes_gives_the_same_packs(memory, tmp_path):
+    for part in range(3):
+        rows = [
+            {"session": f"s{part}", "id": n, "role": "user", "text": f"Crate c{part}x{n} has come."}
+            for n in range(1000)
+        ]
+        write_lines(tmp_path / f"logs/{part}.jsonl", (row | {"time": "2026-03-01"} for row in rows))
+    other = memory.using("other")
+    assert (
+        memory.ingest(tmp_path / "logs", index=True).added == other.ingest(tmp_path / "logs").added
+    )
+    for query in ("c0x5", "c2x999 crate"):
+        assert memory.recall(query).text == other.recall(query).text != ""
+
+
+def test_a_long_text_is_stored_compressed_comes_back_whole_and_can_be_purged(memory, store):
+    text = "The quokka 短尾袋鼠 got out again.\n" * 3000
+    memory.add([said(text, "zoo", "tool")])
+    with closing(sqlite3.connect(store / "ledger.db")) as ledger:
+        assert ledger.execute("SELECT length(text) FROM events").fetchone()[0] < 1000
+    assert (memory.search("quokka")[0].event.text, memory.verify()) == (text, [])
+    assert files_holding(store, "got out again")
+    memory.forget(session="zoo", apply=True, purge=True)
+    assert files_holding(store, "quokka") == []

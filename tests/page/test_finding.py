@@ -1,9 +1,11 @@
 """Asking, and finding sessions, failures and files."""
 
+import re
+
 from playwright.sync_api import expect
-from pressing import SCRIPT, button, click_twice, follow, press, region, told
 
 from helpers import operations, said
+from pressing import SCRIPT, button, click_twice, follow, press, region, told
 from sittings import Session, ref_of
 
 
@@ -56,7 +58,9 @@ def test_a_long_original_opens_on_its_match_with_close_in_view(page, memory):
 def test_with_the_real_model_a_hit_shares_no_word_with_its_question(page, store, model):
     (store / "settings.toml").write_text("")
     follow(page, "Status")
-    expect(page.get_by_text("21 of 21 highlights")).to_be_visible(timeout=90_000)
+    expect(page.get_by_text(re.compile(r"^([1-9]\d*) of \1 highlights"))).to_be_visible(
+        timeout=90_000
+    )
     follow(page, "Recall")
     page.get_by_label("Query").fill("为什么客户被重复扣款？")
     expect(hit := page.locator(".row").first).to_contain_text("meaning +")

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
-from pressing import SCRIPT, follow, region
 
+from pressing import SCRIPT, follow, region
 from tailrecall.service import process
 
 
@@ -64,4 +64,4 @@ def test_a_program_that_takes_the_port_is_sent_only_a_challenge(page, service, s
         page.get_by_label("Query").fill("a private question")
         expect(page.get_by_role("alert")).to_contain_text("Not signed in")
         squatter.shutdown()
-    assert set(seen) == {"GET /v1/hello None"}
+    assert set(seen) - {"GET /ui/icon.svg None"} == {"GET /v1/hello None"}

@@ -1,12 +1,9 @@
 """What a note may hide, replace or mask, and what it may not."""
 
-from datetime import timedelta
-
 import pytest
 
 from helpers import said, texts
 from tailrecall import ConflictError, Event
-from tailrecall_indexers.core.times import now
 
 
 def held(memory, **options):

@@ -194,3 +194,16 @@ def test_a_command_is_read_without_its_trimmings():
     assert simple_commands("cd /x && bun run 'a b' 2>&1 | tail -5; git push") == plain
     assert simple_commands("""bash -lc "bun run 'a b' && git push" """) == plain
     assert simple_commands('git commit -m "cut off') == (("git", "commit", "-m"),)
+
+
+@pytest.mark.parametrize(
+    "question", ["Why does wrap test keep failing?", "wrap test 为什么总是失败？"]
+)
+def test_a_question_about_a_recurring_failure_is_told_what_works(memory, question):
+    for day, name in enumerate("abc", 1):
+        Session(memory, name, day).mend()
+    pack = memory.recall(question)
+    assert [item.text for item in pack.items[:2]] == [REFUSED.partition("\n")[0], "test unit"]
+    assert (pack.weak, memory.recall(question, 30).tokens <= 30) == (False, True)
+    for other in ("Why does the deploy fail?", "wrap test"):
+        assert "What worked then" not in memory.recall(other).text

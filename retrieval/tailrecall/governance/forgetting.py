@@ -153,7 +153,10 @@ def _check_names(space: Workspace, undo: str) -> None:
     taken = {(n.scope, n.name): n.ref for n in register.notes if n.state == "active"}
     for ref, note in register.all_notes.items():
         returns = note.state == "active" and register.entries[ref].seq in register.forgettings[undo]
-        if returns and (other := taken.get((note.scope, note.name))):
+        other = taken.get((note.scope, note.name))
+        # A correction that has yet to start shares its name with the note that it will replace.
+        own = [each.ref for each in register.standing(note)] if note.is_scheduled else []
+        if returns and other and other not in own:
             raise ConflictError(
                 f"the note {other} has since taken the name of {ref}: close it first"
             )

@@ -1,6 +1,6 @@
 """The one search path: query → channels → ranking → dedup → pack."""
 
-from collections.abc import Callable, Collection, Container
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass, field, replace
 
 from tailrecall.base.checks import check_number
@@ -20,6 +20,7 @@ from tailrecall.search.ranker import Ranker
 from tailrecall.search.repetition import is_routine, without_templates
 from tailrecall.search.revisions import follow_revisions
 from tailrecall.search.scope import Filters, Scope, check_filters
+from tailrecall.search.sections import Section, hits_of, text_of_sections
 from tailrecall.search.sources import Sources
 from tailrecall.state import visibility
 from tailrecall.state.workspace import Workspace
@@ -89,8 +90,12 @@ class Searcher:
         *,
         deep: bool,
         mark: Callable[[list[Candidate]], None],
+        lead: Sequence[Section] = (),
     ) -> Pack:
-        """`mark` may add to what is said of the candidates before they are packed."""
+        """`mark` may add to what is said of the candidates before they are packed.
+
+        `lead` is an answer that is known already. It goes first, and needs no weak match beside it.
+        """
         watch, count = Stopwatch(), self.count_tokens
         findings = self.ask(text, candidates_for(budget), filters, watch, deep=deep, packed=True)
         mark(findings.found)
@@ -98,16 +103,13 @@ class Searcher:
         if findings.are_outcomes and relevance < threshold * _HOPELESS:
             budget = min(budget, _HOPELESS_TOKENS)
         is_strange = any(each.signals.get("stranger") for each in findings.found)
-        doubt = packer.DOUBT * (weak := is_strange or relevance < threshold * _DOUBTFUL)
-        chosen, dropped = packer.choose(
-            findings.found,
-            findings.terms.weights,
-            budget,
-            count,
-            findings.floor(unasked=False),
-            doubt,
-        )
-        pack = replace(packer.as_pack(chosen, count, doubt), weak=weak) if chosen else Pack()
+        weak = is_strange or relevance < threshold * _DOUBTFUL
+        found = [] if lead and weak else findings.found
+        opening = text_of_sections(lead) or packer.DOUBT * weak
+        floor, weights = findings.floor(unasked=False), findings.terms.weights
+        chosen, dropped = packer.choose(found, weights, budget, count, floor, opening)
+        pack = packer.as_pack(chosen, count, opening) if chosen or lead else Pack()
+        pack = replace(pack, items=hits_of(lead) + pack.items, weak=bool(chosen) and weak)
         watch.lap("pack")
         dropped = findings.dropped + dropped
         return replace(pack, dropped=dropped, timings=watch.laps, left_out=findings.left_out)

@@ -1,4 +1,7 @@
-"""Answer a question: from digests if it is about a time, and else by searching."""
+"""Answer a question: from digests if it is about a time, and else by searching.
+
+One about a command that keeps failing is told first what works instead.
+"""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -9,7 +12,8 @@ from tailrecall.search.outcomes.ranker import is_work
 from tailrecall.search.query import checked
 from tailrecall.search.scope import Filters, Scope, check_filters
 from tailrecall.search.searcher import Searcher
-from tailrecall.search.sections import Section, hits_of, text_of_sections
+from tailrecall.search.sections import Section, fitting, hits_of, text_of_sections
+from tailrecall.work.fixes import what_fails
 from tailrecall.work.timeline import Timeline, When, asks_for_work, has_subject, when_of
 from tailrecall.work.views import Views, Work
 from tailrecall_indexers.core import now, parse_end, to_micros
@@ -41,10 +45,14 @@ def recall(
         def mark(found: list[Candidate]) -> None:
             work.read(lambda views: views.staleness.mark(found), own, until=until, indexed=0)
 
-        return searcher.recall(text, budget, chosen, deep=deep, mark=mark)
+        return searcher.recall(text, budget, chosen, deep=deep, mark=mark, lead=lead)
 
     if isinstance(found := work.read(by_time, own, until=until), Pack):
         return found
+    lead: list[Section] = []
+    if not any(found.values()) and (failing := what_fails(text)):
+        groups = work.read(lambda views: views.fixes.recurring(failing), own)
+        lead = fitting(groups[:1], budget, searcher.count_tokens)
     pack = packed(found)
     # The date may be that of something else than the talk about it.
     if found == filters or (pack.text and not pack.weak):

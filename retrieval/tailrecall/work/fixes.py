@@ -19,8 +19,13 @@ from tailrecall_indexers.text import Clarity, Trait, Words, failure_of, simple_c
 _LATEST = 200  # failures of one error that are followed up
 _SIDE_BY_SIDE = 24  # how far a call is looked for before its result
 _CACHED = 5000
+_QUESTION_CHARS = 300
 _USUAL_SHARE = 0.5
 _OF_THE_QUERY = 0.6
+_FAILING = frozenset(terms("fail failure error broken break crash")) | {"失败", "报错", "错误"}
+_AROUND_IT = frozenset(
+    terms("keep always again fix instead command 为什么 怎么 总是 失败 报错 错误")
+)
 
 
 @dataclass(frozen=True)
@@ -121,14 +126,19 @@ class Fixes:
         heading = f"This error has come before, and went away after this {remedy.kind}"
         return [Section(f"{heading}, {_record(best)}", [remedy.quote], topics=topics)]
 
-    def recurring(self) -> list[list[Section]]:
-        """Commands that failed alike in several sessions, each with what works instead."""
+    def recurring(self, wanted: frozenset[str] = frozenset()) -> list[list[Section]]:
+        """Commands that failed alike in several sessions, each with what works instead.
+
+        Only those count that have all the `wanted` terms, in the command or in its error.
+        """
         found: dict[tuple[str, ...], list[Section]] = {}
         by_key = {key: self._episodes(key) for key in self._keys(MANY_SESSIONS)}
         for key in sorted(by_key, key=lambda key: -sum(each.cost for each in by_key[key])):
             best = _trusted(by_key[key])
             if best and len(best.held) > 1 and best.held[-1][1].key[0] == INSTEAD:
                 episode, remedy = best.closest_to(best.held[-1][0].command)
+                if not wanted.issubset(terms(f"{episode.command} {episode.error.text}")):
+                    continue
                 failed = Section(f"Failed in {self._counts(key)[1]} sessions", [episode.error])
                 worked = Section(f"What worked then, {_record(best)}", [remedy.quote])
                 found.setdefault(remedy.key, [failed, worked])
@@ -176,6 +186,12 @@ class Fixes:
         result = next(each for each in entries if each.seq == seq)
         call = next((each for each in entries if each.event.id == result.event.result_of), None)
         return follow(call, result, [each for each in entries if each.seq > seq])
+
+
+def what_fails(question: str) -> frozenset[str]:
+    """The terms of its subject, if it asks about a failure."""
+    said = frozenset(terms(question[:_QUESTION_CHARS]))
+    return said - _FAILING - _AROUND_IT - STOPWORDS if said & _FAILING else frozenset()
 
 
 def _walk(links: Array, seq: int, most: int) -> list[int]:

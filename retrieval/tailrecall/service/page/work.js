@@ -7,6 +7,7 @@ import { sessionLink } from "./known.js";
 import { paged } from "./lists.js";
 
 const PAGE = 50;
+const BEST_FIXES = 2;
 
 function fixRow({ kind, text, ref, held, failed, holds }) {
   const record = `Went away after this ${kind}, ${held} of ${count(held + failed, "time")}`;
@@ -14,12 +15,14 @@ function fixRow({ kind, text, ref, held, failed, holds }) {
 }
 
 function errorRow({ error, ref, command, times, sessions, cost, fixes }) {
+  const others = fixes.slice(BEST_FIXES);
   return h(
     ".row",
     h(".meta", h("b", `${count(times, "time")} in ${count(sessions, "session")}`), h("span", `cost ${count(cost, "operation")}`), refLink(ref)),
     h("p.text.code.error", error),
     command && h("p.meta", `Last from: ${command.slice(0, 200)}`),
-    fixes.map(fixRow),
+    fixes.slice(0, BEST_FIXES).map(fixRow),
+    others.length > 0 && h("details", h("summary.meta", `${others.length} more`), others.map(fixRow)),
   );
 }
 
