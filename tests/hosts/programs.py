@@ -95,15 +95,18 @@ def gemini_cli(home, model):
 def qwen_code(home, model):
     security = {"auth": {"selectedType": "openai"}}
     memory = {"enableManagedAutoMemory": False}  # it would take the script's replies for itself
-    tools = {"shell": {"enableInteractiveShell": False}}  # its terminal loses a quick reply
-    settings = {"security": security, "memory": memory, "tools": tools}
-    _write(home / ".qwen/settings.json", _QUIET | settings)
+    _write(home / ".qwen/settings.json", _QUIET | {"security": security, "memory": memory})
+    # On a busy machine, it loses the output of a command that ends at once.
+    (lingering := home / "linger.sh").write_text(
+        "case $BASH_EXECUTION_STRING in *hook*) ;; *) sleep 0.3; trap 'sleep 0.3' EXIT; esac\n"
+    )
+    endpoint = {"OPENAI_API_KEY": "any", "OPENAI_BASE_URL": f"{model.url}/v1"}
     return Program(
         ["qwen", "--yolo", "-p"],
         ["qwen", "--yolo", "--continue", "-p"],
         lambda command: ("run_shell_command", {"command": command}),
         "mcp__tailrecall__recall",
-        {"OPENAI_API_KEY": "any", "OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_MODEL": "scripted"},
+        endpoint | {"OPENAI_MODEL": "scripted", "BASH_ENV": str(lingering)},
     )
 
 

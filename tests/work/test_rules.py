@@ -30,6 +30,11 @@ def test_a_lasting_rule_is_proposed_and_an_order_is_not(memory, text):
         assert [event.text for _, event in memory.notes.expand(note.ref)] == [text]
 
 
+def test_a_proposal_leaves_out_the_order_that_came_before_its_rule(memory):
+    memory.add([said("Drop this one here too, we always want Decimal for money.")])
+    assert [note.text for note in memory.notes.distil()] == ["we always want Decimal for money."]
+
+
 def test_only_the_person_states_rules(memory):
     memory.add([said(RULES[0], role="assistant"), said(RULES[1], delegated=True)])
     assert memory.notes.distil() == []

@@ -19,7 +19,7 @@ from tailrecall_indexers.text.operations import Files, files_of
 from tailrecall_indexers.text.passages import Span, cut, sentences
 from tailrecall_indexers.text.quarantine import injections_in, is_suspect, looks_like_injection
 from tailrecall_indexers.text.redaction.redactor import Redactor
-from tailrecall_indexers.text.rules import constrains, is_typed, states_a_rule
+from tailrecall_indexers.text.rules import constrains, is_typed, rule_in, states_a_rule
 from tailrecall_indexers.text.templates import line_key
 from tailrecall_indexers.text.traits import Trait
 
@@ -56,6 +56,7 @@ __all__ = [
     "marker",
     "only_looks",
     "quoted_refs",
+    "rule_in",
     "sentences",
     "simple_commands",
     "states_a_rule",

@@ -1,6 +1,7 @@
 """Tell a lasting rule from an order for the task in hand, in English and Chinese."""
 
 import re
+from itertools import pairwise
 
 _TYPED_CHARS = 700
 _LEAD = re.compile(
@@ -48,7 +49,7 @@ _CONSTRAINT = re.compile(
     r"|不要|别|记得|务必|一定|用"
 )
 _CLAUSE_END = re.compile(r" [-–—] |[,;] (?:it|because|since|as|they|that)\b| because |[,，]因为")
-_NEW_CLAUSE = re.compile(r"(?:,| -) (?=let's|please|we |always|never)")
+_NEW_CLAUSE = re.compile(r"(?:,| -) (?=let['’]s|please|we |always|never)", re.IGNORECASE)
 _LONGEST_CHARS = 300
 
 
@@ -69,18 +70,24 @@ def is_for_now(sentence: str) -> bool:
 
 
 def states_a_rule(sentence: str) -> bool:
+    return rule_in(sentence) is not None
+
+
+def rule_in(sentence: str) -> str | None:
+    """The sentence, or its clauses from the rule on: "that exists, let's avoid copies"."""
     text = _plain(sentence)
     if len(text) > _LONGEST_CHARS or text.endswith(("?", "？", "吗", ":")):
-        return False
-    if _FOR_GOOD.search(text) and _LASTING.search(text):
-        return True
-    # What comes before a rule can be about the task in hand: "that exists, let's avoid copies".
-    clauses = [text, *_NEW_CLAUSE.split(text)[1:]]
-    return any(
-        (_LASTING.search(each) or _BAN.match(each) or _HOUSE_STYLE.match(each))
-        and not is_for_now(each)
-        for each in map(_plain, clauses)
-    )
+        return None
+    if (_FOR_GOOD.search(text) and _LASTING.search(text)) or _is_lasting(text):
+        return sentence
+    starts = [each.end() for each in _NEW_CLAUSE.finditer(sentence)]
+    clauses = pairwise([*starts, len(sentence)])
+    return next((sentence[a:] for a, b in clauses if _is_lasting(_plain(sentence[a:b]))), None)
+
+
+def _is_lasting(text: str) -> bool:
+    is_rule = _LASTING.search(text) or _BAN.match(text) or _HOUSE_STYLE.match(text)
+    return bool(is_rule) and not is_for_now(text)
 
 
 def constrains(sentence: str) -> bool:

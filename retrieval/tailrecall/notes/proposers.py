@@ -13,7 +13,7 @@ from tailrecall.state.note import KINDS, Note
 from tailrecall_indexers.core import TailrecallError
 from tailrecall_indexers.index import MANY_SESSIONS
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import constrains, is_typed, states_a_rule, terms
+from tailrecall_indexers.text import constrains, is_typed, rule_in, states_a_rule, terms
 
 EVENT_CHARS = 2000
 _PADDING = frozenset(terms("always never ever remember make dont 别 记得"))
@@ -80,9 +80,10 @@ def by_rules(
         if proposal := _asked_for(sentence, entry.ref, notes):
             yield proposal
         elif may_be_a_rule and not any(_says(note, sentence) for note in notes):
-            rule = sentence[cue.end() :] if (cue := _CORRECTION.match(sentence)) else sentence
+            rule = (stated := rule_in(sentence)) or sentence
+            rule = rule[cue.end() :] if (cue := _CORRECTION.match(rule)) else rule
             earlier = said_before(entry, sentence) if constrains(sentence) else []
-            if states_a_rule(sentence) or len(earlier) >= MANY_SESSIONS - 1:
+            if stated or len(earlier) >= MANY_SESSIONS - 1:
                 yield Proposal(text=rule, kind="preference", citations=[*earlier, entry.ref])
 
 
