@@ -35,6 +35,12 @@ def test_a_proposal_leaves_out_the_order_that_came_before_its_rule(memory):
     assert [note.text for note in memory.notes.distil()] == ["we always want Decimal for money."]
 
 
+@pytest.mark.parametrize("condition", ["If a payment fails", "And when the queue is full"])
+def test_a_proposal_keeps_the_condition_of_its_rule(memory, condition):
+    memory.add([said(text := f"{condition}, always exit with status 1.")])
+    assert [note.text for note in memory.notes.distil()] == [text]
+
+
 def test_only_the_person_states_rules(memory):
     memory.add([said(RULES[0], role="assistant"), said(RULES[1], delegated=True)])
     assert memory.notes.distil() == []

@@ -50,6 +50,8 @@ _CONSTRAINT = re.compile(
 )
 _CLAUSE_END = re.compile(r" [-–—] |[,;] (?:it|because|since|as|they|that)\b| because |[,，]因为")
 _NEW_CLAUSE = re.compile(r"(?:,| -) (?=let['’]s|please|we |always|never)", re.IGNORECASE)
+# Without its condition, a rule would say more than the person did.
+_CONDITION = re.compile(r"\b(?:if|when|whenever|unless|before|after)\b", re.IGNORECASE)
 _LONGEST_CHARS = 300
 
 
@@ -82,7 +84,10 @@ def rule_in(sentence: str) -> str | None:
         return sentence
     starts = [each.end() for each in _NEW_CLAUSE.finditer(sentence)]
     clauses = pairwise([*starts, len(sentence)])
-    return next((sentence[a:] for a, b in clauses if _is_lasting(_plain(sentence[a:b]))), None)
+    start = next((a for a, b in clauses if _is_lasting(_plain(sentence[a:b]))), None)
+    if start is None:
+        return None
+    return sentence if _CONDITION.search(sentence, 0, start) else sentence[start:]
 
 
 def _is_lasting(text: str) -> bool:
