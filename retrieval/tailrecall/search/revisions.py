@@ -76,7 +76,8 @@ def follow_revisions(found: list[Candidate], rarity: Mapping[str, float]) -> lis
         for span, score in each.passages
         if not (text := each.entry.event.text[span[0] : span[1]].strip()).endswith(("?", "？"))
     ]
-    latest_first = sorted(statements, key=lambda each: each.place, reverse=True)
+    able = (each for each in statements if each.cues or each.presence)
+    latest_first = sorted(able, key=lambda each: each.place, reverse=True)
     for earlier in sorted(statements, key=lambda each: -each.score)[:_CHECKED]:
         after = (each for each in latest_first if _comes_after(each, earlier))
         if later := next((each for each in after if _reverses(each, earlier, rarity)), None):

@@ -1,9 +1,10 @@
 """What a history knows of each error: how often it came, and what made it go away."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from tailrecall_indexers.index import MANY_SESSIONS, Array
 from tailrecall_indexers.text import Clarity, Trait, Words, failure_of, simple_commands, terms
 
 _LATEST = 200  # failures of one error that are followed up
+_MOST_MET = 100  # errors that are looked through for those that recur
+_ASKED_ABOUT = 3  # the latest failures of one error, which a question is compared with
 _SIDE_BY_SIDE = 24  # how far a call is looked for before its result
 _CACHED = 5000
 _QUESTION_CHARS = 300
@@ -129,38 +132,49 @@ class Fixes:
     def recurring(self, wanted: frozenset[str] = frozenset()) -> list[list[Section]]:
         """Commands that failed alike in several sessions, each with what works instead.
 
-        Only those count that have all the `wanted` terms, in the command or in its error.
+        Only those count that lately had all the `wanted` terms, in the command or in its error.
         """
         found: dict[tuple[str, ...], list[Section]] = {}
-        by_key = {key: self._episodes(key) for key in self._keys(MANY_SESSIONS)}
+        keys = self._keys(MANY_SESSIONS)[:_MOST_MET]
+        by_key = {key: self._episodes(key) for key in keys if not wanted or self._has(key, wanted)}
         for key in sorted(by_key, key=lambda key: -sum(each.cost for each in by_key[key])):
             best = _trusted(by_key[key])
             if best and len(best.held) > 1 and best.held[-1][1].key[0] == INSTEAD:
                 episode, remedy = best.closest_to(best.held[-1][0].command)
-                if not wanted.issubset(terms(f"{episode.command} {episode.error.text}")):
-                    continue
                 failed = Section(f"Failed in {self._counts(key)[1]} sessions", [episode.error])
                 worked = Section(f"What worked then, {_record(best)}", [remedy.quote])
                 found.setdefault(remedy.key, [failed, worked])
         return list(found.values())
 
-    def _keys(self, sessions: int) -> list[int]:
-        """Of the errors that at least so many sessions have met."""
+    @cached_property
+    def _all(self) -> tuple[Array, Array]:
+        """Every failure in sight, and the key of its error."""
         seqs = self.history.among(self.history.column("failure") != 0)
-        columns = (self.history.column(name)[seqs].tolist() for name in ("failure", "session"))
-        met = Counter(key for key, _ in dict.fromkeys(zip(*columns, strict=True)))
-        return [key for key, count in met.items() if count >= sessions]
+        return seqs, self.history.column("failure")[seqs]
+
+    def _keys(self, sessions: int) -> list[int]:
+        """Of the errors that at least so many sessions have met, the most widely met first."""
+        seqs, keys = self._all
+        distinct, errors = np.unique(keys, return_inverse=True)
+        places = np.unique(self.history.column("session")[seqs], return_inverse=True)[1]
+        met = np.bincount(np.unique(errors * len(seqs) + places) // max(len(seqs), 1))
+        order = np.argsort(-met, kind="stable")
+        return list(distinct[order[met[order] >= sessions]].tolist())
 
     def _failures(self, key: int) -> Array:
-        seqs = self.history.among(self.history.column("failure") == key)
+        seqs: Array = self._all[0][self._all[1] == key]
         return seqs[np.argsort(self.history.column("time")[seqs], kind="stable")]
 
     def _counts(self, key: int) -> tuple[int, int]:
         seqs = self._failures(key)
         return len(seqs), len(np.unique(self.history.column("session")[seqs]))
 
-    def _episodes(self, key: int) -> list[Episode]:
-        return list(filter(None, map(self._episode, self._failures(key)[-_LATEST:].tolist())))
+    def _has(self, key: int, wanted: frozenset[str]) -> bool:
+        latest = self._episodes(key, _ASKED_ABOUT)
+        return any(wanted.issubset(terms(f"{each.command} {each.error.text}")) for each in latest)
+
+    def _episodes(self, key: int, most: int = _LATEST) -> list[Episode]:
+        return list(filter(None, map(self._episode, self._failures(key)[-most:].tolist())))
 
     def _episode(self, seq: int) -> Episode | None:
         history = self.history
