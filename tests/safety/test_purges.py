@@ -143,6 +143,8 @@ def test_a_slip_in_a_sessions_name_does_not_pass_for_isolation(memory, cli):
     assert (status, "no session '3f50'" in error, memory.audit()) == (1, True, [])
     assert cli("isolate", "3f05", "--workspace", "shop")[0] == 0
     assert memory.search("quokka") == []
+    published = cli("isolate", "3f50", "--publish", "--workspace", "shop")[1]
+    assert ("no session has that name" in published, memory.search("quokka")) == (True, [])
     assert cli("isolate", "next", "--upcoming", "--workspace", "shop")[0] == 0
     assert (memory.isolate("later"), memory.isolate("3f05-private")) == (False, True)
 

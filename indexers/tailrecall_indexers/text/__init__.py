@@ -16,7 +16,7 @@ from tailrecall_indexers.text.highlighting import highlights
 from tailrecall_indexers.text.kinds import EventKind
 from tailrecall_indexers.text.languages import LATIN, marker, stems, words_of
 from tailrecall_indexers.text.operations import Files, files_of
-from tailrecall_indexers.text.passages import Span, cut, sentences
+from tailrecall_indexers.text.passages import SENTENCE, Span, cut, sentences
 from tailrecall_indexers.text.quarantine import injections_in, is_suspect, looks_like_injection
 from tailrecall_indexers.text.redaction.redactor import Redactor
 from tailrecall_indexers.text.rules import constrains, is_typed, rule_in, states_a_rule
@@ -29,6 +29,7 @@ __all__ = [
     "LATIN",
     "OPEN",
     "RECEIPT",
+    "SENTENCE",
     "Clarity",
     "EventKind",
     "Failure",

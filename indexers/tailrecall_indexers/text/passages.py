@@ -8,8 +8,9 @@ MAX_CHARS = 600
 _MIN_CHARS = 200
 _LAST_SENTENCE_END = re.compile(r".*(?:[.!?;][\"')\]]?\s|[。！？；])", re.DOTALL)
 _RUN_CHARS = 200
+SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]*\s*")  # with the space after it
 # A full stop after a digit is more often a list's number than a sentence's end.
-_SENTENCE = re.compile(r" *(?:[^\n.!?。！？]|[.!?](?!\s)|(?<=\d)\.)*[.!?。！？]*(?:\s*\n| ?)")
+_PIECE = re.compile(r" *(?:[^\n.!?。！？]|[.!?](?!\s)|(?<=\d)\.)*[.!?。！？]*(?:\s*\n| ?)")
 _LAST_WORD_END = re.compile(r".*[\W_]", re.DOTALL)
 
 
@@ -42,7 +43,7 @@ def sentences(text: str, passage: Span) -> list[Span]:
     """Runs of whole sentences or lines, of about 200 characters, that cover the passage."""
     spans: list[Span] = []
     start, end = passage
-    for piece in _SENTENCE.finditer(text, start, end):
+    for piece in _PIECE.finditer(text, start, end):
         if piece.end() - start > _RUN_CHARS and piece.start() - start >= _RUN_CHARS // 3:
             spans.append((start, piece.start()))
             start = piece.start()

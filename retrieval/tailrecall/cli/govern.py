@@ -87,7 +87,8 @@ def isolate(args: Namespace) -> None:
         with suppress(NotFoundError):  # it may have been isolated before its first event
             name = call(args, "session", name=name)["session"]
     result = call(args, "isolate", session=name, isolated=not args.publish)
-    show(args, result, "Published." if args.publish else "Nothing leaves it until --publish.")
+    published = "Published." if result["known"] else "Published, but no session has that name yet."
+    show(args, result, published if args.publish else "Nothing leaves it until --publish.")
 
 
 def audit(args: Namespace) -> None:

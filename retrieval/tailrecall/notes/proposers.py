@@ -13,12 +13,11 @@ from tailrecall.state.note import KINDS, Note
 from tailrecall_indexers.core import TailrecallError
 from tailrecall_indexers.index import MANY_SESSIONS
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import constrains, is_typed, rule_in, states_a_rule, terms
+from tailrecall_indexers.text import SENTENCE, constrains, is_typed, rule_in, states_a_rule, terms
 
 EVENT_CHARS = 2000
 _PADDING = frozenset(terms("always never ever remember make dont 别 记得"))
 _NEGATION = re.compile(r"n['’]?t\b|\b(?:not|never)\b|不要|不用|别")
-_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\S))+[.!?。！？]?")
 _NOT_OWN_WORDS = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _REMEMBER = re.compile(
     r"(?:please,? )?(?:remember(?: that| this:|:|,|(?= (?:to|i|we|my|our|always|never)\b))"
@@ -74,7 +73,7 @@ def by_rules(
     text = entry.event.text if entry.event.is_persons else ""
     own_words = _NOT_OWN_WORDS.sub("", text[:EVENT_CHARS])
     may_be_a_rule = is_typed(own_words) and len(text) <= EVENT_CHARS
-    for sentence in map(str.strip, _SENTENCE.findall(own_words)):
+    for sentence in map(str.strip, SENTENCE.findall(own_words)):
         if sentence.endswith(("?", "？")) or len(terms(sentence)) < 2:
             continue
         if proposal := _asked_for(sentence, entry.ref, notes):
@@ -117,7 +116,7 @@ def gist(sentence: str) -> frozenset[str]:
 
 
 def sentences_in(text: str) -> list[str]:
-    return _SENTENCE.findall(text) if is_typed(text) else []
+    return SENTENCE.findall(text) if is_typed(text) else []
 
 
 def _about_the_same(text: str, notes: Sequence[Note]) -> Note | None:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from tailrecall_indexers.text import Span, terms
+from tailrecall_indexers.text import SENTENCE, Span, terms
 
 _LINE = re.compile(r"[^\n]+\n*")
-_SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]*\s*")
 _FEW_WORDS = re.compile(r"(?:\S{1,24}\s*){1,4}")
 _CONTEXT_LINES = 3
 
@@ -28,7 +27,7 @@ def matching_lines(text: str, span: Span, weights: Mapping[str, float]) -> Span:
 
 def smaller(text: str, span: Span, weights: Mapping[str, float]) -> Iterator[Span]:
     """Ever smaller cuts around the best match: a line, a sentence, a few words."""
-    for pattern in (_LINE, _SENTENCE, _FEW_WORDS):
+    for pattern in (_LINE, SENTENCE, _FEW_WORDS):
         pieces = [match.span() for match in pattern.finditer(text, *span)]
         if len(pieces) > 1:
             best = max(range(len(pieces)), key=lambda n: _worth(text, pieces[n], weights))

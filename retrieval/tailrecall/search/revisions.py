@@ -8,7 +8,7 @@ from functools import cached_property
 
 from tailrecall.search.candidate import Candidate
 from tailrecall.search.stopwords import STOPWORDS
-from tailrecall_indexers.text import Span, terms
+from tailrecall_indexers.text import SENTENCE, Span, terms
 
 _CHECKED = 8  # the best excerpts, which are the ones that a model will act on
 _SHARED_TERMS = 2
@@ -31,7 +31,6 @@ _ADDS_OR_REMOVES = re.compile(
     r"\b(?:([Aa]dded|[Rr]estored)|[Rr]emov(?:ed|ing)|[Dd]ropp(?:ed|ing))"
     r" (?:the )?(?:\w+ )?`([^`\n]+)`"
 )
-_SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class _Statement:
     @cached_property
     def changes(self) -> list["_Statement"]:
         """Its sentences that say that something has changed."""
-        parts = (replace(self, text=each) for each in _SENTENCE.findall(self.text) if self.cues)
+        parts = (replace(self, text=each) for each in SENTENCE.findall(self.text) if self.cues)
         return [each for each in parts if each.cues]
 
 

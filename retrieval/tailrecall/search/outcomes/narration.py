@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from tailrecall.search.stopwords import FILLER
-from tailrecall_indexers.text import Span, terms
+from tailrecall_indexers.text import SENTENCE, Span, terms
 
 _WORDS = """
 analysis based change clean clear complete excellent everything final finding found full
@@ -15,14 +15,13 @@ _NARRATION = FILLER | frozenset(terms(_WORDS))
 _ANNOUNCES = re.compile(
     r"(?:now,? |next,? |first,? )?(?:let me|let's|i'll|i need to) |(?:现在)?(?:让我|我来)"
 )
-_PIECE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]*\s*")
 _DANGLING = re.compile(r"(?:\n(?:#+ [\w ]{1,24}|```\w*|---)\s*?){1,3}\Z")
 _LONGEST_CHARS = 100
 
 
 def without_narration(text: str, span: Span, wanted: Container[str]) -> Span:
     """The span, less such sentences at its ends. One that has a `wanted` term says something."""
-    pieces = [each for each in _PIECE.finditer(text, *span) if each[0].strip()]
+    pieces = [each for each in SENTENCE.finditer(text, *span) if each[0].strip()]
     for end in (0, -1):
         while pieces and _narrates(pieces[end][0].strip(), wanted):
             del pieces[end]
@@ -37,14 +36,14 @@ def without_last_heading(text: str, span: Span) -> Span:
 
 def idle_terms(text: str) -> list[str]:
     """Those of the sentences that are narration only so long as nobody asks about them."""
-    pieces = (each.strip() for each in _PIECE.findall(text))
+    pieces = (each.strip() for each in SENTENCE.findall(text))
     found = (terms(each) for each in pieces if not _announces(each))
     return [term for words in found if _NARRATION.issuperset(words) for term in words]
 
 
 def announces_more(text: str) -> bool:
     """Whether it says what the agent is about to do."""
-    return any(_ANNOUNCES.match(each.strip().lower()) for each in _PIECE.findall(text))
+    return any(_ANNOUNCES.match(each.strip().lower()) for each in SENTENCE.findall(text))
 
 
 def _announces(sentence: str) -> bool:
