@@ -55,7 +55,7 @@ def test_an_original_that_could_not_come_back_exactly_stays(memory, store):
     events[3] = replace(events[3], text=events[3].text + "\0")
     memory.add(events)
     with sqlite3.connect(store / "ledger.db") as ledger:
-        ledger.execute("UPDATE events SET text = 'another text' WHERE id = 'result2'")
+        ledger.execute("UPDATE events SET text = ? WHERE id = 'result2'", [events[5].text + "!"])
     batch = memory.cool("s", now=True)
     assert ids(batch) == results(3)
     assert ["redacted" in each.reason for each in batch.kept] == [True, True, False]
