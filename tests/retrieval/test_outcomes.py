@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 from tailrecall import Event
+from tailrecall.search import channels
 from tailrecall_indexers.text.permissions import grants_once
 
 FOOTER = "Sent from the orchestration dashboard, see run {} for the attached telemetry."
@@ -72,6 +73,15 @@ def test_a_pack_quotes_the_finding_and_not_the_search(memory, history):
     assert not any(noise in pack.text for noise in ("Let me", "All done", "pattern:", "WebP"))
     assert pack.tokens < 200
     assert FINDING in memory.step("new", [], QUESTION).text
+
+
+def test_a_large_index_that_is_searched_on_two_cores_gives_the_same_pack(
+    memory, history, monkeypatch
+):
+    on_one = memory.recall(QUESTION)
+    monkeypatch.setattr(channels, "_LARGE_INDEX", 0)
+    assert FINDING in on_one.text
+    assert memory.recall(QUESTION).items == on_one.items
 
 
 def test_a_conclusion_is_found_through_its_turns_prompt(memory, history):

@@ -1,6 +1,7 @@
 """The best passages in scope, by words and by meaning."""
 
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from tailrecall_indexers.index import EXACT_ROWS, Array, Shelf, View
 
 _TERM_DEPTH = 200
 _MOST = 0.8
+_LARGE_INDEX = 1_000_000  # passages; in a smaller one, handing a search over costs what it saves
+_HELPERS = ThreadPoolExecutor(thread_name_prefix="search")
 
 
 class Matches(NamedTuple):
@@ -26,6 +29,11 @@ class Matches(NamedTuple):
 
 def joined(matches: Iterable[Matches]) -> Matches:
     return Matches(*map(np.concatenate, zip(Matches(), *matches, strict=True)))
+
+
+def meanwhile(view: View, search: Callable[[], Matches]) -> Callable[[], Matches]:
+    """In a large index, the search runs on another core until its result is asked for."""
+    return _HELPERS.submit(search).result if len(view.lexical) >= _LARGE_INDEX else search
 
 
 def by_words(

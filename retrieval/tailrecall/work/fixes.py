@@ -92,9 +92,27 @@ class _Trials:
 
 
 @dataclass(frozen=True)
+class Followed:
+    """What came of a failure, as the events around it showed."""
+
+    episode: Episode | None
+    window: Array
+    in_sight: bytes  # which of those events were visible
+    is_full: bool  # whether later events of the session would lie beyond the window
+
+    def holds_in(self, history: History) -> bool:
+        last = self.window[-1]
+        return (
+            last < len(history.visible)
+            and (self.is_full or history.catalog.following[last] < 0)
+            and history.visible[self.window].tobytes() == self.in_sight
+        )
+
+
+@dataclass(frozen=True)
 class Fixes:
     history: History
-    cache: dict[object, Episode | None]  # by what was visible of each, so it is never out of date
+    cache: dict[object, Followed]
 
     def known(self, query: str | None = None) -> list[KnownError]:
         """The errors that have a fix, or those of them like the query. The costliest first."""
@@ -177,16 +195,17 @@ class Fixes:
         return list(filter(None, map(self._episode, self._failures(key)[-most:].tolist())))
 
     def _episode(self, seq: int) -> Episode | None:
-        history = self.history
+        history, key = self.history, (self.history.view.stamp, seq)
+        if (known := self.cache.get(key)) and known.holds_in(history):
+            return known.episode
         before = _walk(history.catalog.previous, seq, _SIDE_BY_SIDE)[::-1]
         after = _walk(history.catalog.following, seq, WINDOW)
         window = np.array([*before, seq, *after])
-        key = history.view.stamp, seq, window.tobytes(), history.visible[window].tobytes()
-        if key not in self.cache:
-            if len(self.cache) >= _CACHED:
-                self.cache.clear()
-            self.cache[key] = self._followed(seq, window)
-        return self.cache.get(key)
+        episode, in_sight = self._followed(seq, window), history.visible[window].tobytes()
+        if len(self.cache) >= _CACHED:
+            self.cache.clear()
+        self.cache[key] = Followed(episode, window, in_sight, is_full=len(after) == WINDOW)
+        return episode
 
     def _followed(self, seq: int, window: Array) -> Episode | None:
         history = self.history

@@ -12,9 +12,8 @@ from tailrecall.state.workspace import Workspace
 from tailrecall.work.digests import Sitting
 from tailrecall.work.file_log import FileLog, FileLogs
 from tailrecall.work.files import Staleness
-from tailrecall.work.fixes import Fixes
+from tailrecall.work.fixes import Fixes, Followed
 from tailrecall.work.history import History
-from tailrecall.work.mending import Episode
 from tailrecall_indexers.core import NotFoundError, Places, branch_of
 from tailrecall_indexers.index import Follower, View
 
@@ -26,7 +25,7 @@ class Caches:
     """Shared by all callers of one open store."""
 
     file_logs: FileLogs = field(default_factory=FileLogs)
-    episodes: dict[object, Episode | None] = field(default_factory=dict)
+    episodes: dict[object, Followed] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -44,13 +44,16 @@ def shortlist(
     rarity, unsaid, weights = _in_prose(view, terms)
     parts = [scope, scope.among(dated(events["time"], periods) > 0.9)] if periods else [scope]
     parts = [part for part in reversed(parts) if part.count]  # the narrowest one's matches lead
+    slowest = channels.meanwhile(
+        view, lambda: channels.by_words(view, scope, terms.weights, _ANY_DEPTH)
+    )
     prose = channels.joined(
         channels.by_words(view, each, weights, _PROSE_DEPTH, "prose") for each in parts
     )
     near = channels.joined(
         channels.by_meaning(view, each, query.vector, _MEANING_DEPTH) for each in parts
     )
-    anywhere = channels.by_words(view, scope, terms.weights, _ANY_DEPTH)
+    anywhere = slowest()
     outputs = anywhere.passages[~is_prose[anywhere.passages]]
 
     # A turn's conclusion need not repeat the question, so all that the best turns said is measured.
