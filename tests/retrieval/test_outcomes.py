@@ -75,6 +75,18 @@ def test_a_pack_quotes_the_finding_and_not_the_search(memory, history):
     assert FINDING in memory.step("new", [], QUESTION).text
 
 
+def test_the_few_passages_that_have_vectors_so_far_do_not_pass_for_near(full_memory):
+    made = History(full_memory)
+    for n, (prompt, reply) in enumerate(CHORES[2:] * 4):
+        made.add(f"s{n}", f"{prompt}, part {n}", f"{reply} That was part {n}.")
+    full_memory.embed()
+    made.add("twice", "Invoices get mailed twice, is it the nightly scheduler?", FINDING)
+    pack = full_memory.recall(QUESTION)
+    assert {each.event.session for each in pack.items} == {"twice"}
+    assert pack.items[0].signals["passage_meaning"] > 0.7  # as its words suggest
+    assert pack.items[0].signals["session_meaning"] == pytest.approx(1)
+
+
 def test_a_large_index_that_is_searched_on_two_cores_gives_the_same_pack(
     memory, history, monkeypatch
 ):

@@ -72,7 +72,8 @@ def shortlist(
     best_words = float(prose.scores.max(initial=0))
     words = _scores(passages, prose) / max(best_words, _OUTPUT_SHARE * best_any)
     closeness = closeness_of(view, query, passages)
-    signals = _matching(view, passages, words, any_words / best_any, closeness)
+    trust = _share_embedded(view, prose.passages) ** 0.5
+    signals = _matching(view, passages, words, any_words / best_any, closeness, trust)
     signals |= _standing(view, passages)
     signals["on_the_day"] = 2 * dated(events["time"][event_of[passages]], periods) ** 4
     quotable = is_prose[passages] | np.isin(passages, outputs[:_OUTPUTS])
@@ -118,8 +119,16 @@ def _best_in_view(view: View, scope: Scope, weights: dict[str, float]) -> float:
     )
 
 
+def _share_embedded(view: View, matches: Array) -> float:
+    """Of the highlights among the matches by words, which are a fair sample of what is relevant."""
+    wanted = matches[view.catalog.passages["priority"][matches] > 0]
+    if view.vectors is None or not len(wanted):
+        return 1.0
+    return float(np.mean(view.vectors.rows[wanted] >= 0))
+
+
 def _matching(
-    view: View, passages: Array, words: Array, any_words: Array, closeness: Array
+    view: View, passages: Array, words: Array, any_words: Array, closeness: Array, trust: float
 ) -> dict[str, Array]:
     events, table = view.catalog.passages["event"][passages], view.catalog.events
     is_prose = view.catalog.passages["prose"][passages]
@@ -132,6 +141,8 @@ def _matching(
     has_vectors = not np.isnan(closeness).all()
     # Where there is no vector, the words speak for the meaning.
     meaning = np.where(np.isnan(meaning), own * (_WITHOUT_VECTOR if has_vectors else 1), meaning)
+    # While vectors fill in, the nearest passage that has one may be far, and pass for the best.
+    meaning = trust * meaning + (1 - trust) * own
     sessions = np.unique(session, return_inverse=True)[1]
     mass = np.bincount(sessions, np.expm1(words / _SOFTNESS))
     return {
