@@ -95,3 +95,12 @@ def test_a_forgotten_note_comes_back_once_its_name_is_free_and_the_session_is_to
 def test_only_what_is_in_quarantine_can_be_released(memory):
     with pytest.raises(ConflictError, match="not in quarantine"):
         memory.notes.accept(*add(memory, said("All tests pass.", role="tool")))
+
+
+def test_undoing_a_delete_keeps_a_scheduled_correction(memory):
+    old = memory.remember("The rate is 5.")
+    memory.remember("The rate is 9.", supersedes=old.ref, valid_from="2099-06-01")
+    memory.notes.close(old.ref)
+    memory.notes.rollback(old.ref)
+    assert [note.text for note in memory.notes.list()] == ["The rate is 5."]
+    assert [note.text for note in memory.notes.list("2099-07-01")] == ["The rate is 9."]

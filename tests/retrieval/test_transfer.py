@@ -77,3 +77,10 @@ def test_the_stores_own_patterns_apply_to_every_field(memory, other, exported, t
     memory.remember("Quokka opens the door.", reason="for quokka")
     assert other.import_(exported()).notes == 1
     assert files_holding(tmp_path / "other", "quokka") == []
+
+
+def test_a_user_note_counts_once_however_many_workspaces_have_it(memory, store, tmp_path):
+    memory.remember("I live in Wombat Lane.", scope="user")
+    memory.using("other").remember("Staging listens on 8417.")
+    with Memory.open(store) as whole, Memory.open(tmp_path / "new") as new:
+        assert whole.export(path := tmp_path / "all.jsonl").notes == new.import_(path).notes == 2

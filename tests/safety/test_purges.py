@@ -226,3 +226,36 @@ def test_a_fork_that_copies_nothing_keeps_its_own_turns_though_its_parent_was_pu
     memory.forget(session="a", apply=True, purge=True)
     fork = codex_log(tmp_path, "b", [message("user", "Paint the fence.")], forked_from_id="a")
     assert memory.ingest(fork).added == 1
+
+
+@pytest.mark.parametrize("scope", ["workspace", "user"])
+def test_an_agents_note_follows_its_session(memory, store, scope):
+    memory.add([said("Plan it.", "s"), said("Count it.", "t")])
+    note = memory.using(agent_in="s").remember("The quokka merger is in March.", scope=scope)
+    memory.using(agent_in="t").remember("There are thirty crates.")
+    memory.isolate("s")
+    assert memory.using(agent_in="x").recall("quokka merger").text == ""
+    assert [each.ref for each in memory.notes.inbox().proposals] == [note.ref]
+    assert memory.forget(session="s", apply=True, purge=True).notes == 1
+    assert [each.text for each in memory.notes.list(all=True)] == ["There are thirty crates."]
+    assert files_holding(store, "quokka") == []
+
+
+@pytest.mark.parametrize("purged", [False, True])
+def test_a_forks_title_goes_with_its_parent(memory, store, tmp_path, purged):
+    first = turn("Move the vault.")
+    for name, more in (("a", []), ("b", [turn("Go on.")])):
+        title = {"type": "custom-title", "customTitle": f"quokka {name}"}
+        memory.ingest(claude_log(tmp_path, name, [first, title, *more]))
+    assert (memory.session("b").parent, memory.session("b").title) == ("a", "quokka b")
+    memory.forget(session="a", apply=True, purge=purged)
+    assert [each.title for each in memory.sessions()] == ["Go on."]
+    assert not (purged and files_holding(store, "quokka"))
+
+
+def test_the_command_forgets_a_session_by_the_id_that_a_pack_cites(memory, cli):
+    memory.add([said("A quokka.", name := str(uuid4())), said("A walrus.", "s10")])
+    assert [each.session for each in memory.sessions(name[:8])] == [name]
+    for given, status in (("s1", 1), (name[:8], 0)):
+        assert cli("forget", "--session", given, "--yes", "--workspace", "shop")[0] == status
+    assert [each.session for each in memory.sessions()] == ["s10"]

@@ -288,3 +288,50 @@ def test_an_index_that_another_process_has_mapped_is_left_behind(memory, store, 
 def test_commits_reach_the_disk_on_macos_too(memory):
     with memory._space.database.reading() as connection:
         assert connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_restoring_over_a_damaged_ledger_keeps_purges_and_isolation(
+    filled, store, tmp_path, damage
+):
+    with Memory.open(store, "shop") as memory:
+        memory.backup(backup := tmp_path / "b.zip")
+        memory.forget(session="s0", apply=True, purge=True)
+        memory.isolate("s5")
+    DAMAGE[damage](store / "ledger.db")
+    Memory.restore_backup(backup, store)
+    with Memory.open(store, "shop") as memory:
+        assert len(archived(memory)) >= 360
+        assert not {"s0", "s5"} & {h.event.session for h in memory.search("crate7 crate101")}
+    assert files_holding(store, "crate7 is") == []
+
+
+def test_restoring_keeps_a_redaction(memory, store, tmp_path):
+    memory.add([said("Use QK-7731 here.")])
+    memory.remember("QK-7731 opens the shed.")
+    memory.backup(backup := tmp_path / "b.zip")
+    (store / "settings.toml").write_text('model = ""\n[redaction]\npatterns = ["QK-[0-9]+"]')
+    with Memory.open(store, "shop") as again:
+        again.redact(apply=True)
+    Memory.restore_backup(backup, store)
+    assert [note.text for note in memory.notes.list()] == ["[redacted] opens the shed."]
+    assert files_holding(store, "7731") == []
+
+
+@pytest.mark.parametrize("options", [{}, {"name": "indent"}, {"scope": "user"}])
+def test_restoring_leaves_one_of_a_note_and_its_correction(memory, store, tmp_path, options):
+    old = memory.remember("Indent with tabs.", **options)
+    memory.backup(backup := tmp_path / "b.zip")
+    memory.remember("Two spaces from now on.", supersedes=old.ref)
+    Memory.restore_backup(backup, store)
+    assert [note.text for note in memory.notes.list()] == ["Two spaces from now on."]
+
+
+def test_restoring_does_not_list_an_earlier_purge_again(memory, store, tmp_path):
+    memory.add([said("A quokka.", "s")])
+    memory.forget(session="s", apply=True, purge=True)
+    memory.isolate("t")
+    memory.backup(backup := tmp_path / "b.zip")
+    before = [change.key for change in memory.audit()]
+    Memory.restore_backup(backup, store)
+    assert [change.key for change in memory.audit()] == before

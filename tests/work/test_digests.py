@@ -67,6 +67,9 @@ def test_sessions_are_found_by_subject_and_time(history, cli):
 
     assert found("bank refunds")[0] == "aa11-refunds"
     assert found("green logo") == found("12 March") == found(since="2026-03-11") == ["aa22-logo"]
+    assert found("after 11 March") == found("logo after 11 March") == ["aa22-logo"]
+    assert {"busy", "aa11-refunds"} <= {*found("before 12 March")} < {*found("March")}
+    assert "aa22-logo" not in found("before 12 March")
     assert found("logo on 10 March") == found("zeppelin") == found("logo", until="2026-03-11") == []
     assert (
         cli("sessions", "favicon", "--workspace", "shop")[1]
@@ -83,6 +86,8 @@ def test_sessions_are_found_by_subject_and_time(history, cli):
         ("What did I do on 10 March?", {}),
         ("what did we work on March 10th, 2026", {}),
         ("我3月10日做了什么？", {}),
+        ("What did I do the day before yesterday?", {"as_of": "2026-03-12"}),
+        ("上周二我做了什么？", {"as_of": "2026-03-17"}),
         ("What happened yesterday?", {"as_of": "2026-03-11"}),
         ("What did we change about pay on 10 March?", {}),
         ("What was done?", {"since": "2026-03-09", "until": "2026-03-11"}),
@@ -175,6 +180,14 @@ def test_the_read_tool_names_the_session_and_shows_neighbours(history):
             ("between 3 March and 5 March", 3, 3),
             ("since 9 March", 9, 3),
         ),
+        *((words, 4, 1) for words in ("Wednesday last week", "last week on Wednesday", "上周三")),
+        *(
+            (words, 9, 1)
+            for words in ("what did I do Monday?", "this Monday", "周一", "这个星期一")
+        ),
+        *((words, 3, 3) for words in ("from 3 to 5 March", "March 3-5", "3月3日到5日")),
+        *(("between 3 and 5 March", 3, 3), ("after 8 March", 9, 3), ("3月8日之后", 9, 3)),
+        ("上周一直", 2, 7),
     ],
 )
 def test_days_and_weeks_are_the_calendars(words, first, days):

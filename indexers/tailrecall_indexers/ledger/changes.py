@@ -54,6 +54,7 @@ class NoteWritten(_Known):
     reason: Reason
     cited_in: str | None  # for a user note, the workspace whose events it cites
     restates: list[str]  # the messages that it stands for
+    written_in: str | None = None  # the session whose agent wrote it
 
 
 class NoteStateSet(_Known):

@@ -58,13 +58,22 @@ class SessionTable:
 
     def scrub(self, names: Collection[str]) -> None:
         """A title may repeat any purged event. The branch goes once nothing else is left."""
-        for name in names:
+        for name in self._with_forks(names):
             left = sql.select(events.c.seq).filter_by(workspace=self._workspace, session=name)
             is_empty = not self._connection.execute(
                 left.where(events.c.text != "").limit(1)
             ).first()
             blank = {"title": ""} | ({"branch": ""} if is_empty else {})
             self._connection.execute(_UPDATE, self._key(name) | blank)
+
+    def _with_forks(self, names: Collection[str]) -> set[str]:
+        """A host makes a fork's title from its parent's."""
+        forks = FACTS.filter_by(workspace=self._workspace, relation="fork")
+        parents = {row.session: row.parent for row in self._connection.execute(forks)}
+        found = set(names)
+        while more := {name for name, parent in parents.items() if parent in found} - found:
+            found |= more
+        return found
 
     def _row(self, session: str) -> sql.RowMapping:
         find = _ROW, self._key(session)

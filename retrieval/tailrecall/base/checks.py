@@ -4,6 +4,8 @@ from typing import Any
 
 from tailrecall_indexers.core import InputError, check_name, storable
 
+SHORT_ID_CHARS = 8  # of a session's UUID, as a pack cites it
+
 
 def check_number(name: str, value: object, most: int) -> int:
     if type(value) is not int or not 0 <= value <= most:

@@ -6,6 +6,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from typing import Any
 
+from tailrecall.base.checks import SHORT_ID_CHARS
 from tailrecall.cli.archive import embed_if_possible
 from tailrecall.cli.command import Command, call, count, one_line, open_memory, show, warn
 from tailrecall.cli.look import paging_arguments, show_page
@@ -61,6 +62,11 @@ def _import_arguments(parser: ArgumentParser) -> None:
 def forget(args: Namespace) -> None:
     if args.undo:
         return show(args, call(args, "unforget", undo=args.undo), "It is back.")
+    if len(args.session or "") >= SHORT_ID_CHARS:
+        try:
+            call(args, "forget", session=args.session)
+        except NotFoundError:  # no session, not even a hidden one, has just that name
+            args.session = call(args, "session", name=args.session)["session"]
     names = ("ref", "session", "everything", "purge", "override", "reason")
     result = call(args, "forget", apply=args.yes, **{name: getattr(args, name) for name in names})
     what = f"{count(result['events'], 'event')} and {count(result['notes'], 'note')}"

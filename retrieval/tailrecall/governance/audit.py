@@ -11,8 +11,9 @@ _OF_STATE = {
     "done": "marked a note as done",
     "rejected": "rejected a note",
     "withdrawn": "took an acceptance back",
-    "proposed": "put a proposal back",
+    "proposed": "put a note into the inbox",
     "active": "put a note back",
+    "superseded": "set a revision aside",
 }
 _OF_KIND: dict[type[changes.Body], str] = {
     changes.Stepped: "injected",

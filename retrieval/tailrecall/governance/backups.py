@@ -1,14 +1,17 @@
 """A backup is a zip file of the ledger and the settings. All else can be made again from those."""
 
-import shutil
+import logging
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from tailrecall.governance import purging
+from tailrecall.governance import purging, salvaging
 from tailrecall.governance.purging import Traces
+from tailrecall.notes import writing
+from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import InputError, StoreError, now, replacing_bytes, scratch_folder
 from tailrecall_indexers.ledger import (
@@ -23,6 +26,8 @@ from tailrecall_indexers.ledger import (
     event_counts,
     supersede,
 )
+
+log = logging.getLogger("tailrecall")
 
 NOT_FOR_A_TEAM = "a team's ledger is backed up with PostgreSQL's own tools, or by `export`"
 _BESIDE = ("settings.toml", "places.json", "hosts.json")
@@ -54,19 +59,25 @@ def write(folder: Path, database: Database, path: Path) -> None:
                 archive.write(each, each.name)
 
 
-def restore(folder: Path, path: Path) -> Restored:
+def restore(folder: Path, path: Path, redact: Callable[[], object]) -> Restored:
+    """`redact` is called on the restored store if the backup is from before a redaction."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with scratch_folder(folder, "restore") as scratch:
         _unpack(path, scratch)
         _check(copy := scratch / LEDGER, f"{path} is damaged, so nothing was restored")
-        if is_sound(ledger := folder / LEDGER):
-            replaced: Path | None = _over_a_ledger(folder, copy, path)
+        if (ledger := folder / LEDGER).exists():
+            damaged = None if is_sound(ledger) else _salvaged(folder)
+            needs_redacting = bool(_redactions(ledger) - _redactions(copy))
+            replaced = _over_a_ledger(folder, copy, path) or damaged
         else:
-            replaced = set_aside(ledger)
+            needs_redacting, replaced = False, None
+            salvaging.set_aside(ledger)  # a lost ledger can leave its log and indexes behind
             copy.replace(ledger)
         for name in _BESIDE:  # the user's own, which may be newer, are not overwritten
             if (scratch / name).exists() and not (folder / name).exists():
                 (scratch / name).replace(folder / name)
+    if needs_redacting:
+        redact()
     with closing(Database(ledger)) as database:
         return Restored(sum(event_counts(database).values()), str(replaced) if replaced else None)
 
@@ -79,15 +90,18 @@ def is_sound(ledger: Path) -> bool:
         return False
 
 
-def set_aside(ledger: Path) -> Path | None:
-    """With its indexes out of the way too, since they are another ledger's from now on."""
-    shutil.rmtree(ledger.with_name("index"), ignore_errors=True)
-    aside = ledger.with_name(f"{ledger.name}.damaged-{now():%Y%m%d-%H%M%S-%f}")
-    Path(f"{ledger}-shm").unlink(missing_ok=True)
-    for suffix in ("-wal", ""):
-        if Path(f"{ledger}{suffix}").exists():
-            Path(f"{ledger}{suffix}").rename(f"{aside}{suffix}")
-    return aside if aside.exists() else None
+def _salvaged(folder: Path) -> Path:
+    """A damaged ledger still tells what was purged and isolated. This says where it is kept."""
+    salvaged = salvaging.salvage(folder)
+    if salvaged.lost_changes or not salvaged.events:
+        log.warning("purges and isolation since the backup may be lost with the damaged ledger")
+    return Path(salvaged.damaged)
+
+
+def _redactions(ledger: Path) -> set[str]:
+    with closing(Database(ledger)) as database:
+        ledgers = (Ledger(database, name) for name in event_counts(database))
+        return {change.key for e in ledgers for change in e.changes_of_kind(changes.Redacted)}
 
 
 def _over_a_ledger(folder: Path, copy: Path, path: Path) -> Path | None:
@@ -109,7 +123,9 @@ def _over_a_ledger(folder: Path, copy: Path, path: Path) -> Path | None:
 def _carry_over(current: Workspace, restored: Workspace) -> None:
     """What was purged or isolated since the backup stays so, also if its log is read again."""
     restored = restored.named(current_name(restored.database, restored.name))
-    purged, closed = current.ledger.purged(), current.register().isolated
+    known = {each.ref for each in restored.ledger.purged()}
+    purged = [each for each in current.ledger.purged() if each.ref not in known]
+    closed = current.register().isolated - restored.register().isolated
     with restored.ledger.writing() as writer:
         drafts = [Draft(each.event, True, each.ref, each.recorded) for each in purged]
         refs = writer.append(drafts).refs
@@ -121,6 +137,17 @@ def _carry_over(current: Workspace, restored: Workspace) -> None:
             writer.record(restored.change(changes.Isolated(session=session)))
     if seqs := sorted(e.seq for e in restored.ledger.by_ref(refs).values() if e.event.text):
         purging.erase_rows(restored, seqs, Traces.of(restored, seqs))
+    _drop_corrected(current, restored)
+
+
+def _drop_corrected(current: Workspace, restored: Workspace) -> None:
+    """A correction's file is taken in again. Under another name, it would replace nothing."""
+    since, before = current.register(), restored.register()
+    scope = "user" if restored.name == USER_WORKSPACE else "workspace"
+    for note in since.among(each.ref for each in before.notes if each.state == "active"):
+        heirs = [each for each in since.standing(note) if each.ref not in before.all_notes]
+        if note.scope == scope and any(each.name != note.name for each in heirs):
+            writing.set_state(restored, note, "dropped", "it was corrected after the backup")
 
 
 def _is_backup(path: Path) -> bool:

@@ -165,7 +165,7 @@ def _check_names(space: Workspace, undo: str) -> None:
 def _choose(space: Workspace, request: Request) -> _Choice:
     """What goes: with a ref, its copies and its result; with a session, its subagents.
 
-    A note goes too if all the events that it cites do.
+    A note goes too if all the events that it cites do, or it cites none and its session goes.
     """
     choice, register, ledger = _Choice(), space.register(), space.ledger
     if request.ref:
@@ -183,10 +183,12 @@ def _choose(space: Workspace, request: Request) -> _Choice:
         if request.session:
             choice.add(_copies_in_forks(space, list(choice.sessions)))
     for note in register.all_notes.values():
-        here = note.citations if note.cited_in in (None, space.name) else ()
-        cited = {entry.seq for entry in ledger.by_ref(here).values()}
+        is_from_here = note.cited_in in (None, space.name)
+        cited = {e.seq for e in ledger.by_ref(note.citations if is_from_here else ()).values()}
+        is_own = is_from_here and note.written_in in choice.sessions
+        follows = cited <= choice.seqs if cited else is_own
         whole = request.workspace and note.scope == "workspace"
-        if whole or (cited and cited <= choice.seqs and not request.workspace):
+        if whole or (follows and not request.workspace):
             choice.add([register.entries[note.ref]])
     if not choice.seqs:
         what = f"session {request.session!r:.60}" if request.session else "events"

@@ -1,15 +1,15 @@
 """Make a new ledger of what a damaged one still holds."""
 
+import shutil
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from tailrecall.governance import export_format, transfer
-from tailrecall.governance.backups import set_aside
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import NotFoundError, replacing, scratch_folder
+from tailrecall_indexers.core import NotFoundError, now, replacing, scratch_folder
 from tailrecall_indexers.index import ModelChoice
 from tailrecall_indexers.intake import Store
 from tailrecall_indexers.ledger import LEDGER, Ledger, Remains, restore_access
@@ -45,3 +45,14 @@ def salvage(folder: Path) -> Salvaged:
     return Salvaged(
         moved.events, moved.notes, remains.lost_events, remains.lost_changes, str(aside)
     )
+
+
+def set_aside(ledger: Path) -> Path:
+    """With its indexes out of the way too, since they are another ledger's from now on."""
+    shutil.rmtree(ledger.with_name("index"), ignore_errors=True)
+    aside = ledger.with_name(f"{ledger.name}.damaged-{now():%Y%m%d-%H%M%S-%f}")
+    Path(f"{ledger}-shm").unlink(missing_ok=True)
+    for suffix in ("-wal", ""):
+        if Path(f"{ledger}{suffix}").exists():
+            Path(f"{ledger}{suffix}").rename(f"{aside}{suffix}")
+    return aside

@@ -60,14 +60,16 @@ def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) ->
         for name in event_counts(space.database) if everything else [space.name]:
             register = sync.fresh(each := space.named(name))
             notes = register.all_notes.values()
-            personal = {note.ref for note in notes if note.scope == "user" and not everything}
+            personal = {note.ref for note in notes if note.scope == "user"}
             recorded = each.ledger.changes()  # first, so that every event they name is there
             facts = each.ledger.session_facts()
             both: list[Iterable[Change | Entry]] = [recorded, each.ledger.follow()]
             for item in heapq.merge(*both, key=in_order):
-                if not _is_about(item, personal):
+                is_copy = name != USER_WORKSPACE and _is_about(item, personal)
+                if not is_copy:
                     moved.count(item)
                     moved.hidden += isinstance(item, Entry) and _is_hidden(item, register)
+                if everything or not is_copy:
                     session = item.event.session if isinstance(item, Entry) else ""
                     yield name, item, facts.pop(session, None)
 
@@ -163,6 +165,7 @@ class Importer:
         self._on_conflict = on_conflict
         self.space, self._redact, self._moved = space, redact, moved
         self._left_out = survey.personal if space.shared else set()
+        self._copies = survey.personal if space.name != USER_WORKSPACE else set()
         self._names: dict[str | None, str] = {}
         # A forgetting counts a session's events, and here the session has others too.
         self._merged = {s: list[str]() for s in survey.forgotten_sessions if space.ledger.seqs(s)}
@@ -181,7 +184,7 @@ class Importer:
             if appended.conflicts:
                 self._on_conflict(where)
             new = bool(appended.new)
-        if new:
+        if new and not _is_about(item, self._copies):
             self._moved.count(item)
 
     def _draft(self, draft: Draft) -> Draft:

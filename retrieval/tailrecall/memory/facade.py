@@ -16,7 +16,15 @@ from tailrecall.base.tokens import count_tokens as default_counter
 from tailrecall.cooling import swapping
 from tailrecall.cooling.planning import Options
 from tailrecall.cooling.receipts import Receipts
-from tailrecall.governance import audit, backups, forgetting, merging, salvaging, transfer
+from tailrecall.governance import (
+    audit,
+    backups,
+    forgetting,
+    isolating,
+    merging,
+    salvaging,
+    transfer,
+)
 from tailrecall.governance.redacting import Redaction, StoreRedactor
 from tailrecall.memory import browsing, maintenance, sessions
 from tailrecall.memory.parts import Parts
@@ -391,8 +399,11 @@ class Memory:
         A host may isolate a session before its first event. The result is then False, as it is
         for a name with a slip in it.
         """
-        kind = changes.Isolated if isolated else changes.Published
-        self._space.record(kind(session=(name := session_name(session))))
+        name = session_name(session)
+        if isolated:
+            isolating.isolate(self._space, self._parts.note_sync, name)
+        else:
+            isolating.publish(self._space, name)
         return bool(self._space.ledger.seqs(name))
 
     def redact(self, *, apply: bool = False, override: bool = False) -> Redaction:
@@ -410,11 +421,16 @@ class Memory:
 
     @staticmethod
     def restore_backup(path: PathLike, store: PathLike | None = None) -> backups.Restored:
-        """Put a store back as it was, but for the purges, isolation and revoked tokens since.
+        """Put a store back as it was, but for later purges, redaction, isolation and revoking.
 
         What it replaces is kept as another backup, beside that one.
         """
-        return backups.restore(_own_folder(store), Path(path).expanduser())
+
+        def redact() -> None:
+            with Memory.open(store) as memory:
+                memory.redact(apply=True, override=True)
+
+        return backups.restore(_own_folder(store), Path(path).expanduser(), redact)
 
     @staticmethod
     def salvage(store: PathLike | None = None) -> salvaging.Salvaged:

@@ -77,8 +77,10 @@ def sessions(
             summary.parent, summary.relation = facts.parent, facts.relation
             seq, opening = openings.get(name, (-1, ""))
             opening = "" if seq in forgotten else opening[slice(*request_span(opening))]
-            # The host's title may repeat any of the session's events, a forgotten one too.
-            summary.title = _fit_title((not hidden and facts.title) or opening)
+            # The host's title may repeat any event, a forgotten one or one before a fork too.
+            parents = register.lineage.ancestors(name, forks_only=True)[1:] if forgotten else []
+            is_whole = not hidden and all(forgotten.isdisjoint(ledger.seqs(n)) for n in parents)
+            summary.title = _fit_title((is_whole and facts.title) or opening)
             found.append(summary)
     return [s for s in found if (host or s.host) == s.host and (branch or s.branch) == s.branch]
 

@@ -69,7 +69,7 @@ def _as_agent(space: Workspace, session: str, given: Revision, cited: list[Entry
     else:
         given = replace(given, authority="agent_inference")
     private = {session, *(entry.event.session for entry in cited)} & register.isolated
-    return replace(given, state="proposed") if private else given
+    return replace(given, written_in=session or None, state="proposed" if private else given.state)
 
 
 def _replaceable(space: Workspace, ref: str) -> str:
@@ -236,7 +236,7 @@ class Notebook:
                 states = [(note, "withdrawn"), *((n, _state_before(n, note)) for n in replaced)]
             else:
                 raise ConflictError(f"{note.ref} is {note.state}, so no decision can be undone")
-            return writing.set_states(space, states, "put back into the inbox")
+            return writing.set_states(space, states, "the decision was undone")
 
     def distil(self, at_least: int = 1) -> Notes:
         """Propose notes from the messages since the last run, if there are so many."""

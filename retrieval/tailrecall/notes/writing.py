@@ -59,6 +59,7 @@ class Revision:
     reason: str = ""
     time: datetime | None = None
     id: str | None = None  # makes an import idempotent
+    written_in: str | None = None
 
 
 def revision_of(note: Note, **edits: Any) -> Revision:
@@ -112,7 +113,7 @@ def _outgoing(register: Register, replaced: list[Note], new: Revision) -> list[N
     """All their active revisions, but for corrections that are scheduled for after the new one."""
     active = [n for note in replaced for n in register.chain(note) if n.state == "active"]
     start = max(now(), parse_time(new.valid_from or now()))
-    later = {end for note in active for end in note.ends_after(start)}
+    later = {end for note in (*replaced, *active) for end in note.ends_after(start)}
     return [note for note in active if note.start not in later]
 
 

@@ -58,6 +58,35 @@ _LAST_DAYS = re.compile(
 _NEARLY = timedelta(days=45)  # after a history's end, a date is still taken for one of that year
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _WEEKDAY = re.compile(rf"\b(?:last|on|past) ({'|'.join(_WEEKDAYS)})\b")
+# The weekdays that `calendar_periods` knows, each with the week that it names, if any.
+_NAME = "|".join(_WEEKDAYS)
+_DAYS_OF_A_WEEK = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b(?:on )?(?P<day>{_NAME}),? (?:of )?(?P<week>last|this) week\b",
+        rf"\b(?P<week>last|this) week(?:'s|,? on|,)? (?P<day>{_NAME})\b",
+        rf"\b(?P<week>this) (?P<day>{_NAME})\b",
+        rf"(?:\b(?:last|on|past) |^|(?<= do )|(?<= done )|(?<=happened )|(?<=since )|(?<=before )"
+        rf"|(?<=after ))(?P<day>{_NAME})\b",
+        r"(?<![每下个])(?:(?P<week>上|这|本)个?)?(?:周|星期|礼拜)(?P<day>[一二三四五六日]|(?<!周)天)"
+        r"(?![直共起些个下样般切定次志])",
+    )
+]
+_WEEKDAY_NUMBERS = {"天": 6} | {
+    name: number for names in (_WEEKDAYS, "一二三四五六日") for number, name in enumerate(names)
+}
+_ANY_MONTH = "|".join(_MONTH_NUMBERS)
+_TO = r" ?(?:to|until|through|[-–~到至]) ?"
+_ORDINAL = r"\d{1,2}(?:st|nd|rd|th)?"
+# "22 to 24 December" says the month once.
+_RANGES = {
+    rf"\b(?<![-/])({_ORDINAL}){_TO}({_ORDINAL}) (?:of )?{_MONTH}": r"between \1 \3 and \2 \3",
+    rf"\b{_MONTH} ({_ORDINAL}){_TO}({_ORDINAL})\b(?! (?:{_ANY_MONTH}))": r"between \1 \2 and \1 \3",
+    rf"\b({_ORDINAL}) and ({_ORDINAL}) (?:of )?{_MONTH}": r"\1 \3 and \2 \3",
+    rf"(\d\d?月)(\d\d?)[日号]?{_TO}(\d\d?[日号])": r"\1\2日到\1\3",
+}
+_BOUND = re.compile(r"(?<!day )\b(before|after) (?:the )?\0|\0 ?[之以]([前后])")
+_BEGINNING = datetime(1970, 1, 3)
 
 
 def periods(query: str, now: datetime) -> list[Period]:
@@ -75,7 +104,7 @@ def calendar_periods(query: str, now: datetime, newest: datetime) -> list[Period
 
     A date with no year is the last one that the history, which ends at `newest`, can know of.
     """
-    text, today = query.lower(), datetime.combine(to_local(now), time.min)
+    text, today = _spelt_out(query), datetime.combine(to_local(now), time.min)
     try:
         latest = to_local(min(now, newest + _NEARLY))
         found = list(_on_the_calendar(text, latest))
@@ -87,6 +116,10 @@ def calendar_periods(query: str, now: datetime, newest: datetime) -> list[Period
         found = found or [(start, start + length) for start, length in days]
         if found and re.search(r"\bsince\b|以来", text):
             found = [(min(found)[0], max(today + timedelta(1), max(found)[1]))]
+        elif found and (bound := _BOUND.search(without_dates(query, "\0"))):
+            is_before = (bound[1] or bound[2]) in ("before", "前")
+            after = max(found)[1], max(today + timedelta(1), max(found)[1])
+            found = [(_BEGINNING, min(found)[0]) if is_before else after]
         exact = [(from_local(start), from_local(end)) for start, end in found[:_MAX_PERIODS]]
     except (OverflowError, ValueError):
         return []
@@ -96,6 +129,11 @@ def calendar_periods(query: str, now: datetime, newest: datetime) -> list[Period
 def _whole_days(text: str, today: datetime) -> Iterator[tuple[int, int]]:
     """How many days before today each period begins, and how many it lasts."""
     weekday, previous = today.weekday(), today - timedelta(today.day)
+    for pattern in _DAYS_OF_A_WEEK:
+        for match in pattern.finditer(text):
+            back, week = weekday - _WEEKDAY_NUMBERS[match["day"]], match.groupdict().get("week")
+            yield (back + 7 * (week in ("last", "上")) if week else back % 7 or 7), 1
+        text = pattern.sub(" ", text)  # so that "Monday last week" is not also that week
     named = {
         r"\btoday\b|this (?:morning|afternoon|evening)|今天": (0, 1),
         r"(?<!before )yesterday|last night|昨天|昨晚": (1, 1),
@@ -107,8 +145,6 @@ def _whole_days(text: str, today: datetime) -> Iterator[tuple[int, int]]:
         r"(?<!the )last month|上个月": (today.day - 1 + previous.day, previous.day),
     }
     yield from (span for pattern, span in named.items() if re.search(pattern, text))
-    for name in _WEEKDAY.findall(text):
-        yield (weekday - _WEEKDAYS.index(name)) % 7 or 7, 1
     for count, unit in _AGO.findall(text):
         if _UNIT_DAYS[unit] == 1 and count not in ("few", "几"):
             yield _NUMBERS.get(count) or int(count), 1
@@ -116,11 +152,19 @@ def _whole_days(text: str, today: datetime) -> Iterator[tuple[int, int]]:
         yield (days := _NUMBERS.get(count) or int(count)), days + 1
 
 
-def without_dates(query: str) -> str:
-    text = query.lower()
-    for pattern in (*_CALENDAR, _AGO, _WEEKDAY, _LAST_DAYS, *map(re.compile, _RECENT)):
-        text = pattern.sub(" ", text)
+def without_dates(query: str, mark: str = " ") -> str:
+    text = _spelt_out(query)
+    for pattern in (*_CALENDAR, _AGO, *_DAYS_OF_A_WEEK, _LAST_DAYS, *map(re.compile, _RECENT)):
+        text = pattern.sub(mark, text)
     return text
+
+
+def _spelt_out(query: str) -> str:
+    """In the forms that `_CALENDAR` knows. A month's name is a date if it is all that was typed."""
+    text = query.lower()
+    for pattern, both_ends in _RANGES.items():
+        text = re.sub(pattern, both_ends, text)
+    return f"in {text.strip()}" if text.strip() in _MONTHS.split() else text
 
 
 def _on_the_calendar(text: str, now: datetime) -> Iterator[Period]:

@@ -43,6 +43,7 @@ class Note:
     actor: str = ""
     reason: str = ""
     cited_in: str | None = None  # for a user note, the workspace whose events it cites
+    written_in: str | None = None  # the session whose agent wrote it, in that workspace
 
     @property
     def state(self) -> str:

@@ -177,6 +177,7 @@ class Register:
             actor=change.actor,
             reason=written.reason,
             cited_in=written.cited_in,
+            written_in=written.written_in,
         )
         keys = [(self.by_name, written.name), (self.by_text, found[written.ref].event.text)]
         for index, key in keys + [(self.by_superseded, ref) for ref in written.supersedes]:

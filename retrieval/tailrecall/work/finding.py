@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from tailrecall.base.checks import SHORT_ID_CHARS
 from tailrecall.base.timing import Stopwatch
 from tailrecall.search.dates import without_dates
 from tailrecall.search.gate import best_relevance
@@ -32,13 +33,15 @@ def find_sessions(
 
     def in_time(views: Views) -> tuple[set[int], bool]:
         history = views.history
-        when = when_of(query, history, now())
+        when = when_of(query, history, now(), filters=True)
         wanted = Scope.of(history.catalog, filters, ~history.visible).events
         wanted = wanted & when.holds(history.column("time")) if when and when.periods else wanted
         return set(np.unique(history.column("session")[wanted]).tolist()), bool(when)
 
     keys, is_dated = work.read(in_time)
     names = [name for name in titles if name_key(name) in keys]
+    if len(query) >= SHORT_ID_CHARS and (named := [n for n in names if n.startswith(query)]):
+        return named
     subject = without_dates(query) if is_dated else query
     if not (has_subject(subject) if is_dated else subject):
         return names

@@ -37,6 +37,7 @@ _ABOUT_WORK = FILLER | frozenset(
     terms(
         """
         accomplish achieve activity afternoon agent anything back begin busy catch change code
+        after before between 之前 以前 之后 以后 至
         complete conversation day discuss evening everything file finish fix focus get give happen
         implement last latest leave left list main make morning open overview pick previous progress
         project recap recent remind repo repository session ship show since start stuff summarise
@@ -46,9 +47,8 @@ _ABOUT_WORK = FILLER | frozenset(
     )
 )
 # "for 1 March" and "before Friday" name a date without asking about that day.
-_NOT_WHEN = re.compile(
-    r"\b(?:for|by|before|after|due|until|deadline|scheduled?|expires?|as of)\b[^,?]{0,12}$"
-)
+_NOT_WHEN = re.compile(r"\b(?:for|by|due|until|deadline|scheduled?|expires?|as of)\b[^,?]{0,12}$")
+_BOUND = re.compile(r"\b(?:before|after)\b[^,?]{0,12}$")
 
 
 @dataclass(frozen=True)
@@ -66,14 +66,16 @@ class When:
         return inside
 
 
-def when_of(query: str, history: History, today: datetime) -> When | None:
+def when_of(query: str, history: History, today: datetime, *, filters: bool = False) -> When | None:
+    """With a subject, "before Friday" is a time only in a query that `filters` a list."""
     times = history.column("time")
     if not len(times) or len(query) > _QUESTION_CHARS:
         return None
     text, rest = query.lower(), without_dates(query)
     subject = has_subject(rest)
     before = next((text[:n] for n, letter in enumerate(rest) if letter != text[n]), text)
-    if text != rest and not _NOT_WHEN.search(before):
+    is_aside = _NOT_WHEN.search(before) or (subject and not filters and _BOUND.search(before))
+    if text != rest and not is_aside:
         found = calendar_periods(query, today, from_micros(int(times.max())))
         return When(found, False, subject) if found else None
     is_last = _LAST_TIME.search(text) and (_ASKS.search(text) or _GOES_ON.search(text))

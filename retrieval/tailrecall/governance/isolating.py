@@ -1,0 +1,21 @@
+"""Keep a session to itself, or publish it."""
+
+from tailrecall.notes import writing
+from tailrecall.notes.syncing import NoteSync
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.ledger import changes
+
+
+def isolate(space: Workspace, sync: NoteSync, session: str) -> None:
+    """Its agent's notes go to the inbox, as those that it writes from now on will."""
+    with sync.changing(space):
+        space.record(changes.Isolated(session=session))
+        register = space.register()
+        for note in register.notes:
+            is_from_here = note.cited_in in (None, space.name)
+            if is_from_here and note.state == "active" and note.written_in in register.isolated:
+                writing.set_state(space, note, "proposed", "its session was isolated")
+
+
+def publish(space: Workspace, session: str) -> None:
+    space.record(changes.Published(session=session))
