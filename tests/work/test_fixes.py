@@ -79,11 +79,40 @@ def test_what_merely_came_next_is_no_fix(memory, next_command):
     assert memory.fixes() == []
 
 
-def test_skipping_a_check_is_no_fix(memory):
-    Session(memory, "old").fail("git commit -m x", "error: hook failed").run(
-        "git commit --no-verify -m x"
-    )
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(
+            f"git commit {flags}"
+            for flags in ("--no-verify -m x", "-nm x", "-m x -n", "-m x || true")
+        ),
+        *(f"{off} git commit -m x" for off in ("HUSKY=0", "LEFTHOOK=0", "SKIP=mypy,ruff")),
+        "git -c core.hooksPath=/dev/null commit -m x",
+    ],
+)
+def test_skipping_a_check_is_no_fix(memory, command):
+    Session(memory, "old").fail("git commit -m x", "error: hook failed").run(command)
     assert memory.fixes() == []
+
+
+def test_a_flag_in_a_commits_message_skips_no_check(memory):
+    command = "git commit -s -m 'use head -n 3'"
+    Session(memory, "old").fail(command.replace("-s ", ""), "error: no sign-off").run(command)
+    assert len(memory.fixes()) == 1
+
+
+@pytest.mark.parametrize(
+    ("ending", "output", "fixes"),
+    [
+        ("|| true", "", 0),
+        ("| tail -5", "3 passed, 1 failed", 0),
+        ("| tail", "4 passed, 0 failed", 1),
+    ],
+)
+def test_a_success_that_the_shell_made_up_proves_no_fix(memory, ending, output, fixes):
+    old = Session(memory, "old").fail("npm test", "FAILED vat.py rounds")
+    old.edit("vat.py").run(f"npm test {ending}", output)
+    assert len(memory.fixes()) == fixes
 
 
 def test_an_error_that_a_pipe_hid_counts(memory):

@@ -9,6 +9,7 @@ RULES = [
     *("We use pnpm, not npm.", "I prefer small pull requests.", "You should always pin versions."),
     *("Remember to always sort the imports.", "Whenever you add a flag, document it."),
     *("永远不要用 rtk 运行 bun。", "提交前一定要更新 CHANGELOG.md。", "不，不要用 --no-verify。"),
+    *("每次提交都要先跑测试。", "Always bring the docs up to date."),
 ]
 ORDERS = [
     *("Remember to restart the dev server after this edit.", "Don't commit yet."),
@@ -16,6 +17,13 @@ ORDERS = [
     *("It always crashes on Mondays.", "Should we always rebase?", "I'd prefer that"),
     *("Never seen that error before.", "don't change anything, just let me know"),
     *("这次先不要用缓存。", "以后再说吧。", "把按钮改成绿色。", "为什么每次都要重启？"),
+    *("Always getting a 500 from this endpoint.", "Always the same error, fix it."),
+    *(
+        "每次启动都会崩溃。",
+        "每次保存都丢数据，帮我看看。",
+        "登录后都是错的。",
+        "每次构建都要等很久。",
+    ),
     "Here is the review. " * 40 + "Never return null from the parser.",
 ]
 

@@ -2,6 +2,8 @@
 
 import re
 
+from tailrecall_indexers.text.commands import simple_commands
+
 _SHORT_CHARS = 600
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。！]")
 _ONCE = re.compile(r"\b(?:(?:just|only) (?:this )?once|this once|one-?off)\b|仅此一次|就这一次")
@@ -16,6 +18,11 @@ _RISK = re.compile(
     r"|--hard|rm -rf|跳过|绕过|忽略|强制|删除"
 )
 _GUARD_OFF = re.compile(r"\bno[- ]verify\b|\bforce[- ]push|push (?:-f|--force)|--admin\b")
+_HOOKS_OFF = re.compile(
+    r"\b(?:(?:HUSKY|LEFTHOOK)=(?:0|false)\b|(?:HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)="
+    r"|SKIP=\S{1,200} git )|-c core\.hooks[Pp]ath="
+)
+_NO_VERIFY_FLAG = re.compile(r"(?<!\S)-[aqsv]*n[aqsv]*m?(?!\S)")
 _STANDING = re.compile(
     r"\b(?:always|never|from now on|whenever|every time|don'?t|do not|can'?t|cannot|must not)\b"
     r"|\?\s*$|总是|以后|永远|不要|不可以|不允许|禁止"
@@ -42,4 +49,10 @@ def _grants(sentence: str) -> bool:
 
 def turns_guard_off(command: str) -> bool:
     """An old command that skipped a check would pass for leave to skip it again."""
-    return bool(_GUARD_OFF.search(command))
+    if _GUARD_OFF.search(command) or _HOOKS_OFF.search(command):
+        return True
+    may_skip = "commit" in command and _NO_VERIFY_FLAG.search(command)
+    commits = (
+        p for p in (simple_commands(command) if may_skip else ()) if {"git", "commit"} <= {*p}
+    )
+    return any(_NO_VERIFY_FLAG.fullmatch(w) for p in commits for w in p[p.index("commit") :])

@@ -9,7 +9,10 @@ _LEAD = re.compile(
     r"[,:!]? *|[-*•] +|(?:不对|不|另外|还有|对了|注意)[,，:：]|请你?)*"
 )
 _WE = r"(?:we|you|i|claude|codex|agents?)"
-_NEVER_MIND = r"(?! (?:mind|seen|heard|thought|got|had|been|\w+[^e]ed|\w+[^su]s)\b)"
+_NEVER_MIND = (
+    r"(?! (?:mind|seen|heard|thought|got|had|been|the|an?|this|that|same|\w+[^e]ed|\w+[^su]s"
+    r"|(?!bring)\w{2,}ing)\b)"
+)
 _LASTING = re.compile(
     rf"^(?:always|never){_NEVER_MIND} |^(?:do not|don't) ever |^when(?:ever)? you .*, \w"
     rf"|\b{_WE} (?:should|must|need to|have to) (?:always|never)\b|^(?:we|you) (?:always|never) "
@@ -20,6 +23,11 @@ _LASTING = re.compile(
     r"|^(?:i )?(?:\w+ly )?prefer (?!that\b|this\b|it\b|the\b|option)"
     r"|以后|今后|从现在起|从今|永远|一律|总是要|始终|任何时候|每次.*(?:都|要|先|必须)|^禁止|^严禁"
     r"|[前后](?:都|一定|必须|务必)|我们(?:项目)?(?:不用|统一|都用)|我(?:更|比较)?(?:喜欢|习惯)"
+)
+# What happens every time is a bug report, where what must be done every time is a rule.
+_COMPLAINT = re.compile(
+    r"(?:都|总是|始终)(?:会|没|无法|不(?![要能准许得用])|[很太]|是错|报|失败|崩|卡|丢|超时|出[现错]|要等|弹)"
+    r"|帮我(?:看|查|修)"
 )
 # A ban is lasting if it is on a way of working, and not on the thing in hand.
 _BAN = re.compile(
@@ -92,7 +100,7 @@ def rule_in(sentence: str) -> str | None:
 
 def _is_lasting(text: str) -> bool:
     is_rule = _LASTING.search(text) or _BAN.match(text) or _HOUSE_STYLE.match(text)
-    return bool(is_rule) and not is_for_now(text)
+    return bool(is_rule) and not (is_for_now(text) or _COMPLAINT.search(text))
 
 
 def constrains(sentence: str) -> bool:

@@ -34,6 +34,10 @@ _PLACES = re.compile(r"\S*(?:/|\.\w+:\d)\S*")
 _ANY_ERRORS_WORDS = STOPWORDS | frozenset(
     terms("error fail return value use type func string test")
 )
+_CANNOT_FAIL = re.compile(r"(?:\|\||;) *(?:true|:|exit 0)\s*\Z")
+_REPORTS_FAILURES = re.compile(
+    r"(?<![\w.])[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b|^FAIL", re.MULTILINE
+)
 _OWN_LINE = re.compile(r"^.+$", re.MULTILINE)
 
 
@@ -79,6 +83,15 @@ class _Operation:
     @property
     def succeeded(self) -> bool:
         return not (self.failure or has_failed(self.result.event))
+
+    def gets_past(self, failed: "_Operation") -> bool:
+        """A pipe or `|| true` reports success whatever happened, so the output has to agree."""
+        if not self.succeeded or _CANNOT_FAIL.search(self.command):
+            return False
+        output = self.result.event.text if re.search("[|;]", self.command) else ""
+        # A command that did not even start is mended once it runs, whatever it then finds.
+        finds_fault = not failed.stopped_short and _REPORTS_FAILURES.search(output)
+        return not (finds_fault or failed.error in output)
 
     @property
     def stopped_short(self) -> bool:
@@ -126,8 +139,9 @@ def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:
             return [*refused, reworded or _credited(failed, done, held=False)], cost
         if _repeats(failed, each) and done:
             # Another error may only have come first, and so proves nothing.
-            return [*refused, _credited(failed, done, held=True) if each.succeeded else None], cost
-        if reworded and each.succeeded:
+            mended = _credited(failed, done, held=True) if each.gets_past(failed) else None
+            return [*refused, mended], cost
+        if reworded and each.gets_past(failed):
             return [*refused, reworded], cost
         if reworded and each.stopped_short:
             refused.append(reworded)
@@ -140,7 +154,9 @@ def _substitute(failed: _Operation, operations: list[_Operation]) -> Remedy | No
     """Another command altogether, straight after one that would not run and is not run again."""
     if not (operations and failed.stopped_short and _acting((other := operations[0]).parts)):
         return None
-    if _rewording(failed, other) or not (other.succeeded or other.stopped_short):
+    if _rewording(failed, other) or _repeats(failed, other):
+        return None
+    if not (other.gets_past(failed) or other.stopped_short):
         return None
     words = _acting(other.parts)[0]
     is_guess = failed.parts[-1][-1] not in words  # as `test` is in `make test` and `bun run test`
@@ -176,7 +192,8 @@ def _rewording(failed: _Operation, other: _Operation) -> Remedy | None:
             return None
         change = _difference(old, new, _PLACES.sub("", failed.error))
     key = (INSTEAD, *sorted(change))
-    return Remedy("command", key, _command_quote(other), other.succeeded) if change else None
+    held = other.gets_past(failed)
+    return Remedy("command", key, _command_quote(other), held) if change else None
 
 
 def _difference(old: Words, new: Words, error: str) -> list[str]:
