@@ -8,6 +8,10 @@ from tailrecall_indexers.text.redaction.assignments import PLACEHOLDER
 
 _ARGUMENT = r"""(?:["']((?:[^"'\n]){1,200})["']|([^\s"'|;&<>`\\-][^\s"'|;&<>`\\]{0,200}))"""
 _LINE_START = r"(?m:^)(?: *\d+[→\t:] ?)?"
+_NAME_AND_PASSWORD = (
+    r"(?:auth=|BasicAuth|\.login)\([^\n,()]{1,80}, ?[\"']"
+    r"((?=[^\s\"']{0,200}[\d!@#%^&*])[^\s\"']{8,200})[\"']\)"
+)
 _FLAGS = {
     "redis-cli": "-a|--pass",
     "mongo": "-p",
@@ -24,6 +28,19 @@ _PATTERNS = {
     "sshpass": rf"sshpass +-p ?{_ARGUMENT}",  # a later -p is the port of its ssh
     " login ": rf"\b(?:docker|podman|helm registry|az|oc|cf) login "
     rf"(?:[^\n|;&]{{0,200}} )?-p {_ARGUMENT}",
+    "gh secret set": rf"gh secret set (?:[^\n|;&]{{0,200}} )?(?:-b|--body)[ =]{_ARGUMENT}",
+    "_authtoken ": rf"config set \S{{0,200}}_authToken {_ARGUMENT}",
+    "setx ": rf"setx (?:/[Mm] )?\w{{0,60}}(?:KEY|TOKEN|SECRET|PASSWORD) {_ARGUMENT}",
+    "vault login ": r"vault login (?:token=)?((?=[\w.-]{0,200}\d)\w[\w.-]{15,})(?!\S)",
+    "sudo -s": rf"echo {_ARGUMENT} *\| *sudo -S\b",
+    "chpasswd": r"echo [\"']?[\w.-]+:([^\s\"']{1,200})[\"']? *\| *(?:sudo )?chpasswd",
+    "htpasswd -": rf"htpasswd -[cBms]*b[cBms]* \S+ \S+ {_ARGUMENT}",
+    **{
+        word: rf"(?:{_LINE_START}|--|(?i:config set )){word} {_ARGUMENT}(?m:(?= -|\r?$))"
+        for word in ("requirepass", "masterauth")
+    },
+    **dict.fromkeys(("auth=(", "basicauth(", ".login("), _NAME_AND_PASSWORD),
+    **dict.fromkeys(("?key=", "&key="), r"[?&]key=((?=\w{0,200}\d)[A-Za-z0-9]{32,})(?![\w./-])"),
     "pass:": rf"-pass(?:in|out)? pass:{_ARGUMENT}",
     "machine ": r"\bmachine \S+\s+(?:\d+[→\t]\s*)?login \S+\s+(?:\d+[→\t]\s*)?password (\S+)",
     **dict.fromkeys(
