@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
-from pressing import SCRIPT, button, click_twice, follow, press, region, told
 
 from helpers import said
+from pressing import SCRIPT, button, click_twice, follow, press, region, told
 from tailrecall.service import process
 from tailrecall_indexers.core import now
 
@@ -156,3 +156,28 @@ def test_a_draft_outlasts_escape_a_reload_and_the_service(page, memory, note, st
     told(page, "Note saved.")
     assert held(memory) == ["Half a thought."]
     expect(region(page, "Drafts")).to_have_count(0)
+
+
+def test_delete_shows_an_edit_made_meanwhile(page, memory, note):
+    memory.remember("Port is 2.", supersedes=note.ref)
+    press(page, "Delete")
+    expect(page.locator("dialog")).to_contain_text("Port is 2.")
+    assert held(memory) == ["Port is 2."]
+    press(page, "Delete it all the same")
+    told(page, "Note deleted.")
+    assert held(memory) == []
+    press(page, "Undo")
+    told(page, "Undone.")
+    assert held(memory) == ["Port is 2."]
+
+
+def test_undoing_an_edit_of_a_note_deleted_meanwhile_deletes_it_again(page, memory, note):
+    press(page, "Edit")
+    memory.notes.close(note.ref)
+    write(page, "Port is 2.")
+    press(page, "Save")
+    press(page, "Replace it with mine")
+    told(page, "Note saved.")
+    press(page, "Undo")
+    told(page, "Undone.")
+    assert held(memory) == []

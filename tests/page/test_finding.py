@@ -126,6 +126,21 @@ def test_a_live_session_shows_each_prompts_pack_as_it_comes_and_takes_marks(page
     click_twice(page, button(page, "Noise"))
     expect(button(page, "Noise")).to_have_attribute("aria-pressed", "true")
     assert [each.mark for each in memory.packs.marked()] == ["noise"]
+    told(page, "for “tailrecall tune”")
+
+
+def test_a_cited_id_opens_its_session_with_cuts_marked_and_a_card_that_tune_leaves_out(
+    page, memory
+):
+    memory.remember("Indent with tabs.", kind="preference")
+    session = Session(memory, "0fccf939-kiln")
+    session.step()
+    session.ask("Fire the kiln.").say("It is at 900 degrees. " * 90)
+    page.goto(page.url.partition("#")[0] + "#sessions?session=0fccf939&workspace=shop")
+    expect(region(page, "Session").locator(".text").last).to_have_text(re.compile("degrees.*…$"))
+    follow(page, "Prompts and packs")
+    press(page, "Noise")
+    told(page, "leaves it out")
 
 
 def test_all_events_come_with_receipts_and_cost(page, memory):

@@ -20,7 +20,7 @@ class Given:
 
     `after` is the ref of the event that it follows, or None if it comes first. `occasion` is
     "start", "prompt", "batch" or "call"; or where the prompt cannot be shown, "coming prompt" or
-    "forgotten prompt".
+    "forgotten prompt". `is_gated` says that the threshold decided on it, so that a mark counts.
     """
 
     key: str
@@ -31,6 +31,7 @@ class Given:
     tokens: int
     silence: str
     mark: str | None
+    is_gated: bool
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ class Packs:
             if occasion == "prompt" and not (place >= 0 and readable[place]):
                 occasion = "forgotten prompt"
             pack = self.stepper.again(change, Stopwatch()) if step.tokens else Pack()
-            details = pack, step.tokens, step.silence, marks.get(change.key)
+            is_gated = _relevance(step) is not None
+            details = pack, step.tokens, step.silence, marks.get(change.key), is_gated
             found.append(Given(change.key, change.time, occasion, after, *details))
         return found
 
@@ -83,10 +85,12 @@ class Packs:
         ledger, found = self.space.ledger, []
         for key, mark in _marks(ledger.changes_of_kind(changes.PackMarked)).items():
             if (change := ledger.change(key)) and isinstance(step := change.body, changes.Stepped):
-                found.append(
-                    Marked(change.session, key, mark, step.relevance if step.items else None)
-                )
+                found.append(Marked(change.session, key, mark, _relevance(step)))
         return found
+
+
+def _relevance(step: changes.Stepped) -> float | None:
+    return step.relevance if step.items else None
 
 
 def _marks(recorded: list[Change]) -> dict[str, str]:

@@ -54,7 +54,13 @@ export async function changed(message, undo, focus) {
   dismiss();
   await refresh(focus);
   const takeBack = async () => {
-    await undo();
+    try {
+      await undo();
+    } catch (error) {
+      if (error.kind !== "ConflictError") throw error;
+      await refresh();
+      throw Object.assign(error, { message: `Nothing was undone, since it has changed meanwhile: ${error.message}` });
+    }
     await changed("Undone.");
   };
   notify(h("span", message), undo && button("", "Undo", takeBack));

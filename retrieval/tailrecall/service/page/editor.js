@@ -38,19 +38,20 @@ export function edit(note) {
   }
 
   // Only what the person changed is laid over `base`, which after a collision is the other's revision.
-  async function save(base) {
+  // `ended` is the state that it had, if it was brought back for this.
+  async function save(base, ended) {
     const mine = Object.fromEntries(Object.entries(typed()).filter(([name, value]) => !base || value !== blank[name]));
     const { ref: supersedes, text: theirs, kind, scope, citations, valid_from, valid_until } = base ?? {};
     try {
       const saved = await call("remember", { text: theirs, kind, scope, supersedes, citations, valid_from, valid_until, ...mine });
       localStorage.removeItem(key);
-      const undo = () => (base ? call("rollback", { ref: base.ref, replacing: saved.ref }) : call("close", { ref: saved.ref }));
+      const undo = () => (base && !ended ? call("rollback", { ref: base.ref, replacing: saved.ref }) : call("close", { ref: saved.ref, state: ended }));
       await changed("Note saved.", undo, `edit ${saved.ref}`);
     } catch (error) {
       if (!note) throw error;
       const { latest, content } = await collision(call, error, note.ref, text.value);
-      const revived = () => (latest.state === "active" ? latest : call("rollback", { ref: latest.ref, replacing: latest.ref }));
-      fill(collided, content, button("danger", "Replace it with mine", async () => save(await revived())));
+      const revive = async () => save(await call("rollback", { ref: latest.ref, replacing: latest.ref }), latest.state);
+      fill(collided, content, button("danger", "Replace it with mine", () => (latest.state === "active" ? save(latest) : revive())));
     }
   }
 

@@ -54,6 +54,15 @@ export async function unlessChanged(call, note, replacing, label, change) {
   }
 }
 
+// `done` gets the ref of the revision that was closed.
+export function close(call, note, state, done) {
+  const label = state === "done" ? "Mark it as done all the same" : "Delete it all the same";
+  return unlessChanged(call, note, note.ref, label, async (ref) => {
+    await call("close", { ref, state });
+    await done(ref);
+  });
+}
+
 export function restore(call, note, latest) {
   return unlessChanged(call, note, latest.ref, "Restore it all the same", async (replacing) => {
     const before = (await call("revisions", { ref: note.ref })).latest;

@@ -3,16 +3,14 @@ import { button, changed } from "./actions.js";
 import { call, caller } from "./api.js";
 import { field, folded, h, keyed, region, section, tabs, tag } from "./dom.js";
 import { discard, drafts, edit } from "./editor.js";
-import { noteRow, restore } from "./history.js";
+import { close, noteRow, restore } from "./history.js";
 import { citations, historyLink, inbox, lookForProposals } from "./inbox.js";
 import { paged } from "./lists.js";
 
 function closing(style, label, note, state, message) {
   const send = caller();
-  return button(style, label, async () => {
-    await send("close", { ref: note.ref, state });
-    await changed(message, () => send("rollback", { ref: note.ref, replacing: note.ref }));
-  });
+  const done = (ref) => changed(message, () => send("rollback", { ref, replacing: ref }));
+  return button(style, label, () => close(send, note, state, done));
 }
 
 function actionsFor(note) {

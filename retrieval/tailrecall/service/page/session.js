@@ -17,7 +17,7 @@ const OCCASIONS = {
   "forgotten prompt": "for a prompt that is forgotten",
 };
 
-const quote = (event) => eventRow(event, { text: event.text, within: true });
+const quote = (event) => eventRow(event, { within: true });
 
 async function digest(session) {
   const { asked, outcomes, files, left_open, turns } = await call("digest", { session });
@@ -30,12 +30,13 @@ async function digest(session) {
   ];
 }
 
-function markButton({ key, mark }, wanted, label) {
+function markButton({ key, mark, is_gated }, wanted, label) {
+  const use = is_gated ? ", for “tailrecall tune”." : ". No threshold decides on such a pack, so “tailrecall tune” leaves it out.";
   const send = caller();
   const set = (value) => send("mark", { key, mark: value });
   const pressed = button("link", label, async () => {
     await set(mark === wanted ? null : wanted);
-    await changed(mark === wanted ? "The mark is off." : `Marked as ${wanted}, for “tailrecall tune”.`, () => set(mark), `${wanted} ${key}`);
+    await changed(mark === wanted ? "The mark is off." : `Marked as ${wanted}${use}`, () => set(mark), `${wanted} ${key}`);
   });
   return keyed(`${wanted} ${key}`, Object.assign(pressed, { ariaPressed: String(mark === wanted) }));
 }
@@ -101,7 +102,9 @@ async function events(session) {
 
 const PARTS = { digest, prompts, events };
 
-export async function session(name) {
+export async function session(given) {
+  // A pack cites a session by the opening of its name.
+  const name = known.has(given) ? given : await call("session", { name: given }).then((found) => found.session, () => given);
   if (!known.has(name)) return empty("This session is forgotten, or is not in this workspace.");
   const { first, last, host, branch, parent, relation } = known.get(name);
   const part = Object.hasOwn(PARTS, address().show) ? address().show : "digest";

@@ -40,7 +40,7 @@ export async function fixes() {
 }
 
 function editRow({ path, session, time, ref, calls, deleted, request, outcome }) {
-  const quotes = [request, outcome].filter(Boolean).map((each) => eventRow(each, { text: each.text, within: true }));
+  const quotes = [request, outcome].filter(Boolean).map((each) => eventRow(each, { within: true }));
   const facts = [path !== address().path && path, when(time), count(calls, "call")].filter(Boolean).map((text) => h("span", text));
   return h(".edit", h(".meta", h("b", deleted ? "Deleted" : "Changed"), facts, refLink(ref), sessionLink(session)), quotes);
 }
