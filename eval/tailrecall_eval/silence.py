@@ -4,8 +4,9 @@ from uuid import uuid4
 
 from tailrecall import Memory, Pack
 
+# An empty prompt is not among them: it is a session's start, which gets the card.
 CONTENTLESS = (
-    *("", "ok", "continue", "继续", "yes", "thanks!", "go ahead", "sounds good, keep going"),
+    *("ok", "continue", "继续", "yes", "thanks!", "go ahead", "sounds good, keep going"),
     *("好的，谢谢", "try again", "?", "👍", "hello", "please proceed", "next", "好的，继续吧"),
 )
 # Orders that are given again and again in any repository, and need nothing from earlier sessions.
