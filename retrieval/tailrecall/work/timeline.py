@@ -37,12 +37,12 @@ _ABOUT_WORK = FILLER | frozenset(
     terms(
         """
         accomplish achieve activity afternoon agent anything back begin busy catch change code
-        after before between 之前 以前 之后 以后 至
         complete conversation day discuss evening everything file finish fix focus get give happen
         implement last latest leave left list main make morning open overview pick previous progress
         project recap recent remind repo repository session ship show since start stuff summarise
         summarize summary tackle talk task team tell thing time touch unfinished week
         做 干 啥 改 修改 工作 事 事情 发生 哪儿 到 总结 回顾 上次 上 次 上个 会话 进行 进展 完成 忙
+        after before between 之前 以前 之后 以后 至
         """
     )
 )
