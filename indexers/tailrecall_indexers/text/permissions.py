@@ -51,8 +51,7 @@ def turns_guard_off(command: str) -> bool:
     """An old command that skipped a check would pass for leave to skip it again."""
     if _GUARD_OFF.search(command) or _HOOKS_OFF.search(command):
         return True
-    may_skip = "commit" in command and _NO_VERIFY_FLAG.search(command)
-    commits = (
-        p for p in (simple_commands(command) if may_skip else ()) if {"git", "commit"} <= {*p}
-    )
+    if not ("commit" in command and _NO_VERIFY_FLAG.search(command)):  # few are worth parsing
+        return False
+    commits = (p for p in simple_commands(command) if "git" in p and "commit" in p)
     return any(_NO_VERIFY_FLAG.fullmatch(w) for p in commits for w in p[p.index("commit") :])

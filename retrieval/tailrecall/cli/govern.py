@@ -62,13 +62,15 @@ def _import_arguments(parser: ArgumentParser) -> None:
 def forget(args: Namespace) -> None:
     if args.undo:
         return show(args, call(args, "unforget", undo=args.undo), "It is back.")
-    if len(args.session or "") >= SHORT_ID_CHARS:
-        try:
-            call(args, "forget", session=args.session)
-        except NotFoundError:  # no session, not even a hidden one, has just that name
-            args.session = call(args, "session", name=args.session)["session"]
     names = ("ref", "session", "everything", "purge", "override", "reason")
-    result = call(args, "forget", apply=args.yes, **{name: getattr(args, name) for name in names})
+    request = {name: getattr(args, name) for name in names} | {"apply": args.yes}
+    try:
+        result = call(args, "forget", **request)
+    except NotFoundError:  # no session, not even a hidden one, has just that name
+        if len(args.session or "") < SHORT_ID_CHARS:
+            raise
+        request["session"] = call(args, "session", name=args.session)["session"]
+        result = call(args, "forget", **request)
     what = f"{count(result['events'], 'event')} and {count(result['notes'], 'note')}"
     if not result["applied"]:
         lines = [f"This would {'purge' if args.purge else 'hide'} {what}. Add --yes to do it."]

@@ -183,7 +183,7 @@ def _choose(space: Workspace, request: Request) -> _Choice:
         if request.session:
             choice.add(_copies_in_forks(space, list(choice.sessions)))
     for note in register.all_notes.values():
-        is_from_here = note.cited_in in (None, space.name)
+        is_from_here = note.is_from(space.name)
         cited = {e.seq for e in ledger.by_ref(note.citations if is_from_here else ()).values()}
         is_own = is_from_here and note.written_in in choice.sessions
         follows = cited <= choice.seqs if cited else is_own

@@ -12,7 +12,7 @@ def isolate(space: Workspace, sync: NoteSync, session: str) -> None:
         space.record(changes.Isolated(session=session))
         register = space.register()
         for note in register.notes:
-            is_from_here = note.cited_in in (None, space.name)
+            is_from_here = note.is_from(space.name)
             if is_from_here and note.state == "active" and note.written_in in register.isolated:
                 writing.set_state(space, note, "proposed", "its session was isolated")
 

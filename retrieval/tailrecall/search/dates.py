@@ -57,9 +57,9 @@ _LAST_DAYS = re.compile(
 )
 _NEARLY = timedelta(days=45)  # after a history's end, a date is still taken for one of that year
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_WEEKDAY = re.compile(rf"\b(?:last|on|past) ({'|'.join(_WEEKDAYS)})\b")
-# The weekdays that `calendar_periods` knows, each with the week that it names, if any.
 _NAME = "|".join(_WEEKDAYS)
+_WEEKDAY = re.compile(rf"\b(?:last|on|past) ({_NAME})\b")
+# The weekdays that `calendar_periods` knows, each with the week that it names, if any.
 _DAYS_OF_A_WEEK = [
     re.compile(pattern)
     for pattern in (

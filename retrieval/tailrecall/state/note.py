@@ -76,6 +76,10 @@ class Note:
     def trusted(self) -> bool:
         return self.authority in TRUSTED
 
+    def is_from(self, workspace: str) -> bool:
+        """Whether its citations and `written_in` name that workspace's events and session."""
+        return self.cited_in in (None, workspace)
+
     def state_at(self, time: datetime) -> str | None:
         return next((state for since, state in reversed(self.states) if since <= time), None)
 

@@ -191,9 +191,10 @@ def _rewording(failed: _Operation, other: _Operation) -> Remedy | None:
         if likeness(old, new) < _ALIKE:
             return None
         change = _difference(old, new, _PLACES.sub("", failed.error))
+    if not change:
+        return None
     key = (INSTEAD, *sorted(change))
-    held = other.gets_past(failed)
-    return Remedy("command", key, _command_quote(other), held) if change else None
+    return Remedy("command", key, _command_quote(other), other.gets_past(failed))
 
 
 def _difference(old: Words, new: Words, error: str) -> list[str]:
