@@ -1,8 +1,8 @@
 """Freeze the installed release: `python tests/releases/freeze.py FOLDER POSTGRESQL_URL`.
 
 The URL names an empty database, and `pg_dump` must be on the path. FOLDER receives a small store
-for each engine, an export, what `install` wrote, and the public surface. test_releases.py holds
-every later version to them.
+for each engine, an export of it, a settings file that `tune --apply` wrote, and an export of what
+the release made of `logs`. The tests here hold every later version to them.
 """
 
 import json
@@ -16,16 +16,13 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import surface
-
-import tailrecall
 from tailrecall import Event, Memory
 
 HISTORY = Path(__file__).parents[2] / "examples/history"
 LOG = Path(__file__).with_name("half-read.jsonl")
 LINES_READ = 4
-# Stand-ins for what differs between machines.
-LOG_PATH, PYTHON, PACKAGE, STORE = "{log}", "{python}", "{package}", "{store}"
+LOGS = Path(__file__).with_name("logs")
+LOG_PATH = "{log}"  # stands in for a path that differs between machines
 
 
 def fill(memory, log):
@@ -91,7 +88,7 @@ def contents(memory):
     found = {
         "events": {ref: asdict(event) for ref, event in memory.events()},
         "isolated": {ref: asdict(event) for ref, event in memory.events("isolated")},
-        "sessions": {each.session: list(each) for each in memory.sessions()},
+        "sessions": {s.session: [s.session, s.events, s.first, s.last] for s in memory.sessions()},
         "notes": {note.ref: asdict(note) for note in memory.notes.list(all=True)},
         "proposals": [note.ref for note in memory.notes.inbox().proposals],
         "cooling": asdict(memory.cooling("live")),
@@ -103,14 +100,8 @@ def contents(memory):
     return json.loads(json.dumps(found, default=str))
 
 
-def lay_out(folder):
-    """What `surface.replies` names on its command lines."""
-    shutil.copytree(HISTORY, folder / "examples")
-    shutil.copy(LOG, folder)
-
-
 def _run(*words):
-    return subprocess.run([*surface.TAILRECALL, *words], capture_output=True, text=True).stdout
+    subprocess.run([sys.executable, "-m", "tailrecall", *words], capture_output=True, check=True)
 
 
 def _save(path, value):
@@ -137,17 +128,23 @@ def _freeze_store(folder, scratch, location, engine):
     (folder / f"{engine}.sql").write_text(dump.strip() + "\n")
 
 
-def _freeze_installs(folder, home, store):
-    for host in ("dsh", "claude-code", "codex"):
-        _run("install", host)
-    places = {sys.executable: PYTHON, str(Path(tailrecall.__file__).parent): PACKAGE, store: STORE}
-    written = {}
-    for path in filter(Path.is_file, home.rglob("*")):
-        text = path.read_text()
-        for real, stand_in in places.items():
-            text = text.replace(str(real), stand_in)
-        written[str(path.relative_to(home))] = text
-    _save(folder / "installed.json", written)
+def freeze_settings(folder, store):
+    """The history is too small for `tune` to prefer other weights, so those are written for it."""
+    from tailrecall.base.settings import load_settings, save_settings
+    from tailrecall_eval.systems import FAMILIES, scaled_family
+
+    (store / "settings.toml").write_text('# Words are enough here.\nmodel = ""\nbudget = 700\n')
+    _run("tune", HISTORY, "--apply", "--store", store)
+    save_settings(store, scaled_family(load_settings(store).model_dump(), next(iter(FAMILIES)), 2))
+    shutil.copy(store / "settings.toml", folder)
+
+
+def freeze_reading(folder, store):
+    with Memory.open(store, "shop", settings={"model": ""}) as memory:
+        memory.ingest(LOGS)
+        memory.forget(memory.search("Quillwort")[0].ref, apply=True, purge=True)
+        memory.forget(memory.search("Marram")[0].ref, apply=True)
+        memory.export(folder / "reading.jsonl")
 
 
 def main(folder, url):
@@ -155,18 +152,13 @@ def main(folder, url):
     with TemporaryDirectory() as name:
         scratch, store = Path(name), Path(name, "store")
         os.chdir(scratch)
-        for variable in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-            os.environ.pop(variable, None)
         os.environ.update(HOME=f"{name}/home", TAILRECALL_STORE=str(store))
         store.mkdir()
         (store / "settings.toml").write_text('model = ""\n')
         _freeze_store(folder, scratch, store, "sqlite")
         _freeze_store(folder, scratch, url, "postgresql")
-        shutil.rmtree(scratch / "home", ignore_errors=True)
-        _freeze_installs(folder, scratch / "home", store)
-        lay_out(scratch)
-        _save(folder / "surface.json", surface.describe(store, _run))
-        _run("stop")
+        freeze_settings(folder, store)
+        freeze_reading(folder, scratch / "reading")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""Set up a store as an earlier release left it."""
+"""Set up a store as an earlier release left it, and compare it with what that release read."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,7 +9,7 @@ from pathlib import Path
 import freeze
 import psycopg
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.json"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/sqlite.sql"))
 
 
 def thaw(release, store, logs, url=None):
@@ -23,3 +24,17 @@ def thaw(release, store, logs, url=None):
         ledger.execute("PRAGMA journal_mode = WAL")
         ledger.executescript(dump)
     shutil.copytree(release / "notes", store / "notes")
+
+
+def saved(release, engine):
+    """The token that the release issued, and the contents that it read back from its store."""
+    return json.loads((release / f"{engine}.json").read_text(encoding="utf-8"))
+
+
+def losses(old, new, place=""):
+    """What `old` has that `new` lacks, or has in another form. `new` may have more."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return [] if old == new else [f"{place} was {old!r}, and is {new!r}"]
+    gone = [f"{place}/{key} is gone" for key in old if key not in new]
+    kept = (key for key in old if key in new)
+    return gone + [loss for key in kept for loss in losses(old[key], new[key], f"{place}/{key}")]

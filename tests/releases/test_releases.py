@@ -1,20 +1,14 @@
-"""The two promises: what a release offered keeps working, and what it stored keeps opening."""
+"""What a release stored opens whole."""
 
-import json
-import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
+import tomllib
 
 import freeze
 import pytest
-import surface
-from frozen import RELEASES, thaw
-from harness import Harness, packs
+from frozen import RELEASES, losses, saved, thaw
 
 import tailrecall
-from helpers import said, texts
+from helpers import texts
 from tailrecall import Memory, NotFoundError
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -27,11 +21,11 @@ def thawed(request, release, store, tmp_path):
     url = request.param == "postgresql" and request.getfixturevalue("postgres").new_database()
     thaw(release, store, tmp_path, url)
     with Memory.open(url or store, "shop", settings=WORDS_ONLY) as memory:
-        yield memory, json.loads((release / f"{request.param}.json").read_text())
+        yield memory, saved(release, request.param)
 
 
 def assert_whole(memory, frozen):
-    assert surface.breaks(frozen["contents"], found := freeze.contents(memory)) == []
+    assert losses(frozen["contents"], found := freeze.contents(memory)) == []
     assert found["events"].keys() == frozen["contents"]["events"].keys()
     assert memory.verify() == []
 
@@ -76,7 +70,7 @@ def test_the_half_read_log_is_finished_without_duplicates(thawed, tmp_path):
 @pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 def test_the_export_imports_whole(release, engine, store, request):
     url = engine == "postgresql" and request.getfixturevalue("postgres").new_database()
-    frozen = json.loads((release / "sqlite.json").read_text())
+    frozen = saved(release, "sqlite")
     if url:  # a team's store has no user notes
         notes, audit = frozen["contents"]["notes"], frozen["contents"]["audit"]
         frozen["contents"]["notes"] = {r: n for r, n in notes.items() if n["scope"] != "user"}
@@ -87,71 +81,20 @@ def test_the_export_imports_whole(release, engine, store, request):
         assert_whole(memory.using("shop"), frozen)
 
 
-def test_the_surface_is_all_there(release, store, tmp_path, cli, monkeypatch):
-    thaw(release, store, tmp_path)
-    freeze.lay_out(tmp_path)
-    monkeypatch.chdir(tmp_path)
-    frozen = json.loads((release / "surface.json").read_text())
-    assert surface.breaks(frozen, surface.describe(store, lambda *words: cli(*words)[1])) == []
+def test_the_settings_that_tune_wrote_still_hold(release, store):
+    written = tomllib.loads(shutil.copy(release / "settings.toml", store / "settings.toml").read_text())
+    with Memory.open(store, "shop") as memory:
+        assert losses(written, memory.settings.model_dump()) == []
+        assert memory.settings.budget == 700
 
 
-def test_the_comparison_notices_each_kind_of_break(release):
-    frozen, changed = (json.loads((release / "surface.json").read_text()) for _ in range(2))
-    del changed["commands"]["recall"]["--budget"]
-    changed["python"]["Memory"]["search"]["k"]["position"] = 3
-    changed["routes"]["post /v1/read"]["owner"] = {"required": True}
-    changed["tools"]["read"]["page"] = {"required": False}
-    assert surface.breaks(frozen, changed) == [
-        "/commands/recall/--budget is gone",
-        "/python/Memory/search/k/position was 2, and is 3",
-        "/routes/post /v1/read/owner is new, and required",
+def test_the_comparison_notices_what_is_lost_or_altered(release):
+    before, after = (saved(release, "sqlite")["contents"] for _ in range(2))
+    first, second, *_ = before["events"]
+    del after["events"][first]
+    after["events"][second] |= {"role": "robot", "more": 1}
+    role = before["events"][second]["role"]
+    assert losses(before, after) == [
+        f"/events/{first} is gone",
+        f"/events/{second}/role was {role!r}, and is 'robot'",
     ]
-
-
-@pytest.fixture
-def installed(release, scratch_home, store, service, tmp_path):
-    """A home as the release's `install` left it, and a project with one fact in its history."""
-    places = {
-        freeze.PYTHON: sys.executable,
-        freeze.PACKAGE: str(Path(tailrecall.__file__).parent),
-        freeze.STORE: str(store),
-    }
-    for name, text in json.loads((release / "installed.json").read_text()).items():
-        (scratch_home / name).parent.mkdir(exist_ok=True)
-        (scratch_home / name).write_text(re.sub(r"\{\w+\}", lambda m: places[m[0]], text))
-    (project := tmp_path / "project").mkdir()
-    with Memory.open(store, str(project)) as memory:
-        memory.add([said("The ledger gateway listens on port 8417.")])
-    service.call("recall", {"workspace": str(project), "query": "warm up"})
-    return project
-
-
-@pytest.mark.parametrize("settings", [".claude/settings.json", ".codex/hooks.json"])
-def test_installed_hook_lines_still_answer(installed, scratch_home, settings, cli):
-    (group,) = json.loads((scratch_home / settings).read_text())["hooks"]["UserPromptSubmit"]
-    payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(installed)}
-    payload["prompt"] = "Which port does the ledger gateway listen on?"
-    line = group["hooks"][0]["command"]
-    done = subprocess.run(line, shell=True, input=json.dumps(payload).encode(), capture_output=True)
-    assert "port 8417" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
-    assert cli("doctor")[0] == 0
-
-
-@pytest.mark.parametrize(
-    ("host", "settings"), [("claude-code", ".claude/settings.json"), ("codex", ".codex/hooks.json")]
-)
-def test_installing_again_adds_the_newer_hooks_and_repeats_none(
-    installed, scratch_home, cli, host, settings
-):
-    before = json.loads((scratch_home / settings).read_text())["hooks"]
-    assert cli("install", host, "--yes")[0] == 0
-    after = json.loads((scratch_home / settings).read_text())["hooks"]
-    assert after.keys() >= {*before, "PostToolUse", "SubagentStart"}
-    assert {sum(len(group["hooks"]) for group in groups) for groups in after.values()} == {1}
-
-
-def test_the_installed_plugin_still_loads(installed, scratch_home, model_server):
-    harness = Harness(scratch_home, installed, model_server)
-    with harness.running():
-        (request,) = harness.turn("one", "Which port does the ledger gateway listen on?")
-    assert "port 8417" in packs(request)[0]

@@ -1,6 +1,5 @@
 """Upgrading a store of the first format."""
 
-import json
 import signal
 import sqlite3
 import subprocess
@@ -9,10 +8,9 @@ from contextlib import closing
 
 import freeze
 import pytest
-import surface
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from frozen import RELEASES, thaw
+from frozen import RELEASES, losses, saved, thaw
 
 from helpers import TAILRECALL, files_holding
 from tailrecall import Memory, TailrecallError
@@ -46,9 +44,9 @@ def old(request, store, tmp_path):
 
 def assert_whole(location):
     engine = "postgresql" if isinstance(location, str) else "sqlite"
-    frozen = json.loads((FIRST / f"{engine}.json").read_text())["contents"]
+    frozen = saved(FIRST, engine)["contents"]
     with Memory.open(location, "shop", settings={"model": ""}) as memory:
-        assert surface.breaks(frozen, freeze.contents(memory)) == []
+        assert losses(frozen, freeze.contents(memory)) == []
 
 
 def killed_at(location, statement):
