@@ -8,7 +8,7 @@ demo: .venv/ready
 	$(BIN)/tailrecall recall "Why were customers billed twice?" --store .demo --workspace shop --budget 200
 
 test: .venv/ready
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -31,7 +31,10 @@ wheels: .venv/ready
 tools: .venv/ready
 	$(BIN)/python -m tailrecall.api.tools > retrieval/tailrecall/hosts/tools.json
 
+# uv does not read pip's settings, so it is told of any folder of wheels that pip has been given.
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python $(addprefix --find-links ,$(PIP_FIND_LINKS)) \
+	  --constraint constraints.txt --editable ".[dev]"
 	touch $@

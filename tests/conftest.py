@@ -8,8 +8,8 @@ from hypothesis import settings
 from servers import Postgres
 
 from scripted_model import ScriptedModel
+from services import start_service
 from tailrecall import Memory
-from tailrecall.base import client
 from tailrecall.base.settings import Settings
 from tailrecall.cli.main import run
 from tailrecall_indexers.core import cache_folder
@@ -90,9 +90,7 @@ def no_service_left(tmp_path):
 @pytest.fixture
 def service(store):
     """A real service process on that store."""
-    connected = client.connect(store, 60)
-    connected.call("workspaces", {}, 60)
-    return connected
+    return start_service(store)
 
 
 @pytest.fixture(scope="session")

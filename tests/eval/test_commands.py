@@ -5,7 +5,7 @@ import tomllib
 import ir_measures
 import pytest
 
-from helpers import HISTORY, write_lines
+from helpers import HISTORY, said, write_lines
 
 QUICK = ("--budgets", "40,900", "--json")
 
@@ -31,6 +31,16 @@ def test_vectors_and_deep_mode_are_measured_with_the_real_models(cli, store, mod
     recall = {name: each["metrics"]["R@10"]["mean"] for name, each in systems.items()}
     assert recall["deep"] >= recall["default"] > recall["words only"]
     assert systems["deep"]["latency"]["rerank"]["p50"] > 0
+
+
+def test_deep_mode_puts_the_answer_before_what_only_shares_its_words(memory):
+    echo, answer = (
+        "Nobody knows who approves refunds.",
+        "Maria, the head of finance, approves refunds.",
+    )
+    memory.add([said(answer), said(echo), *(said(f"Parcel {n} has come.") for n in range(9))])
+    question = "Who approves refunds?"
+    assert [memory.search(question, deep=deep)[0].text for deep in (False, True)] == [echo, answer]
 
 
 def test_unresolvable_evidence_is_counted_and_text_stays_text_in_the_report(cli, tmp_path):

@@ -1,8 +1,10 @@
 import json
+import os
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -22,13 +24,20 @@ def memory(store):
         yield opened
 
 
-def hook(name="UserPromptSubmit", *argv, raw=None, **fields):
+def problems():
+    log = Path(os.environ["TAILRECALL_STORE"], "hooks.log")
+    return log.read_text() if log.exists() else ""
+
+
+def hook(name="UserPromptSubmit", *argv, raw=None, may_fail=False, **fields):
+    """A hook that fails says nothing, so its log has to show that the service answered."""
     payload = {"hook_event_name": name, "session_id": "s", "cwd": "/srv/shop"} | fields
-    command = [*TAILRECALL, "hook", *(argv or ["claude-code"])]
+    command, before = [*TAILRECALL, "hook", *(argv or ["claude-code"])], problems()
     done = subprocess.run(
         command, input=raw or json.dumps(payload).encode(), capture_output=True, timeout=30
     )
     assert done.returncode == 0
+    assert may_fail or problems() == before
     return json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"] if done.stdout else ""
 
 
@@ -55,6 +64,7 @@ def test_a_copied_transcript_brings_its_injections_along(memory, service, tmp_pa
         "type": "hook_additional_context",
         "content": [hook(session_id="old", prompt=ASK)],
     }
+    assert FACT in attachment["content"][0]
     lines = [line("1", "user", "Hi."), line("2", "attachment", "", attachment=attachment)]
     assert FACT not in hook(
         prompt=ASK, transcript_path=str(write_lines(tmp_path / "s.jsonl", lines))
@@ -82,20 +92,22 @@ def test_a_large_budget_stays_within_the_hosts_cap(memory, service, store):
 
 @pytest.mark.parametrize("raw", [b"{", b"[]", b"\xff\xfe", b'{"hook_event_name": "Stop"}'])
 def test_bad_input_is_logged_and_lets_the_prompt_through(service, store, raw):
-    assert hook(raw=raw) == ""
+    assert hook(raw=raw, may_fail=True) == ""
     assert "Error" in (store / "hooks.log").read_text()
 
 
 def test_an_unknown_flag_or_host_blocks_nothing(memory, service, store):
-    assert FACT in hook("UserPromptSubmit", "--stale=1", "claude-code", "--gone", prompt=ASK)
-    assert hook("UserPromptSubmit", "emacs", prompt=ASK) == ""
+    assert FACT in hook(
+        "UserPromptSubmit", "--stale=1", "claude-code", "--gone", prompt=ASK, may_fail=True
+    )
+    assert hook("UserPromptSubmit", "emacs", prompt=ASK, may_fail=True) == ""
     assert "--stale=1 --gone" in (store / "hooks.log").read_text()
 
 
 def test_a_locked_store_blocks_nothing_and_the_pack_is_not_lost(memory, service, store):
     with sqlite3.connect(store / "ledger.db") as other:
         other.execute("BEGIN IMMEDIATE")
-        assert hook(prompt=ASK) == ""
+        assert hook(prompt=ASK, may_fail=True) == ""
     assert "hook:" in (store / "hooks.log").read_text()
     eventually(lambda: len(archived(memory)) == 2)
     assert FACT in hook(prompt=ASK)
@@ -105,7 +117,7 @@ def test_a_damaged_store_or_an_endless_input_blocks_nothing(store):
     (store / "ledger.db").write_bytes(b"rubbish" * 1000)
     with pytest.raises(Exception, match="not a database"):
         client.call(store, "workspaces", {}, 60)
-    assert hook(prompt=ASK) == ""
+    assert hook(prompt=ASK, may_fail=True) == ""
     assert "not a database" in (store / "hooks.log").read_text()
     with subprocess.Popen([*TAILRECALL, "hook", "codex"], stdin=subprocess.PIPE) as waiting:
         assert waiting.wait(30) == 0
@@ -113,7 +125,7 @@ def test_a_damaged_store_or_an_endless_input_blocks_nothing(store):
 
 def test_twenty_cold_hooks_start_one_service(store):
     with ThreadPoolExecutor(20) as pool:
-        list(pool.map(lambda n: hook(session_id=f"s{n}", prompt="hello"), range(20)))
+        list(pool.map(lambda n: hook(session_id=f"s{n}", prompt="hello", may_fail=True), range(20)))
     client.call(store, "workspaces", {}, 60)
     assert (store / "service.log").read_text().count("is listening") == 1
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 from programs import PROGRAMS, SETUPS, Program
 
-from helpers import LOGS, archived, eventually
+from helpers import LOGS, archived, eventually, said
 from scripted_model import ScriptedModel
 from tailrecall import Memory
+from tailrecall.hosts import known
 
 pytestmark = pytest.mark.skipif(not PROGRAMS, reason="TAILRECALL_TEST_HOSTS is not set")
 FACT = "The ledger gateway listens on port 8417."
@@ -120,7 +121,10 @@ def test_the_agent_has_the_tools_and_its_subagents_are_read(host, cli):
 
 @pytest.mark.parametrize("host", ["gemini-cli", "qwen-code", "opencode", "pi"], indirect=True)
 def test_the_host_goes_on_when_tailrecall_is_gone(host, scratch_home):
-    for path in (*scratch_home.glob(".*/settings.json"), *scratch_home.rglob("tailrecall.js")):
-        path.write_text(path.read_text().replace(sys.executable, "/no/python"))
+    host.memory.add([said(FACT)])
+    (path,) = known.host(host.name).settings_files(known.host(host.name).home)
+    assert sys.executable in path.read_text()
+    path.write_text(path.read_text().replace(sys.executable, "/no/python"))
     requests = host.run(ASK, host.program.shell("echo still here"))
     assert "still here" in conversation(requests[1])[-1]
+    assert FACT not in json.dumps(requests)

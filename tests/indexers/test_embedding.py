@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from itertools import product
 
 import numpy as np
@@ -17,10 +18,12 @@ from helpers import HISTORY, said
 from sittings import Session
 from tailrecall import Event, Memory, TailrecallError
 from tailrecall.base.settings import Settings
+from tailrecall_indexers.core import cache_folder, handle
 from tailrecall_indexers.index.embedding import pending
-from tailrecall_indexers.models import onnx_models, prepared
+from tailrecall_indexers.models import export, onnx_models, prepared
 from tailrecall_indexers.models.interface import load_embedder
 from tailrecall_indexers.models.merges import pruned
+from tailrecall_indexers.models.pins import PINS
 
 WITH_OWN_ONNX = "Xenova/all-MiniLM-L6-v2"
 ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -34,34 +37,41 @@ def embedded(monkeypatch):
     """Every text that reaches the model."""
     seen, documents = [], onnx_models.OnnxEmbedder.documents
 
-    def spy(self, texts, **options):
+    def spy(self, texts):
         seen.extend(texts)
-        return documents(self, texts, **options)
+        return documents(self, texts)
 
     monkeypatch.setattr(onnx_models.OnnxEmbedder, "documents", spy)
     return seen
 
 
-def by_the_original(name, texts, folder):
-    script = (
-        "import sys, numpy; from sentence_transformers import SentenceTransformer as S;"
-        "model = S(sys.argv[1]).float();"
-        "vectors = model.encode_document(sys.argv[3:], normalize_embeddings=True);"
-        "numpy.save(sys.argv[2], vectors)"
-    )
-    subprocess.run([sys.executable, "-c", script, name, folder / "v.npy", *texts], check=True)
-    return np.load(folder / "v.npy")
+def by_the_original(name, texts):
+    """sentence-transformers takes long to load, so what each version of it gave is kept."""
+    key = handle(str(name), version("sentence-transformers"), *texts)
+    if not (path := cache_folder() / "tests" / f"{key}.npy").exists():
+        script = (
+            "import sys, numpy; from sentence_transformers import SentenceTransformer as S;"
+            "model = S(sys.argv[1]).float();"
+            "vectors = model.encode_document(sys.argv[3:], normalize_embeddings=True);"
+            "numpy.save(sys.argv[2], vectors)"
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        subprocess.run([sys.executable, "-c", script, name, path, *texts], check=True)
+    return np.load(path)
 
 
 @pytest.mark.parametrize(
     ("served", "original"), [(Settings().model,) * 2, (WITH_OWN_ONNX, ORIGINAL)]
 )
-def test_the_served_model_agrees_with_the_original(tmp_path, served, original):
+def test_the_served_model_agrees_with_the_original(served, original):
     found = load_embedder(prepared.prepare(served, "embedding")).documents(TEXTS)
-    assert (found * by_the_original(original, TEXTS, tmp_path)).sum(axis=1).min() > 0.995
+    assert (found * by_the_original(original, TEXTS)).sum(axis=1).min() > 0.995
 
 
-def test_a_model_may_lower_the_case_itself_and_leave_its_prompt_out_of_the_mean(tmp_path):
+def unusual_model(tmp_path):
+    """It stays in the cache, where it is the same model at the next run and needs no new export."""
+    if (kept := cache_folder() / "tests" / "unusual-model").exists():
+        return kept
     files = ["*.json", "*.txt", "*.safetensors"]
     folder = shutil.copytree(snapshot_download(ORIGINAL, allow_patterns=files), tmp_path / "model")
     prompts = {"query": "find: ", "document": "this is a passage of an archive: "}
@@ -74,9 +84,15 @@ def test_a_model_may_lower_the_case_itself_and_leave_its_prompt_out_of_the_mean(
         "config_sentence_transformers.json": {"prompts": prompts},
     }.items():
         (folder / name).write_text(json.dumps(json.loads((folder / name).read_bytes()) | change))
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    return shutil.move(folder, kept)
+
+
+def test_a_model_may_lower_the_case_itself_and_leave_its_prompt_out_of_the_mean(tmp_path):
+    folder = unusual_model(tmp_path)
     texts = ["Refunds Need APPROVAL.", "ok"]
     found = load_embedder(prepared.prepare(str(folder), "embedding")).documents(texts)
-    assert (found * by_the_original(folder, texts, tmp_path)).sum(axis=1).min() > 0.995
+    assert (found * by_the_original(folder, texts)).sum(axis=1).min() > 0.995
 
 
 def test_prefixes_can_be_set_and_only_a_passages_calls_for_new_vectors(tmp_path):
@@ -148,11 +164,90 @@ def test_with_no_model_to_be_had_recall_works_on_words_and_says_so(tmp_path):
         assert memory.notice().startswith("words only")
 
 
-def test_the_runtime_keeps_no_record_for_its_maker(tmp_path, scratch_home, model):
+@pytest.mark.parametrize("module", ["onnxruntime", onnx_models.__name__])
+def test_the_runtime_keeps_a_record_for_its_maker_unless_tailrecall_loads_it(
+    scratch_home, model, module
+):
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_"))}
-    command = [sys.executable, "-m", "tailrecall", "ingest", HISTORY, "--store", tmp_path / "s"]
+    script = f"import sys, {module}, onnxruntime; onnxruntime.InferenceSession(sys.argv[1])"
+    command = [sys.executable, "-c", script, model.folder / "int8.onnx"]
     subprocess.run(command, env=environment, check=True)
-    assert list(scratch_home.rglob("*onnxruntime*")) == []
+    assert any(scratch_home.rglob("*onnxruntime*")) == (module == "onnxruntime")
+
+
+def test_a_model_that_an_earlier_version_prepared_is_prepared_again(tmp_path, monkeypatch):
+    current = prepared.prepare(WITH_OWN_ONNX, "embedding")
+    monkeypatch.setenv("TAILRECALL_CACHE", str(tmp_path / "cache"))
+    folder = shutil.copytree(current.folder, tmp_path / "cache/models" / current.folder.name)
+    described = json.loads((folder / "model.json").read_bytes()) | {"key": "earlier"}
+    del described["recipe"]
+    (folder / "model.json").write_text(json.dumps(described))
+    with Memory.open(tmp_path / "s", "w", settings={"model": WITH_OWN_ONNX}) as memory:
+        memory.add([said("The cat is asleep."), said("Refunds need approval.")])
+        memory.warm()
+        assert memory.embed() == 2
+        assert memory.search("sleepy kitten")[0].text == "The cat is asleep."
+    assert prepared.find_model(WITH_OWN_ONNX).key == current.key
+
+
+def test_a_default_model_is_known_by_its_files_under_any_revision(tmp_path, monkeypatch, model):
+    name, asked = Settings().model, []
+    real = snapshot_download(name, allow_patterns=list(PINS[name].files))
+    altered = shutil.copytree(real, tmp_path / "altered", copy_function=os.symlink)
+    (altered / "config.json").unlink()
+    (altered / "config.json").write_text("{}")
+
+    def hub(name, revision, allow_patterns):
+        asked.append(revision)
+        return served[revision]
+
+    monkeypatch.setattr(export, "snapshot_download", hub)
+    for main, other, wanted in [(real, altered, 1), (altered, real, 2)]:
+        served, asked[:] = {"main": main, PINS[name].revision: other}, []
+        assert (str(export._fetch(name)), len(asked)) == (real, wanted)
+    served = dict.fromkeys(served, altered)
+    with pytest.raises(TailrecallError, match="not those"):
+        export._fetch(name)
+
+
+@pytest.mark.parametrize(
+    "paste", ["GET /cart 200 in 14 ms\n" * 90, "请求成功，用时十四毫秒。" * 300]
+)
+@pytest.mark.parametrize("form", ["{paste}\n{question}", "{question}\n{paste}"])
+def test_a_question_counts_on_either_side_of_a_long_paste(model, paste, form):
+    embedder = load_embedder(model)
+    questions = ["Who approves refunds to customers?", "How hot does the pottery kiln get?"]
+    asked = [embedder.query(form.format(paste=paste, question=each), 192) for each in questions]
+    cosines = np.array(asked) @ embedder.documents(questions).T
+    assert cosines.argmax(axis=0).tolist() == [0, 1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_the_models_threads_keep_to_the_processs_cores_and_priority(model):
+    script = """
+import os, sys, threading
+os.sched_setaffinity(0, eval(sys.argv[1]))
+from tailrecall import Settings
+from tailrecall_indexers.models import find_model
+from tailrecall_indexers.models.interface import load_embedder
+model = find_model(Settings().model)
+def background():
+    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+    load_embedder(model, True).documents(["Hello."])
+    done.set(), threading.Event().wait()
+import tailrecall_indexers.models.onnx_models
+done = threading.Event()
+(worker := threading.Thread(target=background, daemon=True)).start(), done.wait()
+load_embedder(model).query("Hello.", 32)
+others = {int(each) for each in os.listdir("/proc/self/task")} - {worker.native_id}
+print({tuple(os.sched_getaffinity(each)) for each in others})
+print(max(os.getpriority(os.PRIO_PROCESS, each) for each in others), flush=True)
+os._exit(0)
+"""
+    cores = sorted(os.sched_getaffinity(0))
+    for allowed in (cores[:1], cores[:2]):
+        output = subprocess.check_output([sys.executable, "-c", script, str(allowed)], text=True)
+        assert output.split("\n")[:2] == [str({tuple(allowed)}), str(os.nice(0))]
 
 
 def test_the_default_model_keeps_its_key_so_that_stored_vectors_stay_in_use(model):

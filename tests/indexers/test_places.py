@@ -7,7 +7,7 @@ import pytest
 
 from helpers import archived, files_holding, said
 from tailrecall import ConflictError, Event, Memory
-from tailrecall.base import client
+from tailrecall.base import client, wire
 from tailrecall.hosts.installed import missed_logs
 from transcripts import claude_log, git, record, repository
 
@@ -150,7 +150,8 @@ def test_hooks_and_the_plugin_pass_over_an_excluded_project(store, service, shop
         "cwd": str(shop),
         "prompt": "Hello.",
     }
-    service.call("hook", {"host": "codex", "payload": payload, "deadline": 1e12})
+    reply = wire.post(str(store), "/v1/hook/codex?deadline=1e12", json.dumps(payload).encode())
+    assert reply == (200, b"")
     rows = [
         {"type": "session", "id": "d"},
         {"type": "user/message", "data": {"source": {"kind": "user"}, "content": "Hi."}},
@@ -181,3 +182,10 @@ def test_profiles_come_and_go_apart_and_the_last_stops_the_service(
     assert missed_logs(store) == logs[1:]
     assert client.running(store)
     assert "stopped" in run("uninstall", "b")
+
+
+def test_a_host_that_was_saved_with_one_home_keeps_it(store, cli, tmp_path):
+    log = claude_log(tmp_path / "old/projects/p", "a", [record("user", "Hi.")])
+    (store / "hosts.json").write_text(json.dumps({"claude-code": str(tmp_path / "old")}))
+    assert cli("install", "codex")[0] == 0
+    assert missed_logs(store) == [log]

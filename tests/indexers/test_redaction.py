@@ -166,10 +166,3 @@ def test_a_secret_goes_however_a_transcript_has_it(around, secret):
 )
 def test_what_only_looks_like_one_stays(text):
     assert Redactor()(text) == text
-
-
-def test_a_chat_keeps_its_ids_whatever_newer_rules_find():
-    assert (
-        Redactor().for_ids(f"sshpass -p swordfish ghp_{RANDOM}")
-        == "sshpass -p swordfish [redacted]"
-    )

@@ -1,13 +1,19 @@
 """Set up a store as an earlier release left it, and compare it with what that release read."""
 
 import json
+import os
+import re
 import shutil
+import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import freeze
 import psycopg
+import sqlalchemy
+
+from tailrecall import Memory
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/sqlite.sql"))
 
@@ -38,3 +44,17 @@ def losses(old, new, place=""):
     gone = [f"{place}/{key} is gone" for key in old if key not in new]
     kept = (key for key in old if key in new)
     return gone + [loss for key in kept for loss in losses(old[key], new[key], f"{place}/{key}")]
+
+
+def open_and_be_killed(location, left):
+    """At the nth statement that writes, or at the last check, which follows the commit."""
+
+    @sqlalchemy.event.listens_for(sqlalchemy.Engine, "before_cursor_execute")
+    def count(connection, cursor, statement, *_):
+        nonlocal left
+        left -= bool(re.match(r"\s*(ALTER|CREATE|DROP|INSERT|UPDATE)", statement))
+        if not left or "quick_check" in statement:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    Memory.open(location)
+    os.kill(os.getpid(), signal.SIGKILL)

@@ -1,9 +1,14 @@
-"""A store of the first release gains what that release missed, and nothing that was forgotten."""
+"""A log that is read again corrects what a release made of it. What was forgotten stays so."""
 
+import json
+import shutil
+
+import freeze
 import pytest
+from frozen import RELEASES
 
 from helpers import archived, write_lines
-from tailrecall import Event
+from tailrecall import Event, Memory
 from tailrecall_indexers.core import event_to_json, handle
 from transcripts import claude_log, codex_log, completed, item, message, queue, record, tool
 
@@ -111,3 +116,60 @@ def test_a_forks_copies_are_retracted(memory, tmp_path):
         ("a", "One."),
         ("b", "Two."),
     ]
+
+
+CHAT = [
+    "Plan the firing.",
+    "Log in with sshpass -p [redacted] ssh kiln.",
+    *("Noted.", "Fine.", "The kiln's password is [redacted].", "Understood."),
+]
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def as_released(request, memory):
+    """What the release made of the logs, with one message of the chat purged and one hidden."""
+    memory.import_(request.param / "reading.jsonl")
+    return memory
+
+
+def said_in(memory, session):
+    return sorted(event.text for _, event in memory.events(session))
+
+
+def test_a_chat_keeps_its_refs_its_purge_and_its_forgetting_as_it_grows(as_released, tmp_path):
+    memory, chat = as_released, shutil.copy(freeze.LOGS / "chat.json", tmp_path / "chat.json")
+    refs = {ref for ref, _ in memory.events("chat")}
+    assert memory.ingest(chat).skipped == []
+    assert said_in(memory, "chat") == sorted(CHAT)
+    assert refs <= {ref for ref, _ in memory.events("chat")}
+
+    chat.write_text(json.dumps([*json.loads(chat.read_text()), {"role": "user", "content": "On."}]))
+    report = memory.ingest(chat)
+    assert (report.added, report.skipped) == (1, [])
+    (hiding,) = (c for c in memory.audit() if c.kind == "forget" and not c.data["purged"])
+    memory.unforget(hiding.key)
+    assert said_in(memory, "chat") == sorted([*CHAT, "On.", "The supplier is Marram."])
+
+
+@pytest.mark.parametrize("workspace", ["shop", "elsewhere"])
+def test_what_was_forgotten_stays_out_of_a_copy_of_its_chat(as_released, tmp_path, workspace):
+    memory = as_released.using(workspace)
+    memory.ingest(shutil.copy(freeze.LOGS / "chat.json", tmp_path / "renamed.json"))
+    assert set(CHAT) <= set(said_in(memory, "renamed"))
+    assert not list(memory.grep("Quillwort"))
+    assert any(memory.grep("Marram")) == (workspace != "shop")  # hiding is for one workspace
+
+
+def test_a_chat_that_only_shares_a_reply_with_a_purged_one_loses_nothing(as_released, tmp_path):
+    texts = {"user": "The clay is stoneware.", "assistant": "Noted."}
+    messages = [{"role": role, "content": text} for role, text in texts.items()]
+    as_released.ingest(write_lines(tmp_path / "other.jsonl", messages))
+    assert said_in(as_released, "other") == sorted(texts.values())
+
+
+def test_the_table_of_ids_goes_with_an_export(as_released, tmp_path):
+    as_released.ingest(freeze.LOGS / "chat.json")
+    as_released.export(tmp_path / "again.jsonl")
+    with Memory.open(tmp_path / "new", "shop", settings={"model": ""}) as memory:
+        memory.import_(tmp_path / "again.jsonl")
+        assert memory.ingest(freeze.LOGS / "chat.json").added == 0

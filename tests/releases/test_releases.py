@@ -82,10 +82,12 @@ def test_the_export_imports_whole(release, engine, store, request):
 
 
 def test_the_settings_that_tune_wrote_still_hold(release, store):
-    written = tomllib.loads(shutil.copy(release / "settings.toml", store / "settings.toml").read_text())
+    written = tomllib.loads(
+        shutil.copy(release / "settings.toml", store / "settings.toml").read_text()
+    )
     with Memory.open(store, "shop") as memory:
         assert losses(written, memory.settings.model_dump()) == []
-        assert memory.settings.budget == 700
+        assert {"budget", "threshold", "weights"} <= written.keys()
 
 
 def test_the_comparison_notices_what_is_lost_or_altered(release):

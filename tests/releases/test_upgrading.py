@@ -3,36 +3,21 @@
 import signal
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 
 import freeze
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from frozen import RELEASES, losses, saved, thaw
+from frozen import RELEASES, losses, open_and_be_killed, saved, thaw
 
 from helpers import TAILRECALL, files_holding
+from services import forked
 from tailrecall import Memory, TailrecallError
 from tailrecall_indexers.ledger import Database, schema
 
 FIRST = RELEASES[0]
-# Opens the store, and kills itself at the nth statement that writes, or at the last check.
-KILLED = """
-import os, re, sys, sqlalchemy
-from tailrecall import Memory
-left = int(sys.argv[2])
-
-@sqlalchemy.event.listens_for(sqlalchemy.Engine, "before_cursor_execute")
-def count(connection, cursor, statement, *_):
-    global left
-    left -= bool(re.match(r"\\s*(ALTER|CREATE|DROP|INSERT|UPDATE)", statement))
-    if not left or "quick_check" in statement:
-        os.kill(os.getpid(), 9)
-
-Memory.open(sys.argv[1])
-os.kill(os.getpid(), 9)
-"""
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -50,16 +35,24 @@ def assert_whole(location):
 
 
 def killed_at(location, statement):
-    done = subprocess.run([sys.executable, "-c", KILLED, location, str(statement)])
-    assert done.returncode == -signal.SIGKILL
+    (process := forked(open_and_be_killed, location, statement)).join()
+    assert process.exitcode == -signal.SIGKILL
 
 
-def stored_format(store):
-    with closing(sqlite3.connect(store / "ledger.db")) as ledger:
-        return ledger.execute("SELECT value FROM meta").fetchone()[0]
+def stored_format(location):
+    query = "SELECT value FROM meta WHERE name = 'format'"
+    is_url = isinstance(location, str)
+    ledger = psycopg.connect(location) if is_url else sqlite3.connect(location / "ledger.db")
+    with closing(ledger):
+        return ledger.execute(query).fetchone()[0]
 
 
-def test_an_upgraded_ledger_has_the_tables_of_a_new_one(old):
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_an_upgraded_ledger_has_the_tables_of_a_new_one(request, store, tmp_path, release, engine):
+    url = engine == "postgresql" and request.getfixturevalue("postgres").new_database()
+    thaw(release, store, tmp_path, url)
+    old = url or store
     database = Database(old if isinstance(old, str) else old / "ledger.db")
     with closing(database), database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
@@ -89,9 +82,10 @@ def test_the_other_facts_come_when_the_log_is_next_read(old, tmp_path):
         assert facts() == ("claude-code", "/srv/shop", "basket")
 
 
-def test_a_kill_at_any_point_leaves_a_store_that_opens_whole(old):
-    for statement in (1, 5, 12, 40, 10_000):
-        killed_at(old, statement)
+@pytest.mark.parametrize("statement", [1, 5, 12, 40, 10_000])
+def test_a_kill_leaves_the_old_format_or_the_new_and_the_store_opens_whole(old, statement):
+    killed_at(old, statement)
+    assert stored_format(old) == ("1" if statement < 10_000 else str(schema.FORMAT))
     assert_whole(old)
 
 

@@ -24,7 +24,9 @@ def test_recall_cites_what_read_returns(shop, cli):
 
 
 def test_explain_accounts_for_the_whole_score(shop):
-    for hit in shop("search", "staging port", "--explain")["hits"]:
+    hits = shop("search", "staging port", "--explain")["hits"]
+    assert len(hits) > 1 and hits[0]["score"] > 0
+    for hit in hits:
         assert sum(hit["parts"].values()) == pytest.approx(hit["score"], abs=0.01)
 
 

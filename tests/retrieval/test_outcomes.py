@@ -118,6 +118,7 @@ def test_the_parts_of_a_score_add_up(cli, history):
     items = json.loads(cli("recall", QUESTION, "--workspace", "shop", "--json", "--explain")[1])[
         "items"
     ]
+    assert len(items) > 1 and all(len(each["parts"]) > 1 for each in items)
     assert [sum(each["parts"].values()) for each in items] == pytest.approx(
         [each["score"] for each in items], abs=0.01
     )

@@ -34,8 +34,8 @@ def test_a_session_has_its_hosts_facts_and_they_survive_an_export(memory, tmp_pa
     memory.export(tmp_path / "export.jsonl")
     (other := memory.using("other")).import_(tmp_path / "export.jsonl")
     for (session,) in (memory.sessions(), other.sessions()):
-        name, events, _, _ = session
-        assert (name, events, session.host, session.folder) == ("s1", 4, "claude-code", "/srv/shop")
+        assert (session.session, session.events) == ("s1", 4)
+        assert (session.host, session.folder) == ("claude-code", "/srv/shop")
         assert (session.branch, session.title) == ("fix-build", "libfoo, token=[redacted]")
     assert other.turns("s1") == memory.turns("s1")
 

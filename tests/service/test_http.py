@@ -85,15 +85,18 @@ def test_there_is_one_service_and_it_leaves_when_idle(store, cli):
     assert "not running" in cli("stop")[1]
 
 
-def test_it_gives_way_to_a_newer_version(store, cli):
+@pytest.mark.parametrize("can_prove", [True, False])
+def test_it_gives_way_to_a_newer_version(store, cli, can_prove):
+    """One that cannot prove itself is not sent the token, and is ended by a signal instead."""
     script = (
         "from tailrecall.base import version; version.VERSION = '0.0.1'\n"
+        f"from tailrecall.base import wire; wire.HELLO += {'' if can_prove else '-not'!r}\n"
         "from tailrecall.cli.main import run; run(['serve'])"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as old:
         assert eventually(lambda: client.running(store)).outdated
         assert client.connect(store, 60).pid != old.pid
-        assert old.wait(60) == 0
+        assert (old.wait(60) == 0) == can_prove
     assert "Stopped" in cli("stop")[1]
 
 

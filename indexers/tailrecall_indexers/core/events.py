@@ -13,6 +13,9 @@ Role = Literal["user", "assistant", "tool"]
 ROLES: tuple[Role, ...] = ("user", "assistant", "tool")
 MAX_EVENT_CHARS = 8_000_000
 MAX_NAME_CHARS = 512
+# Raise this when readers or redaction make something else of a log. Logs are then read once more,
+# and correct the events that an older version made of them.
+READING = 3
 NOTE_SESSION = "tailrecall-note:"  # each note's text is the one event of a session named so
 
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -39,6 +39,7 @@ def embed_pending(
     store: VectorStore, follower: Follower, *, background: bool = False
 ) -> Iterator[tuple[int, int]]:
     """Yields how many highlights are done, and of how many, each time that work is saved."""
+    store.renew_model()
     if not len(follower.read(pending)):
         return
     with store.at_work():
@@ -96,7 +97,7 @@ def _compute(
                 if spans[position][0] == table["start"][passage]:
                     texts[key] = highlight.text
         if texts:
-            new = packed(store.embedder().documents(list(texts.values()), background=background))
+            new = packed(store.embedder(background=background).documents(list(texts.values())))
             at_rest.add(list(texts), new)
             vectors.update(zip(texts, new, strict=True))
     return vectors

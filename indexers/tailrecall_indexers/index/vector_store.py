@@ -38,6 +38,7 @@ class VectorStore:
         )
         self._table: VectorTable | None = None
         self._loading = threading.Lock()
+        self._may_renew = True
         self._at_work = store / "embedding.lock"
 
     @contextmanager
@@ -71,9 +72,16 @@ class VectorStore:
         model = self.model() or prepared.prepare(self.model_name, "embedding")
         return model.with_prefixes(*self._prefixes)
 
-    def embedder(self) -> Embedder:
+    def renew_model(self) -> None:
+        """Prepare the model again if an earlier version did. That is tried once in a process."""
+        if self._may_renew and self.model() and not prepared.is_current(self.model_name):
+            self._may_renew = False
+            prepared.prepare(self.model_name, "embedding")
+            self._model = self._table = None
+
+    def embedder(self, *, background: bool = False) -> Embedder:
         with self._loading:
-            return load_embedder(self.prepare_model())
+            return load_embedder(self.prepare_model(), background)
 
     @contextmanager
     def table(self) -> Iterator["VectorTable"]:

@@ -13,8 +13,7 @@ from tailrecall_indexers.intake.forks import Copies
 from tailrecall_indexers.intake.rewinds import apply_rewind
 from tailrecall_indexers.ledger import Change, Draft, Ledger, SessionFacts, Writer
 from tailrecall_indexers.logs.log import Reading
-from tailrecall_indexers.logs.plain import Plain
-from tailrecall_indexers.logs.reader import DERIVED, Item, Misread, Reader, Rewind
+from tailrecall_indexers.logs.reader import DERIVED, Item, Reader, RecordKey, Rewind
 from tailrecall_indexers.text.redaction import Redactor
 
 Problem = tuple[int, str]  # a line, and why it was skipped
@@ -38,7 +37,7 @@ class Batch:
         self._redact = redact
         self._problems = [(each.line, each.problem) for each in readings if each.problem]
         self._facts: list[SessionFacts] = []
-        self._misread: list[Misread] = []
+        self._records: list[RecordKey] = []
         self._items: list[tuple[int, Draft | Change | Rewind]] = []
         for reading in readings:
             for item in reading.items:
@@ -48,31 +47,29 @@ class Batch:
                     self._problems.append((reading.line, str(error)))
 
     def write(
-        self, ledger: Ledger, writer: Writer, reader: Reader, again_until: int
+        self, ledger: Ledger, writer: Writer, reader: Reader, *, is_from_start: bool
     ) -> list[Problem]:
-        ids = [item.event.id for _, item in self._items if isinstance(item, Draft)]
-        ids += [id.partition(DERIVED)[0] for id in ids] + [each.id for each in self._misread]
+        drafts = [item for _, item in self._items if isinstance(item, Draft)]
+        events = [each.event for each in drafts]
+        ids = [id for each in events for id in (each.id, each.id.partition(DERIVED)[0])]
+        ids += [each.id for each in self._records] if is_from_start else []
         # A session's other events are of interest only where an id can be found in a second one.
         stored = writer.with_ids(ids, None if reader.copies_ids else self._sessions())
-        corrections, copies = Corrections(ledger, writer, stored), Copies(ledger, reader, stored)
-        events = [item.event for _, item in self._items if isinstance(item, Draft)]
+        corrections = Corrections(ledger, writer, stored, is_from_start=is_from_start)
+        copies = Copies(ledger, reader, stored)
         forgotten = Forgotten(ledger, writer, events, self._facts)
         purged = {(e.session, e.id) for e in events if forgotten.was_purged(e)}
         _leave_no_trace(writer, reader, purged)
         for facts in self._facts:
             writer.describe(facts)
-        for key in self._misread:
-            corrections.misread(key)
-        may_revise = not isinstance(reader, Plain)  # that reader has not changed
+        done = {e for e in events if copies.holds(e) or (e.session, e.id) in purged}
+        if not reader.is_verbatim:
+            done |= corrections.correct(drafts, self._records)
         admitted = [
             (line, item)
             for line, item in self._items
             if not isinstance(item, Draft)
-            or (
-                not copies.holds(item.event)
-                and (item.event.session, item.event.id) not in purged
-                and corrections.admits(item, again=line <= again_until, may_revise=may_revise)
-            )
+            or (item.event not in done and corrections.admits(item.event))
         ]
         copies.record(writer)
         first = writer.heads.events
@@ -86,13 +83,13 @@ class Batch:
 
     def _sessions(self) -> set[str]:
         named = {item.event.session for _, item in self._items if isinstance(item, Draft)}
-        return named | {each.session for each in self._misread}
+        return named | {each.session for each in self._records}
 
     def _prepare(self, line: int, item: Item) -> None:
         if isinstance(item, SessionFacts):
             self._facts.append(fit_facts(item, self._redact))
-        elif isinstance(item, Misread):
-            self._misread.append(Misread(*(storable(str(name)) for name in item)))
+        elif isinstance(item, RecordKey):
+            self._records.append(RecordKey(*(storable(str(name)) for name in item)))
         elif isinstance(item, Rewind):
             self._items.append((line, item._replace(session=storable(item.session))))
         elif isinstance(item, Change):
@@ -102,7 +99,7 @@ class Batch:
             if drafted := draft(item, self._redact):
                 self._items.append((line, drafted))
             else:
-                self._prepare(line, Misread(item.session, item.id))
+                self._prepare(line, RecordKey(item.session, item.id))
             if seen := sighting(item):
                 self._prepare(line, seen)
 

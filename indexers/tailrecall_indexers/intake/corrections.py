@@ -1,7 +1,6 @@
-"""Bring what a log says into line with what the ledger holds already.
+"""Let a log that is read again correct what older readers made of it.
 
-A log that is read again may correct what an earlier release made of it, and may hold events that
-were missed. Nothing that was forgotten comes back that way.
+Nothing that was forgotten comes back that way.
 """
 
 from collections.abc import Iterable
@@ -11,10 +10,10 @@ from functools import cached_property
 from itertools import islice
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.core.hashing import content_hash, handle
+from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.ledger import Change, Draft, Entry, Ledger, Writer, changes
 from tailrecall_indexers.ledger.linking import OPEN_CALLS
-from tailrecall_indexers.logs.reader import DERIVED, REPORT_TOOL, Misread
+from tailrecall_indexers.logs.reader import DERIVED, REPORT_TOOL, RecordKey
 from tailrecall_indexers.text.previews import is_preview
 
 
@@ -27,35 +26,45 @@ def retract(writer: Writer, entries: Iterable[Entry], reason: str) -> None:
 class Corrections:
     """For one batch of one log. `stored` has the workspace's events that share an id with it."""
 
-    def __init__(self, ledger: Ledger, writer: Writer, stored: list[Entry]) -> None:
-        self._ledger, self._writer = ledger, writer
+    def __init__(
+        self, ledger: Ledger, writer: Writer, stored: Iterable[Entry], *, is_from_start: bool
+    ) -> None:
+        self._ledger, self._writer, self._is_from_start = ledger, writer, is_from_start
         self._stored = {(each.event.session, each.event.id): each for each in stored}
-        self._misread: list[Entry] = []
+        self._provisional = {key: each for key, each in self._stored.items() if each.provisional}
+        self._sessions = {session for session, _ in self._provisional}
+        self._confirmed: list[int] = []
         self._reordered: set[str] = set()
-        self._earlier = {each.event.session for each in stored if each.provisional}
 
-    def misread(self, key: Misread) -> None:
-        if (old := self._stored.get(key)) and old.provisional:
-            self._misread.append(old)
+    def correct(self, drafts: Iterable[Draft], records: Iterable[RecordKey]) -> set[Event]:
+        """Revise or retract the provisional events of those records. Returns the drafts used."""
+        made = {(each.event.session, each.event.id): each for each in drafts}
+        gone = sorted(self._provisional.keys() & set(records) - made.keys())
+        retract(self._writer, map(self._provisional.__getitem__, gone), "its record is no event")
+        self._reordered.update(session for session, _ in gone)
+        found = [key for key in made if key in self._provisional]
+        for key in found:
+            self._revise(self._provisional[key], made[key])
+        return {made[key].event for key in found}
 
-    def admits(self, draft: Draft, *, again: bool, may_revise: bool) -> bool:
-        """Whether the draft is to be appended. `again` says that its line may have been read."""
-        event = draft.event
-        if old := self._stored.get((event.session, event.id)):
-            if is_correction := may_revise and old.provisional:
-                self._revise(old, draft)
-            return not is_correction
-        source = self._stored.get((event.session, event.id.partition(DERIVED)[0]))
-        if self._is_forgotten(event, source if source and source.provisional else None, again):
+    def admits(self, event: Event) -> bool:
+        """A new event goes with the one that it was part of, and with its session as it was."""
+        if (event.session, event.id) in self._stored:
+            return True
+        source = self._provisional.get((event.session, event.id.partition(DERIVED)[0]))
+        if source and self._is_forgotten(source):
             return False
-        if source and source.provisional and source.hash == content_hash(event.text):
-            self._misread.append(source)  # the same event, under the id that it once had
-        if again and event.session in self._earlier:
+        names = [event.session] if self._is_from_start else []
+        names += [event.target] if event.tool == REPORT_TOOL and event.target else []
+        times = (self._forgotten[1].get(name) for name in names)
+        if any(time and (event.time is None or event.time <= time) for time in times):
+            return False
+        if self._is_from_start and event.session in self._sessions:
             self._reordered.add(event.session)
         return True
 
     def finish(self) -> None:
-        retract(self._writer, self._misread, "an earlier release misread its log")
+        self._writer.confirm(self._confirmed)
         for session in self._reordered:
             self._writer.relink(session)
 
@@ -63,23 +72,21 @@ class Corrections:
         event = draft.event
         if old.purged or (is_preview(event.text) and not is_preview(old.event.text)):
             return
-        if replace(old.event, time=event.time) != event:
+        if replace(old.event, time=event.time) == event:
+            refs, sessions = self._forgotten
+            if not (old.ref in refs or event.session in sessions):  # a copy may yet need its ids
+                self._confirmed.append(old.seq)
+        elif not self._is_forgotten(old):  # words taken out of it would be admitted nowhere
             self._writer.revise(old, draft)
             self._reordered.add(event.session)
 
-    def _is_forgotten(self, event: Event, source: Entry | None, again: bool) -> bool:
-        """A new event goes with the one that it was part of, and with its session as it was."""
-        if not (again or source or event.tool == REPORT_TOOL):
+    def _is_forgotten(self, entry: Entry) -> bool:
+        """The event itself, or the result that answers it."""
+        if not (refs := self._forgotten[0]):
             return False
-        refs, sessions = self._forgotten
-        if source and refs:
-            later = islice(self._ledger.follow(source.seq, event.session), OPEN_CALLS)
-            parts = (e for e in later if source.event.id in (e.event.id, e.event.result_of))
-            if any(part.ref in refs for part in parts):
-                return True
-        names = [event.session] * again + [event.target] * (event.tool == REPORT_TOOL)
-        times = (sessions[name] for name in names if name in sessions)
-        return any(event.time is None or event.time <= time for time in times)
+        later = islice(self._ledger.follow(entry.seq, entry.event.session), OPEN_CALLS)
+        parts = (each for each in later if entry.event.id in (each.event.id, each.event.result_of))
+        return any(part.ref in refs for part in parts)
 
     @cached_property
     def _forgotten(self) -> tuple[set[str], dict[str, datetime]]:

@@ -11,6 +11,7 @@ from tailrecall_indexers.core.events import Event, storable
 from tailrecall_indexers.intake.batches import Batch
 from tailrecall_indexers.intake.forks import apply_reverts
 from tailrecall_indexers.intake.indexing_ahead import IndexingAhead
+from tailrecall_indexers.intake.renaming import migrate_ids, with_stored_ids
 from tailrecall_indexers.intake.routing import Router
 from tailrecall_indexers.ledger import Ledger, cursors
 from tailrecall_indexers.ledger.cursors import Skipped
@@ -73,8 +74,7 @@ def _ingest(router: Router, paths: Iterable[Path], ahead: IndexingAhead | None) 
                 log = Log(file, path, router.store.redact, intake.cursor)
                 if (parent := log.copied_from()) and parent in waiting:
                     take(parent)
-                if log.reader.named_by_file and not intake.cursor:
-                    log.rename(router.session_name(path, log.name))
+                _identify(router, log, path, is_new=not intake.cursor)
                 intake.run(log)
             report.files += 1
         except InputError as error:
@@ -87,6 +87,15 @@ def _ingest(router: Router, paths: Iterable[Path], ahead: IndexingAhead | None) 
             take(path)
     _keep_refusals(router, files_given, report)
     return report
+
+
+def _identify(router: Router, log: Log, path: Path, *, is_new: bool) -> None:
+    """Settle what a log may not give by itself: its session's name, and its events' ids."""
+    if log.reader.named_by_file and is_new:
+        log.rename(router.session_name(path, log.name))
+    if log.reader.hashes_ids and not (log.resumed or log.unchanged):
+        ledger = Ledger(router.store.database, router.default)
+        migrate_ids(ledger, log.name, log.from_start(), router.store.redact)
 
 
 def _keep_refusals(router: Router, files: Iterable[Path], report: IngestReport) -> None:
@@ -196,13 +205,12 @@ class _Intake:
 
     def _flush(self, log: Source, *, finished: bool) -> None:
         workspace, routed = self._workspace(log), self._router.routes(log.reader.state)
-        batch, ledger = (
-            Batch(self._readings, self._store.redact),
-            Ledger(self._store.database, workspace),
-        )
+        ledger, readings = Ledger(self._store.database, workspace), self._readings
+        readings = with_stored_ids(ledger, readings) if log.reader.hashes_ids else readings
+        batch = Batch(readings, self._store.redact)
         with ledger.writing() as writer:
             before, connection = writer.heads.events, writer.connection
-            problems = batch.write(ledger, writer, log.reader, log.again_until)
+            problems = batch.write(ledger, writer, log.reader, is_from_start=log.is_from_start)
             skipped = [Skipped(self._name, *each) for each in sorted(problems)]
             cursors.save_skipped(connection, self._name, workspace, self._flushed_line, skipped)
             if cursor := log.cursor(finished=finished):

@@ -11,7 +11,7 @@ from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.core.places import is_excluded
 from tailrecall_indexers.intake.store import Store
 from tailrecall_indexers.ledger import cursors
-from tailrecall_indexers.ledger.reading import current_name, workspaces_of_session
+from tailrecall_indexers.ledger.reading import current_name
 from tailrecall_indexers.logs.reader import ReaderState
 
 
@@ -51,14 +51,9 @@ class Router:
         if cursor and cursor.get("workspace"):
             return current_name(database, cursor["workspace"])
         check_name("the recorded folder", state.folder)
-        name = current_name(
+        return current_name(
             database, self.store.places.workspace(storable(str(state.folder)), branch)
         )
-        # Format 1's cursors do not say where that was, and a log may have been moved.
-        holders = workspaces_of_session(database, storable(state.session))
-        if cursor and holders and name not in holders:
-            return next((each for each in holders if Path(each).is_absolute()), name)
-        return name
 
     def excludes(self, state: ReaderState, branch: str | None, workspace: str) -> bool:
         if not self.exclude:

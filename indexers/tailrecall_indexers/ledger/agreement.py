@@ -2,7 +2,7 @@
 
 from tailrecall_indexers.text.frame import without_packs
 from tailrecall_indexers.text.previews import is_preview
-from tailrecall_indexers.text.redaction.assignments import MARKER
+from tailrecall_indexers.text.redaction.values import MARKER
 
 
 def agree(stored: str, given: str) -> bool:

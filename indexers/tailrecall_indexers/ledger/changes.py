@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -15,7 +14,10 @@ from pydantic import (
 from tailrecall_indexers.core.times import parse_time
 
 Reason = Annotated[str, BeforeValidator(lambda text: text or "")]
-Time = Annotated[datetime, AfterValidator(parse_time), PlainSerializer(datetime.isoformat)]
+Time = Annotated[datetime, PlainSerializer(datetime.isoformat)]
+OptionalTime = Annotated[
+    Time | None, BeforeValidator(lambda given: parse_time(given) if given else None)
+]
 
 
 class Body(BaseModel):
@@ -46,8 +48,8 @@ class NoteWritten(_Known):
     kind: str
     scope: Literal["workspace", "user"]
     domain: str
-    valid_from: Time | None
-    valid_until: Time | None
+    valid_from: OptionalTime
+    valid_until: OptionalTime
     citations: list[str]
     supersedes: list[str]
     state: str
@@ -103,6 +105,13 @@ class Retracted(_Known):
     KIND = "retraction"
     refs: list[str]
     reason: str
+
+
+class IdsChanged(_Known):
+    """Today's readers give some stored events other ids. This has the stored id for each."""
+
+    KIND = "ids"
+    stored: dict[str, str]
 
 
 class Reverted(_Known):
@@ -277,8 +286,6 @@ class Unreadable(Body):
 
 def stored(kind: str, data: dict[str, Any]) -> Body:
     """The body of a change that is in a ledger already, and so must not be refused."""
-    if kind == NoteWritten.KIND:  # format 1 has an empty string where a caller gave one
-        data = data | {name: data.get(name) or None for name in ("valid_from", "valid_until")}
     try:
         return KINDS[kind].model_validate(data)
     except (KeyError, ValidationError):

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,9 @@ from tailrecall_indexers.ledger.rows import (
 )
 from tailrecall_indexers.ledger.writing import Writer
 
-_EVENT_COLUMNS, _FIRST_FORMATS = len(schema.events.columns), 16
+_EVENT_COLUMNS = schema.events.columns.keys()
+# SQLite leaves a row as it is when a column is added, so a row may end at the text or after it.
+_EVENT_LENGTHS = range(_EVENT_COLUMNS.index("text") + 1, len(_EVENT_COLUMNS) + 1)
 
 
 class Remains:
@@ -72,7 +75,7 @@ class Remains:
 
     def _sort(self, place: Place, rowid: int, row: list[Any]) -> None:
         match row:
-            case [int(number), int(seq), *_] if len(row) in (_FIRST_FORMATS, _EVENT_COLUMNS):
+            case [int(number), int(seq), *_] if len(row) in _EVENT_LENGTHS:
                 if content_hash((entry := _entry(row)).event.text) == entry.hash:
                     self._places[number][seq, 1, seq] = place
             case [int(number), int(seq), int(position), str(), str(), str(), str(), int(), str()]:
@@ -93,9 +96,7 @@ class Remains:
 
 
 def _entry(row: list[Any]) -> Entry:
-    if len(row) < _EVENT_COLUMNS:  # the first format's, whose events are all provisional
-        row = [*row, *[None] * (_EVENT_COLUMNS - len(row) - 1), True]
-    values = dict(zip(schema.events.columns.keys(), row, strict=True))
+    values = dict(zip_longest(_EVENT_COLUMNS, row))
     values |= {name: bool(values[name]) for name in ("failed", "delegated", "redacted")}
     return entry_from_row(list((values | {"files": None}).values()))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.events import READING, Event
 from tailrecall_indexers.core.times import from_micros, now
 from tailrecall_indexers.ledger import changes
 from tailrecall_indexers.ledger.compression import text_of
@@ -51,7 +51,7 @@ class Draft(NamedTuple):
     redacted: bool = False
     ref: str | None = None
     recorded: datetime | None = None
-    provisional: bool = False
+    reading: int = READING
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,11 +69,16 @@ class Entry:
     event: Event
     turn: str | None = None
     files: Files = _NO_FILES
-    provisional: bool = False  # an earlier release read it, so its log may yet correct it
+    reading: int = READING
 
     @property
     def time(self) -> datetime:
         return self.event.time or self.recorded
+
+    @property
+    def provisional(self) -> bool:
+        """Older readers made it, so its log may yet correct it."""
+        return self.reading < READING
 
     @property
     def purged(self) -> bool:
@@ -115,12 +120,12 @@ def in_order(item: Change | Entry) -> tuple[int, int]:
 
 def entry_from_row(row: Sequence[Any]) -> Entry:
     _, seq, ref, session, id, role, time, recorded, *details, redacted, hash, text = row[:-5]
-    turn, result_of, exit_code, files, provisional = row[-5:]
+    turn, result_of, exit_code, files, reading = row[-5:]
     moment = None if time is None else from_micros(time)
     event = Event(session, id, role, text_of(text), moment, *[*details, result_of, exit_code])
     touched = Files(*map(tuple, files)) if files else _NO_FILES
     return Entry(
-        seq, ref, hash, from_micros(recorded), redacted, event, turn, touched, bool(provisional)
+        seq, ref, hash, from_micros(recorded), redacted, event, turn, touched, reading or 0
     )
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
 
-FORMAT = 3
+FORMAT = 4
 
 metadata = MetaData()
 
@@ -56,7 +56,7 @@ events = Table(
     Column("result_of", Text),  # for a result, the id of its call
     Column("exit_code", BigInteger),
     Column("files", JSON(none_as_null=True)),  # for a call, the paths read and the paths changed
-    Column("provisional", Boolean),  # format 1's readers wrote it, so its log may correct it
+    Column("reading", Integer),  # the version of the readers when it was archived
     Index("events_by_id", "workspace", "id"),
     Index("events_by_ref", "ref", "workspace", unique=True),
     Index("events_by_session", "workspace", "session", "seq"),

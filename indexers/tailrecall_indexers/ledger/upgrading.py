@@ -1,11 +1,11 @@
-"""Upgrade a ledger with Alembic. Each script in `migrations` is named by the format it makes."""
+"""Take a ledger through each migration that it lacks, and check that nothing was altered."""
 
 import hashlib
-from pathlib import Path
+from importlib import import_module
 
 import sqlalchemy as sql
-from alembic import command
-from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.ledger import schema
@@ -23,13 +23,9 @@ def upgrade(connection: sql.Connection, found: int) -> None:
     """Runs within the caller's transaction, so that a fault or a kill changes nothing."""
     connection.execute(sql.select(schema.workspaces.c.id).with_for_update())  # writers wait
     before = _digest(connection)
-    config = Config(attributes={"connection": connection})
-    scripts = str(Path(__file__).with_name("migrations"))
-    config.set_main_option("script_location", scripts.replace("%", "%%"))
-    command.stamp(config, str(found))
-    command.upgrade(config, str(schema.FORMAT))
-    # Earlier releases look for the format in `meta`, so that stays its only record.
-    connection.exec_driver_sql("DROP TABLE alembic_version")
+    with Operations.context(MigrationContext.configure(connection)):
+        for format in range(found + 1, schema.FORMAT + 1):
+            import_module(f"{__package__}.migrations.format_{format}").upgrade()
     row = schema.meta.update().filter_by(name="format")
     connection.execute(row.values(value=str(schema.FORMAT)))
     if _digest(connection) != before:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sql
 
 from tailrecall_indexers.core.errors import StoreError
-from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.events import READING, Event
 from tailrecall_indexers.core.hashing import content_hash, handle
 from tailrecall_indexers.core.times import now, to_micros
 from tailrecall_indexers.ledger import compression
@@ -100,6 +100,9 @@ class Writer:
             self._link(new, rows)
             self.connection.execute(events.insert(), rows)
             self._advance(events=self.heads.events + len(rows))
+        # Purged events are looked for only where the generation has risen. An import brings some.
+        if not self.heads.generation and any(row["redacted"] and not row["text"] for row in rows):
+            self._advance(generation=1)
         appended.new = len(rows)
         return appended
 
@@ -164,7 +167,7 @@ class Writer:
         self.connection.execute(row.values(target=target))
 
     def revise(self, old: Entry, draft: Draft) -> None:
-        """Correct what an earlier release read. The event keeps its ref and its place."""
+        """Correct what older readers made of a record. The event keeps its ref and its place."""
         row = self._row(draft, old.seq, old.ref, content_hash(draft.event.text), 0)
         row |= {"recorded": to_micros(old.recorded), "exit_code": draft.event.exit_code}
         row["result_of"] = draft.event.result_of
@@ -172,6 +175,12 @@ class Writer:
             events.update().filter_by(workspace=self.heads.id, seq=old.seq), row
         )
         self._advance(generation=self.heads.generation + 1)
+
+    def confirm(self, seqs: Sequence[int]) -> None:
+        """Today's readers make the same of those events' records."""
+        for some in in_chunks(seqs):
+            rows = events.update().filter_by(workspace=self.heads.id).where(events.c.seq.in_(some))
+            self.connection.execute(rows.values(reading=READING))
 
     def relink(self, session: str) -> None:
         """Work out the session's turns again, by time, once it has gained events out of order."""
@@ -282,7 +291,7 @@ class Writer:
             "redacted": draft.redacted,
             "hash": digest,
             "text": self._text(event),
-            "provisional": draft.provisional or None,
+            "reading": draft.reading,
         }
 
 

@@ -8,8 +8,6 @@ from tailrecall_indexers.core.events import Event, Role
 from tailrecall_indexers.logs.reader import Reader, Unknown, text_blocks, text_of
 from tailrecall_indexers.logs.tags import Tags, inside
 
-MCP_BLOCKS = ("mcp_tool_use", "mcp_tool_result")
-
 _LEFT_OUT = re.compile(
     r"(?:input_|output_)?(?:text|image|image_url|audio|file)|document|(?:redacted_)?thinking"
     r"|refusal|tool_reference|server_tool_use|\w+_tool_result"
@@ -42,7 +40,7 @@ def read_content(
 def read_block(reader: Reader, block: Any) -> Iterator[Event | Unknown]:
     kind = block.get("type") if isinstance(block, dict) else "text"
     if kind in ("tool_use", "mcp_tool_use"):
-        server = f"mcp__{block.get('server_name')}__" if kind in MCP_BLOCKS else ""
+        server = f"mcp__{block.get('server_name')}__" if kind == "mcp_tool_use" else ""
         yield from reader.call(block["id"], block["id"], server + block["name"], block.get("input"))
     elif kind in ("tool_result", "mcp_tool_result"):
         call, text = block["tool_use_id"], reader.whole(text_of(block.get("content")))

@@ -5,39 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tailrecall_indexers.core.errors import InputError
-from tailrecall_indexers.core.events import Event, Role
+from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.logs import responses
-from tailrecall_indexers.logs.blocks import MCP_BLOCKS, own_words, read_block, without_reminders
-from tailrecall_indexers.logs.reader import (
-    DERIVED,
-    Item,
-    Json,
-    Misread,
-    Reader,
-    text_blocks,
-    text_of,
-)
-
-# An item, and the text by which it joins the chain of ids. None for one that stays outside it.
-Link = tuple[Item, str | None]
-
-# Format 1 left out a text that began with one of these.
-_ONCE_DROPPED = (
-    *("<command-name>", "<command-message>", "<local-command-", "<bash-notification>"),
-    *("<task-notification>", "<ide_opened_file>", "<ide_selection>", "<user-prompt-submit-hook>"),
-    *("[Request interrupted by user", "Caveat: The messages below were generated"),
-)
+from tailrecall_indexers.logs.blocks import read_content
+from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Reader, text_of
 
 
 class Chat(Reader):
-    """Messages have no ids. A chain of hashes gives each one that holds as the list grows.
-
-    The chain is made of what format 1 read, so that stored ids stay as they are.
-    """
+    """Messages have no ids. A chain of hashes gives each one that holds as the list grows."""
 
     format = "openai-chat"
-    named_by_file = reads_documents = True
+    named_by_file = reads_documents = hashes_ids = True
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -49,82 +28,38 @@ class Chat(Reader):
             count = extra["documents"] = extra.get("documents", 0) + 1
             first = extra.setdefault("first", self.state.session)
             self.state.session = first if count == 1 else f"{first}-{count}"
-            extra["chain"], extra["beside"] = "", 0
+            extra["chain"] = ""
             return
-        last = ""
-        for item, text in self._links(record):
-            if not isinstance(item, Event):
-                yield item
-                continue
-            is_reply = item.role == "user" and item.result_of
-            last = (
-                f"{last}{DERIVED}reply"
-                if is_reply
-                else self._id(item, None if self.glued else text)
-            )
-            if item.is_call:  # its result will name it by this id
-                for call in self.state.calls.values():
-                    call[2:] = [last] if call[2:] == [item.id] else call[2:]
-            yield replace(item, id=last)
+        for item in self._message(record):
+            yield self._identified(item) if isinstance(item, Event) else item
 
-    def _id(self, event: Event, text: str | None) -> str:
-        extra = self.state.extra
-        said = json.dumps(
-            [event.role, event.tool, self._redact.for_ids(event.text if text is None else text)]
-        )
-        id = handle(extra.get("chain", ""), said)
-        if text is None:
-            extra["beside"] = extra.get("beside", 0) + 1
-            return f"{id}-{extra['beside']}"
-        extra["chain"] = id
-        return id
+    def _identified(self, event: Event) -> Event:
+        chain = self.state.extra.get("chain", "")
+        if event.role == "user" and event.result_of:
+            return replace(event, id=f"{chain}{DERIVED}reply")
+        # The hash of a text with its secret in it would confirm a guess at the secret.
+        said = json.dumps([event.role, event.tool, self._redact(event.text)])
+        id = self.state.extra["chain"] = handle(chain, said)
+        for call in self.state.calls.values() if event.is_call else ():
+            call[2] = id if call[2] == event.id else call[2]  # its result will name it by this id
+        return replace(event, id=id)
 
-    def _links(self, message: Json) -> Iterator[Link]:
+    def _message(self, message: Json) -> Iterator[Item]:
         if "role" not in message and responses.is_item(message):
-            yield from ((item, None) for item in responses.read_item(self, "-", message))
+            yield from responses.read_item(self, "-", message)
             return
         role, content, name = message["role"], message.get("content"), message.get("name")
         if role in ("tool", "function"):
-            call, text = message.get("tool_call_id") or name or "", text_of(content)
-            yield from ((event, text) for event in self.result("-", call, text, tool=name))
+            call = message.get("tool_call_id") or name or ""
+            yield from self.result("-", call, text_of(content), tool=name)
         elif role in ("user", "assistant"):
-            yield from self._content(role, content, name)
+            yield from read_content(self, "-", role, content, name)
             legacy = (
                 [{"function": message["function_call"]}] if message.get("function_call") else []
             )
             for call in message.get("tool_calls") or legacy:
                 function = call.get("function") or call["custom"]
                 tool, arguments = function["name"], function.get("arguments", function.get("input"))
-                yield from (
-                    (e, e.text) for e in self.call("-", call.get("id") or tool, tool, arguments)
-                )
+                yield from self.call("-", call.get("id") or tool, tool, arguments)
         elif role not in ("system", "developer"):
             raise InputError(f"unknown role {role!r:.40}")
-
-    def _content(self, role: Role, content: object, speaker: str | None) -> Iterator[Link]:
-        texts = text_blocks(content)
-        said = "\n".join(
-            filter(None, map(own_words if role == "user" else without_reminders, texts))
-        )
-        first_read = "\n".join(filter(None, map(_as_first_read, texts)))
-        for event in self.message("-", role, said, speaker):
-            yield event, first_read if first_read.strip() else None
-        if first_read.strip() and not said.strip():
-            yield Misread(self.state.session, self._id(Event("-", "-", role, ""), first_read)), None
-        for block in content if isinstance(content, list) else []:
-            for item in read_block(self, block):
-                if not isinstance(item, Event) or block["type"] in MCP_BLOCKS:
-                    yield item, None
-                else:
-                    yield (
-                        item,
-                        item.text
-                        if item.is_call
-                        else without_reminders(text_of(block.get("content"))),
-                    )
-
-
-def _as_first_read(text: str) -> str:
-    if not text.lstrip().startswith(_ONCE_DROPPED):
-        return without_reminders(text)
-    return own_words(text) if "<command-args>" in text else ""

@@ -10,7 +10,7 @@ from tailrecall_indexers.ledger.rows import SessionFacts
 from tailrecall_indexers.logs import saved_results
 from tailrecall_indexers.logs.blocks import read_content
 from tailrecall_indexers.logs.prompt_queue import PromptQueue
-from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Misread, Reader, text_of
+from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Reader, RecordKey, text_of
 from tailrecall_indexers.logs.tags import inside
 
 _NOTIFICATIONS = ("<task-notification>", "<agent-notification>")
@@ -39,6 +39,7 @@ class ClaudeCode(Reader):
             return
         yield from self._place(record)
         id, queue = record.get("uuid") or str(line), PromptQueue(self, self._redact)
+        yield RecordKey(self.state.session, id)
         if kind == "queue-operation":
             yield from queue.operation(record)
         elif kind == "attachment":
@@ -87,14 +88,9 @@ class ClaudeCode(Reader):
             yield from self._shell(id, text)
             return
         yield from self._notification(id, text)
-        has_prompt = False
         for item in read_content(self, id, "user", content):
-            is_prompt = isinstance(item, Event) and item.id == id
-            if not (isinstance(item, Event) and is_prompt and queue.repeats(item)):
-                has_prompt |= is_prompt
+            if not (isinstance(item, Event) and item.id == id and queue.repeats(item)):
                 yield item
-        if text and not has_prompt:
-            yield Misread(self.state.session, id)
 
     def _notification(self, id: str, text: str) -> Iterator[Item]:
         """A subagent that ran in the background reports in one of these."""

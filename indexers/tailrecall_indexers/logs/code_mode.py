@@ -7,7 +7,7 @@ unless it failed or did nothing else.
 import re
 from collections.abc import Iterator
 
-from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Misread, Reader, text_of
+from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Reader, text_of
 
 _RUNS_OPERATIONS = re.compile(r"\btools\.(?:exec_command|shell\w*|apply_patch|mcp__\w+)\(")
 _SCRIPT_TOOL = "script"
@@ -16,9 +16,7 @@ _VERBS = {"add": "Add", "delete": "Delete"}
 
 def script(reader: Reader, id: str, call: Json) -> Iterator[Item]:
     reader.state.extra["script"] = {"id": id, "call": call["call_id"], "operations": 0}
-    if _RUNS_OPERATIONS.search(call["input"]):
-        yield Misread(reader.state.session, id)
-    else:
+    if not _RUNS_OPERATIONS.search(call["input"]):
         yield from reader.call(id, call["call_id"], _SCRIPT_TOOL, {"code": [call["input"]]})
 
 
@@ -31,8 +29,6 @@ def script_output(reader: Reader, id: str, output: Json) -> Iterator[Item]:
     failed, running["call"] = text.startswith("Script failed"), None
     if failed or not running["operations"] or output["call_id"] in reader.state.calls:
         yield from reader.result(id, output["call_id"], text, failed, _SCRIPT_TOOL)
-    else:
-        yield Misread(reader.state.session, id)
 
 
 def operation(reader: Reader, id: str, item: Json) -> Iterator[Item]:

@@ -10,8 +10,8 @@ from tailrecall_indexers.logs.reader import (
     DERIVED,
     Item,
     Json,
-    Misread,
     Reader,
+    RecordKey,
     text_blocks,
     text_of,
 )
@@ -56,9 +56,10 @@ class Codex(Reader):
             return
         extra, kind, id = self.state.extra, record.get("type", "message"), self._id(record)
         self.set_time(record.get("timestamp") or extra.get("started"))
+        yield RecordKey(self.state.session, id)
         if record.get("ordinal", extra["count"]) < extra.get("own_from", 0):
-            yield Misread(self.state.session, id)  # a subagent's copy of its parent's turns
-        elif kind == "compacted":
+            return  # a subagent's copy of its parent's turns
+        if kind == "compacted":
             yield self.change(id, Compacted())
         elif kind == "response_item" or "payload" not in record:
             yield from self._item(record.get("payload", record), id)
@@ -69,7 +70,7 @@ class Codex(Reader):
 
     def _id(self, record: Json) -> str:
         extra = self.state.extra
-        # Format 1 did not count glued records, and the ids after them must stay as they were.
+        # Records that share a line are numbered apart, so that a torn line shifts no later id.
         count = extra["count"] = extra.get("count", 0) + (not self.glued)
         id = f"{count}g{self.glued}" if self.glued else str(count)
         if revert := extra.get("revert"):

@@ -15,6 +15,7 @@ from typing import Any
 from uuid import uuid4
 
 from tailrecall_indexers.core.errors import InputError
+from tailrecall_indexers.core.events import READING
 from tailrecall_indexers.logs.log import Reading, read_record
 from tailrecall_indexers.logs.opencode import OpenCode
 from tailrecall_indexers.logs.parsing import Position
@@ -59,7 +60,8 @@ def sessions_in(connection: sqlite3.Connection, only: str | None) -> list[Json]:
 
 
 def stamp_of(session: Json) -> list[Any]:
-    return [session["time_updated"], session["messages"], session["newest"], _undone_from(session)]
+    facts = session["time_updated"], session["messages"], session["newest"], _undone_from(session)
+    return [READING, *facts]
 
 
 def _undone_from(session: Json) -> str | None:
@@ -71,12 +73,13 @@ class SessionLog:
     """The source for one session. A message counts as a line."""
 
     resumed = True
-    again_until = 0
 
     def __init__(
         self, connection: sqlite3.Connection, session: Json, redact: Redactor, cursor: Any
     ) -> None:
         self._connection, self._session = connection, session
+        cursor = cursor if cursor and cursor.get("reading") == READING else None
+        self.is_from_start = not cursor
         state = ReaderState(**cursor["state"]) if cursor else ReaderState(session["id"])
         self._opencode = OpenCode(state, redact)
         self.reader: Reader = self._opencode
@@ -111,6 +114,7 @@ class SessionLog:
 
     def cursor(self, *, finished: bool) -> Any:
         return {
+            "reading": READING,
             "count": self.position.line,
             "last": self._last,
             "state": asdict(self.reader.state),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
 from tailrecall_indexers.core.errors import InputError
-from tailrecall_indexers.core.events import storable
+from tailrecall_indexers.core.events import READING, storable
 from tailrecall_indexers.logs.aider import Aider
 from tailrecall_indexers.logs.atif import Atif
 from tailrecall_indexers.logs.chat import Chat
@@ -32,8 +32,6 @@ _IN_ORDER: tuple[type[Reader], ...] = (
 READERS = {reader.format: reader for reader in _IN_ORDER}
 _PROBE_RECORDS = 200
 _PROBE_FOR_ORIGIN = 30
-_ALL = 1 << 53
-READING = 2  # raise it when readers find more than they did: logs are then read again
 
 
 @dataclass(slots=True)
@@ -52,7 +50,7 @@ class Source(Protocol):
     position: Position
     unchanged: bool
     resumed: bool
-    again_until: int  # the last line that an earlier reading may have covered
+    is_from_start: bool  # an earlier reading may then have covered its records
 
     def __iter__(self) -> Iterator[Reading]: ...
 
@@ -63,26 +61,22 @@ class Log:
     """The source for a file."""
 
     def __init__(self, file: BinaryIO, path: Path, redact: Redactor, cursor: Any = None) -> None:
-        self._file = file
+        self._file, self._redact = file, redact
         status = os.fstat(file.fileno())
         self._stamp = [status.st_size, status.st_mtime_ns]
         is_current = bool(cursor) and cursor.get("reading") == READING
         self.unchanged = is_current and cursor["stamp"] == self._stamp
         self.position = Position(*cursor["position"]) if cursor else Position()
-        has_grown = bool(self.position.offset) and cursor["seal"] == self._seal()
-        self.resumed = has_grown and is_current
+        self.resumed = is_current and bool(self.position.offset) and cursor["seal"] == self._seal()
+        self.is_from_start = not self.resumed or cursor["interrupted"]
         stem = Path(path.name.removesuffix(".zstd").removesuffix(".zst")).stem
         self.name: str = (cursor or {}).get("name") or storable(stem)
         if self.resumed:
-            self.again_until: int = cursor["again_until"]
             kind, state = READERS[cursor["format"]], ReaderState(**cursor["state"])
         else:
-            # A line with no end yet is not counted, but was read.
-            self.again_until = self.position.line + self._ends_mid_line() if has_grown else _ALL
             self.position = Position()
-            kind, state = self._recognise(path.name), ReaderState(self.name)
-            # Under a second set of ids, its events would be doubled, and purged ones brought back.
-            kind = Chat if kind is Cline and cursor and cursor["format"] == Chat.format else kind
+            kind = self._recognise(path.name, cursor and READERS.get(cursor["format"]))
+            state = ReaderState(self.name)
         self.reader = kind(state, redact, path)
         self._at_position = True
 
@@ -96,6 +90,12 @@ class Log:
         opening = islice(self.reader.records(self._file, Position()), _PROBE_FOR_ORIGIN)
         origins = (self.reader.copied_from(r.value) for r in opening if isinstance(r.value, dict))
         return next(filter(None, origins), None)
+
+    def from_start(self) -> Iterator[Reading]:
+        """All its records, by a reader of their own, so that this reading stays where it is."""
+        reader = type(self.reader)(ReaderState(self.name), self._redact, self.reader.path)
+        for record in reader.records(self._file, Position()):
+            yield Reading(record.line, read_record(reader, record.value, record.line)[0])
 
     def __iter__(self) -> Iterator[Reading]:
         for record in self.reader.records(self._file, self.position):
@@ -116,16 +116,12 @@ class Log:
             "format": self.reader.format,
             "reading": READING,
             "name": self.name,
-            "again_until": 0 if finished else self.again_until,
+            "interrupted": self.is_from_start and not finished,
             "position": list(self.position),
             "state": asdict(self.reader.state),
             "seal": self._seal(),
             "stamp": self._stamp if finished else None,
         }
-
-    def _ends_mid_line(self) -> bool:
-        self._file.seek(self.position.offset - 1)
-        return self._file.read(1) != b"\n"
 
     def _seal(self) -> str:
         """Tells a log that has grown from one that was rewritten."""
@@ -137,7 +133,13 @@ class Log:
         self._file.seek(here)
         return digest.hexdigest()[:16]
 
-    def _recognise(self, name: str) -> type[Reader]:
+    def _recognise(self, name: str, before: type[Reader] | None) -> type[Reader]:
+        """A log keeps its format while that still fits, since another would double its events."""
+        opening = islice(records(self._file, Position()), _PROBE_RECORDS) if before else ()
+        if before and any(
+            isinstance(r.value, dict) and before.recognises(r.value) for r in opening
+        ):
+            return before
         for reader in _IN_ORDER:
             if reader.file_name == name or reader.opens(self._file):
                 return reader

@@ -8,6 +8,7 @@ from tailrecall_indexers.logs.reader import Item, Json, Reader
 
 class Plain(Reader):
     format = "plain"
+    is_verbatim = True
 
     @staticmethod
     def recognises(record: Json) -> bool:

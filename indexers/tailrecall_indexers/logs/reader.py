@@ -24,7 +24,7 @@ from tailrecall_indexers.text.redaction import Redactor
 
 Json = dict[str, Any]
 
-# In an id, what comes before this mark names the event that format 1 made of the same record.
+# An event that was taken out of another, such as a reply out of a result, has its id and this mark.
 DERIVED = "#"
 REPORT_TOOL = "subagent"
 
@@ -35,8 +35,8 @@ class Unknown(NamedTuple):
     kind: str
 
 
-class Misread(NamedTuple):
-    """The key under which format 1 archived a record that is no event."""
+class RecordKey(NamedTuple):
+    """The key that a record's own event has, if it makes one. Older readers may have made one."""
 
     session: str
     id: str
@@ -53,7 +53,7 @@ class Rewind(NamedTuple):
     kept: frozenset[str]
 
 
-Item = Event | Change | SessionFacts | Unknown | Misread | Rewind
+Item = Event | Change | SessionFacts | Unknown | RecordKey | Rewind
 
 _MAX_OPEN_CALLS = 256
 _TARGET_KEYS = (
@@ -81,6 +81,8 @@ class Reader(ABC):
     copies_ids: ClassVar[bool] = False  # whether a fork repeats its parent's events with their ids
     reads_documents: ClassVar[bool] = False  # whether it is given a JSON document's header
     named_by_file: ClassVar[bool] = False  # whether a log may lack a name for its session
+    hashes_ids: ClassVar[bool] = False  # whether an event's id is made from what it says
+    is_verbatim: ClassVar[bool] = False  # whether a record is its event, with nothing to correct
     file_name: ClassVar[str | None] = None  # for logs that cannot be told by their content
 
     def __init__(self, state: ReaderState, redact: Redactor, path: Path | None = None) -> None:
@@ -193,8 +195,7 @@ class Reader(ABC):
         tool: str | None = None,
         exit_code: int | None = None,
     ) -> Iterator[Event]:
-        # A state that format 1 saved lacks the call's event id.
-        tool, target, call = [*self.state.calls.pop(call_id, (tool, None)), None][:3]
+        tool, target, call = self.state.calls.pop(call_id, (tool, None, None))
         details = tool, target, failed, False, call, exit_code
         event = Event(self.state.session, id, "tool", text, self.time, None, *details)
         rest, words = split_reply(event)

@@ -14,7 +14,7 @@ class Stream:
     """`records` begin at number `start`. Those already read, or after a gap, are passed over."""
 
     resumed = True
-    again_until = 0
+    is_from_start = False
 
     def __init__(
         self, format: str, start: int, records: Sequence[Any], redact: Redactor, cursor: Any

@@ -1,6 +1,5 @@
 """Convert a sentence-transformers model for ONNX Runtime. Runs as a subprocess of `prepare`."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -18,15 +17,11 @@ from tokenizers import Tokenizer, normalizers
 from tailrecall_indexers.core.errors import ModelError
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.models import merges, modernbert
-from tailrecall_indexers.models.prepared import FAILURE, STEP, Matrix, Prepared
+from tailrecall_indexers.models.pins import PINS, Pin, sha256_of
+from tailrecall_indexers.models.prepared import FAILURE, STEP, Matrix, Prepared, recipe_for
 from tailrecall_indexers.models.runtime import Runtime, load_tokenizer, normalised
 
 _MAX_TOKENS = 512
-# The default weights were fitted, and the published figures measured, with these.
-_PINNED = {
-    "ibm-granite/granite-embedding-97m-multilingual-r2": "d0638e6c9b1f30388df3fd3187951b547c422883",
-    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-}
 _OWN_GRAPH = "onnx/model.onnx"
 _PROBES = [
     "ok",
@@ -40,6 +35,8 @@ _PROBE_PAIRS = [(_PROBES[1], probe) for probe in _PROBES]
 
 def export(kind: str, name: str, destination: Path) -> None:
     source = _fetch(name)
+    if not any((source / each).exists() for each in ("config.json", "modules.json")):
+        raise ModelError(f"{source} has neither a config.json nor a modules.json")
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # the converters' chatter
     _say(STEP, f"converting {name} for this machine, which happens once")
     folder = destination.with_suffix(".partial")
@@ -56,7 +53,9 @@ def export(kind: str, name: str, destination: Path) -> None:
     probes = normalised(_probe(model, kind, exact=True))
     unrelated = float(np.mean((probes @ probes.T)[np.triu_indices(len(probes), 1)]))
     measured = {"dimensions": probes.shape[1], "unrelated_cosine": round(unrelated, 3)}
-    description = asdict(model) | measured | {"key": _key(source, model)}
+    description = (
+        asdict(model) | measured | {"key": _key(source, model), "recipe": recipe_for(name)}
+    )
     del description["folder"]
     (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
     shutil.rmtree(destination, ignore_errors=True)
@@ -72,9 +71,11 @@ def _fetch(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
     _say(STEP, f"downloading {name}")
+    if pin := PINS.get(name):
+        return _fetch_pinned(name, pin)
     configs = ["*.json", "*.txt", "*.model"]
     name, _, revision = name.partition("@")
-    revision = revision or _PINNED.get(name, "main")
+    revision = revision or "main"
     source = Path(snapshot_download(name, revision=revision, allow_patterns=configs))
     if not (source / _OWN_GRAPH).exists() and not any(source.glob("*.safetensors")):
         files = list_repo_files(name, revision=revision)
@@ -84,6 +85,15 @@ def _fetch(name: str) -> Path:
             weights = [file for file in files if file.endswith(".safetensors")] or ["*.bin"]
         snapshot_download(name, revision=revision, allow_patterns=weights)
     return source
+
+
+def _fetch_pinned(name: str, pin: Pin) -> Path:
+    """Mirrors give the same files other revisions' ids, so the files themselves are checked."""
+    for revision in ("main", pin.revision):
+        source = Path(snapshot_download(name, revision=revision, allow_patterns=list(pin.files)))
+        if pin.matches(source):
+            return source
+    raise ModelError("the hub's files are not those that this version was made for")
 
 
 def _config(path: Path) -> Any:
@@ -219,10 +229,7 @@ def _key(source: Path, model: Prepared) -> str:
     """The same on every machine that prepares the same weights."""
     adopted = model.pooling != "none"
     patterns = [f"{_OWN_GRAPH}*"] if adopted else ["**/*.safetensors", "**/*.bin"]
-    digests = []
-    for path in sorted(path for pattern in patterns for path in source.glob(pattern)):
-        with path.open("rb") as weights:
-            digests.append(hashlib.file_digest(weights, "sha256").hexdigest())
+    digests = map(sha256_of, sorted(path for pattern in patterns for path in source.glob(pattern)))
     # These are named only where they alter a passage's vector, so that others stay in use.
     manners = ["lower case"] * _lowers_case(source)
     manners += ["no prompt"] * (_leaves_prompt_out(source) and bool(model.document_prefix))

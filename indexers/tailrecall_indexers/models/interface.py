@@ -12,10 +12,9 @@ class Embedder(Protocol):
     """Turns text into unit vectors."""
 
     def query(self, text: str, max_tokens: int) -> Matrix:
-        """The vector of a query's opening, so that a long prompt cannot make a recall slow."""
+        """The vector of a query's two ends, so that a long prompt cannot make a recall slow."""
 
-    def documents(self, texts: Sequence[str], *, background: bool = False) -> Matrix:
-        """With `background`, all work stays on the calling thread and at its priority."""
+    def documents(self, texts: Sequence[str]) -> Matrix: ...
 
 
 class Reranker(Protocol):
@@ -24,12 +23,16 @@ class Reranker(Protocol):
 
 
 @cache
-def load_embedder(model: Prepared) -> Embedder:
-    """One loaded copy for the process, however many stores use it."""
+def load_embedder(model: Prepared, background: bool = False) -> Embedder:
+    """One loaded copy for the process, however many stores use it.
+
+    Threads inherit the priority of the one that makes them. So the copy for `background` work makes
+    none, and that work never loads the copy that answers queries.
+    """
     from tailrecall_indexers.models.onnx_models import OnnxEmbedder
 
     try:
-        return OnnxEmbedder(model)
+        return OnnxEmbedder(model, background=background)
     except Exception as error:  # neither ONNX Runtime nor tokenizers has a narrower base class
         raise ModelError(f"the model in {model.folder} is damaged: delete that folder") from error
 

@@ -8,27 +8,31 @@ from tailrecall_indexers.models.runtime import Runtime, has_gpu, load_tokenizer,
 
 
 class OnnxEmbedder:
-    def __init__(self, model: Prepared) -> None:
+    def __init__(self, model: Prepared, *, background: bool) -> None:
         self.model = model
         self._tokenizer = load_tokenizer(model)
-        self._runtime = Runtime(model)
+        self._runtime = Runtime(model, threads=1 if background else None)
         self._recent = lru_cache(maxsize=16)(self._query)  # for one asked again at another budget
 
     def query(self, text: str, max_tokens: int) -> Matrix:
         return self._recent(text, max_tokens)
 
     def _query(self, text: str, max_tokens: int) -> Matrix:
-        text = self.model.query_prefix + text[: max_tokens * 8]
-        encoding = self._tokenizer.encode(text)
-        if len(encoding) > max_tokens:
-            encoding = self._tokenizer.encode(text[: encoding.offsets[max_tokens - 2][1]])
+        """People say what they want before what they paste, or after it, so the middle goes."""
+        limit, chars = min(max_tokens, self.model.max_tokens - 1), max_tokens * 8
+        while True:
+            ends = text if len(text) <= chars else f"{text[: chars // 2]}\n{text[-chars // 2 :]}"
+            encoding = self._tokenizer.encode(self.model.query_prefix + ends)
+            if len(encoding) <= limit or chars < limit // 4:
+                break
+            chars = int(0.95 * min(chars, len(text)) * limit / len(encoding))
         prompt = self._prompt_tokens(self.model.query_prefix)
         vector: Matrix = normalised(self._runtime.run([encoding], prompt))[0]
         return vector
 
-    def documents(self, texts: Sequence[str], *, background: bool = False) -> Matrix:
+    def documents(self, texts: Sequence[str]) -> Matrix:
         encodings = [self._tokenizer.encode(self.model.document_prefix + text) for text in texts]
-        runtime = self._bulk_runtime if background or has_gpu() else self._runtime
+        runtime = self._gpu_runtime if has_gpu() else self._runtime
         return normalised(runtime.run(encodings, self._prompt_tokens(self.model.document_prefix)))
 
     def _prompt_tokens(self, prefix: str) -> int:
@@ -40,8 +44,8 @@ class OnnxEmbedder:
         )
 
     @cached_property
-    def _bulk_runtime(self) -> Runtime:
-        return Runtime(self.model, threads=1, gpu=has_gpu())
+    def _gpu_runtime(self) -> Runtime:
+        return Runtime(self.model, threads=1, gpu=True)
 
 
 class OnnxReranker:

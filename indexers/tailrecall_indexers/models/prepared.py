@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from tailrecall_indexers.core.errors import ModelError
 from tailrecall_indexers.core.files import cache_folder
 from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.models.pins import PINS
 
 Kind = Literal["embedding", "reranking"]
 Matrix = NDArray[np.float32]
@@ -24,6 +25,8 @@ STEP, FAILURE = (
     "step: ",
     "failure: ",
 )  # how the export begins the lines that are meant for its parent
+
+_RECIPE = "1"  # raise it when `export` makes something else of a model: each is then prepared again
 
 waits = logging.getLogger("tailrecall.waits")
 
@@ -45,6 +48,7 @@ class Prepared:
     unrelated_cosine: float = 0.0  # what this model gives two texts with nothing in common
     query_prefix: str = ""
     document_prefix: str = ""
+    recipe: str = ""  # how it was made, and of which files
 
     def with_prefixes(self, query: str | None, document: str | None) -> "Prepared":
         """None keeps the model's own. Another prefix for documents makes other vectors."""
@@ -62,9 +66,19 @@ def find_model(name: str) -> Prepared | None:
         return None
 
 
+def recipe_for(name: str) -> str:
+    return handle(_RECIPE, PINS[name].sums if name in PINS else "")
+
+
+def is_current(name: str) -> bool:
+    """Whether the model is prepared, and as this version would prepare it."""
+    found = find_model(name)
+    return found is not None and found.recipe == recipe_for(name)
+
+
 def prepare(name: str, kind: Kind) -> Prepared:
     """Download and convert the model unless that is done. `name` is a folder, or a hub name
-    with an optional `@revision`.
+    with an optional `@revision`. One that an earlier version prepared serves until that succeeds.
     """
     folder = _folder(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -75,7 +89,7 @@ def prepare(name: str, kind: Kind) -> Prepared:
         waits.info("waiting for another process, which is preparing %s", name)
         lock.acquire()
     try:
-        cause = None if find_model(name) else _export(name, kind, folder)
+        cause = None if is_current(name) else _export(name, kind, folder)
     finally:
         lock.release()
     if prepared := find_model(name):

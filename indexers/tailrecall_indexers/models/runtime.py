@@ -1,22 +1,26 @@
 """Run a prepared model on text."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 import onnxruntime
+from joblib import cpu_count
 from tokenizers import Encoding, Tokenizer
 
 from tailrecall_indexers.models.prepared import Matrix, Prepared
 
 _CPU_BATCH_TOKENS = 512  # small batches stay in the processor's cache
 _GPU_BATCH_TOKENS = 32_768
+_MOST_THREADS = 8
 
 
 def has_gpu() -> bool:
     return "CUDAExecutionProvider" in onnxruntime.get_available_providers()
 
 
+@cache
 def load_tokenizer(model: Prepared) -> Tokenizer:
     tokenizer = Tokenizer.from_file(str(model.folder / "tokenizer.json"))
     tokenizer.no_padding()
@@ -28,10 +32,11 @@ class Runtime:
     """One ONNX Runtime session: int8 weights on a CPU where they agree, float32 otherwise."""
 
     def __init__(
-        self, model: Prepared, *, threads: int = 0, gpu: bool = False, exact: bool = False
+        self, model: Prepared, *, threads: int | None = None, gpu: bool = False, exact: bool = False
     ) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        # Left to itself, it counts the host's cores, not the process's, and pins a thread to each.
+        options.intra_op_num_threads = threads or min(cpu_count(), _MOST_THREADS)
         options.log_severity_level = 3
         # Threads that spin on after a run would take a core from the search that follows.
         options.add_session_config_entry("session.force_spinning_stop", "1")

@@ -39,7 +39,7 @@ def sessions(
     """The workspace's sessions, newest first, or those about a subject or a time."""
     chosen = memory.sessions(query, since=since, until=until, host=host, branch=branch)
     found, following = page(chosen, offset, limit)
-    rows = [each._asdict() | vars(each) | _times(each.first, each.last) for each in found]
+    rows = [vars(each) | _times(each.first, each.last) for each in found]
     return {"sessions": rows, "next": following}
 
 

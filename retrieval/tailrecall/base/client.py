@@ -63,8 +63,7 @@ class Client:
         connection = kind(
             address.netloc, timeout=timeout or (_ANSWER_SECONDS if self.pid else None)
         )
-        # An older service knows no proof, and is only ever told to stop. Its lock vouches for it.
-        if self.pid and not self.outdated:
+        if self.pid:
             try:
                 self._greet(connection)
             except BaseException:

@@ -112,8 +112,6 @@ class Settings(Section):
         except ValidationError as error:
             raise InputError(f"{source}: {explain(error.errors())}") from None
 
-    but = overridden  # its name in the first release
-
 
 def load_settings(folder: Path) -> Settings:
     path = folder / FILE_NAME

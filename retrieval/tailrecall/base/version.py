@@ -1,3 +1,3 @@
 """A service gives way to a client whose version is higher."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

@@ -42,7 +42,7 @@ class Line(NamedTuple):
 
 
 def write(file: TextIO, items: Iterable[tuple[str, Change | Entry, SessionFacts | None]]) -> None:
-    """A session's facts share the line of its first event, where earlier releases ignore them."""
+    """A session's facts are on the line of its first event."""
     file.write(json.dumps({"tailrecall": FORMAT}) + "\n")
     for name, item, facts in items:
         record = {"workspace": name} | _record(item) | ({"session": asdict(facts)} if facts else {})
@@ -81,7 +81,7 @@ def read(path: Path) -> Iterator[Line]:
                 raise InputError(f"{path}:{record.line}: {explain(error.errors())}") from None
             except InputError as error:
                 raise InputError(f"{path}:{record.line}: {error}") from None
-            except (KeyError, TypeError, AttributeError):
+            except (KeyError, TypeError, AttributeError, ValueError):
                 raise InputError(f"{path}:{record.line}: not a line of an export") from None
     if not ended:
         raise InputError(f"{path} is cut short: its last line is missing")
@@ -92,7 +92,7 @@ def _record(item: Change | Entry) -> dict[str, Any]:
         fields = {name: getattr(item, name) for name in _Change.model_fields}
         return {"change": fields | {"time": item.time.isoformat()}}
     details = {"ref": item.ref, "recorded": item.recorded.isoformat(), "redacted": item.redacted}
-    return {"event": event_to_json(item.event), "provisional": item.provisional} | details
+    return {"event": event_to_json(item.event), "reading": item.reading} | details
 
 
 def _item(record: dict[str, Any]) -> Draft | Change:
@@ -105,6 +105,5 @@ def _item(record: dict[str, Any]) -> Draft | Change:
         body = changes.KINDS[given.kind].model_validate_json(json.dumps(given.data), strict=True)
         return Change(body, given.session, given.actor, given.key, given.time)
     event = event_from_json(record["event"] | {"text": storable(record["event"]["text"])})
-    provisional = bool(record.get("provisional", True))  # the first release did not write it
-    recorded = parse_time(record["recorded"])
-    return Draft(event, bool(record["redacted"]), record["ref"], recorded, provisional)
+    recorded, reading = parse_time(record["recorded"]), int(record.get("reading", 0))
+    return Draft(event, bool(record["redacted"]), record["ref"], recorded, reading)

@@ -1,8 +1,6 @@
 """Check store, model, service and hosts, and say how to mend what is wrong."""
 
-import json
 import os
-import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -109,16 +107,6 @@ def _service(store: Location) -> Iterator[Finding]:
         yield Finding("hooks", "note", f"the last problem was: {last}", f"see {log}")
 
 
-def _is_earlier_install(host: Host, setup: Setup) -> bool:
-    """Whether each of its files has tailrecall in it, with this Python and this store."""
-    texts = [each.before for each in installing.edits(host, None)]
-    python, *_, store = (
-        re.escape(json.dumps(w, ensure_ascii=False)[1:-1]) for w in setup.command()
-    )
-    names_both = (re.search(rf"(?s){python}.*{store}[\"'\n]", text) for text in texts)
-    return len(texts) == len(host.settings_files(host.home)) and all(names_both)
-
-
 def _host(store: Location, host: Host) -> Finding:
     remedy = f"run `tailrecall install {host.name}`"
     try:
@@ -131,11 +119,8 @@ def _host(store: Location, host: Host) -> Finding:
                 return Finding(host.name, "note", "found, without tailrecall", remedy)
             return Finding(host.name, "ok", "not on this machine")
         if all(installing.edits(host, Setup(host.name, store, plan)) for plan in (False, True)):
-            if _is_earlier_install(host, Setup(host.name, store)):
-                return Finding(host.name, "note", "installed, without the newest hooks", remedy)
-            return Finding(
-                host.name, "fault", "set up in part, or for another store or Python", remedy
-            )
+            problem = "set up in part, or for another version, store or Python"
+            return Finding(host.name, "fault", problem, remedy)
     except (TailrecallError, OSError) as error:
         return Finding(host.name, "fault", str(error), f"mend that file, then {remedy}")
     return Finding(

@@ -3,18 +3,17 @@
 import json
 from pathlib import Path
 
+from tailrecall.base.upgrading import HOSTS_FILE, upgrade_files
 from tailrecall.hosts import known
 from tailrecall.hosts.host import Host
 from tailrecall_indexers.core import InputError, replace_text
 
-_FILE_NAME = "hosts.json"
-
 
 def homes(store: Path) -> dict[str, list[str]]:
-    """By host, the home of each profile. The first release kept one home for each."""
-    path = store / _FILE_NAME
-    saved = json.loads(path.read_bytes()) if path.exists() else {}
-    return {name: [each] if isinstance(each, str) else each for name, each in saved.items()}
+    """By host, the home of each profile."""
+    upgrade_files(store)
+    path = store / HOSTS_FILE
+    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 def set_installed(store: Path, host: Host, installed: bool) -> None:
@@ -22,9 +21,9 @@ def set_installed(store: Path, host: Host, installed: bool) -> None:
     found, home = homes(store), host.home.absolute()
     others = [each for each in found.get(host.name, []) if Path(each).resolve() != home.resolve()]
     found[host.name] = others + [str(home)] * installed
-    if installed or (store / _FILE_NAME).exists():
+    if installed or (store / HOSTS_FILE).exists():
         store.mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace_text(store / _FILE_NAME, json.dumps({n: each for n, each in found.items() if each}))
+        replace_text(store / HOSTS_FILE, json.dumps({n: each for n, each in found.items() if each}))
 
 
 def missed_logs(store: Path) -> list[Path]:

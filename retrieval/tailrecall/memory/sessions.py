@@ -1,26 +1,32 @@
 """Sessions, turns and operations, as a caller gets them."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
 
 from tailrecall.base.checks import session_name
 from tailrecall.search.sections import opening_of
 from tailrecall.state.workspace import Workspace
 from tailrecall.work.turns import request_span
 from tailrecall_indexers.core import Event, InputError, NotFoundError
-from tailrecall_indexers.ledger import SessionExtent, SessionFacts
+from tailrecall_indexers.ledger import SessionFacts
 from tailrecall_indexers.text import looks_like_injection
 
 _TITLE_CHARS = 80
 _OPENING_CHARS = 400
 
 
-class SessionSummary(SessionExtent):
-    """Unpacks as `session`, `events`, `first` and `last`. Its other facts are None if unknown.
+@dataclass(frozen=True)
+class SessionSummary:
+    """A session's count of events, its times, and its other facts, which are None if unknown.
 
     `relation` says whether it is a `fork` or a `subagent` of its `parent`. The `title` is the
     host's, or else the opening of the first prompt.
     """
 
+    session: str
+    events: int
+    first: datetime
+    last: datetime
     host: str | None = None
     folder: str | None = None
     branch: str | None = None
@@ -71,17 +77,15 @@ def sessions(
         name = extent.session
         hidden = len(forgotten.intersection(ledger.seqs(name))) if forgotten else 0
         if hidden < extent.events and name not in closed:
-            summary = SessionSummary(*extent._replace(events=extent.events - hidden))
             facts = described.get(name) or SessionFacts(name)
-            summary.host, summary.folder, summary.branch = facts.host, facts.folder, facts.branch
-            summary.parent, summary.relation = facts.parent, facts.relation
             seq, opening = openings.get(name, (-1, ""))
             opening = "" if seq in forgotten else opening[slice(*request_span(opening))]
             # The host's title may repeat any event, a forgotten one or one before a fork too.
             parents = register.lineage.ancestors(name, forks_only=True)[1:] if forgotten else []
             is_whole = not hidden and all(forgotten.isdisjoint(ledger.seqs(n)) for n in parents)
-            summary.title = _fit_title((is_whole and facts.title) or opening)
-            found.append(summary)
+            title = _fit_title((is_whole and facts.title) or opening)
+            own = {"events": extent.events - hidden, "title": title}
+            found.append(SessionSummary(**extent._asdict() | asdict(facts) | own))
     return [s for s in found if (host or s.host) == s.host and (branch or s.branch) == s.branch]
 
 

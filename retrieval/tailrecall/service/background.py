@@ -117,6 +117,7 @@ class Background:
     def _index(self, workspace: str) -> None:
         (memory := self._memory().using(workspace)).index()
         memory.prepare()
+        memory.warm()  # the model may have been fetched since the service started
         self._embedder.ask(workspace)
         self._distiller.ask(workspace)
 

@@ -1,6 +1,5 @@
 """What our own hooks, plugin, MCP server and page call. These change with the version."""
 
-import json
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -13,12 +12,6 @@ from tailrecall.hosts import hook_events
 from tailrecall.service.guard import reply
 from tailrecall.service.routes import Body
 from tailrecall.service.state import Service
-
-
-class HookCall(Body):
-    host: str
-    payload: dict[str, Any]
-    deadline: float
 
 
 class ToolCall(Body):
@@ -63,12 +56,6 @@ def host_routes(service: Service) -> APIRouter:
         event = hook_events.parse(host, await request.body())
         output = await run_in_threadpool(_answer_hook, service, event, deadline)
         return reply(output) if output else Response()
-
-    @router.post("/v1/hook")
-    def first_releases_hook(request: Request, body: HookCall) -> Response:
-        request.scope["caller"].must_own()
-        event = hook_events.parse(body.host, json.dumps(body.payload).encode())
-        return reply({"output": _answer_hook(service, event, body.deadline)})
 
     @router.post("/v1/dsh")
     def harness(request: Request, body: dsh.Call) -> Response:

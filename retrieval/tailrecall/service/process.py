@@ -61,11 +61,10 @@ def stop(store: Location) -> bool:
         return False
     try:
         service.call("stop", {}, _ANSWER_SECONDS)
-    except (client.SilentServiceError, TimeoutError):
+    except (ConnectionRefusedError, TimeoutError):
         # It holds the lock, so the number is its own. Whatever it has acknowledged is on disk.
-        os.kill(service.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
-    except ConnectionRefusedError:
-        return False
+        with suppress(ProcessLookupError):
+            os.kill(service.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
     deadline = time.monotonic() + _LEAVING_SECONDS
     while (found := client.running(store)) and found.pid == service.pid:
         if time.monotonic() > deadline:

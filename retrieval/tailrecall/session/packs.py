@@ -108,9 +108,4 @@ def _place(change: Change, step: changes.Stepped, entries: list[Entry], at: int)
         return next(
             (n - 1 for n in later if entries[n].time > change.time), len(entries) - 1
         ), "call"
-    if step.occasion:
-        return at, step.occasion
-    # Format 1 does not say what a step was for.
-    if at >= 0 and entries[at].event.role == "user":
-        return at, "prompt"
-    return (at + 1, "prompt") if prompt == at + 1 else (at, "batch")
+    return at, step.occasion or "batch"

@@ -9,25 +9,12 @@ from ahocorasick_rs import AhoCorasick
 
 from tailrecall_indexers.core.events import storable
 from tailrecall_indexers.text.passages import Span
-from tailrecall_indexers.text.redaction.assignments import (
-    MARKER,
-    PLACEHOLDER,
-    STEMS,
-    assigned_values,
-)
-from tailrecall_indexers.text.redaction.contexts import CONTEXTS, named_values
+from tailrecall_indexers.text.redaction.names import STEMS, named_secrets
+from tailrecall_indexers.text.redaction.patterns import PATTERNS
 from tailrecall_indexers.text.redaction.providers import possible_keys, provider_keys
-from tailrecall_indexers.text.redaction.shapes import SHAPES
+from tailrecall_indexers.text.redaction.values import MARKER, PLACEHOLDER
 
-Rules = dict[str, list[re.Pattern[str]]]
-
-
-def _by_cue(rules: Sequence[tuple[str, re.Pattern[str]]]) -> Rules:
-    return {cue.lower(): [p for c, p in rules if c.lower() == cue.lower()] for cue, _ in rules}
-
-
-_SHAPES, _CONTEXTS = _by_cue(SHAPES), _by_cue(CONTEXTS)
-_CUES = list(dict.fromkeys([*STEMS, *_SHAPES, *_CONTEXTS]))
+_CUES = list(dict.fromkeys([*STEMS, *PATTERNS]))
 _CUE_FINDER = AhoCorasick(_CUES)
 _COLOUR = re.compile(r"(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;]*[mK]")
 # An escape runs into what follows it, and hides the sign before a value.
@@ -53,22 +40,14 @@ class Redactor:
             spans += _placed(self._secrets(plain), parts)
         return _marked(text, spans)
 
-    def for_ids(self, text: str) -> str:
-        """By the rules of the first release alone, so that ids made from it stay as they are."""
-        return _marked(text, self._by_first_rules(text, *_cues_in(text)))
-
-    def _by_first_rules(self, text: str, cues: set[str], stems: list[Span]) -> list[Span]:
-        own = (match.span() for pattern in self._patterns for match in pattern.finditer(text))
-        return [*own, *_matches(_SHAPES, text, cues), *assigned_values(text, stems)]
-
     def _secrets(self, text: str) -> list[Span]:
         cues, stems = _cues_in(text)
-        spans = self._by_first_rules(text, cues, stems)
-        spans += [*_matches(_CONTEXTS, text, cues), *named_values(text, stems)]
+        spans = [match.span() for pattern in self._patterns for match in pattern.finditer(text)]
+        spans += [*_matches(text, cues), *named_secrets(text, stems)]
         keys = list(possible_keys(text))
         if (cues or keys) and ("\\" in text or "%" in text) and _ESCAPE.search(text):
             text = _ESCAPE.sub(_unescaped, text)
-            spans += [*_matches(_SHAPES, text, cues), *named_values(text, stems)]
+            spans += [*_matches(text, cues), *named_secrets(text, stems)]
             keys = list(possible_keys(text)) if keys else []
         unknown = _outside(keys, spans)
         return [*spans, *provider_keys(text, unknown)]
@@ -83,8 +62,8 @@ def _cues_in(text: str) -> tuple[set[str], list[Span]]:
     return {_CUES[each[0]] for each in found}, [each[1:] for each in found if each[0] < len(STEMS)]
 
 
-def _matches(rules: Rules, text: str, cues: set[str]) -> Iterator[Span]:
-    for pattern in (each for cue in cues for each in rules.get(cue, ())):
+def _matches(text: str, cues: set[str]) -> Iterator[Span]:
+    for pattern in (each for cue in cues for each in PATTERNS.get(cue, ())):
         for match in pattern.finditer(text):
             if not (match.lastindex and PLACEHOLDER.fullmatch(match[match.lastindex])):
                 yield match.span(match.lastindex or 0)

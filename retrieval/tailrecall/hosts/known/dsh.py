@@ -10,7 +10,7 @@ from tailrecall.base.locations import store_folder
 from tailrecall.hosts.editors import NAME
 from tailrecall.hosts.host import Host, Setup, json_lines_under, moved
 
-# Users' settings name this path, so the plugin has to stay there.
+# The host loads it from here, beside the tools' descriptions, and users' settings name this path.
 _PLUGIN = Path(__file__).parent.with_name("dsh_plugin.mjs")
 
 

@@ -5,32 +5,55 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
 from tailrecall_indexers.text.passages import Span
-
-MARKER = "[redacted]"
+from tailrecall_indexers.text.redaction.values import MARKER, PLACEHOLDER, is_no_value, is_random
 
 STEMS = ("pass", "pwd", "密码", "密碼", "口令", "secret", "token", "key", "密钥")
-_NAME_END = re.compile(r"(?:(?i:w(?:or)?d|phrase))?(?P<suffix>(?:_[A-Z0-9]+){1,2}\b)?")
+_NAME_END = re.compile(
+    r"(?i:w(?:or)?d|phrase)?"
+    r"(?P<suffix>(?i:[_-](?:key|base|data|value)){1,2}\b|(?:_[A-Z0-9]+){1,2}\b)?"
+    # Most stems are parts of other words, or prose.
+    r"(?= *[^\w\s.,)]|\r?\n| \S|[是为])"
+)
 _PASSWORD = re.compile(
-    r"(?:(?i:passw(?:or)?d|passphrase|pwd|_pass)"
-    r"|(?<![A-Za-z])PASS|密码|密碼|口令)$"
+    r"(?:(?i:passw(?:or)?d|passphrase|pwd|_pass)|(?<![A-Za-z])PASS|密码|密碼|口令)$"
 )
 _SECRET = re.compile(
     r"(?:secret|token|密钥"
     r"|(?:api|access|secret|private|auth|signing|encryption|master|account|app)[_ -]?key)$",
     re.IGNORECASE,
 )
-_HARMLESS = re.compile(r"_(?:ID|NAME|FILE|PATH|DIR|UR[LI]|HASH|TYPE)$|(?:CACHE|PUBLIC|_PUB)_KEY$")
+_SUSPECT = re.compile(r"(?:[_-]key|(?<![a-z])pass)$", re.IGNORECASE)
+_HARMLESS = re.compile(
+    r"(?:(?:public|pub|cache|primary|foreign|sort|partition|idempotency|object|s3|max|next|page)"
+    r"[_-]?(?:key|token)|_(?:ID|NAME|FILE|PATH|DIR|UR[LI]|HASH|TYPE|LENGTH|HEADER|ENV))$",
+    re.IGNORECASE,
+)
 _ASSIGNED = re.compile(
     r"""\\?["']?\]?(?P<sign>(?:: ?[Ss]tr(?:ing)?)?[ \t]*(?::=|=>|[=:：])(?:\*\* )?[ \t]*"""
     r"""|\r?\n +value: |是|为| is | (?=\S))(?!=)"""
     r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,300}?)\\?(?P=quote)"""
     r"""|(?P<bare>[!#-&(-_a-~]{1,300}))"""
 )
-PLACEHOLDER = re.compile(
-    r"\[redacted\]|\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|\{.*\}|<.*>|%\(?\w*\)?s|%\w+%|[*x.•]+"
-    r"|your[_ -].*|none|null|nil|true|false|undefined",
-    re.IGNORECASE,
+_QUOTE = r"""\\?["'`]"""
+_QUOTED = rf"""{_QUOTE}([^\s"'`\\]+){_QUOTE}"""
+_GUTTER = r"\r?\n\s*(?:\d+[→:\t]\s*)?[+-]?\s*"
+# What follows the name of a variable of the environment, and gives it a value if it has none.
+_DEFAULT = re.compile(
+    rf"""{_QUOTE}, ?(?:default ?= ?)?{_QUOTED}\)"""
+    rf"""|(?:{_QUOTE}[\])])? ?(?:\|\||\?\?|\?:| or) ?{_QUOTED}"""
+    r"""|:[-=]([^\s}$"']+)\}"""
 )
+_GIVEN = re.compile(
+    rf"""\({_QUOTED}\)|{_QUOTE}, ?{_QUOTED}\)"""  # a setter
+    rf"""|{_QUOTE},?\s*(?:\d+[→\t]\s*)?{_QUOTE}?[Vv]alue{_QUOTE}? ?[:=] ?{_QUOTED}"""
+    rf"""|{_QUOTE}?{_GUTTER}value: ["']?([^\s"']+)"""
+    rf"""|{_QUOTE}? ?[:=]{_GUTTER}{_QUOTED}"""
+    r"""|[`*]{0,2} *\| *`?([^\s|`]+)`? *\|"""  # a row of a table
+    rf"""|{_QUOTE}?\]? {{0,5}}(?::=|=>|[=:]) ?(?:{_QUOTED}|([\w+/=.~-]+)(?![\w(\[]))"""
+    r"""|(?:(?<=_key)|(?<=_token)|(?<=_secret)) ([\w+/=-]{24,})"""  # after `aws configure set`
+)
+_WHOLE_LINE = re.compile(r"=([^\s\"'$<{(\[][^\s\"']{19,})(?m:\r?$)")
+_LEAST_PASSWORD, _LEAST_KEY = 8, 20
 _EXPRESSION = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[a-z_]+(?:\.\w+)+|[(\[{].*")
 _VARIABLE = re.compile(r"[a-z]+\d{0,3}(?:_[a-z]{2,})+[,;)]*")
 _TYPE = re.compile(
@@ -49,16 +72,18 @@ class _Name(Enum):
     SUSPECT = auto()  # such as STRIPE_KEY or API_KEY_2: only a random-looking value counts
 
 
-def assigned_values(text: str, stems: Iterable[Span]) -> Iterator[Span]:
+def named_secrets(text: str, stems: Iterable[Span]) -> Iterator[Span]:
     """`stems` says where the text has one of `STEMS`."""
     for start, stem_end in stems:
-        ending = _NAME_END.match(text, stem_end)
-        assert ending
-        if match := _ASSIGNED.match(text, end := ending.end()):
-            lead = text[max(0, start - 40) : end]
-            name = _kind_of(lead, ending["suffix"] or "")
-            if name and (span := _secret_span(match, lead, name)):
+        if not (ending := _NAME_END.match(text, stem_end)):
+            continue
+        lead = text[max(0, start - 40) : ending.end()]
+        if name := _kind_of(lead, ending["suffix"] or ""):
+            assigned = _ASSIGNED.match(text, ending.end())
+            if assigned and (span := _secret_span(assigned, lead, name)):
                 yield span
+            if not (_HARMLESS.search(lead) or re.search(r"(?<!_)PASS$", lead)):  # a test's verdict
+                yield from _given_otherwise(text, start, ending.end())
 
 
 def _kind_of(lead: str, suffix: str) -> _Name | None:
@@ -66,9 +91,25 @@ def _kind_of(lead: str, suffix: str) -> _Name | None:
     known = _Name.PASSWORD if _PASSWORD.search(base) else _SECRET.search(base) and _Name.SECRET
     if known and not suffix:
         return known
-    return (
-        _Name.SUSPECT if (known or base.endswith("_KEY")) and not _HARMLESS.search(lead) else None
-    )
+    is_suspect = (known or _SUSPECT.search(base)) and not _HARMLESS.search(lead)
+    return _Name.SUSPECT if is_suspect else None
+
+
+def _given_otherwise(text: str, start: int, end: int) -> Iterator[Span]:
+    """A default, a setter's argument, a cell of a table, or any value that looks random."""
+    name = text[start:end]
+    is_password, is_variable = name.lower().startswith(("pass", "pwd")), name.isupper()
+    if is_variable and (found := _DEFAULT.match(text, end)):
+        value = found[group := found.lastindex or 0]
+        is_any_value = len(value) > 3 and (is_password or "SECRET" in name)
+        if is_random(value, _LEAST_PASSWORD) or (is_any_value and not is_no_value(value)):
+            yield found.span(group)
+    # A line of an .env file holds no code, whatever brackets its value has.
+    for pattern in (_GIVEN, _WHOLE_LINE) if is_variable else (_GIVEN,):
+        if found := pattern.match(text, end):
+            group = found.lastindex or 0
+            if is_random(found[group], _LEAST_PASSWORD if is_password else _LEAST_KEY):
+                yield found.span(group)
 
 
 def _secret_span(match: re.Match[str], lead: str, name: _Name) -> Span | None:
@@ -85,7 +126,8 @@ def _secret_span(match: re.Match[str], lead: str, name: _Name) -> Span | None:
     mixed = bool(re.search(r"\d", value) and re.search(r"[^\d.-]", value))
     in_environment = sign == "=" and bool(re.search(r"[A-Z_]{3}$|[?&;]\w+$|--[\w-]+$", lead))
     if name is _Name.SUSPECT:
-        secret = mixed and bool(re.fullmatch(r"[\w+/=!@#$%^&*-]{8,}", value))
+        is_variable = lead[-3:].isupper() or lead[-1].isdigit()
+        secret = is_variable and mixed and bool(re.fullmatch(r"[\w+/=!@#$%^&*-]{8,}", value))
     elif name is _Name.SECRET:
         secret = " " not in value and len(value) >= 8
         secret &= mixed or in_environment or (group == "quoted" and _is_wordless(lead, value))

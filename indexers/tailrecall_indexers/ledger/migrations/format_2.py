@@ -9,13 +9,10 @@ from alembic import op
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.ledger.linking import Linker
 
-revision = "2"
-down_revision = "1"
-
 _PAGE = 200
 _LINK = sql.text(
     "UPDATE events SET turn = :turn, result_of = :result_of, exit_code = :exit_code,"
-    " files = :files, provisional = TRUE WHERE workspace = :workspace AND seq = :seq"
+    " files = :files WHERE workspace = :workspace AND seq = :seq"
 ).bindparams(sql.bindparam("files", type_=sql.JSON(none_as_null=True)))
 
 

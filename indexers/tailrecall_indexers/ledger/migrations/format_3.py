@@ -3,9 +3,6 @@
 import sqlalchemy as sql
 from alembic import op
 
-revision = "3"
-down_revision = "2"
-
 
 def upgrade() -> None:
     op.add_column("tokens", sql.Column("agent", sql.Boolean))

@@ -1,0 +1,123 @@
+"""Migrate the ids of a log whose events are known by what they say.
+
+When the readers or the rules of redaction change, so do those ids. The log is then compared once
+with what is stored, and a table of the differences goes into the ledger. Events keep the ids and
+refs that they have, so whatever was purged or forgotten stays so.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import dropwhile, groupby, islice, takewhile
+
+from tailrecall_indexers.core.events import READING, Event
+from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.intake.drafts import draft
+from tailrecall_indexers.ledger import Change, Entry, Ledger, changes, event_counts
+from tailrecall_indexers.ledger.agreement import agree
+from tailrecall_indexers.logs.log import Reading
+from tailrecall_indexers.logs.reader import Item
+from tailrecall_indexers.text.redaction import Redactor
+
+Pair = tuple[Event, Entry]
+
+
+def migrate_ids(ledger: Ledger, session: str, log: Iterable[Reading], redact: Redactor) -> None:
+    """`log` gives the whole log, and is read only if there is anything to compare it with."""
+    first = next(ledger.follow(session=session), None)
+    if ledger.change(_key(session)) or (first and not first.provisional):
+        return
+    # A log under a new name may be a copy of one from which something was forgotten.
+    originals = [] if first else list(_partly_forgotten(ledger))
+    if not (first or originals):
+        return
+    by_session = defaultdict[str, list[Event]](list)
+    for item in (item for reading in log for item in reading.items):
+        if isinstance(item, Event) and (drafted := draft(item, redact)):
+            by_session[item.session].append(drafted.event)
+    for name, events in by_session.items():
+        pairs = list(_pairs(events, list(ledger.follow(session=name)), redact))
+        pairs += [pair for stored in originals for pair in _pairs_of_copy(events, stored, redact)]
+        ids = {new.id: old.event.id for new, old in pairs if new.id != old.event.id}
+        if ids or first:
+            with ledger.writing() as writer:
+                writer.record(Change(changes.IdsChanged(stored=ids), name, "ingest", _key(name)))
+
+
+def with_stored_ids(ledger: Ledger, readings: Sequence[Reading]) -> list[Reading]:
+    """The readings, with each event under the id that the ledger has it by."""
+    tables = {c.session: c.data["stored"] for c in ledger.changes_of_kind(changes.IdsChanged)}
+
+    def renamed(item: Item) -> Item:
+        if not (isinstance(item, Event) and (ids := tables.get(item.session))):
+            return item
+        call = item.result_of and ids.get(item.result_of, item.result_of)
+        return replace(item, id=ids.get(item.id, item.id), result_of=call)
+
+    return [replace(each, items=list(map(renamed, each.items))) for each in readings]
+
+
+def _key(session: str) -> str:
+    return f"ids {READING} {handle(session)}"
+
+
+def _partly_forgotten(ledger: Ledger) -> Iterator[list[Entry]]:
+    """Each session's events, in any workspace, if one that older readers made is forgotten."""
+    for workspace in event_counts(ledger.database):
+        other = Ledger(ledger.database, workspace)
+        bodies = [body for _, body in other.forgettings()]
+        gone = [*other.by_ref([ref for each in bodies for ref in each.refs]).values()]
+        sessions = {name for each in bodies for name in each.sessions}
+        gone += (entry for name in sessions for entry in islice(other.follow(session=name), 1))
+        for name in {e.event.session for e in gone if e.provisional and not e.event.time}:
+            yield list(other.follow(session=name))
+
+
+def _pairs_of_copy(events: list[Event], stored: list[Entry], redact: Redactor) -> list[Pair]:
+    """The events are a copy if they have all the stored ones that are left, or a purged id."""
+    pairs = list(_pairs(events, stored, redact))
+    left = {each.seq for each in stored if not each.purged}
+    has_the_rest = left and left <= {old.seq for _, old in pairs}
+    is_copy = has_the_rest or any(new.id == old.event.id for new, old in pairs if old.purged)
+    return pairs if is_copy else []
+
+
+def _pairs(events: list[Event], stored: list[Entry], redact: Redactor) -> Iterator[Pair]:
+    """Events with the same id or text are the anchors, and the others pair up between those."""
+    shared = {each.id for each in events} & {each.event.id for each in stored}
+    stored = [replace(e, event=replace(e.event, text=redact(e.event.text))) for e in stored]
+    new = [e.id if e.id in shared else (e.role, e.text) for e in events]
+    old = [
+        e.event.id if e.purged or e.event.id in shared else (e.event.role, e.event.text)
+        for e in stored
+    ]
+    for kind, i, j, k, m in SequenceMatcher(None, new, old, autojunk=False).get_opcodes():
+        if kind == "equal":
+            yield from zip(events[i:j], stored[k:m], strict=True)
+        else:
+            yield from _between_anchors(events[i:j], stored[k:m])
+
+
+def _between_anchors(events: list[Event], stored: list[Entry]) -> Iterator[Pair]:
+    for (is_purged, role), group in groupby(stored, lambda each: (each.purged, each.event.role)):
+        entries = list(group)
+        if is_purged:  # its text is gone, so all that stands in its place is taken to be it
+            events = list(dropwhile(lambda each, role=role: each.role != role, events))  # type: ignore[misc]
+            run = list(takewhile(lambda each, role=role: each.role == role, events))  # type: ignore[misc]
+            yield from ((new, entries[min(n, len(entries) - 1)]) for n, new in enumerate(run))
+            events = events[len(run) :]
+            continue
+        for entry in entries:
+            if (
+                at := next((n for n, e in enumerate(events) if _alike(e, entry)), None)
+            ) is not None:
+                yield events[at], entry
+                events = events[at + 1 :]
+
+
+def _alike(new: Event, stored: Entry) -> bool:
+    """A reader may have come to leave more of a message out, or less."""
+    old = stored.event
+    is_part = new.text and old.text and (new.text in old.text or old.text in new.text)
+    return new.role == old.role and (bool(is_part) or agree(old.text, new.text))

@@ -1,0 +1,1 @@
+"""One module for each format, whose `upgrade` makes it from the format before."""
