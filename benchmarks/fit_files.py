@@ -12,7 +12,7 @@ import numpy as np
 
 from tailrecall import Event, Settings
 from tailrecall.base.weights import LikelyFiles
-from tailrecall.harness import measured_files
+from tailrecall.harness import Withheld, measured_files
 from tailrecall_eval import fitting
 from tailrecall_eval.replay import recordings, work
 from tailrecall_eval.scratch import scratch_memory
@@ -45,7 +45,8 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("histories", type=Path, nargs="+")
     histories = {
-        p.name: recordings.read([p], SETTINGS, "one")[0] for p in parser.parse_args().histories
+        p.name: recordings.read([p], SETTINGS, Withheld(), "one")[0]
+        for p in parser.parse_args().histories
     }
     sets = {name: (examples(history), 1.0) for name, history in histories.items()}
     print("on all", json.dumps(fitting.fit_weights(list(sets.values()), SIGNALS, RIDGE)))

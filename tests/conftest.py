@@ -11,6 +11,7 @@ from scripted_model import ScriptedModel
 from services import start_service
 from tailrecall import Memory
 from tailrecall.base.settings import Settings
+from tailrecall.cli import agents
 from tailrecall.cli.main import run
 from tailrecall_indexers.core import cache_folder
 from tailrecall_indexers.models import prepared
@@ -47,6 +48,7 @@ def scratch_home(tmp_path, monkeypatch):
         "XDG_CONFIG_HOME",
         "XDG_DATA_HOME",
         "TAILRECALL_REPLICA",
+        *agents.VARIABLES,  # an agent may be running the tests
     ):
         monkeypatch.delenv(name, raising=False)
     return home

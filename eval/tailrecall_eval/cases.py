@@ -70,6 +70,7 @@ def embed(memory: Memory) -> None:
 def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
     memory.add(haystack.events)
     report = memory.ingest(haystack.logs)
+    haystack.withheld.hide_in(memory)
     for path, reason in report.errors.items():
         raise InputError(f"{path}: {reason}")
     gaps.skipped += [f"{each.path}:{each.line}: {each.reason}" for each in report.skipped]

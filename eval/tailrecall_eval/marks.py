@@ -7,7 +7,7 @@ from pathlib import Path
 from scipy.stats import binomtest
 
 from tailrecall import Memory
-from tailrecall.harness import store_folder, store_url
+from tailrecall.harness import has_ledger
 from tailrecall_eval.statistics import Json
 
 _SIGNIFICANCE = 0.05
@@ -22,9 +22,9 @@ class Marks:
 
     @classmethod
     def of(cls, store: str | Path | None) -> "Marks":
-        if not (store_url(store) or (store_folder(store) / "ledger.db").exists()):
+        if not has_ledger(store):
             return cls()
-        with Memory.open(store, settings={"model": ""}) as memory:
+        with Memory.open(store) as memory:
             found = [m for name in memory.workspaces() for m in memory.using(name).packs.marked()]
         gated = [(each.mark, each.relevance) for each in found if each.relevance is not None]
         return cls(*([n for mark, n in gated if mark == kind] for kind in ("useful", "noise")))

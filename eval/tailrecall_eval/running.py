@@ -2,10 +2,19 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tailrecall import InputError
-from tailrecall.harness import all_host_logs, load_settings, save_settings, show, store_folder, warn
+from tailrecall.harness import (
+    Withheld,
+    all_host_logs,
+    load_settings,
+    save_settings,
+    show,
+    store_folder,
+    warn,
+)
 from tailrecall_eval import silence, suites, systems, trec, trials, tuning
 from tailrecall_eval.evaluation import Evaluation
 from tailrecall_eval.marks import Marks
@@ -20,7 +29,7 @@ from tailrecall_eval.suites.suite import PARTS
 
 def run_eval(args: Namespace) -> int:
     settings, stored = _prepare(args), args.baseline and regression.load(args.baseline, "eval")
-    suite = suites.load(args.suite, args.questions)
+    suite = _suite(args, args.suite)
     compared = _systems(args, settings) + [systems.DEEP] * args.deep
     suite = suite.part(args.part) if args.part else suite
     evaluation = Evaluation(suite, settings, compared, args.budgets, _unrelated(args))
@@ -73,7 +82,7 @@ def run_tune(args: Namespace) -> int:
     if args.cooling:
         return _recommend(args, _tune_cooling(args, paths, settings))
     if len(paths) == 1 and not args.replay and (args.questions or suites.is_suite(paths[0])):
-        suite = suites.load(paths[0], args.questions)
+        suite = _suite(args, paths[0])
         fit, report = (trials.on_suite(suite.part(n), settings, _unrelated(args)) for n in PARTS)
     else:
         found, skipped = _recordings(args, paths, settings)
@@ -120,6 +129,11 @@ def _prepare(args: Namespace) -> Json:
     return settings.overridden({"model": ""} if args.no_embed else {}).model_dump(mode="json")
 
 
+def _suite(args: Namespace, path: Path) -> suites.Suite:
+    suite, withheld = suites.load(path, args.questions), Withheld.by(args.store)
+    return replace(suite, haystacks=[replace(each, withheld=withheld) for each in suite.haystacks])
+
+
 def _systems(args: Namespace, settings: Json) -> list[systems.System]:
     chosen = [systems.DEFAULT]
     if args.compare != "none":
@@ -137,7 +151,7 @@ def _unrelated(args: Namespace) -> Sequence[str]:
 def _recordings(
     args: Namespace, paths: list[Path], settings: Json
 ) -> tuple[list[recordings.Recording], list[str]]:
-    found, skipped = recordings.read(paths, settings, args.as_workspace)
+    found, skipped = recordings.read(paths, settings, Withheld.by(args.store), args.as_workspace)
     return recordings.shuffled(found)[: args.limit], skipped
 
 

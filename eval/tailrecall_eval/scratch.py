@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tailrecall import Memory
-from tailrecall.harness import cache_folder
+from tailrecall.harness import harness_vectors
 
 
 @contextmanager
 def scratch_memory(settings: Mapping[str, Any], workspace: str | None = None) -> Iterator[Memory]:
     # Without sources, so that nothing is sent anywhere and no other history takes part.
-    cached = {**settings, "vectors": str(cache_folder() / "vectors"), "sources": ()}
+    cached = {**settings, "vectors": str(harness_vectors()), "sources": ()}
     with (
         TemporaryDirectory(prefix="tailrecall-", ignore_cleanup_errors=True) as folder,
         Memory.open(folder, workspace, settings=cached) as memory,

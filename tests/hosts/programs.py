@@ -38,6 +38,7 @@ def claude_code(home, model):
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": "any",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_ENTRYPOINT": "claude-vscode",  # as when a person types, and not a script
         "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",  # or a slow machine's tools come too late
     }
     return Program(
@@ -66,6 +67,7 @@ def codex(home, model):
         [*command, "resume", "--last"],
         lambda command: ("exec", f"text(await tools.exec_command({{cmd: {command!r}}}))"),
         "mcp__tailrecall",
+        {"CODEX_INTERNAL_ORIGINATOR_OVERRIDE": "codex_vscode"},  # as when a person types
     )
 
 

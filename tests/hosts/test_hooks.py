@@ -189,3 +189,23 @@ def test_the_person_and_not_the_model_is_told_of_proposals(memory, service):
     assert json.loads(done.stdout) == {
         "systemMessage": "tailrecall: 1 proposed note waits for you. See `tailrecall inbox`."
     }
+
+
+def test_after_clear_the_last_session_is_that_terminals(memory, service):
+    memory.forget(everything=True, apply=True)
+    for day, (name, left) in enumerate([("mine", "refunds"), ("other", "banners")], 1):
+        Session(memory, name, day).ask(f"Port the {left}.").edit("a.py").say(
+            f"Half the {left} are."
+        )
+    service.call("fixes", {"workspace": memory.workspace})
+    assert "banners" in hook("SessionStart", session_id="third", source="startup")
+    hook("SessionEnd", session_id="mine", reason="clear")
+    card = hook("SessionStart", source="clear")
+    assert "refunds" in card and "banners" not in card
+
+
+def test_the_service_starts_whatever_the_hosts_pythonpath_holds(store, tmp_path, monkeypatch):
+    (tmp_path / "stray/pydantic").mkdir(parents=True)
+    (tmp_path / "stray/pydantic/__init__.py").write_text("raise ImportError\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "stray"))
+    assert client.call(store, "workspaces", {}, 30) == {"workspaces": {}}

@@ -177,7 +177,7 @@ def test_on_windows_each_host_gets_the_form_that_it_can_run(cli, scratch_home, m
         cli("install", host)
     files = (json.loads(snapshot(scratch_home)[name]) for name in names)
     claude, *lines = (each["hooks"]["SessionEnd"][0]["hooks"][0] for each in files)
-    assert (claude["command"], claude["args"][:4]) == (python, ["-P", "-m", "tailrecall", "hook"])
+    assert (claude["command"], claude["args"][2:5]) == (python, ["-m", "tailrecall", "hook"])
     for hook in lines:
         assert hook["command"].startswith("& 'C:\\Jo''s Files\\python.exe' -P -m tailrecall hook ")
     assert lines[-1]["shell"] == "powershell"

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from helpers import ROOT, archived, operations, said
-from tailrecall import TailrecallError, with_recall
+from tailrecall import Event, TailrecallError, with_recall
 
 FACT = "The billing gateway listens on port 8417."
 ASK = {"role": "user", "content": "Which port does the billing gateway listen on?"}
@@ -84,3 +84,61 @@ def test_the_example_runs():
     script = ROOT / "examples/python_host.py"
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert "> The staging server listens on port 8417." in done.stdout
+
+
+def gemini(n, output):
+    call, result = (
+        {"name": "sh", "args": {"cmd": f"x{n}"}},
+        {"name": "sh", "response": {"result": output}},
+    )
+    return [
+        {"role": "model", "parts": [{"text": "Hm.", "thought": True}, {"function_call": call}]},
+        {"role": "user", "parts": [{"functionResponse": result}]},
+    ]
+
+
+def bedrock(n, output):
+    call = {"toolUseId": f"c{n}", "name": "sh", "input": {"cmd": f"x{n}"}}
+    result = {"toolUseId": f"c{n}", "content": [{"text": output}]}
+    return [
+        {"role": "assistant", "content": [{"toolUse": call}]},
+        {"role": "user", "content": [{"toolResult": result}]},
+    ]
+
+
+@pytest.mark.parametrize(("style", "key"), [(gemini, "parts"), (bedrock, "content")])
+def test_other_providers_messages_are_archived_and_get_a_pack_in_their_shape(memory, style, key):
+    with_recall(memory, "one", [{"role": "user", key: [{"text": "Look."}]}, *style(1, FACT)])
+    found = [(event.role, event.text, event.target) for event in archived(memory)]
+    assert found == [("user", "Look.", None), ("assistant", "cmd: x1", "x1"), ("tool", FACT, "x1")]
+    sent = with_recall(memory, "two", [{"role": "user", key: [{"text": ASK["content"]}]}])
+    ((block,),) = (each[key] for each in sent[1:])
+    assert block.keys() == {"text"} and FACT in block["text"]
+    assert with_recall(memory, "two", sent) == sent
+
+
+@pytest.mark.parametrize(
+    "message", [{"role": "user", "message": "Hi."}, {"role": "user", "content": [{"words": "Hi."}]}]
+)
+def test_a_message_of_an_unknown_shape_is_refused(memory, message):
+    with pytest.raises(TailrecallError, match=r"messages\[1\]"):
+        with_recall(memory, "s", [ASK, message])
+    assert archived(memory) == []
+
+
+@pytest.mark.parametrize("forms", [["It is", "It is 8417."], ["8400.", "8417.", "8400."]])
+def test_a_regenerated_or_half_streamed_reply_replaces_its_earlier_form(memory, forms):
+    for text in forms:
+        with_recall(memory, "s", [ASK, {"role": "assistant", "content": text}])
+        memory.step("t", [Event("t", "reply", "assistant", text)] if len(forms) == 2 else [])
+        assert [event.text for _, event in memory.events("s")] == [ASK["content"], text]
+    assert [event.text for _, event in memory.events("t")] == forms[1:] * (len(forms) == 2)
+
+
+def test_a_reply_that_the_host_only_trimmed_away_stays(memory):
+    def say(*texts):
+        return [{"role": ("assistant", "user")[n % 2], "content": t} for n, t in enumerate(texts)]
+
+    with_recall(memory, "s", [ASK, *say("One.", "And?")])
+    with_recall(memory, "s", [ASK, *say("Two.", "So?")])
+    assert len(archived(memory)) == 5

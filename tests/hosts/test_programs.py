@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 from programs import PROGRAMS, SETUPS, Program
 
-from helpers import LOGS, archived, eventually, said
+from helpers import LOGS, TAILRECALL, archived, eventually, said
 from scripted_model import ScriptedModel
 from tailrecall import Memory
 from tailrecall.hosts import known
@@ -89,7 +90,9 @@ def test_another_hosts_fact_arrives_once_at_the_tail_and_the_session_is_archived
 def test_a_fix_and_a_warning_arrive_at_the_call(host, store):
     (host.project / "rates.csv").write_text("1,2")
     shell, memory = host.program.shell, host.memory
-    host.run("Never edit rates.csv by hand.", shell("ls --shiny ."), shell("ls ."))
+    forget = shell(f"{shlex.join(TAILRECALL)} forget --everything --store {store}; true")
+    first = host.run("Never edit rates.csv by hand.", shell("ls --shiny ."), shell("ls ."), forget)
+    assert "is for a person" in conversation(first[-1])[-1]  # the host marks its agent's shell
     eventually(lambda: memory.fixes())
     calls = map(shell, ("ls --shiny .", "ls --shiny .", "cat rates.csv"))
     requests = list(map(json.dumps, host.run("ok", *calls)))

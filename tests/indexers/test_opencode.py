@@ -123,3 +123,33 @@ def test_another_programs_database_gets_a_clear_error(memory, tmp_path):
     sqlite3.connect(tmp_path / "other.db").execute("CREATE TABLE t (a)").connection.close()
     (reason,) = memory.ingest(tmp_path / "other.db").errors.values()
     assert "OpenCode" in reason
+
+
+def test_the_second_versions_tables_are_read_beside_the_first(memory, tmp_path):
+    host = OpenCode(tmp_path / "opencode.db")
+    host.start("old"), host.turn("old", "From before.")
+    host.db.executescript(
+        "CREATE TABLE session_v2 AS SELECT * FROM session LIMIT 0;"
+        "CREATE TABLE session_message (id, session_id, type, time_created, data);"
+        "INSERT INTO session_v2 VALUES ('new', NULL, '/srv/shop', NULL, NULL, 1, 1);"
+    )
+    state = {"status": "error", "input": {"command": "make"}, "error": {"message": "No rule."}}
+    call = {"type": "tool", "id": "c", "name": "bash", "state": state, "time": {"created": 3}}
+    for n, (kind, data) in enumerate(
+        [
+            ("user", {"text": "Build it."}),
+            ("synthetic", {"text": "The host's own."}),
+            ("assistant", {"content": [{"type": "text", "text": "On it."}, call]}),
+            ("shell", {"command": "ls", "output": "Makefile"}),
+        ],
+        1,
+    ):
+        row = f"m{n}", kind, n, json.dumps(data | {"time": {"created": n, "completed": n}})
+        host.db.execute("INSERT INTO session_message VALUES (?, 'new', ?, ?, ?)", row)
+    report = memory.ingest(host.path)
+    assert (report.skipped, report.unknown, len(list(memory.events("old")))) == ([], {}, 2)
+    assert [(event.role, event.text, event.failed) for _, event in memory.events("new")] == [
+        *(("user", "Build it.", False), ("assistant", "On it.", False)),
+        *(("assistant", "command: make", False), ("tool", "No rule.", True)),
+        *(("user", "! ls", False), ("tool", "Makefile", False)),
+    ]

@@ -166,3 +166,46 @@ def test_a_secret_goes_however_a_transcript_has_it(around, secret):
 )
 def test_what_only_looks_like_one_stays(text):
     assert Redactor()(text) == text
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        *("The password for the admin user is `{}`.", 'log in with password "{}"', "pw {} thanks"),
+        *("my API key is {}.", "here's the token: {}", "I changed the root password to {}"),
+        *(
+            "use {} as the password",
+            "{} is the new deploy key",
+            "The secret for staging is now **{}**",
+        ),
+        *("the token for our CI bot:\n{}", "密码改成{}", "パスワードは {} です"),
+        *("Das Passwort ist {}", "用 {} 作为密码"),
+    ],
+)
+@pytest.mark.parametrize("secret", ["xKqWmZrTb7Lp2Vd", RANDOM])
+def test_a_secret_in_a_sentence_goes(around, secret):
+    assert Redactor()(around.format(secret)) == around.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        *("GOCSPX-" + RANDOM[:28], "1//0" + RANDOM * 2, "dop_v1_" + HEX, "dor_v1_" + HEX),
+        "AGE-SECRET-KEY-1" + (RANDOM * 2)[:58].upper(),
+    ],
+)
+def test_more_providers_keys_go_with_no_name_beside_them(secret):
+    assert Redactor()(f"here {secret} there") == "here [redacted] there"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("The password is hashed with argon2id.", "the password is in config/db2.yaml"),
+        *("The key change is in commit 9fceb02.", "The token limit is 200000."),
+        *("The cache key is build-x64-9fceb02d0ae598e9", "the tests pass on python3.12"),
+        *("Set the password to $DB_PASSWORD", "The password field is required."),
+    ],
+)
+def test_a_sentence_about_secrets_stays(text):
+    assert Redactor()(text) == text

@@ -173,3 +173,14 @@ def test_the_table_of_ids_goes_with_an_export(as_released, tmp_path):
     with Memory.open(tmp_path / "new", "shop", settings={"model": ""}) as memory:
         memory.import_(tmp_path / "again.jsonl")
         assert memory.ingest(freeze.LOGS / "chat.json").added == 0
+
+
+def test_what_a_release_took_for_the_persons_words_is_put_right(as_released):
+    assert as_released.ingest(freeze.LOGS / "crew.jsonl").skipped == []
+    theirs = {event.text for _, event in as_released.events("crew") if event.is_persons}
+    assert theirs == {"Rename the basket.", "Use the Otter queue.", "/commit"}
+    assert [line.event.role for line in as_released.grep("Vole")] == ["tool"]
+    assert [event.text for event in as_released.turns("crew")[-1].events] == [
+        "/commit",
+        "Committed.",
+    ]

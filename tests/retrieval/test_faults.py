@@ -98,3 +98,35 @@ def test_doctor_finds_an_event_that_fails_its_hash(memory, cli, store):
     status, out, _ = cli("doctor")
     assert status == 1
     assert "fails its content hash" in out
+
+
+OUT_OF_FILES = """
+import os, resource, sys
+from tailrecall import Memory, TailrecallError
+memory = Memory.open(workspace="shop")
+memory.using("other").search("warm")
+resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))
+held = []
+try:
+    while True:
+        held.append(open(os.devnull))
+except OSError:
+    pass
+while True:
+    held.pop().close()
+    try:
+        print(memory.search("staging")[0].text)
+        break
+    except (TailrecallError, OSError) as error:
+        print(error)
+"""
+
+
+def test_too_many_open_files_is_reported_and_costs_no_index(memory, store):
+    memory.add([said("Staging listens on 8417.")])
+    memory.index()
+    (stamp,) = store.glob("index/*/stamp")
+    before = stamp.read_bytes()
+    *errors, found = run(sys.executable, "-c", OUT_OF_FILES).splitlines()
+    assert errors and all("Too many open files" in each for each in errors)
+    assert (found, stamp.read_bytes()) == ("Staging listens on 8417.", before)

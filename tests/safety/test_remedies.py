@@ -153,7 +153,7 @@ def test_a_backup_is_restored_under_the_running_service(filled, store, service, 
 
         replaced = json.loads(cli("backup", "--restore", backup, "--json")[1])["replaced"]
         assert client.running(store).pid == service.pid
-        assert (found("walrus"), len(found("crate61")), found("crate101")) == ([], 1, [])
+        assert (found("walrus"), found("crate61"), found("crate101")) == ([], [], [])
         assert memory.tokens.all()[0].revoked
         memory.ingest(later)
         assert (found("walrus"), files_holding(store, "okapi")) == (["A late walrus."], [])

@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -184,3 +186,18 @@ def test_listening_beyond_loopback_needs_tokens(cli):
     status, _, err = cli("serve", "--host", "0.0.0.0")
     assert status == 1
     assert "needs tokens" in err
+
+
+def test_health_fails_while_requests_do(service, store):
+    def health():
+        return httpx.get(f"{service.url}/health", trust_env=False).status_code
+
+    (store / "settings.toml").write_text("budget = [")
+    assert health() == 503
+    (store / "settings.toml").write_text('model = ""')
+    assert health() == 200
+
+
+def test_a_terminated_service_withdraws_its_address(service, store):
+    os.kill(service.pid, signal.SIGTERM)
+    eventually(lambda: not (store / client.ADDRESS).exists())

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tailrecall import Event, InputError
-from tailrecall.harness import hash64
+from tailrecall.harness import Withheld, hash64
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.suites.suite import PARTS
 
@@ -42,11 +42,16 @@ class Recording:
 
 
 def read(
-    paths: Sequence[Path], settings: Mapping[str, Any], workspace: str | None = None
+    paths: Sequence[Path],
+    settings: Mapping[str, Any],
+    withheld: Withheld,
+    workspace: str | None = None,
 ) -> tuple[list[Recording], list[str]]:
     """The sessions, and what could not be read. One bad file does not stop the others."""
     with scratch_memory(settings, workspace) as memory:
         report = memory.ingest(paths)
+        for name in report.workspaces:
+            withheld.hide_in(memory.using(name))
         problems = [f"{path}: {reason}" for path, reason in report.errors.items()]
         problems += [f"{each.path}:{each.line}: {each.reason}" for each in report.skipped]
         found = [

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from tailrecall import Event
-from tailrecall.harness import hash64
+from tailrecall.harness import Withheld, hash64
 
 PARTS = ("first", "second")
 
@@ -36,6 +36,7 @@ class Haystack:
     questions: list[Question]
     events: list[Event] = field(default_factory=list)
     logs: list[Path] = field(default_factory=list)
+    withheld: Withheld = field(default_factory=Withheld)  # of the logs
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """Events, errors, times and hashes. This part is quick to import."""
 
 from tailrecall_indexers.core.errors import (
+    FOR_A_PERSON,
     ConflictError,
+    ForbiddenError,
     InputError,
     LimitError,
     ModelError,
@@ -45,6 +47,7 @@ from tailrecall_indexers.core.times import (
 )
 
 __all__ = [
+    "FOR_A_PERSON",
     "MAX_EVENT_CHARS",
     "MAX_NAME_CHARS",
     "NOTE_SESSION",
@@ -52,6 +55,7 @@ __all__ = [
     "SCRATCH",
     "ConflictError",
     "Event",
+    "ForbiddenError",
     "InputError",
     "LimitError",
     "ModelError",

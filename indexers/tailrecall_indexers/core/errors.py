@@ -27,3 +27,10 @@ class StoreError(TailrecallError):
 
 class ModelError(TailrecallError):
     """A model cannot be fetched, prepared or loaded."""
+
+
+class ForbiddenError(TailrecallError):
+    """The caller's token or authority does not allow this."""
+
+
+FOR_A_PERSON = "is for a person, and not for an agent: ask them to run it in their own terminal"

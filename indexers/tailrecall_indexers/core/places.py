@@ -16,6 +16,7 @@ from tailrecall_indexers.core.repositories import (
     first_commit,
     had_worktree,
     main_repository,
+    project_of,
     workspace_of,
 )
 
@@ -30,6 +31,7 @@ class Place:
     workspace: str
     birthmark: str | None = None
     first_commit: str | None = None
+    remote: str | None = None  # for a repository that is known only from logs
 
 
 class Places:
@@ -38,8 +40,10 @@ class Places:
     def __init__(self, store: Path) -> None:
         self._path = store / _FILE_NAME
 
-    def workspace(self, folder: str | Path, branch: str | None = None) -> str:
-        """`branch` is the one that a log recorded, and helps to place a folder that is gone."""
+    def workspace(
+        self, folder: str | Path, branch: str | None = None, remote: str | None = None
+    ) -> str:
+        """`branch` and `remote` are those that a log recorded, and help with a folder not here."""
         path = Path(folder)
         if path.is_absolute():
             with suppress(OSError, ValueError):  # not ours to look into, or no path at all
@@ -49,7 +53,8 @@ class Places:
                     return found
                 if checkout:
                     return self._of_checkout(checkout)
-        return workspace_of(folder)
+        name = workspace_of(folder)
+        return self._of_remote(name, project_of(remote)) if remote else name
 
     def folder(self, workspace: str) -> Path:
         """Where the workspace's repository is now. For any other workspace, its name."""
@@ -71,8 +76,19 @@ class Places:
             self._update(lambda known: [*known, tree])
         return place.workspace
 
+    def _of_remote(self, folder: str, remote: str) -> str:
+        """Containers mount different repositories at one path. The first keeps the bare name."""
+
+        def admit(known: list[Place]) -> list[Place]:
+            is_taken = any(p.folder == folder and p.remote not in (None, remote) for p in known)
+            name = f"{folder}~{handle(remote)[:4]}" if is_taken else folder
+            return [*known, Place(folder, name, remote=remote)]
+
+        seen = (each for each in self._read() if (each.folder, each.remote) == (folder, remote))
+        return (next(seen, None) or self._update(admit)).workspace
+
     def _of_missing(self, path: Path, checkout: Path | None, branch: str | None) -> str | None:
-        known = self._read()
+        known = [each for each in self._read() if not each.remote]
         if former := [each for each in reversed(known) if path.is_relative_to(each.folder)]:
             nearest = max(former, key=lambda each: len(each.folder))
             if len(nearest.folder) > len(str(checkout or "")):

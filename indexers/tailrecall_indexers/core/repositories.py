@@ -26,7 +26,11 @@ def workspace_of(folder: str | Path) -> str:
 
 
 def checkout_of(path: Path) -> Path | None:
-    return next((each for each in (path, *path.parents) if (each / ".git").exists()), None)
+    """A repository that holds the home folder is one of dotfiles, and has only what it tracks."""
+    found = next((each for each in (path, *path.parents) if (each / ".git").exists()), None)
+    if found and found != path and Path.home().resolve().is_relative_to(found):
+        return found if _git(found, "--literal-pathspecs", "ls-files", "--", str(path)) else None
+    return found
 
 
 def main_repository(checkout: Path) -> Path:
@@ -52,13 +56,21 @@ def birthmark(repository: Path) -> str | None:
 
 def first_commit(repository: Path) -> str | None:
     """The same for all clones and forks of a project. None before its first commit."""
-    import subprocess  # needed only when a repository is first seen
+    return _git(repository, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
 
-    command = ["git", f"--git-dir={_git_folder(repository)}", "rev-list", "--max-parents=0"]
+
+def project_of(remote: str) -> str:
+    """The same for a remote's URL over SSH and over HTTPS, and for its `owner/name`."""
+    return "/".join(re.split("[/:]", remote.lower().rstrip("/").removesuffix(".git"))[-2:])
+
+
+def _git(repository: Path, *words: str) -> str | None:
+    import subprocess  # seldom needed
+
+    command = ["git", f"--git-dir={_git_folder(repository)}", f"--work-tree={repository}", *words]
     with suppress(OSError, subprocess.TimeoutExpired):
-        words = [*command, "--first-parent", "HEAD", "--"]
-        done = subprocess.run(words, capture_output=True, timeout=_GIT_SECONDS)
-        return done.stdout.decode().strip() or None
+        done = subprocess.run(command, capture_output=True, timeout=_GIT_SECONDS)
+        return os.fsdecode(done.stdout).strip() or None
     return None
 
 

@@ -11,7 +11,7 @@ from tailrecall_indexers.index.embedding import embed_pending, rebuild_index
 from tailrecall_indexers.index.follower import Follower, indexed_workspaces, leftover_indexes
 from tailrecall_indexers.index.lexical import LexicalIndex, Shelf, idf
 from tailrecall_indexers.index.records import Array
-from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore
+from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore, harness_vectors
 from tailrecall_indexers.index.vectors import EXACT_ROWS
 from tailrecall_indexers.index.view import View
 
@@ -28,6 +28,7 @@ __all__ = [
     "View",
     "content_key",
     "embed_pending",
+    "harness_vectors",
     "idf",
     "indexed_workspaces",
     "leftover_indexes",

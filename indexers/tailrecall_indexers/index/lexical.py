@@ -1,8 +1,11 @@
 """BM25 over passages, with tantivy. Text reaches it as terms, so no query is ever parsed."""
 
+import errno
 import json
 import math
 import mmap
+import os
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,12 +17,14 @@ import numpy as np
 import tantivy
 from tantivy import Occur, Query
 
+from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.index.records import Array, DamagedIndexError
 
 # Parts of the index that can be searched alone. The other two lie within the first.
 Shelf = Literal["prose", "prompts", "cautions"]
 
 _FOOTER_END = 8  # the length of a file's footer, and a magic number
+_SYSTEMS_FAULT = re.compile(r"os error (\d+)|Os \{ code: (\d+)")
 _WRITER_BYTES = 30_000_000
 # In prose, each term ends in this mark. A search of prose is then a plain union of terms, in which
 # tantivy skips most postings, and how often prose has a term is looked up and not counted.
@@ -46,8 +51,10 @@ def _reporting_damage() -> Iterator[None]:
         # A Rust panic arrives as a BaseException whose class cannot be imported.
         if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
             raise
-        if "os error 28" in str(error) or "os error 27" in str(error):
-            raise OSError(28, "No space left on device") from error
+        # tantivy-py reports the system's faults as ValueError too. Only a lost file is damage.
+        codes = [int(each[1] or each[2]) for each in _SYSTEMS_FAULT.finditer(str(error))]
+        if codes and codes[0] != errno.ENOENT:
+            raise StoreError(f"cannot use the index: {os.strerror(codes[0])}") from error
         raise DamagedIndexError(str(error)[:200]) from error
 
 

@@ -9,13 +9,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from filelock import FileLock, Timeout
 
 from tailrecall_indexers.core.errors import ModelError, StoreError
-from tailrecall_indexers.core.files import LOCK_SECONDS
+from tailrecall_indexers.core.files import LOCK_SECONDS, cache_folder
 from tailrecall_indexers.ledger import Database
 from tailrecall_indexers.models import prepared
 from tailrecall_indexers.models.interface import Embedder, load_embedder
 
 if TYPE_CHECKING:  # LanceDB is slow to import, and words do not need it
     from tailrecall_indexers.index.vector_table import VectorTable
+
+
+def harness_vectors() -> Path:
+    """Where `eval`, `replay` and `tune` keep vectors between their runs."""
+    return cache_folder() / "vectors"
 
 
 class ModelChoice(NamedTuple):
@@ -94,13 +99,15 @@ class VectorStore:
             yield self._table
 
     def erase(self, hashes: Sequence[int]) -> None:
-        """From every model's table, and from its old versions."""
-        if hashes and (self._remote or self._folder.exists()):
-            from tailrecall_indexers.index.vector_table import erase
+        """From each model's table and its old versions, here and in the harness's cache."""
+        cache = VectorStore(ModelChoice(""), harness_vectors().parent, "", self._database)
+        for each in (self, cache) if hashes else ():
+            if each._remote or each._folder.exists():
+                from tailrecall_indexers.index.vector_table import erase
 
-            with self._at_rest() as location:
-                self._table = None
-                erase(location, hashes)
+                with each._at_rest() as location:
+                    each._table = None
+                    erase(location, hashes)
 
     def exists(self) -> bool:
         """Whether the model is here and may have vectors at rest, without importing LanceDB."""

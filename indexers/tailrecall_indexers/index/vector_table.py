@@ -1,7 +1,8 @@
 """Vectors at rest: one LanceDB table for each model, keyed by content hash."""
 
+import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 Packed = NDArray[np.int16]
 
 _MAX_VERSIONS = 32
+_FRAGMENT_ROWS = 16_384  # a fuller fragment is left alone, so that compacting rewrites little
+_MODEL_KEY = re.compile(r"[a-z2-7]{16}")
 
 
 class VectorTable:
@@ -44,16 +47,23 @@ class VectorTable:
         if self._table.version % _MAX_VERSIONS == 0:
             self.compact()
 
-    def compact(self) -> None:
-        """Merge fragments and drop old versions, which LanceDB never does by itself."""
+    def compact(self, *, purging: bool = False) -> None:
+        """Merge fragments and drop old versions, which LanceDB never does by itself.
+
+        Files that no version names may be another writer's, so only a purge deletes those.
+        """
         if self._open():
             # It warns of other readers and writers, which the lock rules out.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+                self._table.optimize(
+                    cleanup_older_than=timedelta(0),
+                    delete_unverified=purging,
+                    compaction_options={"target_rows_per_fragment": _FRAGMENT_ROWS},
+                )
         self.untidy = False
 
     def _open(self) -> bool:
-        if self._table is None and self._name in self._database.list_tables().tables:
+        if self._table is None and self._name in _tables(self._database):
             self._table = self._database.open_table(self._name)
         return self._table is not None
 
@@ -61,12 +71,28 @@ class VectorTable:
 def erase(location: str, hashes: Sequence[int]) -> None:
     """A deleted row stays in its file until that is rewritten, so the whole table is."""
     database = lancedb.connect(location)
-    for name in database.list_tables().tables:
-        table = database.open_table(name)
+    for name in filter(_MODEL_KEY.fullmatch, _tables(database)):
+        if not _is_ours((table := database.open_table(name)).schema):
+            continue
         if table.count_rows(_among(hashes)):
             kept = table.search().where(f"NOT {_among(hashes)}").limit(None).to_batches()
             table.add(kept, mode="overwrite")
-        VectorTable(location, name).compact()
+        VectorTable(location, name).compact(purging=True)
+
+
+def _tables(database: Any) -> Iterator[str]:
+    page = database.list_tables()
+    yield from page.tables
+    while page.page_token:
+        yield from (page := database.list_tables(page_token=page.page_token)).tables
+
+
+def _is_ours(schema: pa.Schema) -> bool:
+    """Other programs may keep their tables in the same place."""
+    if schema.names != ["hash", "packed"]:
+        return False
+    hash, packed = schema.types
+    return bool(hash == pa.int64() and getattr(packed, "value_type", None) == pa.int16())
 
 
 def _among(hashes: Sequence[int]) -> str:

@@ -1,8 +1,10 @@
 """From a log or a batch to the ledger, and the store that holds it all."""
 
-from tailrecall_indexers.intake.drafts import draft, fit_facts, sighting
+from tailrecall_indexers.intake.drafts import draft, fit_facts, note_kept, sighting
 from tailrecall_indexers.intake.forgotten import has_unique_id, is_copy
-from tailrecall_indexers.intake.ingesting import IngestReport, ingest, ingest_records
+from tailrecall_indexers.intake.ingesting import ingest, ingest_records
+from tailrecall_indexers.intake.intake import IngestReport
+from tailrecall_indexers.intake.replies import is_reply, replace_reply
 from tailrecall_indexers.intake.routing import Router
 from tailrecall_indexers.intake.store import Store
 
@@ -16,5 +18,8 @@ __all__ = [
     "ingest",
     "ingest_records",
     "is_copy",
+    "is_reply",
+    "note_kept",
+    "replace_reply",
     "sighting",
 ]

@@ -7,9 +7,10 @@ from itertools import groupby
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import Event, storable
 from tailrecall_indexers.intake.corrections import Corrections
-from tailrecall_indexers.intake.drafts import draft, fit_facts, sighting
+from tailrecall_indexers.intake.drafts import draft, fit_facts, note_kept, sighting
 from tailrecall_indexers.intake.forgotten import Forgotten
 from tailrecall_indexers.intake.forks import Copies
+from tailrecall_indexers.intake.replies import replace_reply
 from tailrecall_indexers.intake.rewinds import apply_rewind
 from tailrecall_indexers.ledger import Change, Draft, Ledger, SessionFacts, Writer
 from tailrecall_indexers.logs.log import Reading
@@ -73,7 +74,7 @@ class Batch:
         ]
         copies.record(writer)
         first = writer.heads.events
-        self._append(writer, admitted)
+        self._append(ledger, writer, admitted)
         if forgotten.has_hidden:
             forgotten.hide(
                 [each for each in writer.with_ids(ids, self._sessions()) if each.seq >= first]
@@ -100,10 +101,12 @@ class Batch:
                 self._items.append((line, drafted))
             else:
                 self._prepare(line, RecordKey(item.session, item.id))
-            if seen := sighting(item):
-                self._prepare(line, seen)
+            for change in filter(None, [sighting(item), note_kept(item)]):
+                self._prepare(line, change)
 
-    def _append(self, writer: Writer, items: list[tuple[int, Draft | Change | Rewind]]) -> None:
+    def _append(
+        self, ledger: Ledger, writer: Writer, items: list[tuple[int, Draft | Change | Rewind]]
+    ) -> None:
         """Drafts go in together, as far as no change of state falls between them."""
         for _, group in groupby(items, lambda each: type(each[1])):
             run = list(group)
@@ -113,5 +116,7 @@ class Batch:
                 apply_rewind(writer, rewind)
             drafts = [item for _, item in run if isinstance(item, Draft)]
             for position in writer.append(drafts).conflicts:
+                if replace_reply(ledger, writer, drafts[position], must_grow=True):
+                    continue
                 reason = f"event {drafts[position].event.id} is already archived with another text"
                 self._problems.append((run[position][0], reason))

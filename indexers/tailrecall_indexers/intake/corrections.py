@@ -33,6 +33,7 @@ class Corrections:
         self._stored = {(each.event.session, each.event.id): each for each in stored}
         self._provisional = {key: each for key, each in self._stored.items() if each.provisional}
         self._sessions = {session for session, _ in self._provisional}
+        self._retracted: set[str] = set()
         self._confirmed: list[int] = []
         self._reordered: set[str] = set()
 
@@ -41,6 +42,7 @@ class Corrections:
         made = {(each.event.session, each.event.id): each for each in drafts}
         gone = sorted(self._provisional.keys() & set(records) - made.keys())
         retract(self._writer, map(self._provisional.__getitem__, gone), "its record is no event")
+        self._retracted.update(self._provisional[key].ref for key in gone)
         self._reordered.update(session for session, _ in gone)
         found = [key for key in made if key in self._provisional]
         for key in found:
@@ -65,8 +67,10 @@ class Corrections:
 
     def finish(self) -> None:
         self._writer.confirm(self._confirmed)
+        earlier = self._ledger.changes_of_kind(changes.Retracted) if self._reordered else ()
+        self._retracted.update(ref for change in earlier for ref in change.data["refs"])
         for session in self._reordered:
-            self._writer.relink(session)
+            self._writer.relink(session, self._retracted)
 
     def _revise(self, old: Entry, draft: Draft) -> None:
         event = draft.event
@@ -90,9 +94,11 @@ class Corrections:
 
     @cached_property
     def _forgotten(self) -> tuple[set[str], dict[str, datetime]]:
-        """The refs, and the sessions with when each was last forgotten."""
+        """The refs, also those taken back, and the sessions with when each was last forgotten."""
         refs, sessions = set[str](), dict[str, datetime]()
         for change, body in self._ledger.forgettings():
             refs.update(body.refs)
             sessions |= dict.fromkeys(body.sessions, change.time)
+        for change in self._ledger.changes_of_kind(changes.Rewound) if self._provisional else ():
+            refs.update(change.data["refs"])
         return refs, sessions

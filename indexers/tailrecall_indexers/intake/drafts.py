@@ -9,7 +9,7 @@ from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.ledger import Change, Draft, changes
 from tailrecall_indexers.ledger.rows import SessionFacts
 from tailrecall_indexers.text.frame import packs_in, quoted_refs
-from tailrecall_indexers.text.own_output import without_own_output
+from tailrecall_indexers.text.own_output import kept_note, without_own_output
 from tailrecall_indexers.text.redaction import Redactor
 
 
@@ -36,6 +36,14 @@ def sighting(event: Event) -> Change | None:
     session = storable(event.session)
     seen = changes.PackSeen(refs=refs, tokens=len(packs_in(event.text)) // 4)
     return Change(seen, session, key=f"sighting {handle(session, event.id)}")
+
+
+def note_kept(event: Event) -> Change | None:
+    """What tailrecall printed is not archived, but it shows which session a note came from."""
+    if not (ref := kept_note(event)):
+        return None
+    session = storable(event.session)
+    return Change(changes.NoteTied(ref=ref, session=session), key=f"tie {handle(ref, session)}")
 
 
 def fit_facts(facts: SessionFacts, redact: Redactor) -> SessionFacts:

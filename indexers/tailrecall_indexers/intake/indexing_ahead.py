@@ -28,7 +28,7 @@ class IndexingAhead:
     def written(self, workspace: str, events: int) -> None:
         self._events += events
         if self._helper is None and self._events >= _WORTH_A_PROCESS and (os.cpu_count() or 1) > 1:
-            command = [sys.executable, "-P", "-c", f"import {__name__} as m; m.follow()"]
+            command = [sys.executable, "-E", "-P", "-c", f"import {__name__} as m; m.follow()"]
             self._helper = subprocess.Popen(command, 0, stdin=subprocess.PIPE)
             self._tell([str(self._store.folder), self._store.url])  # a URL may hold a password
         if events:

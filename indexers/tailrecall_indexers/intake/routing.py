@@ -1,14 +1,17 @@
 """Which workspace a log goes to, and under which name."""
 
 import filecmp
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tailrecall_indexers.core.events import check_name, storable
+from tailrecall_indexers.core.events import READING, check_name, storable
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.core.places import is_excluded
+from tailrecall_indexers.core.repositories import checkout_of, workspace_of
 from tailrecall_indexers.intake.store import Store
 from tailrecall_indexers.ledger import cursors
 from tailrecall_indexers.ledger.reading import current_name
@@ -25,9 +28,13 @@ class Router:
     exclude: Sequence[str] = ()
 
     def cursor(self, log: str) -> Any:
+        """One that passed over an excluded project holds only while the same ones are excluded."""
         database = self.store.database
         routed = self.by_folder and cursors.load_cursor(database, log, "")
-        return routed or cursors.load_cursor(database, log, self.default)
+        found = routed or cursors.load_cursor(database, log, self.default)
+        excluded = found and found["state"]["extra"].get("excluded")
+        is_stale = excluded and excluded != list(self.exclude)
+        return found | {"reading": None} if is_stale else found
 
     def cursors(self, within: str) -> dict[str, Any]:
         """By log, the cursors of those whose names hold that."""
@@ -44,23 +51,40 @@ class Router:
         return self.by_folder and bool(state.folder)
 
     def workspace(self, state: ReaderState, branch: str | None, cursor: Any) -> str:
-        """A log stays where its first part went, whatever has become of its folder since."""
+        """A log stays where it went, whatever has become of its folder since.
+
+        It moves only between its first folder and a project within that, or at the same path.
+        """
         if not self.routes(state):
             return self.default
-        database = self.store.database
-        if cursor and cursor.get("workspace"):
-            return current_name(database, cursor["workspace"])
+        database, placed = self.store.database, cursor and cursor.get("workspace")
+        entered = state.extra.get("entered", [])
+        is_current = placed and cursor.get("reading") == READING
+        before = cursor.get("entered", []) if is_current else []
+        if is_current and entered == before:
+            return current_name(database, placed)
         check_name("the recorded folder", state.folder)
-        return current_name(
-            database, self.store.places.workspace(storable(str(state.folder)), branch)
-        )
+        folder = storable(str(entered[0] if len(entered) == 1 else state.folder))
+        name = self.store.places.workspace(folder, branch, state.remote)
+        stays = placed and not (before or name.startswith((f"{placed}{os.sep}", f"{placed}~")))
+        return current_name(database, placed if stays else name)
+
+    def begins_above(self, state: ReaderState) -> bool:
+        """Whether the session began in a folder of this machine that is in no repository."""
+        with suppress(OSError, ValueError):
+            folder = Path(str(state.folder))
+            is_here = self.routes(state) and folder.is_absolute() and folder.is_dir()
+            return is_here and checkout_of(folder) in (None, Path.home())
+        return False
 
     def excludes(self, state: ReaderState, branch: str | None, workspace: str) -> bool:
-        if not self.exclude:
-            return False
         folder = storable(str(state.folder or ""))
         own = [folder, self.store.places.workspace(folder, branch)] if folder else []
         return is_excluded(self.exclude, workspace, *own)
+
+    def excludes_path(self, path: Path) -> bool:
+        """Also in a worktree of an excluded repository, or through a link to one."""
+        return is_excluded(self.exclude, str(path), os.path.realpath(path), workspace_of(path))
 
     def session_name(self, path: Path, stem: str) -> str:
         """The file's name, with a suffix if another file that is still there has that name."""

@@ -18,6 +18,7 @@ from tailrecall_indexers.ledger.reading import (
     SessionExtent,
     current_name,
     event_counts,
+    workspaces_of_session,
     workspaces_with,
 )
 from tailrecall_indexers.ledger.remains import Remains, restore_access
@@ -56,5 +57,6 @@ __all__ = [
     "restore_access",
     "scrub_cursors",
     "supersede",
+    "workspaces_of_session",
     "workspaces_with",
 ]

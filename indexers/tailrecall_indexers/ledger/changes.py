@@ -66,6 +66,14 @@ class NoteStateSet(_Known):
     reason: Reason = ""
 
 
+class NoteTied(_Known):
+    """A session's log shows that its agent kept the note, through a host that named no session."""
+
+    KIND = "note's session"
+    ref: str
+    session: str
+
+
 class Forgot(_Known):
     KIND = "forget"
     refs: list[str]
@@ -129,6 +137,14 @@ class Rewound(_Known):
     refs: list[str]
 
 
+class Refiled(_Known):
+    """Just these events of the session are here no more, since it went to another workspace."""
+
+    KIND = "refiled"
+    session: str
+    refs: list[str]
+
+
 class Isolated(_Known):
     KIND = "isolate"
     session: str
@@ -185,6 +201,13 @@ class Forked(_Known):
     parent: str
     after: str | None = None  # the id of the last event that the fork copied
     ordinal: int = 0  # where the host numbers records: that of the fork's first
+
+
+class Continued(_Known):
+    """The person cleared that session, and this one began in its terminal."""
+
+    KIND = "continuation"
+    previous: str
 
 
 class StoredSection(BaseModel):

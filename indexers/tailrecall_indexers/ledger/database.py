@@ -1,22 +1,25 @@
 """Connections, transactions, and opening a ledger of any earlier format."""
 
 import logging
+import math
 import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.ledger import schema
-from tailrecall_indexers.ledger.engines import PostgreSQL, SQLite
+from tailrecall_indexers.ledger.engines import LOCK_WAIT_SECONDS, PostgreSQL, SQLite
 
 log = logging.getLogger("tailrecall")
 
-
+_READ_SECONDS = 15
 _DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
 
 
@@ -30,6 +33,7 @@ class Database:
         self._kind = SQLite(location) if isinstance(location, Path) else PostgreSQL(location)
         self.name = self._kind.name
         self.read_only: str | None = None  # for a scratch copy, the store that it was made of
+        self._thread = threading.local()
         self._compiled: dict[object, str] = {}
         self.shared = isinstance(self._kind, PostgreSQL)
         try:
@@ -41,9 +45,29 @@ class Database:
             raise
 
     @contextmanager
-    def reading(self) -> Iterator[sql.Connection]:
-        with self._reporting(), self._kind.engine.connect() as connection:
+    def request(self) -> Iterator[None]:
+        """Within the block, this thread keeps its connection, which is then checked only once."""
+        if hasattr(self._thread, "idle"):
+            yield
+            return
+        self._thread.idle = []
+        try:
+            yield
+        finally:
+            for connection in vars(self._thread).pop("idle"):
+                connection.close()
+
+    @contextmanager
+    def reading(self, patience: float = _READ_SECONDS) -> Iterator[sql.Connection]:
+        """`patience` is how long a server may stay silent."""
+        idle: list[sql.Connection] | None = getattr(self._thread, "idle", None)
+        with self._reporting(), ExitStack() as stack:
+            connection = stack.enter_context(idle.pop() if idle else self._kind.engine.connect())
+            self._kind.allow(connection.connection.driver_connection, patience)
             yield connection
+            if idle is not None:
+                idle.append(connection)
+                stack.pop_all()
 
     def row(self, query: sql.Select[Any], workspace: str) -> tuple[Any, ...] | None:
         """For a query with that one parameter, which every request makes several times.
@@ -53,20 +77,17 @@ class Database:
         if query not in self._compiled:
             self._compiled[query] = str(query.compile(self._kind.engine))
         given = {"workspace": workspace} if self.shared else (workspace,)
-        try:
-            with closing(self._kind.engine.raw_connection()) as connection:
-                (cursor := connection.cursor()).execute(self._compiled[query], given)
-                return next(map(tuple, cursor.fetchall()), None)
-        except (DBAPIError, self._kind.engine.dialect.loaded_dbapi.Error):
-            with self.reading() as checked:  # this reconnects, or else reports the fault
-                return next(map(tuple, checked.execute(query, {"workspace": workspace})), None)
+        with self.reading() as connection:
+            cursor = connection.connection.cursor()
+            cursor.execute(self._compiled[query], given)
+            return next(map(tuple, cursor.fetchall()), None)
 
     @contextmanager
-    def writing(self) -> Iterator[sql.Connection]:
+    def writing(self, patience: float = LOCK_WAIT_SECONDS) -> Iterator[sql.Connection]:
         """A transaction that is on disk once the block ends."""
         if self.read_only:
             raise StoreError(f"the store at {self.read_only} is read-only")
-        with self.reading() as connection:
+        with self.reading(patience) as connection:
             connection.exec_driver_sql(self._kind.begin)
             yield connection
             connection.commit()
@@ -79,8 +100,17 @@ class Database:
 
     def reclaim(self) -> None:
         """Rewrite the files, so that erased text is in none of them."""
-        with self.reading() as connection:
+        with self.reading(math.inf) as connection:
             self._kind.reclaim(connection)
+
+    def is_due(self, task: str) -> bool:
+        """Whether a migration has left that task to whoever has the settings."""
+        with self.reading() as connection:
+            return bool(connection.execute(schema.meta.select().filter_by(name=task)).first())
+
+    def done(self, task: str) -> None:
+        with self.writing() as connection:
+            connection.execute(schema.meta.delete().filter_by(name=task))
 
     def faults(self) -> list[str]:
         with self.reading() as connection:
@@ -93,9 +123,10 @@ class Database:
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
-            is_damage = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
+        except (DBAPIError, PoolTimeout, self._kind.engine.dialect.loaded_dbapi.Error) as error:
+            original = getattr(error, "orig", error)
+            cause = str(original).partition("\n")[0]
+            is_damage = getattr(original, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
             kind = DamagedLedgerError if is_damage else StoreError
             raise kind(f"cannot use the ledger at {self.name}: {cause}") from error
 
@@ -120,7 +151,7 @@ class Database:
             from tailrecall_indexers.ledger.upgrading import upgrade  # Alembic is slow to import
 
             log.warning("upgrading the store at %s to format %d", self.name, schema.FORMAT)
-            with self.writing() as connection:
+            with self.writing(math.inf) as connection:
                 self._kind.keep_copy(found)
                 upgrade(connection, found)
         # A process that was killed just after its upgrade leaves this last check to the next one.

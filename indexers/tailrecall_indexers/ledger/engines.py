@@ -1,10 +1,13 @@
 """What differs between SQLite and PostgreSQL."""
 
 import sqlite3
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sql
 from filelock import FileLock
@@ -14,7 +17,19 @@ from tailrecall_indexers.core.files import LOCK_SECONDS
 from tailrecall_indexers.core.hashing import hash64
 from tailrecall_indexers.ledger.copying import copy_ledger
 
-_LOCK_WAIT_SECONDS = 60
+LOCK_WAIT_SECONDS = 60
+# The URL's own parameters go before these.
+_CONNECTION = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "25000",
+}
+_WITHOUT_TIMEOUTS = (  # `transaction_timeout` is not known to every version
+    "SELECT set_config(name, '0', true) FROM pg_settings"
+    " WHERE name IN ('idle_in_transaction_session_timeout', 'transaction_timeout')"
+)
 _STILL_READ = "another process is still reading the old text: purge again"
 _WITH_TEXT = ("events", "sessions", "changes", "cursors", "skipped")
 _FILES = " UNION ".join(f"SELECT '{name}', pg_relation_filenode('{name}')" for name in _WITH_TEXT)
@@ -37,13 +52,16 @@ class SQLite:
             path.touch(mode=0o600)
         self.engine = sql.create_engine(
             sql.URL.create("sqlite", database=self.name),
-            connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None},
+            connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
             max_overflow=-1,
         )
         sql.event.listen(self.engine, "connect", _configure)
 
     def lock(self, name: str) -> AbstractContextManager[object]:
         return FileLock(self._folder / f"{name}.lock", timeout=LOCK_SECONDS)
+
+    def allow(self, connection: Any, seconds: float) -> None:
+        """A file does not stall."""
 
     def keep_copy(self, format: int) -> None:
         """Copy the ledger aside. The caller has begun its transaction, so nobody is writing."""
@@ -85,13 +103,18 @@ class PostgreSQL:
 
     def __init__(self, url: str) -> None:
         try:
+            from tailrecall_indexers.ledger.deadlines import PING_SECONDS, ImpatientConnection
+
             address = sql.make_url(url)
             self.engine = sql.create_engine(
-                address.set(drivername="postgresql+psycopg"),
-                isolation_level="AUTOCOMMIT",  # a read then costs one round trip
+                address.set(
+                    drivername="postgresql+psycopg", query=_CONNECTION | dict(address.query)
+                ),
+                isolation_level="AUTOCOMMIT",  # so that a read needs no BEGIN and no ROLLBACK
                 pool_pre_ping=True,  # so that a restarted server costs no request
-                max_overflow=-1,
-                connect_args={"connect_timeout": 10},
+                pool_size=32,
+                max_overflow=16,
+                pool_use_lifo=True,
             )
         except ImportError:
             raise StoreError(
@@ -100,14 +123,34 @@ class PostgreSQL:
         except (ValueError, sql.exc.ArgumentError):
             raise StoreError("the store is not a URL like postgresql://user@host/name") from None
         self.name = address.set(query={}).render_as_string()
+        self._local_locks = defaultdict[str, threading.Lock](threading.Lock)
+
+        @sql.event.listens_for(self.engine, "do_connect")
+        def connect(dialect: object, record: object, arguments: Any, options: Any) -> object:
+            return ImpatientConnection.connect(*arguments, **options)
+
+        @sql.event.listens_for(self.engine, "checkin")
+        def before_the_next_ping(connection: Any, record: object) -> None:
+            if connection:
+                self.allow(connection, PING_SECONDS)
+
+    def allow(self, connection: Any, seconds: float) -> None:
+        """How long the server may stay silent on that connection of the driver's."""
+        connection.patience = seconds
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Among all machines. It ends with its connection, so a killed holder frees it."""
-        with self.engine.connect() as connection:
+        # This process's threads queue here, and not each on a connection of the pool's.
+        with self._local_locks[name], self.engine.connect() as connection:
+            # The holder works outside the database, and the server is not to end it for that.
+            self.allow(connection.connection.driver_connection, LOCK_WAIT_SECONDS)
             connection.exec_driver_sql(self.begin)
+            connection.exec_driver_sql(_WITHOUT_TIMEOUTS)
+            self.allow(connection.connection.driver_connection, LOCK_SECONDS)
             # With a bound parameter, the holder would keep a snapshot, and so purged rows, alive.
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({hash64(name):d})")
+            self.allow(connection.connection.driver_connection, LOCK_WAIT_SECONDS)
             yield
 
     def keep_copy(self, format: int) -> None:
@@ -119,7 +162,7 @@ class PostgreSQL:
     def reclaim(self, connection: sql.Connection) -> None:
         """A rewrite keeps the rows that any older snapshot could see, so it waits those out."""
         erased = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar_one()
-        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while connection.execute(_OLDER_SNAPSHOTS, {"erased": erased}).scalar_one():
             if time.monotonic() > deadline:
                 raise StoreError(_STILL_READ)

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
 from tailrecall_indexers.core.events import NOTE_SESSION
 from tailrecall_indexers.core.hashing import handle
-from tailrecall_indexers.core.times import from_micros
+from tailrecall_indexers.core.times import from_micros, to_micros
 from tailrecall_indexers.ledger.changes import Body, ForgettingUndone, Forgot, Stepped
 from tailrecall_indexers.ledger.compression import PATCH_DELETES
 from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.rows import (
+    CLOCK_SKEW,
     Change,
     Entry,
     Heads,
@@ -46,7 +47,11 @@ _BY_KEY = sql.select(changes).where(
 )
 _MERGED_INTO = sql.select(workspaces.c.merged_into).filter_by(name=sql.bindparam("workspace"))
 _FIRST_PAGE, _LARGEST_PAGE, _PAGE_CHARS = 32, 256, 1_000_000
-_TIME = sql.func.coalesce(events.c.time, events.c.recorded)
+_SKEW = CLOCK_SKEW // timedelta(microseconds=1)
+_TIME = sql.case(  # as `Entry.time` has it
+    (events.c.time > events.c.recorded + _SKEW, events.c.recorded - _SKEW),
+    else_=sql.func.coalesce(events.c.time, events.c.recorded),
+)
 
 
 class SessionExtent(NamedTuple):
@@ -223,6 +228,19 @@ def workspaces_of_session(database: Database, session: str) -> list[str]:
     query = sql.select(workspaces.c.name).where(workspaces.c.id.in_(holders))
     with database.reading() as connection:
         return sorted(connection.execute(query).scalars())
+
+
+def first_holder(database: Database, id: str, time: datetime) -> tuple[str, str | None]:
+    """The workspace and the session that first archived an event with that id and time."""
+    query = sql.select(workspaces.c.name, events.c.session).where(
+        events.c.workspace.in_(sql.select(workspaces.c.id)),  # which keeps SQLite on its index
+        events.c.workspace == workspaces.c.id,
+        events.c.id == id,
+        events.c.time == to_micros(time),
+    )
+    with database.reading() as connection:
+        row = connection.execute(query.order_by(events.c.recorded).limit(1)).first()
+    return (row.name, row.session) if row else ("", None)
 
 
 def workspaces_with(database: Database, ref: str) -> list[str]:

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
 from tailrecall_indexers.core.events import READING, Event
@@ -11,6 +11,8 @@ from tailrecall_indexers.core.times import from_micros, now
 from tailrecall_indexers.ledger import changes
 from tailrecall_indexers.ledger.compression import text_of
 from tailrecall_indexers.text.operations import Files
+
+CLOCK_SKEW = timedelta(minutes=5)
 
 _NO_FILES = Files()
 
@@ -73,7 +75,9 @@ class Entry:
 
     @property
     def time(self) -> datetime:
-        return self.event.time or self.recorded
+        """Nothing is archived before it happens. A time from a wrong clock is put before that."""
+        time = self.event.time or self.recorded
+        return self.recorded - CLOCK_SKEW if time > self.recorded + CLOCK_SKEW else time
 
     @property
     def provisional(self) -> bool:

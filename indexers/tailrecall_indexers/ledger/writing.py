@@ -1,7 +1,7 @@
 """Append to one workspace within one transaction."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -111,6 +111,11 @@ class Writer:
         if self._sessions.describe(facts):
             self._advance(links=self.heads.links + 1)
 
+    def orphan(self, session: str) -> None:
+        """For a session that was taken for a fork, and turns out to be the parent."""
+        row = sessions.update().filter_by(workspace=self.heads.id, session=session, relation="fork")
+        self.connection.execute(row.values(parent=None, relation=None))
+
     def record(self, change: Change) -> bool:
         """Add a change. False if its key was there already."""
         identity = {"workspace": self.heads.id, "key": change.key}
@@ -182,12 +187,12 @@ class Writer:
             rows = events.update().filter_by(workspace=self.heads.id).where(events.c.seq.in_(some))
             self.connection.execute(rows.values(reading=READING))
 
-    def relink(self, session: str) -> None:
-        """Work out the session's turns again, by time, once it has gained events out of order."""
+    def relink(self, session: str, retracted: Container[str]) -> None:
+        """Work out the session's turns again, by time, once its events have been corrected."""
         mine = events.select().filter_by(workspace=self.heads.id, session=session)
         stored = map(entry_from_row, self.connection.execute(mine.order_by(events.c.seq)))
         linker = Linker()
-        for entry in sorted(stored, key=lambda each: each.time):
+        for entry in sorted((e for e in stored if e.ref not in retracted), key=lambda e: e.time):
             links = linker.link(entry.event)
             if (links["turn"], links["files"] or Files()) != (entry.turn, entry.files):
                 row = events.update().filter_by(workspace=self.heads.id, seq=entry.seq)

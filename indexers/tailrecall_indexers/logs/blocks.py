@@ -6,7 +6,7 @@ from typing import Any
 
 from tailrecall_indexers.core.events import Event, Role
 from tailrecall_indexers.logs.reader import Reader, Unknown, text_blocks, text_of
-from tailrecall_indexers.logs.tags import Tags, inside
+from tailrecall_indexers.logs.tags import WRAPPERS, Tags, inside
 
 _LEFT_OUT = re.compile(
     r"(?:input_|output_)?(?:text|image|image_url|audio|file)|document|(?:redacted_)?thinking"
@@ -15,16 +15,20 @@ _LEFT_OUT = re.compile(
 _REMINDER = re.compile(r"^<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL | re.MULTILINE)
 _HOST_TAGS = Tags(
     *(r"command-(?:name|message|args|contents)", r"local-command-\w+", r"ide_\w+"),
-    *(r"(?:bash|task|agent)-notification", "user-prompt-submit-hook", "system-reminder"),
+    *(r"(?:bash|task|agent)-notification", "user-prompt-submit-hook"),
 )
 _HOST_SENTENCES = re.compile(
     r"\A\s*(?:\[Request interrupted by user[^\]\n]*\]|Caveat: The messages below were generated.*)"
-    r"|\AOperation stopped by hook: (?s:.*)"
+    r"|\AOperation stopped by hook: (?s:.*)|\ATool loaded\.\s*\Z"
     r"|^If you need specific details from before exiting plan mode.*"
     r"|^If this plan can be broken down into multiple independent tasks, consider using the.*"
     r"|^(?:Read the output file to retrieve the result|Full transcript available at): \S+$",
     re.MULTILINE,
 )
+_AGENTS_TAG = r'<((?:teammate|cross-session|agent)-message)((?: (?:[^<>"\n]|"[^"]*")*)?)>'
+_FROM_AN_AGENT = re.compile(rf"\s*(?:Another Claude session sent[^\n]*\s*)?{_AGENTS_TAG}")
+_AGENTS_MESSAGE = re.compile(rf"{_AGENTS_TAG}(.*?)(?:</\1>|\Z)", re.DOTALL)
+_SENDER = re.compile(r'(?:teammate_id|from)="([^"]{1,200})"')
 
 
 def read_content(
@@ -51,11 +55,23 @@ def read_block(reader: Reader, block: Any) -> Iterator[Event | Unknown]:
 
 
 def own_words(text: str) -> str:
-    """A slash command counts only if the person gave it arguments."""
+    """A slash command without arguments has none: only what follows shows if it asked anything."""
     if text.lstrip().startswith("<command-") and (given := inside("command-args", text)).strip():
         return f"{inside('command-name', text)} {given}"
-    left, found = _HOST_SENTENCES.subn("", _HOST_TAGS.strip(text))
+    if _FROM_AN_AGENT.match(text):
+        return ""
+    left, found = _HOST_SENTENCES.subn("", _HOST_TAGS.strip(WRAPPERS.strip(text)))
     return left.strip() if found else left
+
+
+def agents_messages(text: str) -> list[tuple[str | None, str]]:
+    """The senders and texts of what a team's other agents wrote, without their signals in JSON."""
+    found = _AGENTS_MESSAGE.findall(text) if _FROM_AN_AGENT.match(text) else []
+    return [
+        (next(iter(_SENDER.findall(attributes)), None), said)
+        for _, attributes, said in found
+        if not said.lstrip().startswith('{"type":')
+    ]
 
 
 def without_reminders(text: str) -> str:

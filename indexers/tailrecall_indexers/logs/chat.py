@@ -1,4 +1,4 @@
-"""Lists of chat messages, in OpenAI's style or Anthropic's, and of Responses items."""
+"""Lists of messages in the style of OpenAI, Anthropic, Gemini or Bedrock, or Responses items."""
 
 import json
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.logs import responses
 from tailrecall_indexers.logs.blocks import read_content
 from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Reader, text_of
+from tailrecall_indexers.logs.shapes import in_anthropics_form
 
 
 class Chat(Reader):
@@ -20,7 +21,7 @@ class Chat(Reader):
 
     @staticmethod
     def recognises(record: Json) -> bool:
-        return "role" in record and ("content" in record or "tool_calls" in record)
+        return "role" in record and bool({"content", "tool_calls", "parts"} & record.keys())
 
     def read(self, record: Json, line: int) -> Iterator[Item]:
         extra = self.state.extra
@@ -30,16 +31,20 @@ class Chat(Reader):
             self.state.session = first if count == 1 else f"{first}-{count}"
             extra["chain"] = ""
             return
-        for item in self._message(record):
+        for item in self._message(in_anthropics_form(record)):
             yield self._identified(item) if isinstance(item, Event) else item
 
-    def _identified(self, event: Event) -> Event:
+    def id_of(self, event: Event) -> str:
         chain = self.state.extra.get("chain", "")
         if event.role == "user" and event.result_of:
-            return replace(event, id=f"{chain}{DERIVED}reply")
+            return f"{chain}{DERIVED}reply"
         # The hash of a text with its secret in it would confirm a guess at the secret.
         said = json.dumps([event.role, event.tool, self._redact(event.text)])
-        id = self.state.extra["chain"] = handle(chain, said)
+        self.state.extra["chain"] = id = handle(chain, said)
+        return id
+
+    def _identified(self, event: Event) -> Event:
+        id = self.id_of(event)
         for call in self.state.calls.values() if event.is_call else ():
             call[2] = id if call[2] == event.id else call[2]  # its result will name it by this id
         return replace(event, id=id)
@@ -49,6 +54,8 @@ class Chat(Reader):
             yield from responses.read_item(self, "-", message)
             return
         role, content, name = message["role"], message.get("content"), message.get("name")
+        if role == "user" and "content" not in message:
+            raise InputError("a user's message needs its `content`, or its `parts`")
         if role in ("tool", "function"):
             call = message.get("tool_call_id") or name or ""
             yield from self.result("-", call, text_of(content), tool=name)

@@ -5,15 +5,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.core.times import parse_time
 from tailrecall_indexers.ledger.changes import Compacted
 from tailrecall_indexers.ledger.rows import SessionFacts
 from tailrecall_indexers.logs import saved_results
-from tailrecall_indexers.logs.blocks import read_content
+from tailrecall_indexers.logs.blocks import agents_messages, read_content
 from tailrecall_indexers.logs.prompt_queue import PromptQueue
 from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Reader, RecordKey, text_of
 from tailrecall_indexers.logs.tags import inside
 
 _NOTIFICATIONS = ("<task-notification>", "<agent-notification>")
+# Editors and apps with a person at them use the TypeScript SDK, so `sdk-ts` is not among these.
+_SCRIPTED = ("sdk-cli", "sdk-py", "mcp", "claude-code-github-action")
+_PERSONS_ORIGINS = (None, "human", "voice-call", "unclassified")
+_MOST_FORK_POINTS = 400
 
 
 class ClaudeCode(Reader):
@@ -50,12 +55,16 @@ class ClaudeCode(Reader):
         elif any(map(record.get, ("isMeta", "isCompactSummary", "isApiErrorMessage"))):
             return
         elif kind == "user":
-            yield from self._user(id, record["message"]["content"], queue)
+            yield from self._user(id, record, line, queue)
         else:
+            yield from self._command_that_asked()
+            self.state.extra["reply"] = id
             yield from read_content(self, id, kind, record["message"]["content"])
 
     def copied_from(self, record: Json) -> Path | None:
-        origin = record.get("requestSessionId")
+        named = record.get("forkedFrom")
+        origin = named.get("sessionId") if isinstance(named, dict) else None
+        origin = origin or record.get("requestSessionId")
         is_copy = self.path and isinstance(origin, str) and origin != record.get("sessionId")
         return self.path.parent / f"{origin}.jsonl" if self.path and is_copy else None
 
@@ -70,7 +79,10 @@ class ClaudeCode(Reader):
         main = record.get("sessionId") or state.extra.get("main", state.session)
         state.extra["main"] = main
         state.session = f"{main}/{record.get('agentId', 'subagent')}" if state.delegated else main
+        if record.get("entrypoint"):
+            state.scripted = record["entrypoint"] in _SCRIPTED and _origin(record) != "human"
         self.set_time(record.get("timestamp"))
+        yield from self.visit(record.get("cwd"))
         if record["type"] != "queue-operation":
             lineage = {"parent": main, "relation": "subagent"} if state.delegated else {}
             yield from self.describe(branch=record.get("gitBranch"), **lineage)
@@ -79,23 +91,60 @@ class ClaudeCode(Reader):
         if attachment.get("type") == "hook_additional_context":
             yield from self.packs(id, attachment["content"])
         elif attachment.get("type") == "queued_command":
-            yield from self._notification(id, text_of(attachment.get("prompt")))
-            yield from queue.attachment(attachment)
+            yield from self._from_agents(id, text_of(attachment.get("prompt")))
+            if _origin(attachment) in _PERSONS_ORIGINS:
+                yield from queue.attachment(attachment)
 
-    def _user(self, id: str, content: object, queue: PromptQueue) -> Iterator[Item]:
+    def _user(self, id: str, record: Json, line: int, queue: PromptQueue) -> Iterator[Item]:
+        content, extra = record["message"]["content"], self.state.extra
         text = text_of(content).strip()
+        extra.pop("command", None)
         if text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
             yield from self._shell(id, text)
             return
-        yield from self._notification(id, text)
-        for item in read_content(self, id, "user", content):
-            if not (isinstance(item, Event) and item.id == id and queue.repeats(item)):
-                yield item
+        reports = list(self._from_agents(id, text))
+        items = list(read_content(self, id, "user", content))
+        prompt = next((each for each in items if isinstance(each, Event) and each.id == id), None)
+        is_command = text.startswith("<command-")
+        if prompt and _origin(record) not in _PERSONS_ORIGINS:
+            reports += self.report(f"{id}{DERIVED}report", prompt.text)
+            items.remove(prompt)
+        elif prompt or is_command:
+            yield from self._take_back(record, line)
+            if prompt and queue.repeats(prompt):
+                items.remove(prompt)
+        if is_command and not prompt:
+            name = self.label(inside("command-name", text))
+            extra["command"] = [id, name, self.time and self.time.isoformat()]
+        yield from (*reports, *items)
 
-    def _notification(self, id: str, text: str) -> Iterator[Item]:
-        """A subagent that ran in the background reports in one of these."""
+    def _command_that_asked(self) -> Iterator[Event]:
+        """A slash command without arguments was a prompt if the model answers it."""
+        if command := self.state.extra.pop("command", None):
+            now, (id, name, time) = self.time, command
+            self.time = time and parse_time(time)
+            yield from self.message(id, "user", name)
+            self.time = now
+
+    def _from_agents(self, id: str, text: str) -> Iterator[Event]:
+        """A subagent in the background reports in a notification, and a teammate in a message."""
         if text.lstrip().startswith(_NOTIFICATIONS):
             yield from self.report(f"{id}{DERIVED}report", inside("result", text))
+        for n, (sender, said) in enumerate(agents_messages(text)):
+            yield from self.report(f"{id}{DERIVED}message{n}", said, sender)
+
+    def _take_back(self, prompt: Json, line: int) -> Iterator[Item]:
+        """A rewind leaves the old turns in the log, and hangs the next prompt where they hung."""
+        if self.state.delegated or "parentUuid" not in prompt:
+            return
+        points, parent = self.state.extra.setdefault("fork points", []), prompt["parentUuid"]
+        if _short(parent) in points:
+            history = [each for each in self.earlier_events(line) if not each[0].get("isSidechain")]
+            said = [event.id for _, events in history for event in events]
+            if len(kept := _standing([*history, (prompt, [])])) < len(said):
+                yield from self.rewind(prompt["uuid"], kept, said)
+        points += {_short(parent), _short(self.state.extra.get("reply"))} - {*points}
+        del points[:-_MOST_FORK_POINTS]
 
     def _shell(self, id: str, text: str) -> Iterator[Item]:
         """The person typed the command after a `!`. What it printed is not their words."""
@@ -108,3 +157,38 @@ class ClaudeCode(Reader):
             yield from self.result(
                 f"{id}{DERIVED}output" if command else id, "!", output, tool="shell"
             )
+
+
+def _origin(record: Json) -> object:
+    return origin.get("kind") if isinstance(origin := record.get("origin"), dict) else None
+
+
+def _short(uuid: object) -> str:
+    return str(uuid)[-8:]
+
+
+def _standing(history: list[tuple[Json, list[Event]]]) -> list[str]:
+    """The ids of the events that no later prompt has taken back. The last record is a prompt."""
+    is_linked = any(record.get("parentUuid") for record, _ in history)
+    line: list[tuple[Json, list[Event]]] = []
+    seen: set[object] = set()
+    for number, (record, events) in enumerate(history, 1):
+        if (uuid := record.get("uuid")) and uuid in seen:  # a resumed session repeats records
+            continue
+        seen.add(uuid)
+        if (
+            is_linked
+            and "parentUuid" in record
+            and (number == len(history) or _asks(record, events))
+        ):
+            uuids = [None, *(each.get("uuid", "") for each, _ in line)]
+            at = uuids.index(parent) if (parent := record["parentUuid"]) in uuids else len(line)
+            del line[next((n for n in range(at, len(line)) if _asks(*line[n])), len(line)) :]
+        line.append((record, events))
+    return [event.id for _, events in line for event in events]
+
+
+def _asks(record: Json, events: list[Event]) -> bool:
+    content = record.get("type") == "user" and record.get("message", {}).get("content")
+    is_command = isinstance(content, str) and content.startswith("<command-message>")
+    return is_command or any(e.role == "user" and e.id == record.get("uuid") for e in events)

@@ -79,6 +79,8 @@ class Cline(Reader):
         text = "\n".join(map(text_of, said)) if listed else text_of(block.get("content"))
         failed = bool(block.get("is_error")) or not all(each["success"] for each in listed)
         code = int(found[1]) if failed and (found := _EXIT.search(text)) else None
+        if self.state.calls.get(call, [None])[0] == "ask_question" and not failed:
+            text = f"<answer>{text}</answer>"  # as its extension frames one
         yield from self.result(f"{id}/{call}", call, text, failed, block.get("name"), code)
 
 

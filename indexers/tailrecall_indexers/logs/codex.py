@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.ledger.changes import Compacted, Forked, Reverted
 from tailrecall_indexers.logs import code_mode, responses
@@ -16,13 +17,21 @@ from tailrecall_indexers.logs.reader import (
     text_of,
 )
 from tailrecall_indexers.logs.tags import Tags, inside
+from tailrecall_indexers.text.frame import without_packs
 
 _HOST_TAGS = Tags(
     *("environment_context", "user_instructions", "INSTRUCTIONS", "skill", "turn_aborted"),
-    *("subagent_notification", "hook_prompt", "recommended_plugins"),
+    *("subagent_notification", "hook_prompt", "recommended_plugins", "image_resize_notice"),
+    r"codex_\w+|goal_context|skills_instructions|in-app-browser-context",
 )
 _INSTRUCTIONS = "# AGENTS.md instructions"
-_IDE_REQUEST = "## My request for Codex:\n"
+# Its app and its editor extension put what is open before the prompt.
+_WHAT_IS_OPEN = re.compile(
+    r"\A(?:.*## My request for Codex:|\s*# (?:Context from my IDE|Files mentioned by the user"
+    r"|Selected text|In app browser|Browser comments|Diff comments|Review findings)"
+    r".*?\n## My request:)[ \t]*\r?\n",
+    re.DOTALL,
+)
 _FOLDER = re.compile(r"<cwd>(.+?)</cwd>|Current working directory: (.+)")
 _SHELL_RESULT = re.compile(r"\s*Exit code: (-?\d{1,9})\n.*?Output:\n?(.*)", re.DOTALL)
 _ID = re.compile(rf"(\d+)(?:g\d+)?(?:{DERIVED}(?:r(\d+)-)?.*)?")
@@ -36,9 +45,7 @@ class Codex(Reader):
 
     format = "codex"
     named_by_file = True
-    left_out = re.compile(
-        r"turn_context|world_state|token_usage_record|inter_agent_communication(?:_metadata)?"
-    )
+    left_out = re.compile(r"world_state|token_usage_record|inter_agent_communication(?:_metadata)?")
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -63,10 +70,16 @@ class Codex(Reader):
             yield self.change(id, Compacted())
         elif kind == "response_item" or "payload" not in record:
             yield from self._item(record.get("payload", record), id)
+        elif kind == "turn_context":
+            yield from self.visit(record["payload"].get("cwd"))
         elif kind != "event_msg":  # those others only repeat the items for the screen
             yield from self.pass_over(kind)
         elif record["payload"].get("type") == "item_completed":
             yield from code_mode.operation(self, id, record["payload"]["item"])
+        elif _turns_rolled_back(record):
+            history = [*self.earlier_events(line), (record, [])]
+            said = (event.id for _, events in history for event in events)
+            yield from self.rewind(id, _standing(history), said)
 
     def _id(self, record: Json) -> str:
         extra = self.state.extra
@@ -88,6 +101,10 @@ class Codex(Reader):
         name = self.path.stem if self.path else str(meta.get("timestamp"))
         state.session, state.folder = meta["id"], meta.get("cwd")
         state.delegated = isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
+        # Apps with a person at them run `codex exec` too, under a name of their own.
+        is_exec = meta.get("source") == "exec"
+        state.scripted = meta.get("originator", is_exec and "codex_exec") == "codex_exec"
+        state.remote = self.label(str((meta.get("git") or {}).get("repository_url") or "")) or None
         state.extra["started"] = meta.get("timestamp")
         self.set_time(meta.get("timestamp"))
         if own_from := meta.get("subagent_history_start_ordinal"):
@@ -163,7 +180,7 @@ class Codex(Reader):
         words = _HOST_TAGS.strip(text)
         if not self.state.folder and words != text and (folder := _FOLDER.search(text)):
             self.state.folder = folder[1] or folder[2].strip()
-        return words.rpartition(_IDE_REQUEST)[2]
+        return _WHAT_IS_OPEN.sub("", words, 1)
 
 
 def ordinal_of(id: str, first: int) -> tuple[int, bool]:
@@ -171,6 +188,29 @@ def ordinal_of(id: str, first: int) -> tuple[int, bool]:
     if not (parts := _ID.fullmatch(id)):
         return -1, False
     return (int(parts[2]), True) if parts[2] else (first + int(parts[1]), False)
+
+
+def _turns_rolled_back(record: Json) -> int:
+    event = record.get("payload") if record.get("type") == "event_msg" else None
+    is_rollback = isinstance(event, dict) and event.get("type") == "thread_rolled_back"
+    return int(event.get("num_turns") or 0) if event and is_rollback else 0
+
+
+def _standing(history: list[tuple[Json, list[Event]]]) -> list[str]:
+    """The ids of the events that no rollback has taken back."""
+    line: list[Event] = []
+    for record, events in history:
+        line += events
+        if turns := _turns_rolled_back(record):
+            starts = [n for n, each in enumerate(line) if _opens_turn(each)]
+            del line[min(starts[-turns:], default=len(line)) :]
+    return [event.id for event in line]
+
+
+def _opens_turn(event: Event) -> bool:
+    """As the host counts them: a command after `!` is none."""
+    is_prompt = event.role == "user" and not (event.result_of or event.id.endswith("command"))
+    return is_prompt and bool(without_packs(event.text))
 
 
 def _parent(meta: Json) -> str | None:

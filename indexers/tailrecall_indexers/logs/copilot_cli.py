@@ -29,6 +29,7 @@ class CopilotCli(Reader):
             place = data.get("context") or {}
             state.session = state.extra["main"] = data["sessionId"]
             state.folder = place.get("cwd")
+            state.remote = self.label(str(place.get("repository") or "")) or None
             yield from self.describe(branch=place.get("branch"))
         main = state.extra.get("main", state.session)
         state.session, state.delegated = f"{main}/{agent}" if agent else main, bool(agent)
@@ -43,6 +44,8 @@ class CopilotCli(Reader):
             yield from self.call(id, call, data["toolName"], data.get("arguments"))
         elif kind == "tool.execution_complete":
             yield from self._result(id, data)
+        elif kind == "session.context_changed":
+            yield from self.visit(data.get("cwd"))
         elif kind == "session.compaction_complete" and data.get("success", True):
             yield self.change(id, Compacted())
         else:

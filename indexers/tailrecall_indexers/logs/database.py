@@ -16,21 +16,23 @@ from uuid import uuid4
 
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import READING
-from tailrecall_indexers.logs.log import Reading, read_record
+from tailrecall_indexers.logs.log import Reading
 from tailrecall_indexers.logs.opencode import OpenCode
 from tailrecall_indexers.logs.parsing import Position
-from tailrecall_indexers.logs.reader import Json, Reader, ReaderState, Rewind
+from tailrecall_indexers.logs.reader import Json, Reader, ReaderState, Rewind, read_record
 from tailrecall_indexers.text.redaction import Redactor
 
 _MAGIC = b"SQLite format 3\0"
 _SESSIONS = """
-SELECT id, parent_id, directory, title, revert, time_updated,
-       (SELECT count(*) FROM message WHERE session_id = session.id) AS messages,
-       (SELECT max(id) FROM message WHERE session_id = session.id) AS newest
-FROM session {} ORDER BY time_created, id
+SELECT id, parent_id, directory, title, revert, time_updated, '{messages}' AS messages_in,
+       (SELECT count(*) FROM {messages} WHERE session_id = {sessions}.id) AS messages,
+       (SELECT max(id) FROM {messages} WHERE session_id = {sessions}.id) AS newest
+FROM {sessions} WHERE :only IS NULL OR id = :only OR parent_id = :only ORDER BY time_created, id
 """
-_PLACES = "SELECT time_created, id FROM message WHERE session_id = ? ORDER BY time_created, id"
-_MESSAGE = "SELECT data FROM message WHERE id = ?"
+# OpenCode 2 keeps the file, leaves the old tables as they were, and writes to the second pair.
+_TABLES = {"session": "message", "session_v2": "session_message"}
+_PLACES = "SELECT time_created, id FROM {} WHERE session_id = ? ORDER BY time_created, id"
+_MESSAGE = "SELECT * FROM {} WHERE id = ?"
 _PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 
 
@@ -55,8 +57,13 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 def sessions_in(connection: sqlite3.Connection, only: str | None) -> list[Json]:
     """All, or one with its subagents. The oldest first, so that a fork follows its parent."""
-    query = _SESSIONS.format("WHERE id = :only OR parent_id = :only" * bool(only))
-    return list(map(dict, connection.execute(query, {"only": only})))
+    names = {row["name"] for row in connection.execute("SELECT name FROM sqlite_master")}
+    found: dict[str, Json] = {}
+    for sessions in [each for each in _TABLES if each in names] or ["session"]:
+        query = _SESSIONS.format(sessions=sessions, messages=_TABLES[sessions])
+        rows = connection.execute(query, {"only": only}).fetchall()
+        found |= {row["id"]: dict(row) for row in rows if row["messages"] or row["id"] not in found}
+    return list(found.values())
 
 
 def stamp_of(session: Json) -> list[Any]:
@@ -90,7 +97,8 @@ class SessionLog:
 
     def __iter__(self) -> Iterator[Reading]:
         yield Reading(self.position.line, *read_record(self.reader, {"session": self._session}, 0))
-        places = list(map(tuple, self._connection.execute(_PLACES, [self._session["id"]])))
+        query = _PLACES.format(self._session["messages_in"])
+        places = list(map(tuple, self._connection.execute(query, [self._session["id"]])))
         ids, undone = [id for _, id in places], _undone_from(self._session)
         places = places[: ids.index(undone)] if undone in ids else places
         read = [place for place in places if place <= self._last]
@@ -122,13 +130,21 @@ class SessionLog:
         }
 
     def _message(self, id: str) -> Json | None:
-        rows = self._connection.execute(_MESSAGE, [id]).fetchall()
-        return json.loads(rows[0][0]) if rows else None
+        query = _MESSAGE.format(self._session["messages_in"])
+        if not (rows := list(map(dict, self._connection.execute(query, [id])))):
+            return None
+        message: Json = json.loads(rows[0]["data"])
+        return message | ({"role": rows[0]["type"]} if "type" in rows[0] else {})
 
     def _record(self, id: str, later: list[str]) -> Json | None:
         """None for one that is still being written. One that a crash cut off has a later reply."""
         if not (message := self._message(id)):
             return None
+        if self._session["messages_in"] == "session_message":  # it holds its own parts
+            is_open = (
+                message["role"] in ("assistant", "shell") and "completed" not in message["time"]
+            )
+            return None if is_open and not (later or message.get("error")) else {"message": message}
         parts = [json.loads(data) for (data,) in self._connection.execute(_PARTS, [id]).fetchall()]
         # A prompt's parts are written one by one, and are all there once its reply has begun.
         is_over = message["role"] == "assistant" and "completed" in message["time"]

@@ -5,11 +5,13 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import takewhile
 from pathlib import Path
 
 from tailrecall_indexers.ledger.changes import Compacted
 from tailrecall_indexers.logs import parts
-from tailrecall_indexers.logs.reader import Item, Json, Reader
+from tailrecall_indexers.logs.reader import Item, Json, Reader, RecordKey
 
 
 class GeminiCli(Reader):
@@ -27,7 +29,7 @@ class GeminiCli(Reader):
         if self.recognises(record):
             yield from self._start(record.get("document", record))
         elif "$rewindTo" in record:
-            yield from self.rewind(str(line), self._line_until(record["$rewindTo"], line))
+            yield from self._take_back(record, line)
         elif "$set" in record or "$patch" in record:
             extra["restating"] = False
             changed = record.get("$set", {})
@@ -35,6 +37,12 @@ class GeminiCli(Reader):
             # Later lists are the same messages again, as the model's context has them by then.
             for message in () if extra.get("begun") else changed.get("messages", ()):
                 yield from self._message(message)
+            if listed := changed.get("messages"):
+                is_rewritten, extra["first"] = (
+                    extra.get("first") != listed[0]["id"],
+                    listed[0]["id"],
+                )
+                yield from self._take_back(record, line) if is_rewritten else ()
         elif not (extra.get("restating") or "document" in record):
             yield from self._message(record)
 
@@ -62,13 +70,15 @@ class GeminiCli(Reader):
     def _message(self, message: Json) -> Iterator[Item]:
         id, kind, content = message["id"], message["type"], message.get("content")
         self.set_time(message.get("timestamp"))
+        self.state.extra.setdefault("first", id)
+        yield RecordKey(self.state.session, id)
         if kind == "user" and "</state_snapshot>" in parts.text_in(content):
             self.state.extra["restating"] = True  # the turns that it keeps follow, under new ids
             yield self.change(id, Compacted())
         elif kind == "user":  # results are here too, and are taken from beside their calls
             words = parts.persons_words(content)
             self.state.extra["begun"] = self.state.extra.get("begun") or bool(words)
-            yield from self.message(id, "user", words)
+            yield from parts.read_prompt(self, id, content)
         elif kind == "gemini":
             yield from self.message(id, "assistant", parts.text_in(content))
             for call in message.get("toolCalls") or ():
@@ -87,12 +97,41 @@ class GeminiCli(Reader):
         failed |= call.get("status") == "error"
         yield from self.result(f"{id}/result", id, text, failed, exit_code=code)
 
-    def _line_until(self, end: str, line: int) -> list[str]:
-        """The messages that stand once the session has been taken back to before that one."""
-        kept: list[str] = []
-        for record in [*self.earlier_records(line), {"$rewindTo": end}]:
-            if record.get("$rewindTo") in kept:
-                del kept[kept.index(record["$rewindTo"]) :]
-            messages = record.get("$set", {}).get("messages") or [record]
-            kept += (each["id"] for each in messages if "id" in each and each["id"] not in kept)
-        return kept
+    def _take_back(self, record: Json, line: int) -> Iterator[Item]:
+        said, kept = _standing([*self.earlier_records(line), record])
+        if len(kept) < len(said):
+            yield from self.rewind(str(line), kept, said)
+
+
+def _standing(records: list[Json]) -> tuple[set[str], list[str]]:
+    """The ids of all messages, and of those that were neither taken back nor only written again.
+
+    Once old results pass a size, the host masks them, logs every turn anew under a fresh id, and
+    then gives the new list.
+    """
+    line: dict[str, Json] = {}
+    said, listed_before, originals = set[str](), set[str](), dict[str, str]()
+    for record in records:
+        if (end := originals.get(named := record.get("$rewindTo", ""), named)) in line:
+            line = dict(takewhile(lambda each, end=end: each[0] != end, line.items()))  # type: ignore[misc]
+        listed = record.get("$set", {}).get("messages") or []
+        for message in listed or ([record] if "id" in record else []):
+            if message["id"] in line or message["id"] not in said:
+                line[message["id"]] = message
+            said.add(message["id"])
+        ids = [each["id"] for each in listed if each["id"] in line]
+        if ids and listed_before.isdisjoint(ids) and list(line)[-len(ids) :] == ids:
+            originals |= _repeats(list(line.values())[: -len(ids)], listed)
+            line = {id: message for id, message in line.items() if id not in originals}
+        listed_before.update(each["id"] for each in listed)
+    return said, list(line)
+
+
+def _repeats(earlier: list[Json], listed: list[Json]) -> dict[str, str]:
+    """For each listed message that says what an earlier one said, the id of that one."""
+    old, new = (
+        [(each.get("type"), parts.text_in(each.get("content")).strip()) for each in some]
+        for some in (earlier, listed)
+    )
+    runs = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    return {listed[j + n]["id"]: earlier[i + n]["id"] for i, j, size in runs for n in range(size)}

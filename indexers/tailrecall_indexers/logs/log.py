@@ -23,7 +23,7 @@ from tailrecall_indexers.logs.parsing import Position, records
 from tailrecall_indexers.logs.pi import Pi
 from tailrecall_indexers.logs.plain import Plain
 from tailrecall_indexers.logs.qwen_code import QwenCode
-from tailrecall_indexers.logs.reader import Item, Reader, ReaderState
+from tailrecall_indexers.logs.reader import Item, Reader, ReaderState, read_record
 from tailrecall_indexers.text.redaction import Redactor
 
 _IN_ORDER: tuple[type[Reader], ...] = (
@@ -154,21 +154,3 @@ class Log:
             formats = ", ".join(sorted(READERS))
             raise InputError(f"unknown format: its JSON records are none of {formats}")
         raise InputError(f"unknown format: {error}" if error else "the file is empty")
-
-
-def read_record(reader: Reader, record: object, line: int) -> tuple[list[Item], str | None]:
-    """The record's items, and what was odd about it. Items before the odd part are kept."""
-    items: list[Item] = []
-    if not isinstance(record, dict):
-        return items, f"expected a JSON object, found {type(record).__name__}"
-    if record.keys() == {"document"} and not reader.reads_documents:
-        return items, None
-    try:
-        items.extend(reader.read(record, line))
-    except InputError as error:
-        return items, str(error)
-    except KeyError as error:
-        return items, f"the record has no {error}"
-    except (TypeError, AttributeError, IndexError, ValueError, OverflowError, RecursionError):
-        return items, f"not the shape of a {reader.format} record"
-    return items, None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.ledger.changes import Compacted
 from tailrecall_indexers.logs.blocks import without_reminders
-from tailrecall_indexers.logs.reader import Item, Json, Reader
+from tailrecall_indexers.logs.reader import Item, Json, Reader, text_of
 from tailrecall_indexers.text.frame import packs_in
 
 _UNNAMED = re.compile(r"(?:New|Child) session - \d{4}-")
@@ -15,7 +15,9 @@ _UNNAMED = re.compile(r"(?:New|Child) session - \d{4}-")
 class OpenCode(Reader):
     format = "opencode"
     copies_ids = True
-    left_out = re.compile("step-(?:start|finish)|reasoning|snapshot|patch|file|agent|subtask|retry")
+    left_out = re.compile(
+        r"step-(?:start|finish)|reasoning|snapshot|patch|file|agent|subtask|retry|system|\w+-switched"
+    )
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -25,12 +27,16 @@ class OpenCode(Reader):
         if session := record.get("session"):
             self.state.session, self.state.folder = session["id"], session["directory"]
             self.state.delegated = bool(parent := session["parent_id"])
-            title = None if _UNNAMED.match(session["title"]) else session["title"]
+            title = None if _UNNAMED.match(session["title"] or "") else session["title"]
             yield from self.describe(title=title, parent=parent, relation=parent and "subagent")
             return
-        message, parts = record["message"], record["parts"]
+        message = record["message"]
         id, role = self.id_of(message), message["role"]
         self.set_milliseconds(message["time"]["created"])
+        if role not in ("user", "assistant"):
+            yield from self._other(id, role, message)
+            return
+        parts = record["parts"] if "parts" in record else _parts_within(message)
         if role == "assistant" and message.get("summary"):
             yield from () if message.get("error") else [self.change(id, Compacted())]
             return
@@ -42,6 +48,19 @@ class OpenCode(Reader):
                 yield from self._operation(f"{id}/{part['callID']}", part["tool"], part["state"])
             elif part["type"] not in ("text", "compaction"):
                 yield from self.pass_over(part["type"])
+
+    def _other(self, id: str, kind: str, message: Json) -> Iterator[Item]:
+        """OpenCode 2 has a kind of message for each of these."""
+        if kind == "shell":
+            output = message.get("output") or ""
+            output = output.get("output", "") if isinstance(output, dict) else output
+            yield from self.typed_command(id, message["command"], output, message.get("exit"))
+        elif kind == "compaction":
+            yield self.change(id, Compacted())
+        elif kind == "synthetic":
+            yield from self.packs(id, message["text"])
+        else:
+            yield from self.pass_over(kind)
 
     def id_of(self, message: Json) -> str:
         """A fork gives its copies new ids, and keeps their times. Subagents can start together."""
@@ -60,3 +79,23 @@ class OpenCode(Reader):
                 self.set_milliseconds(times["end"])
             failed = state["status"] == "error" or bool(code)
             yield from self.result(f"{id}/result", id, text, failed, exit_code=code)
+
+
+def _parts_within(message: Json) -> list[Json]:
+    """Those of a message of OpenCode 2, in the form that the first version gives them."""
+    if message["role"] == "user":
+        return [{"type": "text", "text": message["text"]}]
+    return [_tool_part(each) if each["type"] == "tool" else each for each in message["content"]]
+
+
+def _tool_part(part: Json) -> Json:
+    state, times = part["state"], part.get("time") or {}
+    said = {
+        "output": text_of(state.get("content")),
+        "error": (state.get("error") or {}).get("message"),
+        "metadata": state.get("metadata") or state.get("structured"),
+        "time": {
+            n: times[t] for n, t in (("start", "created"), ("end", "completed")) if t in times
+        },
+    }
+    return {"type": "tool", "callID": part["id"], "tool": part["name"], "state": state | said}

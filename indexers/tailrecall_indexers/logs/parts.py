@@ -1,10 +1,11 @@
 """Content in the Gemini API's parts, as Gemini CLI and Qwen Code log it."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from tailrecall_indexers.logs.blocks import own_words, without_reminders
-from tailrecall_indexers.logs.reader import Json, text_of
+from tailrecall_indexers.logs.reader import Item, Json, Reader, text_of
 from tailrecall_indexers.logs.tags import Tags
 from tailrecall_indexers.text.frame import packs_in, without_packs
 
@@ -16,6 +17,15 @@ _UNTRUSTED = re.compile(r"<untrusted_context>\n(.*)\n</untrusted_context>", re.D
 _OUTPUT = re.compile(r"(?:Command: .*?\nDirectory: [^\n]*\n)?Output: ", re.DOTALL)
 _STATUS = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
 _ATTACHMENTS = "--- Content from referenced files ---"
+_HOSTS_OWN = re.compile(
+    r"\s*(?:Here is (?:a summary of changes in )?the user's (?:current )?editor context"
+    r"|System: Please continue\.\s*\Z)"
+)
+_SHELL = re.compile(
+    r"\s*I ran the following shell command:\n```sh\n(.*?)\n```\s*"
+    r"This produced the following result:\n```\n(.*?)\n?(?:```\s*)?",
+    re.DOTALL,
+)
 
 
 def parts_of(content: Any) -> list[Json]:
@@ -31,8 +41,17 @@ def text_in(content: Any) -> str:
 def persons_words(content: Any) -> str:
     """With any packs that came along, which the way in takes out and counts as seen."""
     texts = [part["text"] for part in parts_of(content) if "text" in part]
-    typed = "\n".join(map(_HOST_TAGS.strip, texts)).partition(_ATTACHMENTS)[0]
+    own = (_HOST_TAGS.strip(text) for text in texts if not _HOSTS_OWN.match(text))
+    typed = "\n".join(own).partition(_ATTACHMENTS)[0]
     return _with_packs(own_words(typed).strip(), "\n".join(texts))
+
+
+def read_prompt(reader: Reader, id: str, content: Any) -> Iterator[Item]:
+    """The host logs a command after `!`, with what it printed, as a message of the person's."""
+    if shell := _SHELL.fullmatch(text_in(content)):
+        yield from reader.typed_command(id, shell[1], shell[2], None)
+    else:
+        yield from reader.message(id, "user", persons_words(content))
 
 
 def outcome(response: Json) -> tuple[str, bool, int | None]:

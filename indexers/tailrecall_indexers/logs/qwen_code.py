@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tailrecall_indexers.ledger.changes import Compacted
 from tailrecall_indexers.logs import parts
-from tailrecall_indexers.logs.reader import Item, Json, Reader, ancestry
+from tailrecall_indexers.logs.reader import Item, Json, Reader, RecordKey, ancestry
 
 
 class QwenCode(Reader):
@@ -33,12 +33,14 @@ class QwenCode(Reader):
         state.session = f"{main}/{record.get('agentId', 'subagent')}" if state.delegated else main
         lineage = {"parent": main, "relation": "subagent"} if state.delegated else {}
         self.set_time(record.get("timestamp"))
+        yield from self.visit(record.get("cwd"))
         yield from self.describe(branch=record.get("gitBranch"), **lineage)
+        yield RecordKey(state.session, id)
         content, subtype = (record.get("message") or {}).get("parts"), record.get("subtype")
         if kind == "system":
             yield from self._system(record, line)
         elif kind == "user" and subtype in (None, "mid_turn_user_message"):
-            yield from self.message(id, "user", parts.persons_words(content))
+            yield from parts.read_prompt(self, id, content)
         elif kind == "user" and subtype == "notification":  # of a subagent in the background
             yield from self.report(id, parts.text_in(content))
         elif kind in ("assistant", "tool_result"):

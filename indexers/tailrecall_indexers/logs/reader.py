@@ -19,6 +19,7 @@ from tailrecall_indexers.ledger.rows import SessionFacts
 from tailrecall_indexers.logs import parsing
 from tailrecall_indexers.logs.parsing import Position, Record
 from tailrecall_indexers.logs.replies import split_reply
+from tailrecall_indexers.logs.tags import WRAPPERS
 from tailrecall_indexers.text.frame import packs_in
 from tailrecall_indexers.text.redaction import Redactor
 
@@ -45,15 +46,27 @@ class RecordKey(NamedTuple):
 class Rewind(NamedTuple):
     """The person took a session back, so that only the records in `kept` are on its line.
 
-    An event is of the record that its id names, up to any slash.
+    An event is of the record that its id names, whole or up to any slash. With `among`, other
+    records stay too: a log that is read again has its later ones in the archive already.
     """
 
     session: str
     id: str
     kept: frozenset[str]
+    among: frozenset[str] | None = None
+
+    def keeps(self, event: Event) -> bool:
+        names = {event.id, event.id.partition("/")[0].partition(DERIVED)[0]}
+        return bool(names & self.kept) or (self.among is not None and not names & self.among)
 
 
-Item = Event | Change | SessionFacts | Unknown | RecordKey | Rewind
+class Visit(NamedTuple):
+    """The session works in that folder now."""
+
+    folder: str
+
+
+Item = Event | Change | SessionFacts | Unknown | RecordKey | Rewind | Visit
 
 _MAX_OPEN_CALLS = 256
 _TARGET_KEYS = (
@@ -69,6 +82,8 @@ class ReaderState:
     session: str
     folder: str | None = None
     delegated: bool = False
+    scripted: bool = False  # a program wrote its prompts, with nobody at a terminal
+    remote: str | None = None  # of its repository
     calls: dict[str, list[Any]] = field(default_factory=dict)  # tool, target and event id
     extra: Json = field(default_factory=dict)
 
@@ -92,6 +107,8 @@ class Reader(ABC):
         self.time: datetime | None = None
         self._redact = redact
         self._described: object = None
+        self._visited: object = None
+        self._is_replaying = False
 
     @staticmethod
     @abstractmethod
@@ -111,14 +128,34 @@ class Reader(ABC):
 
     def earlier_records(self, line: int) -> Iterator[Json]:
         """Those of the log before that line. A rewind is rare, so it reads them again."""
-        if self.path:
+        if self.path and not self._is_replaying:
             with self.path.open("rb") as file:
                 before = takewhile(lambda each: each.line < line, self.records(file, Position()))
                 yield from (each.value for each in before if isinstance(each.value, dict))
 
-    def rewind(self, id: str, kept: Iterable[str]) -> Iterator[Rewind]:
+    def earlier_events(self, line: int) -> Iterator[tuple[Json, list[Event]]]:
+        """Each of those records, with the events that it made."""
+        replay = type(self)(ReaderState(self.state.session), self._redact, self.path)
+        replay._is_replaying = True
+        if self.path and not self._is_replaying:
+            with self.path.open("rb") as file:
+                for each in takewhile(lambda r: r.line < line, self.records(file, Position())):
+                    replay.glued = each.glued
+                    if isinstance(each.value, dict):
+                        items = read_record(replay, each.value, each.line)[0]
+                        yield each.value, [item for item in items if isinstance(item, Event)]
+
+    def rewind(
+        self, id: str, kept: Iterable[str], among: Iterable[str] | None = None
+    ) -> Iterator[Rewind]:
         if self.path:  # without the log, there is no telling what is kept
-            yield Rewind(self.state.session, id, frozenset(kept))
+            others = None if among is None else frozenset(among)
+            yield Rewind(self.state.session, id, frozenset(kept), others)
+
+    def visit(self, folder: object) -> Iterator[Visit]:
+        if folder and isinstance(folder, str) and folder != self._visited:
+            self._visited = folder
+            yield Visit(folder)
 
     def copied_from(self, record: Json) -> Path | None:
         """The log that this record was copied from, which is best read first."""
@@ -146,8 +183,9 @@ class Reader(ABC):
     def message(
         self, id: str, role: Role, text: str, speaker: str | None = None
     ) -> Iterator[Event]:
+        text = WRAPPERS.strip(text) if role == "user" else text
         if text.strip():
-            delegated = self.state.delegated and role == "user"
+            delegated = (self.state.delegated or self.state.scripted) and role == "user"
             yield Event(self.state.session, id, role, text, self.time, speaker, delegated=delegated)
 
     def typed_command(
@@ -215,6 +253,24 @@ class Reader(ABC):
             self._described = said
             known: Json = {name: it for name, it in facts.items() if it and isinstance(it, str)}
             yield replace(SessionFacts(self.state.session, self.format, self.state.folder), **known)
+
+
+def read_record(reader: Reader, record: object, line: int) -> tuple[list[Item], str | None]:
+    """The record's items, and what was odd about it. Items before the odd part are kept."""
+    items: list[Item] = []
+    if not isinstance(record, dict):
+        return items, f"expected a JSON object, found {type(record).__name__}"
+    if record.keys() == {"document"} and not reader.reads_documents:
+        return items, None
+    try:
+        items.extend(reader.read(record, line))
+    except InputError as error:
+        return items, str(error)
+    except KeyError as error:
+        return items, f"the record has no {error}"
+    except (TypeError, AttributeError, IndexError, ValueError, OverflowError, RecursionError):
+        return items, f"not the shape of a {reader.format} record"
+    return items, None
 
 
 def ancestry(parents: Mapping[str, str | None], leaf: str | None) -> list[str]:

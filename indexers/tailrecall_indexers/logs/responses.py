@@ -16,6 +16,12 @@ _LEFT_OUT = re.compile(
     r"|(?:image_generation|computer|file_search|code_interpreter)_call(?:_output)?"
 )
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE)
+# Where Codex ran nothing, its result is one such sentence with no exit code.
+_NOT_RUN = re.compile(
+    r"apply_patch verification failed|patch rejected|(?:exec command )?rejected by user"
+    r"|aborted(?: by user|$)|failed to parse function arguments|unsupported (?:custom tool )?call"
+    r"|execution error:|failed in sandbox|(?:exec_command|write_stdin) failed"
+)
 
 
 def is_item(record: Json) -> bool:
@@ -63,7 +69,7 @@ def output_of(output: Any) -> tuple[str, bool]:
         except (ValueError, KeyError, TypeError):  # a tool's own JSON, not Codex's wrapper
             pass
     code = _EXIT_CODE.search(text, 0, 200)
-    return text, bool(code and code[1] != "0")
+    return text, code[1] != "0" if code else bool(_NOT_RUN.match(text))
 
 
 def _is_shell_output(block: object) -> bool:

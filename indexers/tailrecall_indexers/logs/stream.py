@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from tailrecall_indexers.logs.log import READERS, Reading, read_record
+from tailrecall_indexers.logs.log import READERS, Reading
 from tailrecall_indexers.logs.parsing import Position
-from tailrecall_indexers.logs.reader import ReaderState
+from tailrecall_indexers.logs.reader import ReaderState, read_record
 from tailrecall_indexers.text.redaction import Redactor
 
 

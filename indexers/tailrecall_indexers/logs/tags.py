@@ -26,3 +26,7 @@ class Tags:
 def inside(name: str, text: str) -> str:
     """What the text has between that tag's first opening and its last closing."""
     return text.partition(f"<{name}>")[2].rpartition(f"</{name}>")[0]
+
+
+# Programs that drive a host put these around or before what the person typed, whichever host it is.
+WRAPPERS = Tags(r"system[-_](?:instruction|prompt|message|note|context|reminder)s?")

@@ -101,7 +101,8 @@ def _export(name: str, kind: Kind, folder: Path) -> str:
     """Returns what to say if no model came of it."""
     source = str(Path(name).expanduser()) if Path(name).expanduser().is_dir() else name
     # A subprocess keeps torch, its start-up time and its OpenMP runtime out of this one.
-    command = [sys.executable, "-P", "-m", f"{__package__}.export", kind, source, str(folder)]
+    module = f"{__package__}.export"
+    command = [sys.executable, "-E", "-P", "-m", module, kind, source, str(folder)]
     is_watched = waits.isEnabledFor(logging.INFO) and sys.stderr.isatty()
     bars, cause = None if is_watched else subprocess.DEVNULL, ""  # those of the download
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=bars) as child:

@@ -6,11 +6,18 @@ from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.frame import without_packs
 
 _QUOTING = "search|recall|read|grep|ls|notes|remember|history|expand|inbox|forget|audit"
-_QUOTING += "|sessions|digest|edits|fixes"
+_QUOTING += "|sessions|digest|edits|fixes|close|rollback|redact|replay|tune|eval"
 _OWN_COMMAND = re.compile(
-    r"(?:\w+=\S* |(?:uvx?|pipx|poetry|run|env|time|timeout \S+|\S*python\S*|-P|-m) )*"
+    r"(?:\w+=\S* |(?:uvx?|pipx|poetry|run|env|time|timeout \S+|\S*python\S*|-[EIPm]) )*"
     rf"\S*\btailrecall(?:\.exe)?(?: --store[ =].+?)? (?:{_QUOTING})\b"
 )
+_ANY_OWN_COMMAND = re.compile(
+    rf"(?<![\w.-])tailrecall(?:\.exe)?(?: --store[ =].+?)? ({_QUOTING})\b((?:(?!&&|\|\||;).)*)"
+)
+_QUOTED_WORDS = re.compile(
+    r"""(?<!\S)(?:'[^']* [^']*'|"(?:(?!\$\(|`)[^"])* (?:(?!\$\(|`)[^"])*")"""
+)
+_RUNS_WORDS = re.compile(r"\b(?:\w*sh -l?c|eval|ssh|watch) ")
 _SHELL = re.compile(r"^\S*sh -l?c ")
 _NOTHING_TO_TELL = re.compile(r"(?:cd|echo|export|source|\.|true|sleep)(?: |$)|$")
 _COMMAND_END = re.compile(r"&&|\|\||[;\n]")
@@ -20,6 +27,8 @@ _OWN_LINES = re.compile(
     rf"^{_REF}(?::\d+: | +(?:-?\d+\.\d\d  )?(?:\d{{4}}-\d\d-\d\d|undated)  ).*(?:\n    .*)*\n?",
     re.MULTILINE,
 )
+_KEPT = re.compile(rf'(?:(?:Kept|Proposed) as |"ref": "|^)({_REF})(?:[,;"]|  \S+  \d{{4}}-)', re.M)
+_LEFT_OUT = "[left out: it quotes the archive]"
 
 
 def without_own_output(event: Event, text: str) -> str | None:
@@ -29,8 +38,24 @@ def without_own_output(event: Event, text: str) -> str | None:
         return None
     left = without_packs(text)
     if event.role == "tool" and "tailrecall" in command:
-        left = _OWN_LINES.sub("", left)
+        left = _OWN_LINES.sub("", left) if _prints_known_lines(command) else _LEFT_OUT
     return left if left or not text else None
+
+
+def kept_note(result: Event) -> str | None:
+    """The ref in the answer to an agent's `remember`, by a tool or in its shell."""
+    asked = f"{result.tool} {result.target}" if result.role == "tool" else ""
+    found = "tailrecall" in asked and "remember" in asked and _KEPT.search(result.text)
+    return found[1] if found else None
+
+
+def _prints_known_lines(command: str) -> bool:
+    """Whether what the command line prints of the archive can be told from the rest."""
+    words = command if _RUNS_WORDS.search(command) else _QUOTED_WORDS.sub("WORDS", command)
+    return all(
+        name in ("search", "grep", "recall") and not re.search(r"[|>)`]|--json", rest)
+        for name, rest in _ANY_OWN_COMMAND.findall(words.replace('"', "").replace("'", ""))
+    )
 
 
 def _only_asks(command: str) -> bool:

@@ -25,10 +25,9 @@ def remember(
     citations: list[str] | None = None,
     supersedes: str | None = None,
     reason: str = "",
-    agent_in: str | None = None,
 ) -> Json:
-    """Keep a note. For an agent's note, `agent_in` is its session, or an empty string."""
-    note = memory.using(agent_in=agent_in).remember(
+    """Keep a note."""
+    note = memory.remember(
         text,
         name=name,
         kind=kind,

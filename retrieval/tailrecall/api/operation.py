@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from tailrecall.memory import Memory
+from tailrecall_indexers.core import FOR_A_PERSON, ForbiddenError
 
 Json = dict[str, Any]
 Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the last page says.")]
@@ -55,7 +56,7 @@ class Operation:
 
     run: Callable[..., Json]
     writes: bool = False
-    for_persons: bool = False  # an agent's token may not use it
+    for_persons: bool = False  # an agent may not use it
     asks_sources: bool = False  # the route then takes `sources`, which can switch that off
     public: bool = True  # otherwise it serves the page, and may change
     tool: type[Tool] | None = None
@@ -64,3 +65,11 @@ class Operation:
     @property
     def name(self) -> str:
         return self.run.__name__
+
+    def call(self, memory: Memory, agent_in: str | None, arguments: Json) -> Json:
+        """For a person, or for the agent of that session, which is empty if it is not known."""
+        if agent_in is None:
+            return self.run(memory, **arguments)
+        if self.for_persons:
+            raise ForbiddenError(f"{self.name} {FOR_A_PERSON}")
+        return self.run(memory.using(agent_in=agent_in), **arguments)

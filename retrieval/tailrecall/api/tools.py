@@ -12,6 +12,7 @@ from tailrecall.api.operation import Json, Tool
 from tailrecall.api.table import OPERATIONS
 from tailrecall.base.checks import explain
 from tailrecall.memory import Memory
+from tailrecall.state.note import AGENT
 from tailrecall_indexers.core import InputError
 
 TOOLS: dict[str, type[Tool]] = {
@@ -24,7 +25,7 @@ def writes(name: str) -> bool:
 
 
 def run(
-    memory: Memory, name: str, arguments: dict[str, Any], session: str = "", actor: str = "agent"
+    memory: Memory, name: str, arguments: dict[str, Any], session: str = "", actor: str = AGENT
 ) -> str:
     if name not in TOOLS:
         raise InputError(f"there is no tool {name!r:.40}")

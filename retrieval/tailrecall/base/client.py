@@ -127,7 +127,9 @@ def connect(store: Location, patience: float) -> Client:
 
 
 def call(store: Location, route: str, body: dict[str, Any], patience: float) -> Any:
-    return connect(store, patience).call(route, body, patience)
+    """`patience` is for starting the service and for its answer together."""
+    deadline = time.monotonic() + patience
+    return connect(store, patience).call(route, body, max(deadline - time.monotonic(), 1))
 
 
 def _listening(store: Location) -> Client | None:
@@ -159,7 +161,7 @@ def start_once(store: Location) -> None:
     if _listening(store):
         marker.unlink(missing_ok=True)
         return
-    environment = os.environ | {"TAILRECALL_STORE": store_url(store) or str(folder)}
+    where = {"TAILRECALL_STORE": store_url(store) or str(folder), "TAILRECALL_REPLICA": str(folder)}
     with open_log(folder / LOG) as log:
         subprocess.Popen(
             [*own_command(), "serve"],
@@ -167,15 +169,15 @@ def start_once(store: Location) -> None:
             stdout=log,
             stderr=log,
             cwd=folder,
-            env=environment,
+            env=os.environ | where,
             start_new_session=True,
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         )
 
 
 def own_command() -> list[str]:
-    """-P keeps a project's own modules from standing in for ours."""
-    return [sys.executable, "-P", "-m", "tailrecall"]
+    """-E and -P keep a host's PYTHONPATH, and a project's modules, from standing in for ours."""
+    return [sys.executable, "-E", "-P", "-m", "tailrecall"]
 
 
 def _modified(path: Path) -> float:

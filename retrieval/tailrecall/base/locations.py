@@ -5,24 +5,33 @@ import os
 from io import TextIOWrapper
 from pathlib import Path
 
+URL_FILE = "store.url"
+
 _LOG_BYTES = 1 << 20
 
 Location = str | os.PathLike[str] | None
 
 
 def store_url(given: Location = None) -> str | None:
-    """The store's PostgreSQL URL, if it has one."""
-    chosen = os.fspath(given or os.environ.get("TAILRECALL_STORE") or "")
-    return chosen if chosen.startswith(("postgresql://", "postgres://")) else None
+    """The store's PostgreSQL URL, if it has one. A folder that hosts were given may hold it."""
+    if url := _given_url(given):
+        return url
+    path = store_folder(given) / URL_FILE
+    return path.read_text(encoding="utf-8").strip() if os.path.isfile(path) else None  # noqa: PTH113
 
 
 def store_folder(given: Location = None) -> Path:
     """For a URL, the folder of this machine's settings and indexes."""
-    if url := store_url(given):
+    if url := _given_url(given):
         name = hashlib.sha256(url.encode()).hexdigest()[:16]
         given = os.environ.get("TAILRECALL_REPLICA") or _data_folder() / "replicas" / name
     chosen = given or os.environ.get("TAILRECALL_STORE") or _data_folder()
     return Path(chosen).expanduser().absolute()
+
+
+def _given_url(given: Location) -> str | None:
+    chosen = os.fspath(given or os.environ.get("TAILRECALL_STORE") or "")
+    return chosen if chosen.startswith(("postgresql://", "postgres://")) else None
 
 
 def open_log(path: Path) -> TextIOWrapper:

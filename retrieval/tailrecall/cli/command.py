@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tailrecall.base.locations import Location, store_folder
+from tailrecall.cli.agents import agents_session
 from tailrecall_indexers.core import Places
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Command:
     arguments: Callable[[ArgumentParser], object] = lambda parser: None
     workspace: bool = True
     json: bool = True
+    for_persons: bool = False  # it is refused in an agent's shell
 
     def configure(self, parser: ArgumentParser) -> None:
         self.arguments(parser)
@@ -63,9 +65,11 @@ def call(args: Namespace, operation: str, **arguments: Any) -> Any:
     """Through the service if it is running, which spares loading the model."""
     from tailrecall.base import client
 
+    agent_in = agents_session()
     if (service := client.running(args.store)) and not service.outdated:
         try:
-            return service.call(operation, {"workspace": workspace(args)} | arguments)
+            caller = {"workspace": workspace(args), "agent_in": agent_in}
+            return service.call(operation, caller | arguments)
         except client.SilentServiceError as error:
             raise TimeoutError(f"{error}; `tailrecall stop` ends it") from None
         except ConnectionRefusedError:
@@ -73,7 +77,7 @@ def call(args: Namespace, operation: str, **arguments: Any) -> Any:
     from tailrecall.api.table import OPERATIONS
 
     with open_memory(args) as memory:
-        return OPERATIONS[operation].run(memory, **arguments)
+        return OPERATIONS[operation].call(memory, agent_in, arguments)
 
 
 def text_argument(words: list[str]) -> str:

@@ -173,6 +173,7 @@ COMMANDS = [
         "apply today's rules for secrets to the store",
         redact,
         _redact_arguments,
+        for_persons=True,
     ),
     Command(
         "backup",
@@ -181,6 +182,7 @@ COMMANDS = [
         backup,
         _backup_arguments,
         workspace=False,
+        for_persons=True,
     ),
     Command("audit", "Govern", "show changes and injections", audit, _audit_arguments),
     Command(
@@ -189,8 +191,14 @@ COMMANDS = [
         "write the store, or one --workspace, as JSON Lines",
         export,
         lambda parser: parser.add_argument("path", metavar="FILE"),
+        for_persons=True,
     ),
     Command(
-        "import", "Govern", "read an export or another tool's notes", import_, _import_arguments
+        "import",
+        "Govern",
+        "read an export or another tool's notes",
+        import_,
+        _import_arguments,
+        for_persons=True,
     ),
 ]

@@ -6,11 +6,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from tailrecall.base.locations import store_folder
+from tailrecall.base.locations import URL_FILE, store_folder, store_url
 from tailrecall.cli.archive import warn_of_unknown
 from tailrecall.cli.command import Command, count, one_line, open_memory, show, warn
 from tailrecall.hosts import known
-from tailrecall_indexers.core import InputError
+from tailrecall_indexers.core import InputError, replace_text
 
 if TYPE_CHECKING:
     from tailrecall.hosts.host import Host, Setup
@@ -36,14 +36,20 @@ def _install_arguments(parser: ArgumentParser) -> None:
 def _configure(args: Namespace, setups: "dict[str, Setup | None]") -> tuple[list[str], list[str]]:
     """The files that change, and what to say of them. If one cannot be read, none changes."""
     from tailrecall.hosts import installed, installing
+    from tailrecall_indexers.text import Redactor
 
     edits = {name: installing.edits(known.host(name), setup) for name, setup in setups.items()}
     folder, lines = store_folder(args.store), list[str]()
+    if (url := store_url(args.store)) and any(setups.values()) and not args.dry_run:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        replace_text(folder / URL_FILE, url)
     for name, setup in setups.items():
         for edit in edits[name]:
             if args.dry_run:
                 versions, path = (edit.before.splitlines(), edit.after.splitlines()), str(edit.path)
-                lines += difflib.unified_diff(*versions, path, path, n=1, lineterm="")
+                lines += map(
+                    Redactor(), difflib.unified_diff(*versions, path, path, n=1, lineterm="")
+                )
             else:
                 installing.apply(edit, folder, installing=bool(setup))
                 lines.append(f"Changed {edit.path}.")
@@ -137,7 +143,8 @@ def _of_learned(learned: list[dict[str, Any]], args: Namespace) -> list[str]:
         lines.append(f"Failed in {each['sessions']} sessions: {one_line(each['error'], 75)}")
         lines.append(f"  What worked: {one_line(each['fix'], 80)}")
     words = ["tailrecall", "recall", _QUESTION, "--workspace", learned[0]["project"]]
-    return [*lines, "", f"Try: {shlex.join(words + ['--store', args.store] * bool(args.store))}"]
+    words += ["--store", str(store_folder(args.store))] if args.store else []
+    return [*lines, "", f"Try: {shlex.join(words)}"]
 
 
 def uninstall(args: Namespace) -> None:

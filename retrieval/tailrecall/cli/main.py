@@ -21,8 +21,9 @@ from tailrecall.cli import (
     work,
     workspaces,
 )
+from tailrecall.cli.agents import agents_session
 from tailrecall.cli.command import Command, add_store, warn, workspace_name
-from tailrecall_indexers.core import TailrecallError
+from tailrecall_indexers.core import FOR_A_PERSON, ForbiddenError, TailrecallError
 
 
 def commands() -> list[Command]:
@@ -52,7 +53,7 @@ def build_parser() -> ArgumentParser:
         # An abbreviation that works today would break when a later flag shares its start.
         own = choices.add_parser(command.name, description=command.summary, allow_abbrev=False)
         command.configure(own)
-        own.set_defaults(run=command.run, parser=own)
+        own.set_defaults(run=command.run, parser=own, for_persons=command.for_persons)
     return parser
 
 
@@ -72,6 +73,8 @@ def run(argv: list[str]) -> int:
     logging.basicConfig(format="tailrecall: %(message)s", level=logging.WARNING)
     logging.getLogger("tailrecall.waits").setLevel(logging.INFO)
     try:
+        if args.for_persons and agents_session() is not None:
+            raise ForbiddenError(f"`{args.parser.prog}` {FOR_A_PERSON}")
         if args.workspace is not None:
             args.workspace = workspace_name(args.workspace, args.store)
         status: int = args.run(args) or 0

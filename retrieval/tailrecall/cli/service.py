@@ -98,8 +98,17 @@ COMMANDS = [
         lambda parser: parser.add_argument(
             "--no-browser", action="store_true", help="print the link"
         ),
+        for_persons=True,
     ),
     Command("serve", "Service", "run the HTTP service", serve, _serve_arguments, False, json=False),
     Command("stop", "Service", "end the service", stop, workspace=False),
-    Command("token", "Service", "issue, revoke or list tokens", token, _token_arguments, False),
+    Command(
+        "token",
+        "Service",
+        "issue, revoke or list tokens",
+        token,
+        _token_arguments,
+        False,
+        for_persons=True,
+    ),
 ]

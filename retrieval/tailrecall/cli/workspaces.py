@@ -42,5 +42,6 @@ COMMANDS = [
         workspace,
         _arguments,
         workspace=False,
+        for_persons=True,
     )
 ]

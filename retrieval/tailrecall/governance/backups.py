@@ -8,7 +8,7 @@ from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from tailrecall.governance import purging, salvaging
+from tailrecall.governance import isolating, purging, salvaging
 from tailrecall.governance.purging import Traces
 from tailrecall.notes import writing
 from tailrecall.state.note import USER_WORKSPACE
@@ -19,6 +19,7 @@ from tailrecall_indexers.ledger import (
     DamagedLedgerError,
     Database,
     Draft,
+    Entry,
     Ledger,
     changes,
     copy_ledger,
@@ -121,23 +122,45 @@ def _over_a_ledger(folder: Path, copy: Path, path: Path) -> Path | None:
 
 
 def _carry_over(current: Workspace, restored: Workspace) -> None:
-    """What was purged or isolated since the backup stays so, also if its log is read again."""
+    """What was forgotten or isolated since the backup stays so, also if its log is read again."""
     restored = restored.named(current_name(restored.database, restored.name))
     known = {each.ref for each in restored.ledger.purged()}
     purged = [each for each in current.ledger.purged() if each.ref not in known]
     closed = current.register().isolated - restored.register().isolated
     with restored.ledger.writing() as writer:
-        drafts = [Draft(each.event, True, each.ref, each.recorded) for each in purged]
-        refs = writer.append(drafts).refs
-        if refs:
-            writer.record(restored.change(changes.Forgot(refs=refs, sessions={}, purged=True)))
-        for change in current.ledger.changes_of_kind(changes.Erased):
+        refs = writer.append(list(map(_as_draft, purged))).refs
+        for change in current.ledger.changes_of_kind(changes.Erased, changes.IdsChanged):
             writer.record(change)
         for session in sorted(closed):
             writer.record(restored.change(changes.Isolated(session=session)))
+    _forget_again(current, restored)
     if seqs := sorted(e.seq for e in restored.ledger.by_ref(refs).values() if e.event.text):
         purging.erase_rows(restored, seqs, Traces.of(restored, seqs))
+    isolating.withdraw_notes(restored)
     _drop_corrected(current, restored)
+
+
+def _as_draft(entry: Entry) -> Draft:
+    return Draft(entry.event, entry.redacted, entry.ref, entry.recorded, entry.reading)
+
+
+def _forget_again(current: Workspace, restored: Workspace) -> None:
+    """Hidden events that the backup lacks go in too, so that their logs do not show them again."""
+    hidden, before = current.register().forgettings, restored.register()
+    for change, body in current.ledger.forgettings():
+        entries = current.ledger.by_seq(sorted(hidden.get(change.key, ()))).values()
+        known = restored.ledger.by_seq(sorted(before.forgettings.get(change.key, ()))).values()
+        new = {e.ref for e in entries} - {e.ref for e in known}
+        kept = [e for e in entries if e.ref in new]
+        kept = [e for e in kept if e.purged or not e.event.is_note or e.ref in before.all_notes]
+        with restored.ledger.writing() as writer:
+            refs = writer.append([_as_draft(e) for e in sorted(kept, key=lambda e: e.seq)]).refs
+            again = change.edited(refs=refs, sessions=dict.fromkeys(body.sessions, 0))
+            if not writer.record(again) and refs:
+                writer.record(restored.change(changes.AlsoForgot(forget=change.key, refs=refs)))
+    for change in current.ledger.changes_of_kind(changes.NoteTied):
+        with restored.ledger.writing() as writer:
+            writer.record(change)
 
 
 def _drop_corrected(current: Workspace, restored: Workspace) -> None:

@@ -1,6 +1,6 @@
 """Forget: preview, hide, undo, or purge."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,13 @@ from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import ConflictError, InputError, NotFoundError, storable
 from tailrecall_indexers.intake import Store
-from tailrecall_indexers.ledger import OPEN_CALLS, Entry, changes, workspaces_with
+from tailrecall_indexers.ledger import (
+    OPEN_CALLS,
+    Entry,
+    changes,
+    workspaces_of_session,
+    workspaces_with,
+)
 
 _SAMPLES = 5
 _TELLING_CHARS = 12
@@ -119,8 +125,11 @@ class Forgetter:
                     with each.ledger.writing() as writer:
                         writer.record(change)
 
+    def finish_all_purges(self) -> None:
+        self.finish_purges(c.key for c, body in self.space.ledger.forgettings() if body.purged)
+
     def finish_purges(self, keys: Iterable[str]) -> None:
-        """Carry out purges that were made in another store, and have arrived here."""
+        """Carry out purges that were made in another store, or that have gained a note since."""
         space = self.space
         with self.sync.changing(space):
             seqs = {seq for key in keys for seq in space.register().forgettings.get(key, ())}
@@ -131,14 +140,26 @@ class Forgetter:
         purging.reclaim(self.store)
 
     def _erase(self, seqs: set[int], user_notes: list[str]) -> None:
-        """A user note has a copy in every workspace."""
-        by_workspace = {self.space.name: seqs}
+        """A user note has a copy in every workspace, and a session in any that it has left."""
+        by_workspace = {self.space.name: seqs} | _left_elsewhere(self.space, seqs)
         for ref in user_notes:
             for name in workspaces_with(self.space.database, ref):
                 copy = self.space.named(name).ledger.by_ref([ref])[ref]
                 by_workspace.setdefault(name, set()).add(copy.seq)
         for name, some in by_workspace.items():
             purging.erase(self.space.named(name), self.store, self.sync, sorted(some))
+
+
+def _left_elsewhere(space: Workspace, seqs: set[int]) -> dict[str, set[int]]:
+    found = defaultdict[str, set[int]](set)
+    entries = space.ledger.by_seq(sorted(seqs)).values()
+    for session in {each.event.session for each in entries if not each.event.is_note}:
+        refs = [each.ref for each in entries if each.event.session == session]
+        for name in {*workspaces_of_session(space.database, session)} - {space.name}:
+            other = space.named(name)
+            refiled = other.register().forgettings.get(f"{changes.Refiled.KIND} {session}", ())
+            found[name] |= {e.seq for e in other.ledger.by_ref(refs).values() if e.seq in refiled}
+    return {name: some for name, some in found.items() if some}
 
 
 def _same_before(space: Workspace, choice: _Choice) -> str | None:
@@ -165,7 +186,7 @@ def _check_names(space: Workspace, undo: str) -> None:
 def _choose(space: Workspace, request: Request) -> _Choice:
     """What goes: with a ref, its copies and its result; with a session, its subagents.
 
-    A note goes too if all the events that it cites do, or it cites none and its session goes.
+    A note goes too if all the events that it cites do, or if its session's agent wrote it.
     """
     choice, register, ledger = _Choice(), space.register(), space.ledger
     if request.ref:
@@ -186,7 +207,7 @@ def _choose(space: Workspace, request: Request) -> _Choice:
         is_from_here = note.is_from(space.name)
         cited = {e.seq for e in ledger.by_ref(note.citations if is_from_here else ()).values()}
         is_own = is_from_here and note.written_in in choice.sessions
-        follows = cited <= choice.seqs if cited else is_own
+        follows = is_own or (cited and cited <= choice.seqs)
         whole = request.workspace and note.scope == "workspace"
         if whole or (follows and not request.workspace):
             choice.add([register.entries[note.ref]])
@@ -197,7 +218,7 @@ def _choose(space: Workspace, request: Request) -> _Choice:
 
 
 def _copies_in_forks(space: Workspace, sessions: list[str]) -> Iterator[Entry]:
-    """A fork that a host handed over whole, or whose log came first, opens with its own copies."""
+    """A fork that a host handed over whole, or that was read first, opens with its own copies."""
     lineage, ledger = space.register().lineage, space.ledger
     forks = [
         n for n in lineage.children if {*lineage.ancestors(n)} & {*sessions} and n not in sessions

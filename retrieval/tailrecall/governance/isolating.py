@@ -10,11 +10,15 @@ def isolate(space: Workspace, sync: NoteSync, session: str) -> None:
     """Its agent's notes go to the inbox, as those that it writes from now on will."""
     with sync.changing(space):
         space.record(changes.Isolated(session=session))
-        register = space.register()
-        for note in register.notes:
-            is_from_here = note.is_from(space.name)
-            if is_from_here and note.state == "active" and note.written_in in register.isolated:
-                writing.set_state(space, note, "proposed", "its session was isolated")
+        withdraw_notes(space)
+
+
+def withdraw_notes(space: Workspace) -> None:
+    register = space.register()
+    for note in register.notes:
+        is_from_here = note.is_from(space.name)
+        if is_from_here and note.state == "active" and note.written_in in register.isolated:
+            writing.set_state(space, note, "proposed", "its session was isolated")
 
 
 def publish(space: Workspace, session: str) -> None:

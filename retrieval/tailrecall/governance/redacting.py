@@ -1,5 +1,7 @@
 """Apply today's redaction rules to what is stored already."""
 
+import logging
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -11,10 +13,14 @@ from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.note_names import made_from, slug
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import MAX_NAME_CHARS, ConflictError, Event
-from tailrecall_indexers.index import rebuild_index
+from tailrecall_indexers.index import harness_vectors, rebuild_index
 from tailrecall_indexers.intake import Store, fit_facts
 from tailrecall_indexers.ledger import Change, SessionFacts, changes, event_counts, redact_cursors
+from tailrecall_indexers.text import Redactor
 
+log = logging.getLogger("tailrecall")
+
+_TASK = "redaction"
 _SAMPLES = 10
 _CONTEXT_CHARS = 40
 
@@ -36,8 +42,30 @@ class StoreRedactor:
     space: Workspace
     store: Store
     sync: NoteSync
+    redact: Redactor
+
+    def run_if_due(self) -> None:
+        """An upgrade applies the newer rules to what is stored, since its logs may be gone."""
+        database = self.space.database
+        if database.read_only or not database.is_due(_TASK):
+            return
+        with database.lock(_TASK):
+            if not database.is_due(_TASK):
+                return
+            found = self._rewrite(everything=True, apply=True, override=True)
+            shutil.rmtree(harness_vectors(), ignore_errors=True)  # no earlier purge reached it
+            database.done(_TASK)
+        if count := found.events + found.notes + found.titles:
+            log.warning("this version's rules redacted %d stored texts", count)
+            purging.reclaim(self.store)
 
     def run(self, *, everything: bool, apply: bool, override: bool) -> Redaction:
+        found = self._rewrite(everything=everything, apply=apply, override=override)
+        if apply:
+            purging.reclaim(self.store)
+        return replace(found, applied=apply)
+
+    def _rewrite(self, *, everything: bool, apply: bool, override: bool) -> Redaction:
         names = list(event_counts(self.space.database))
         spaces, found = list(map(self.space.named, names)), Redaction()
         with self.sync.changing(self.space):
@@ -50,11 +78,9 @@ class StoreRedactor:
                 )
             for space, seqs in zip(spaces, plans, strict=True) if apply else ():
                 self._apply(space, seqs)
-        if apply:
-            for space in spaces if everything else ():
-                self.sync.fresh(space)
-            purging.reclaim(self.store)
-        return replace(found, applied=apply)
+        for space in spaces if apply and everything and found.notes else ():
+            self.sync.fresh(space)
+        return found
 
     def _plan(self, space: Workspace, found: Redaction, whole: bool) -> list[int] | None:
         """None for a workspace in which nothing is to change."""
@@ -74,7 +100,7 @@ class StoreRedactor:
         return seqs if seqs or whole else None
 
     def _clean(self, event: Event) -> Event:
-        redact = self.store.redact
+        redact = self.redact
         text, target = redact(event.text), event.target and redact(event.target)[:MAX_NAME_CHARS]
         kind, _, name = (event.target or "").partition(" ")
         if event.is_note and text != event.text and made_from(name, event.text):
@@ -83,7 +109,7 @@ class StoreRedactor:
 
     def _titles(self, space: Workspace) -> Iterator[SessionFacts]:
         for facts in space.ledger.session_facts().values():
-            if (fit := fit_facts(facts, self.store.redact)) != facts:
+            if (fit := fit_facts(facts, self.redact)) != facts:
                 yield fit
 
     def _apply(self, space: Workspace, seqs: list[int] | None) -> None:
@@ -104,12 +130,12 @@ class StoreRedactor:
             if (quoting := list(self._changes(space, traces.refs, names))) or seqs:
                 writer.rewrite(quoting)
                 writer.record(space.change(changes.Redacted(refs=sorted(traces.refs))))
-            redact_cursors(writer.connection, self.store.redact)
+            redact_cursors(writer.connection, self.redact)
         if quoting or seqs:
             rebuild_index(self.store.vectors, self.store.follower(space.name))
 
     def _changes(self, space: Workspace, refs: set[str], names: dict[str, str]) -> Iterator[Change]:
-        redact = self.store.redact
+        redact = self.redact
         for change in space.ledger.changes():
             clean, body = change, change.body
             if isinstance(body, changes.NoteWritten | changes.NoteStateSet | changes.Forgot):

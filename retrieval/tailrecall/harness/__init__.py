@@ -9,11 +9,12 @@ from tailrecall.base.settings import load_settings, save_settings
 from tailrecall.base.weights import FAMILIES, OUTCOME_FAMILIES, Gate, Weights
 from tailrecall.cli.command import show, warn
 from tailrecall.harness.excerpts import measured_excerpts, measured_files
+from tailrecall.harness.withheld import Withheld, has_ledger
 from tailrecall.hosts.installed import all_host_logs
 from tailrecall.search.dedup import without_gutter
 from tailrecall.search.gate import JUDGED, relevance
 from tailrecall_indexers.core import cache_folder, hash64
-from tailrecall_indexers.index import Array
+from tailrecall_indexers.index import Array, harness_vectors
 from tailrecall_indexers.logs import logs_under
 
 __all__ = [
@@ -23,9 +24,12 @@ __all__ = [
     "Array",
     "Gate",
     "Weights",
+    "Withheld",
     "all_host_logs",
     "cache_folder",
     "explain",
+    "harness_vectors",
+    "has_ledger",
     "hash64",
     "load_settings",
     "logs_under",

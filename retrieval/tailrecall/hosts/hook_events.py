@@ -3,7 +3,6 @@
 import json
 import logging
 import math
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -43,6 +42,7 @@ class HookEvent(BaseModel):
     transcript: str | None = Field(default=None, alias="transcript_path")
     agent_id: str | None = None
     source: str | None = None
+    reason: Any = None
     prompt: str = ""
     last_assistant_message: str | None = None
     tool_name: str = ""
@@ -90,8 +90,11 @@ def parse(host: str, raw: bytes) -> HookEvent:
         raise InputError(f"the hook's input: {explain(error.errors())}") from None
 
 
-def answer(store: Memory, event: HookEvent, deadline: float) -> Answer:
-    """Events are archived from the transcript, so that each has one id however it arrives."""
+def answer(store: Memory, event: HookEvent, deadline: float, cleared: str | None) -> Answer:
+    """Events are archived from the transcript, so that each has one id however it arrives.
+
+    `cleared` is the session that the person cleared to start this one.
+    """
     host, moment, path = known.host(event.host), event.moment, Path(event.transcript or "")
     has_log = bool(event.transcript) and (path.is_file() or is_database(path.parent))
     if store.excludes(event.cwd):
@@ -118,6 +121,8 @@ def answer(store: Memory, event: HookEvent, deadline: float) -> Answer:
         memory.add(_said(session, "assistant", event.last_assistant_message))
     if moment == "PostCompact" or (moment == "SessionStart" and event.source == "compact"):
         memory.compacted(session)
+    if cleared:
+        memory.describe(session, continues=cleared)
     is_asked = moment in ("SessionStart", "SubagentStart", "UserPromptSubmit")
     return Answer(workspace, _output(memory, event, budget, deadline) if is_asked else None)
 
@@ -142,13 +147,15 @@ def _output(
 
 
 def answer_call(
-    store: Memory, event: HookEvent, deadline: float, placed: Mapping[str, str | None]
+    store: Memory, event: HookEvent, deadline: float, placed: str | None
 ) -> dict[str, Any] | None:
-    """The transcript is left for the next prompt or stop. `placed` has the workspaces seen then."""
-    workspace = placed.get(event.session_id, "")
-    if workspace is None or store.excludes(event.cwd) or "tailrecall" in event.tool_name:
+    """The transcript is left for the next prompt or stop.
+
+    `placed` is the workspace seen then: empty if there was none yet, and None if it is excluded.
+    """
+    if placed is None or store.excludes(event.cwd) or "tailrecall" in event.tool_name:
         return None
-    memory = store.using(workspace or store.workspace_for(event.cwd), actor=event.host)
+    memory = store.using(placed or store.workspace_for(event.cwd), actor=event.host)
     text, target = describe_call(event.tool_input)
     about: dict[str, Any] = {"tool": event.tool_name or None}
     about["target"] = " ".join((target or "")[:MAX_NAME_CHARS].split()) or None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tailrecall.base.client import own_command
-from tailrecall.base.locations import Location, store_folder, store_url
+from tailrecall.base.locations import Location, store_folder
 from tailrecall_indexers.logs import logs_under
 
 
@@ -20,8 +20,8 @@ class Setup:
     plan_first: bool = False
 
     def command(self, *words: str) -> list[str]:
-        location = store_url(self.store) or str(store_folder(self.store))
-        return [*own_command(), *words, "--store", location]
+        """It names a folder and never a URL, whose password anyone could see among processes."""
+        return [*own_command(), *words, "--store", str(store_folder(self.store))]
 
 
 # Takes a settings file's text. Returns it with tailrecall set up so, or for None, taken out.

@@ -1,17 +1,19 @@
-"""For Python hosts that keep a list of OpenAI- or Anthropic-style messages."""
+"""For Python hosts that keep a list of messages."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
 from tailrecall.cooling.receipts import ref_of
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import Event, InputError, NotFoundError, handle
-from tailrecall_indexers.logs import Chat, ReaderState, read_record
+from tailrecall_indexers.logs import Chat, ReaderState, Unknown, read_record, text_message
 from tailrecall_indexers.text import Redactor, without_packs
+
+log = logging.getLogger("tailrecall")
 
 _SIGNED_BLOCKS = ("thinking", "redacted_thinking")
 _SIGNED_FIELDS = ("thinking_blocks", "reasoning_details")
@@ -58,7 +60,7 @@ def with_recall(
     wanted = asked or (last and last.role == "tool")
     options: dict[str, Any] = {"batch": uuid4().hex, "search": bool(asked or receipts)}
     pack = memory.step(session, new, budget=budget if wanted else 0, **options)
-    return [*result, {"role": "user", "content": pack.text}] if pack.text else result
+    return [*result, text_message(given, pack.text)] if pack.text else result
 
 
 def _without_stale_thinking(given: list[Json], shown: list[Json]) -> list[Json]:
@@ -94,19 +96,32 @@ def _plain(value: Any) -> Any:
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
-def _events(session: str, messages: list[dict[str, Any]]) -> Iterator[tuple[int, Event]]:
-    """An id comes from the content, so that it holds when the host trims its list."""
-    reader, seen = Chat(ReaderState(session), Redactor()), Counter[str]()
-    ids: dict[str | None, str] = {}  # ours, by the reader's
+class _Messages(Chat):
+    """An id comes from the content alone, so that it holds when the host trims its list."""
+
+    def __init__(self, session: str) -> None:
+        super().__init__(ReaderState(session), Redactor())
+        self._seen = Counter[str]()
+
+    def id_of(self, event: Event) -> str:
+        self._seen[content := handle(event.role, event.text)] += 1
+        return f"{content}-{self._seen[content]}"
+
+
+def _events(session: str, messages: list[Json]) -> Iterator[tuple[int, Event]]:
+    reader = _Messages(session)
     for position, message in enumerate(messages):
         items, problem = read_record(reader, message, position)
+        events = [item for item in items if isinstance(item, Event)]
+        for kind in (item.kind.partition(" ")[2] for item in items if isinstance(item, Unknown)):
+            unknown = f"the {kind} is none of OpenAI's, Anthropic's, Gemini's or Bedrock's"
+            if events:
+                log.warning("messages[%d]: %s, and is not archived", position, unknown)
+            else:
+                problem = unknown
         if problem:
             raise InputError(f"messages[{position}]: {problem}")
-        for event in items:
-            if isinstance(event, Event):
-                seen[content := handle(event.role, event.text)] += 1
-                ids[event.id] = f"{content}-{seen[content]}"
-                yield position, replace(event, id=ids[event.id], result_of=ids.get(event.result_of))
+        yield from ((position, event) for event in events)
 
 
 def _original(memory: Memory, text: str) -> str:

@@ -35,7 +35,7 @@ from tailrecall.search.query import checked
 from tailrecall.search.scope import Filters
 from tailrecall.session import recording, stepping
 from tailrecall.session.packs import Packs
-from tailrecall.state.note import Note
+from tailrecall.state.note import AGENT, Note
 from tailrecall.state.workspace import Caller, Workspace
 from tailrecall.work import answering
 from tailrecall.work.digests import Digest
@@ -95,6 +95,8 @@ class Memory:
             opened.follower(name).ledger, Caller(sees_user_notes=chosen.notes.user_scope)
         )
         parts = Parts(opened, space, chosen, count_tokens or default_counter)
+        # Without the user's own patterns, which they apply to the past only when they say so.
+        StoreRedactor(space, opened, parts.note_sync, Redactor()).run_if_due()
         return cls(parts, named=workspace is not None)
 
     def using(
@@ -117,7 +119,8 @@ class Memory:
         chosen = self.settings.overridden(settings) if settings else self.settings
         before = self._space.caller
         agent_in = before.agent_in if agent_in is None else agent_in and session_name(agent_in)
-        caller = replace(before, actor=actor or before.actor, agent_in=agent_in)
+        unnamed = AGENT if agent_in is not None and before.actor == Caller().actor else before.actor
+        caller = replace(before, actor=actor or unnamed, agent_in=agent_in)
         caller = replace(caller, sees_user_notes=chosen.notes.user_scope)
         space = replace(self._space.named(name), caller=caller)
         count = count_tokens or self._parts.count_tokens
@@ -164,7 +167,10 @@ class Memory:
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         files = (Path(path).expanduser() for path in given)
-        return ingest(self._router(by_folder=route or not self._named), files, index=index)
+        report = ingest(self._router(by_folder=route or not self._named), files, index=index)
+        for name in report.workspaces if report.ties else ():  # their sessions may have been purged
+            self.using(name)._parts.forgetter.finish_all_purges()
+        return report
 
     def follow(self, format: str, log: str, start: int, records: Sequence[Any]) -> int:
         """Archive a live log's records, from number `start` on. Returns the next number wanted."""
@@ -191,8 +197,9 @@ class Memory:
         self, query: str, k: int = 10, *, deep: bool = False, **filters: Unpack[Filters]
     ) -> Hits:
         """The `k` best events, without duplicates. `deep` adds a cross-encoder."""
-        self._parts.note_sync.take_in_edits(self._space)
-        return self._parts.searcher.search(query, k, filters, deep=deep)
+        with self._space.database.request():
+            self._parts.note_sync.take_in_edits(self._space)
+            return self._parts.searcher.search(query, k, filters, deep=deep)
 
     def recall(
         self,
@@ -206,9 +213,10 @@ class Memory:
 
         A question about a day, a week or the last session is answered from the sessions' digests.
         """
-        self._parts.note_sync.take_in_edits(self._space)
         parts = self._parts
-        return answering.recall(parts.work, parts.searcher, query, budget, filters, deep=deep)
+        with self._space.database.request():
+            parts.note_sync.take_in_edits(self._space)
+            return answering.recall(parts.work, parts.searcher, query, budget, filters, deep=deep)
 
     def read(self, ref: str) -> Event:
         """The whole original behind a ref."""
@@ -246,9 +254,9 @@ class Memory:
         the work stopped. A batch with a failed result gets its fix, if one is known. Without
         `search`, the pack holds only such things, and no excerpts.
         """
-        return self._parts.stepper.step(
-            stepping.Batch(session, events, prompt, budget, batch, deadline, card, search)
-        )
+        given = stepping.Batch(session, events, prompt, budget, batch, deadline, card, search)
+        with self._space.database.request():
+            return self._parts.stepper.step(given)
 
     def remind(
         self,
@@ -264,7 +272,8 @@ class Memory:
         Unlike `step`, it neither archives the events nor searches, and so takes milliseconds.
         """
         recording.checked_events([call, result] if result else [call])
-        return self._parts.stepper.remind(session, Action(call, result), budget, deadline)
+        with self._space.database.request():
+            return self._parts.stepper.remind(session, Action(call, result), budget, deadline)
 
     def describe(
         self,
@@ -273,9 +282,14 @@ class Memory:
         folder: PathLike | None = None,
         branch: str | None = None,
         subagent_of: str | None = None,
+        continues: str | None = None,
     ) -> None:
-        """Say where a session works, and for whom. `branch` defaults to that of the folder."""
-        recording.describe(self._space, self._store.redact, session, folder, branch, subagent_of)
+        """Say where a session works, and for whom. `branch` defaults to that of the folder.
+
+        `continues` names the session that the person cleared to start this one.
+        """
+        facts = session, folder, branch, subagent_of, continues
+        recording.describe(self._space, self._store.redact, *facts)
 
     def compacted(self, session: str, keep_from: str | None = None) -> None:
         """The model lost sight of the session: of all of it, or of all before that event id."""
@@ -411,7 +425,9 @@ class Memory:
 
         `apply` removes what they find, as a purge does. `override` goes ahead despite receipts.
         """
-        redactor = StoreRedactor(self._space, self._store, self._parts.note_sync)
+        redactor = StoreRedactor(
+            self._space, self._store, self._parts.note_sync, self._store.redact
+        )
         return redactor.run(everything=not self._named, apply=apply, override=override)
 
     def backup(self, path: PathLike) -> None:
@@ -421,7 +437,7 @@ class Memory:
 
     @staticmethod
     def restore_backup(path: PathLike, store: PathLike | None = None) -> backups.Restored:
-        """Put a store back as it was, but for later purges, redaction, isolation and revoking.
+        """Put a store back as it was, but for later forgetting, redaction, isolation and revoking.
 
         What it replaces is kept as another backup, beside that one.
         """
@@ -565,6 +581,10 @@ class Memory:
         """Load the model now, if this machine has it, and not at the first search."""
         if self._store.vectors.model():
             self._store.vectors.embedder()
+
+    def check(self) -> None:
+        """Raise if the ledger does not answer. Unlike `verify`, this is quick."""
+        self._space.ledger.heads()
 
     def verify(self) -> list[str]:
         """Check the whole ledger and every content hash, and list the faults."""

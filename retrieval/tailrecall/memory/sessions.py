@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from typing import Any
 
 from tailrecall.base.checks import session_name
 from tailrecall.search.sections import opening_of
@@ -12,7 +13,7 @@ from tailrecall_indexers.ledger import SessionFacts
 from tailrecall_indexers.text import looks_like_injection
 
 _TITLE_CHARS = 80
-_OPENING_CHARS = 400
+_OPENING_CHARS = 8000  # enough to get past a wrapper's instructions
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def sessions(
             parents = register.lineage.ancestors(name, forks_only=True)[1:] if forgotten else []
             is_whole = not hidden and all(forgotten.isdisjoint(ledger.seqs(n)) for n in parents)
             title = _fit_title((is_whole and facts.title) or opening)
-            own = {"events": extent.events - hidden, "title": title}
+            own: dict[str, Any] = {"events": extent.events - hidden, "title": title}
             found.append(SessionSummary(**extent._asdict() | asdict(facts) | own))
     return [s for s in found if (host or s.host) == s.host and (branch or s.branch) == s.branch]
 

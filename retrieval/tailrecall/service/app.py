@@ -1,6 +1,7 @@
 """Put the application together, and run it until it is stopped or idle."""
 
 import logging
+import signal
 import socket
 import threading
 import time
@@ -24,9 +25,10 @@ from tailrecall.service.guard import Guard, refusal, reply
 from tailrecall.service.host_routes import host_routes
 from tailrecall.service.mcp_route import McpRoute
 from tailrecall.service.routes import operation_routes
-from tailrecall.service.state import ForbiddenError, Service
+from tailrecall.service.state import Service
 from tailrecall_indexers.core import (
     ConflictError,
+    ForbiddenError,
     InputError,
     LimitError,
     NotFoundError,
@@ -56,7 +58,12 @@ def build(service: Service, *, loopback: bool) -> FastAPI:
 
     @app.get("/health")
     def health() -> Response:
-        """Needs no token."""
+        """Whether the store opens and answers. It needs no token, so only the log says why not."""
+        try:
+            service.memory().check()
+        except (TailrecallError, OSError) as error:
+            log.warning("/health: %s", error)
+            return reply({"status": "failing", "version": VERSION}, 503)
         return reply({"status": "ok", "version": VERSION})
 
     @app.get("/metrics")
@@ -110,8 +117,10 @@ def run(
     server = uvicorn.Server(uvicorn.Config(app, timeout_graceful_shutdown=5, **options))
 
     def watch() -> None:
+        shared = bool(store_url(store))
         while not service.stopping.wait(0.2):
-            service.background.tick(shared=bool(store_url(store)))
+            with suppress(OSError):  # a purge deletes files that it reads
+                service.background.tick(shared=shared)
             unused = idle and time.monotonic() - service.last_request > idle
             orphaned = not (service.folder / client.ADDRESS).exists()  # the store was removed
             if orphaned or (unused and not service.background.busy):
@@ -120,6 +129,8 @@ def run(
 
     service.background.start()
     threading.Thread(target=watch, daemon=True).start()
+    # After its shutdown, uvicorn raises the signal again, which would skip all clean-up.
+    signal.signal(signal.SIGTERM, lambda *_: service.stopping.set())
     server.run([listener])
 
 

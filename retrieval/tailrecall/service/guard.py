@@ -18,6 +18,10 @@ MAX_BODY_BYTES = 32 << 20
 _OPEN_BODY_BYTES = 1024
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _OPEN = ("/health", "/openapi.json", "/v1/sign-in", wire.HELLO)
+_FOREIGN_HOST = (
+    "a foreign Host is refused on loopback: have a proxy send `Host: localhost`, or serve on "
+    "another address with --host"
+)
 _HEADERS = [
     (
         b"content-security-policy",
@@ -72,7 +76,7 @@ class Guard:
         host, origin = headers.get("host", ""), headers.get("origin")
         local = _hostname(host) in _LOOPBACK
         if self._loopback and not (local or _hostname(host) == scope["server"][0]):
-            return refusal(403, "a foreign Host is refused", "ForbiddenError")
+            return refusal(403, _FOREIGN_HOST, "ForbiddenError")
         if origin not in (None, f"http://{host}", f"https://{host}"):
             return refusal(403, "a foreign Origin is refused", "ForbiddenError")
         if not is_open:

@@ -1,5 +1,6 @@
 """What our own hooks, plugin, MCP server and page call. These change with the version."""
 
+from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -18,6 +19,7 @@ class ToolCall(Body):
     workspace: str
     name: str
     arguments: dict[str, Any]
+    meta: dict[str, Any]
 
 
 class SignIn(Body):
@@ -25,15 +27,13 @@ class SignIn(Body):
 
 
 def _answer_hook(service: Service, event: hook_events.HookEvent, deadline: float) -> object:
-    memory, placed = service.memory(), service.placed
+    memory, terminals = service.memory(), service.terminals
     if event.is_idle:
         return None
     if event.is_at_call:
-        return hook_events.answer_call(memory, event, deadline, placed)
-    answer = hook_events.answer(memory, event, deadline)
-    placed[event.session_id] = answer.workspace
-    if event.moment == "SessionEnd":
-        del placed[event.session_id]
+        return hook_events.answer_call(memory, event, deadline, terminals.workspace(event))
+    answer = hook_events.answer(memory, event, deadline, terminals.cleared_for(event))
+    terminals.seen(event, answer.workspace)
     if answer.workspace:
         service.background.written(answer.workspace, ended=event.moment == "SessionEnd")
         if event.transcript and event.moment != "UserPromptSubmit":
@@ -47,7 +47,8 @@ def host_routes(service: Service) -> APIRouter:
     @router.get(wire.HELLO)
     async def hello(request: Request, challenge: str, page: bool = False) -> Response:
         prove = service.proof_for_page if page else service.proof
-        return Response(prove(challenge, request.scope["server"][1]))
+        port = request.scope["server"][1]
+        return Response(prove(challenge, port), headers={"x-tailrecall-port": str(port)})
 
     @router.post("/v1/hook/{host}")
     async def hook(request: Request, host: str, deadline: float) -> Response:
@@ -69,8 +70,12 @@ def host_routes(service: Service) -> APIRouter:
     @router.post("/v1/tool")
     def tool(request: Request, body: ToolCall) -> Response:
         request.scope["caller"].must_own()
-        text = tools.run(service.memory().using(body.workspace), body.name, body.arguments)
-        service.background.written(body.workspace)
+        caller = service.terminals.caller(body.meta)
+        memory = service.memory().using((caller and caller.workspace) or body.workspace)
+        if caller and caller.transcript and Path(caller.transcript).is_file():
+            memory.ingest(caller.transcript, route=True)  # a note may quote the latest prompt
+        text = tools.run(memory, body.name, body.arguments, caller.name if caller else "")
+        service.background.written(memory.workspace)
         return reply({"text": text})
 
     @router.post("/v1/sign-in-code")

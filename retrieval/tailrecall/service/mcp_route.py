@@ -9,6 +9,8 @@ from starlette.types import Receive, Scope, Send
 from tailrecall.api import tools
 from tailrecall.service.guard import refusal
 from tailrecall.service.state import Service
+from tailrecall.state.note import AGENT
+from tailrecall_indexers.core import TailrecallError
 
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -31,10 +33,15 @@ class McpRoute:
         return await (await asyncio.shield(self._manager)).handle_request(scope, receive, send)
 
     async def _run(self, started: "asyncio.Future[StreamableHTTPSessionManager]") -> None:
-        manager = await asyncio.to_thread(self._build)
-        async with manager.run():
-            started.set_result(manager)
-            await asyncio.Event().wait()
+        try:
+            manager = await asyncio.to_thread(self._build)
+            async with manager.run():
+                started.set_result(manager)
+                await asyncio.Event().wait()
+        except Exception as error:  # those who wait are told, and the next request tries again
+            self._manager = None
+            if not started.done():
+                started.set_exception(TailrecallError(f"MCP cannot be served: {error}"))
 
     def _build(self) -> "StreamableHTTPSessionManager":
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -43,13 +50,13 @@ class McpRoute:
 
         return StreamableHTTPSessionManager(build(self._call), json_response=True, stateless=True)
 
-    def _call(self, request: Request, name: str, arguments: dict[str, Any]) -> str:
+    def _call(self, request: Request, name: str, arguments: dict[str, Any], meta: object) -> str:
         workspace, writes = request.query_params["workspace"], tools.writes(name)
         memory = self._service.memory_for(
             request.scope["caller"], workspace, name if writes else None, {}
         )
         grant = request.scope["caller"].grant
-        text = tools.run(memory, name, arguments, actor=grant.name if grant else "agent")
+        text = tools.run(memory, name, arguments, actor=grant.name if grant else AGENT)
         if writes:
             self._service.background.written(workspace)
         return text

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from tailrecall.api.operation import Json, Operation
 from tailrecall.api.table import OPERATIONS
 from tailrecall.search.scope import Filters
 from tailrecall.service.guard import reply
-from tailrecall.service.state import Caller, ForbiddenError, Service
+from tailrecall.service.state import Caller, Service
+from tailrecall_indexers.core import ForbiddenError
 
 
 class Body(BaseModel):
@@ -36,6 +37,8 @@ def operation_routes(service: Service) -> APIRouter:
 def _body(operation: Operation) -> type[BaseModel]:
     name = operation.name
     fields: dict[str, Any] = {"workspace": (str, "default" if name == "workspaces" else ...)}
+    text = "For an agent: its session, or an empty string. It then has an agent's authority."
+    fields["agent_in"] = (str | None, Field(None, description=text))
     if operation.asks_sources:
         fields["sources"] = (bool, True)
     for each in list(inspect.signature(operation.run).parameters.values())[1:]:
@@ -59,13 +62,17 @@ def _endpoint(service: Service, operation: Operation) -> Callable[..., Response]
             raise ForbiddenError("only the store's owner may use a regular expression")
         if caller.grant and arguments.get("by_model") and not caller.grant.writes:
             raise ForbiddenError("a token that may only read cannot spend on the store's model")
-        if caller.grant and caller.grant.agent and operation.for_persons:
-            raise ForbiddenError(f"{operation.name} is for a person, and this is an agent's token")
+        agent_in = arguments.pop("agent_in")
+        if caller.grant and caller.grant.agent:
+            if operation.for_persons:
+                raise ForbiddenError(f"{operation.name} is for a person, not for an agent's token")
+            # By naming an isolated session, it could read that one.
+            agent_in = agent_in if operation.name == "remember" else None
         write = operation.name if operation.writes else None
         memory = service.memory_for(caller, workspace, write, arguments)
         if not arguments.pop("sources", True):
             memory = memory.using(sources=())
-        result = operation.run(memory, **arguments)
+        result = operation.call(memory, agent_in, arguments)
         if operation.writes:
             service.background.written(workspace)
         return reply(_within_reach(result, caller))

@@ -14,17 +14,14 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 
 from tailrecall.base import settings, wire
 from tailrecall.base.locations import Location, store_folder
+from tailrecall.hosts.terminals import Terminals
 from tailrecall.memory import Memory
 from tailrecall.service.background import Background
-from tailrecall_indexers.core import TailrecallError
+from tailrecall_indexers.core import ForbiddenError
 from tailrecall_indexers.ledger import Grant
 
 _CODE_SECONDS = 120
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
-
-
-class ForbiddenError(TailrecallError):
-    """The token does not allow this."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +73,7 @@ class Service:
         self.stopping = threading.Event()
         self.last_request = time.monotonic()
         self._store, self._owners = store, deque([token])
-        self.placed: dict[str, str | None] = {}  # the workspaces of the hosts' live sessions
+        self.terminals = Terminals()
         self.page_key = secrets.token_urlsafe(32)
         self._codes: dict[str, float] = {}
         self._opened: tuple[object, Memory] | None = None

@@ -4,13 +4,22 @@ import logging
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from tailrecall.base.checks import session_name
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import Event, InputError, branch_of, now, storable
-from tailrecall_indexers.intake import draft, fit_facts, is_copy, sighting
-from tailrecall_indexers.ledger import Draft, SessionFacts, Writer, changes
-from tailrecall_indexers.text import OPEN, Redactor, quoted_refs
+from tailrecall_indexers.intake import (
+    draft,
+    fit_facts,
+    is_copy,
+    is_reply,
+    note_kept,
+    replace_reply,
+    sighting,
+)
+from tailrecall_indexers.ledger import Draft, Entry, SessionFacts, Writer, changes
+from tailrecall_indexers.text import OPEN, Redactor, quoted_refs, without_packs
 
 log = logging.getLogger("tailrecall")
 
@@ -33,12 +42,14 @@ def add_live(space: Workspace, events: Iterable[Event], redact: Redactor) -> lis
     given = [
         event if event.time else replace(event, time=now()) for event in checked_events(events)
     ]
-    batch, sightings = _drafts(space, given, redact), list(filter(None, map(sighting, given)))
+    batch = _drafts(space, given, redact)
+    sightings = [change for each in given for change in (sighting(each), note_kept(each)) if change]
     if batch or sightings:
         with space.ledger.writing() as writer:
             batch = _without_purged(space, writer, batch)
             for position in writer.append(batch).conflicts:
-                log.warning("%s, which stays", _conflict(batch[position].event))
+                if not replace_reply(space.ledger, writer, batch[position], must_grow=False):
+                    log.warning("%s, which stays", _conflict(batch[position].event))
             for change in sightings:
                 writer.record(change)
     return [each.event.id for each in batch]
@@ -97,7 +108,32 @@ def showing(space: Workspace, name: str, events: Iterable[Event]) -> list[Event]
         if lost or packs:
             space.record(changes.LostFromView(events=lost, packs=packs), name)
         known = {each.id for each in shown}
-    return [event for event in given if event.id not in known]
+        new = [event for event in given if event.id not in known]
+        if any(map(is_reply, new)):
+            before = space.ledger.by_seq(sorted([*session.events, *session.cooled]) if lost else [])
+            _hide_replaced(space, name, [before[seq] for seq in sorted(before)], given)
+    return new
+
+
+def _hide_replaced(space: Workspace, name: str, before: list[Entry], given: list[Event]) -> None:
+    """A reply is replaced by a new one that stands in its place, or that begins with all of it.
+
+    A host that trims its list takes prompts or calls out too. An earlier form can come back.
+    """
+    given = [each for each in given if without_packs(each.text)]
+    ids = [each.event.id for each in before], [each.id for each in given]
+    replaced: list[str] = []
+    for kind, i, j, k, m in SequenceMatcher(None, *ids, autojunk=False).get_opcodes():
+        if kind == "replace" and is_reply(given[k]):
+            old = [each for each in before[i:j] if is_reply(each.event)]
+            is_in_place = i > 0 and len(old) == j - i
+            grown = (e for e in old if any(n.text.startswith(e.event.text) for n in given[k:m]))
+            replaced += (each.ref for each in (old if is_in_place else grown))
+    hidden = space.register().forgettings.get(f"{changes.Rewound.KIND} {name}", ())
+    earlier = space.ledger.by_seq(sorted(hidden)).values()
+    kept = [each.ref for each in earlier if each.event.id not in ids[1]]
+    if replaced or len(kept) < len(earlier):
+        space.record(changes.Rewound(session=name, refs=[*kept, *replaced]))
 
 
 def forked(space: Workspace, session: str, parent: str) -> None:
@@ -114,6 +150,7 @@ def describe(
     folder: str | os.PathLike[str] | None,
     branch: str | None,
     parent: str | None,
+    continues: str | None,
 ) -> None:
     facts = SessionFacts(
         session_name(session),
@@ -124,3 +161,6 @@ def describe(
     )
     with space.ledger.writing() as writer:
         writer.describe(fit_facts(facts, redact))
+        if continues:
+            body = changes.Continued(previous=session_name(continues))
+            writer.record(space.change(body, facts.session))

@@ -68,6 +68,7 @@ class LiveSession:
         self.resets = 0  # how often something has left the view
         self.briefed: datetime | None = None  # when it last had a state card, or the chance of one
         self.cooling: bool | None = None  # None leaves it to the settings
+        self.previous: str | None = None  # the session that was cleared to start this one
         self.tally = Tally()
         self.heads = Heads()
         self._replying = False
@@ -118,6 +119,8 @@ class LiveSession:
             case changes.CoolingSwitched():
                 self.cooling = body.on
                 self.restored.clear()
+            case changes.Continued():
+                self.previous = body.previous
             case changes.ReadBack():
                 self.tally.read_back += body.tokens
 

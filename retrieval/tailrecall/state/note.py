@@ -16,6 +16,7 @@ AUTHORITIES = (
 )
 TRUSTED = AUTHORITIES[:3]  # only these can state a preference or a style
 USER_WORKSPACE = "tailrecall-user"  # the home of notes that apply everywhere
+AGENT = "agent"  # whom the audit trail names for an agent that has no token
 MAX_NOTE_BYTES = 1 << 20
 
 

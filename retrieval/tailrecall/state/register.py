@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from tailrecall.state.lineage import Lineage
-from tailrecall.state.note import Note
+from tailrecall.state.note import AGENT, Note
 from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes
 
 _UNDONE = ("rejected", "withdrawn")  # such a note replaces nothing
@@ -26,6 +26,8 @@ class Register:
     restated: dict[str, list[int]] = field(default_factory=dict)  # events that a note stands for
     forgettings: dict[str, frozenset[int]] = field(default_factory=dict)  # by the change's key
     forgotten: frozenset[int] = frozenset()
+    # For each session that was forgotten whole, the keys and times of those changes
+    forgotten_sessions: dict[str, tuple[tuple[str, datetime], ...]] = field(default_factory=dict)
     isolation: dict[str, bool] = field(default_factory=dict)  # sessions isolated, or published
     lineage: Lineage = field(default_factory=Lineage)
     isolated: frozenset[str] = frozenset()  # with their forks and subagents
@@ -61,6 +63,13 @@ class Register:
 
     def without_user_notes(self) -> "Register":
         theirs = {self.entries[ref].seq for ref, n in self.all_notes.items() if n.scope == "user"}
+        return replace(self, forgotten=self.forgotten | theirs) if theirs else self
+
+    def for_agent_in(self, session: str) -> "Register":
+        """Without the notes that wait in the inbox because another session is isolated."""
+        closed = self.isolated.difference(self.lineage.family(session)) if self.isolated else ()
+        notes = (n for n in self.all_notes.values() if closed and n.written_in in closed)
+        theirs = {self.entries[note.ref].seq for note in notes if note.state != "active"}
         return replace(self, forgotten=self.forgotten | theirs) if theirs else self
 
     def chain(self, note: Note) -> list[Note]:
@@ -131,15 +140,14 @@ class Register:
                 self._cancel_pending([body.ref] * (body.state != "active"), change.time)
                 self._set(body.ref, body.state, change.time)
             case changes.Forgot():
-                seqs = [entry.seq for entry in ledger.by_ref(body.refs).values()]
-                for session, count in body.sessions.items():
-                    seqs += ledger.seqs(session)[:count]
-                self.forgettings[change.key] = frozenset(seqs)
-                self._cancel_pending([r for r in body.refs if r in self.all_notes], change.time)
+                self._forget(change, body, ledger)
             case changes.AlsoForgot() if body.forget in self.forgettings:
                 self.forgettings[body.forget] |= {e.seq for e in ledger.by_ref(body.refs).values()}
-            case changes.Retracted() | changes.Rewound():
-                key = f"rewound {body.session}" if isinstance(body, changes.Rewound) else change.key
+            case changes.NoteTied():
+                self._tie(change, body)
+            case changes.Retracted() | changes.Rewound() | changes.Refiled():
+                is_final = isinstance(body, changes.Retracted)  # the others replace the last one
+                key = change.key if is_final else f"{body.KIND} {change.data['session']}"
                 self.forgettings[key] = frozenset(e.seq for e in ledger.by_ref(body.refs).values())
             case changes.ForgettingUndone():
                 self._bring_back(self.forgettings.pop(body.forget, frozenset()), change.time)
@@ -153,6 +161,27 @@ class Register:
             case changes.Distilled() if not body.error:
                 self.distilled = body.upto
                 self.undistilled.difference_update(body.published)
+
+    def _forget(self, change: Change, body: changes.Forgot, ledger: Ledger) -> None:
+        seqs = [entry.seq for entry in ledger.by_ref(body.refs).values()]
+        for session, count in body.sessions.items():
+            seqs += ledger.seqs(session)[:count]
+            earlier = self.forgotten_sessions.get(session, ())
+            self.forgotten_sessions[session] = (*earlier, (change.key, change.time))
+        self.forgettings[change.key] = frozenset(seqs)
+        self._cancel_pending([ref for ref in body.refs if ref in self.all_notes], change.time)
+
+    def _tie(self, change: Change, tie: changes.NoteTied) -> None:
+        """The note fares as if it had named its session from the start."""
+        note = self.all_notes.get(tie.ref)
+        if not note or note.written_in or note.actor != AGENT:
+            return
+        self.all_notes[note.ref] = replace(note, written_in=tie.session)
+        if note.state == "active" and self._is_isolated(tie.session):
+            self._set(note.ref, "proposed", change.time)
+        for key, time in self.forgotten_sessions.get(tie.session, ()):
+            if key in self.forgettings and note.time <= time:
+                self.forgettings[key] |= {self.entries[note.ref].seq}
 
     def _add(self, change: Change, written: changes.NoteWritten, ledger: Ledger) -> None:
         found = ledger.by_ref([written.ref, *written.supersedes, *written.restates])

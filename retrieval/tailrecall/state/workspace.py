@@ -50,6 +50,8 @@ class Workspace:
 
     def register(self) -> Register:
         register = self._registers.current(self.ledger)
+        if self.caller.agent_in is not None:
+            register = register.for_agent_in(self.caller.agent_in)
         return register if self.caller.sees_user_notes else register.without_user_notes()
 
     def live_session(self, name: str) -> AbstractContextManager[LiveSession]:

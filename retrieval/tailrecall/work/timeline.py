@@ -99,6 +99,7 @@ class Timeline:
     history: History
     log: FileLog
     count: TokenCounter
+    previous: str | None = None  # the session that the asker's terminal had before
 
     def during(self, when: When, budget: int) -> list[Section]:
         """Each session's main turn, then each one's next, for as long as the budget lasts."""
@@ -118,14 +119,19 @@ class Timeline:
     def last_session(
         self, branch: str | None, budget: int, *, briefly: bool = False
     ) -> list[Section]:
-        """That of the branch, or else any. `briefly` is for the card, which takes no other."""
+        """The terminal's, the branch's, or any. `briefly` is for the card, which takes no other."""
         facts = self.history.facts
         names = [name for name, each in facts.items() if branch and each.branch == branch]
         others_have_one = branch and any(each.branch for each in facts.values())
         own = np.isin(self.history.column("session"), list(map(name_key, names)))
-        sitting = next(self._sittings(own), None)
-        if not (sitting or (briefly and others_have_one)):
-            sitting = next(self._sittings(self.history.visible), None)
+        cleared = self.history.column("session") == name_key(self.previous or "")
+        is_asked = self.history.column("kind") == EventKind.PROMPT
+        persons = self.history.column("session")[is_asked]  # the others are runs of scripts
+        attended = np.isin(self.history.column("session"), persons)
+        choices = [cleared, own & attended]
+        choices += [] if briefly and others_have_one else [attended]
+        choices += [] if briefly else [self.history.visible]
+        sitting = next((found for each in choices for found in self._sittings(each)), None)
         if sitting is None:
             return []
         heading = "The last session" + " on this branch" * (sitting.session in names)

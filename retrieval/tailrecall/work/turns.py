@@ -25,6 +25,8 @@ _OPEN_POINTS = 3
 _READ_CHARS = 1500
 # "Carry out this plan:" says less than the heading that follows it.
 _HEADED = re.compile(r"\s*(?:[^\n]{0,80}[:：]\s*\n)?#{1,2} +(?:Plan: *)?(\S[^\n]*)")
+# Whoever put a tagged block before the words, a wrapper or the person, the words are the request.
+_TAGGED_BLOCKS = re.compile(r"(?:\s*<([\w:-]+)[^<>\n]*>(?>.*?</\1>)(?=[ \t]*\n\s*\S))+", re.DOTALL)
 _LINE = re.compile(r"\S[^\n]*")
 _SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?!\s))*[.!?。！？]*")
 _STILL_OPEN = re.compile(
@@ -41,9 +43,10 @@ _UNFINISHED = re.compile(r'"(?:content|step)": "([^"]+)"[^{}]*?"status": "(?:pen
 
 def request_span(text: str, templates: Container[int] = ()) -> Span:
     """The part of a prompt that says what it is about."""
-    if heading := _HEADED.match(text, 0, _READ_CHARS):
+    start = blocks.end() if (blocks := _TAGGED_BLOCKS.match(text)) else 0
+    if heading := _HEADED.match(text, start, start + _READ_CHARS):
         return opening_of(text, heading.span(1), _REQUEST_CHARS)
-    lines = list(_LINE.finditer(text, 0, _READ_CHARS))
+    lines = list(_LINE.finditer(text, start, start + _READ_CHARS))
     own = [line for line in lines if line_key(line[0]) not in templates] or lines
     return opening_of(text, (own[0].start(), own[-1].end()), _REQUEST_CHARS) if own else (0, 0)
 

@@ -120,7 +120,9 @@ class Volunteer:
 
     def _timeline(self) -> tuple[Timeline, str | None]:
         own = self.work.space.register().lineage.ancestors(self.session.name, forks_only=True)
-        timeline = Timeline(self._history.without(own), self.views.log, self.count)
+        timeline = Timeline(
+            self._history.without(own), self.views.log, self.count, self.session.previous
+        )
         return timeline, self.work.branch(self._history, self.session.name)
 
 

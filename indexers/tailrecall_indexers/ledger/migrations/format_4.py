@@ -1,4 +1,7 @@
-"""Record which version of the readers made each event, and complete the first format's cursors."""
+"""Record which version of the readers made each event, and complete the first format's cursors.
+
+Earlier rules let secrets through, so redaction is due. That needs the settings and the indexes.
+"""
 
 from pathlib import Path
 
@@ -21,6 +24,7 @@ def upgrade() -> None:
         "UPDATE workspaces SET generation = 1 WHERE generation = 0"
         " AND id IN (SELECT workspace FROM events WHERE redacted AND text = '')"
     )
+    op.execute("INSERT INTO meta VALUES ('redaction', 'due')")
     connection = op.get_bind()
     for path, workspace, cursor in connection.execute(_CURSORS.select()).all():
         state = cursor["state"]

@@ -7,7 +7,8 @@ from enum import Enum, auto
 from tailrecall_indexers.text.passages import Span
 from tailrecall_indexers.text.redaction.values import MARKER, PLACEHOLDER, is_no_value, is_random
 
-STEMS = ("pass", "pwd", "密码", "密碼", "口令", "secret", "token", "key", "密钥")
+STEMS: tuple[str, ...] = ("pass", "pwd", "密码", "密碼", "口令", "secret", "token", "key", "密钥")
+STEMS += ("pw", "cred", "令牌", "パスワード", "トークン", "キー")  # only in sentences
 _NAME_END = re.compile(
     r"(?i:w(?:or)?d|phrase)?"
     r"(?P<suffix>(?i:[_-](?:key|base|data|value)){1,2}\b|(?:_[A-Z0-9]+){1,2}\b)?"

@@ -28,6 +28,10 @@ _TOKENS = {
     "xai-": r"[A-Za-z0-9]{40,}",
     "npm_": r"[A-Za-z0-9]{36}",
     "pypi-AgE": r"[\w-]{40,}",
+    "GOCSPX-": r"[\w-]{24,}",
+    "1//0": r"[\w-]{40,}",
+    **dict.fromkeys(("dop_v1_", "doo_v1_", "dor_v1_"), r"[a-f0-9]{60,}"),
+    "AGE-SECRET-KEY-": r"(?:PQ-)?1[A-Z0-9]{50,}",
     "tailrecall_": r"[\w-]{43}(?![\w-])",
     "SG.": r"[\w-]{20,}\.[\w-]{30,}",
     "eyJ": r"[\w-]{8,4000}\.eyJ[\w-]{4,}\.[\w-]{8,}",
@@ -114,11 +118,25 @@ _IN_CONTEXT: dict[str, str | list[str]] = {
     "uthoriz": r"uthorization[\"']?: *[\"']?(?:Basic|[Tt]oken) +([\w+/-]{8,}=*)",
     "curl ": r"curl [^\n]{0,300}?(?:-u|--user) +[\"']?[^\s:]{1,100}:([^\s\"']+)",
 }
+# An image or a sound that a result holds as text is no secret, but goes the same way.
+_ENCODED = (
+    r"(?:[A-Za-z0-9+/]|\\/){%d,}+(?:(?:\r?\n|\\n)[A-Za-z0-9+/]{60,}+)*+"
+    r"(?:(?:\r?\n|\\n)?[A-Za-z0-9+/]*+=+)?"
+)
+_MEDIA = {
+    "base64,": rf"base64,({_ENCODED % 200})",
+    "data": rf"""[Dd]ata\\?["']?[:=] ?b?\\?["']?({_ENCODED % 2000})""",
+    **{
+        opening: rf"{opening}(?=.{{400}}|.{{0,80}}\n\S{{60}}){_ENCODED % 50}"
+        for opening in ("iVBORw0KGgo", "/9j/", "R0lGOD", "UklGR", "JVBERi0")
+    },
+}
 
 
 def _compiled() -> dict[str, list[re.Pattern[str]]]:
     found = defaultdict[str, list[re.Pattern[str]]](list)
-    for cue, some in [*((each, _token_pattern(each)) for each in _TOKENS), *_IN_CONTEXT.items()]:
+    tokens = {each: _token_pattern(each) for each in _TOKENS}
+    for cue, some in [*tokens.items(), *_IN_CONTEXT.items(), *_MEDIA.items()]:
         patterns = [some] if isinstance(some, str) else some
         found[cue.lower()] += (re.compile(each, re.ASCII) for each in patterns)
     return dict(found)

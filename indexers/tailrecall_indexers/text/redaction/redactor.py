@@ -12,6 +12,7 @@ from tailrecall_indexers.text.passages import Span
 from tailrecall_indexers.text.redaction.names import STEMS, named_secrets
 from tailrecall_indexers.text.redaction.patterns import PATTERNS
 from tailrecall_indexers.text.redaction.providers import possible_keys, provider_keys
+from tailrecall_indexers.text.redaction.sentences import told_secrets
 from tailrecall_indexers.text.redaction.values import MARKER, PLACEHOLDER
 
 _CUES = list(dict.fromkeys([*STEMS, *PATTERNS]))
@@ -43,7 +44,7 @@ class Redactor:
     def _secrets(self, text: str) -> list[Span]:
         cues, stems = _cues_in(text)
         spans = [match.span() for pattern in self._patterns for match in pattern.finditer(text)]
-        spans += [*_matches(text, cues), *named_secrets(text, stems)]
+        spans += [*_matches(text, cues), *named_secrets(text, stems), *told_secrets(text, stems)]
         keys = list(possible_keys(text))
         if (cues or keys) and ("\\" in text or "%" in text) and _ESCAPE.search(text):
             text = _ESCAPE.sub(_unescaped, text)

@@ -19,7 +19,11 @@ async function checkService({ key }) {
   const response = await fetch(`../v1/hello?page=true&challenge=${challenge}`).catch(stopped);
   const secret = await crypto.subtle.importKey("raw", bytes(key), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
   const proof = new Uint8Array(await crypto.subtle.sign("HMAC", secret, bytes(`${challenge} ${location.port || 80}`)));
-  if ((await response.text()) !== [...proof].map((byte) => byte.toString(16).padStart(2, "0")).join("")) signedOut();
+  if ((await response.text()) !== [...proof].map((byte) => byte.toString(16).padStart(2, "0")).join("")) {
+    const port = response.headers.get("x-tailrecall-port");
+    if (port && port !== (location.port || "80")) throw new Error(`The service listens on port ${port}: forward it to the same port, as with “ssh -L ${port}:localhost:${port}”.`);
+    signedOut();
+  }
 }
 
 async function send(route, body, token) {
