@@ -25,7 +25,7 @@ class Program:
         done = subprocess.run(
             [Path(PROGRAMS, program), *flags, *words], cwd=project, env=given, **options
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0, done.stdout + done.stderr
 
 
 def _write(path, settings):
@@ -38,12 +38,12 @@ def claude_code(home, model):
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": "any",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        "CLAUDE_CODE_ENTRYPOINT": "claude-vscode",  # as when a person types, and not a script
+        "CLAUDE_CODE_ENTRYPOINT": "sdk-ts",  # as when a person types in an editor
         "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",  # or a slow machine's tools come too late
     }
     return Program(
-        ["claude", "-p"],
-        ["claude", "-p", "--continue"],
+        ["claude", "--allowedTools=Bash", "-p"],
+        ["claude", "--allowedTools=Bash", "-p", "--continue"],
         lambda command: ("Bash", {"command": command}),
         "mcp__tailrecall__recall",
         environment,

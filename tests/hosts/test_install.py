@@ -179,7 +179,7 @@ def test_on_windows_each_host_gets_the_form_that_it_can_run(cli, scratch_home, m
     claude, *lines = (each["hooks"]["SessionEnd"][0]["hooks"][0] for each in files)
     assert (claude["command"], claude["args"][2:5]) == (python, ["-m", "tailrecall", "hook"])
     for hook in lines:
-        assert hook["command"].startswith("& 'C:\\Jo''s Files\\python.exe' -P -m tailrecall hook ")
+        assert hook["command"].startswith("& 'C:\\Jo''s Files\\python.exe' -E -P -m tailrecall ")
     assert lines[-1]["shell"] == "powershell"
     for host in ("claude-code", "codex", "gemini-cli", "qwen-code"):
         cli("uninstall", host)
