@@ -15,7 +15,7 @@ from tailrecall_eval.scratch import scratch_memory
 from tailrecall_indexers.index.embedding import pending
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.vectors import packed
-from tailrecall_indexers.text.passages import cut
+from tailrecall_indexers.text.spans import blocks
 
 _NOISE = 0.01  # a dimension; a copy then has a cosine of 0.98 to its original
 _QUERY_WORDS = 16
@@ -45,7 +45,7 @@ def copies(events: list[Event], passages: int) -> Iterator[Event]:
                 text = "\n".join([*lines, f"copy{round}"])
                 event = replace(event, session=f"{event.session}-{round}", text=text)
             yield event
-            if (passages := passages - len(cut(event.text))) <= 0:
+            if (passages := passages - len(blocks(event.text))) <= 0:
                 return
 
 

@@ -14,6 +14,7 @@ from benchmarks import peers
 from tailrecall import Memory
 from tailrecall_indexers.text.highlighting import highlights
 from tailrecall_indexers.text.passages import cut
+from tailrecall_indexers.text.spans import blocks
 
 _BARE = """
 import json, pathlib, sys
@@ -54,8 +55,8 @@ def embedding(store: Path) -> None:
     """Each side embeds the same share of its distinct texts, and the time is scaled up."""
     with Memory.open(store, "bench") as memory:
         events = [event for _, event in memory.events()]
-        ours = {each.text for e in events for each in highlights(e, cut(e.text)).values()}
-        theirs = {e.text[start:end] for e in events for start, end in cut(e.text)}
+        ours = {each.text for e in events for each in highlights(e, cut(e)).values()}
+        theirs = {e.text[start:end] for e in events for start, end in blocks(e.text)}
         sides = {
             "highlights, tailrecall": (ours, memory._store.vectors.embedder().documents),
             "all passages, the peer": (theirs, peers.model().encode),

@@ -15,9 +15,9 @@ import psutil
 from benchmarks import corpus, peers
 from benchmarks.corpus import summary, timed
 from tailrecall import Event, Memory
-from tailrecall.search.matching import DEPTH
+from tailrecall.search.pool import DEPTH
 from tailrecall_indexers.index.records import Array
-from tailrecall_indexers.text.passages import cut
+from tailrecall_indexers.text.spans import blocks
 
 _WARMING, _EARLY = 20, 50
 
@@ -59,7 +59,9 @@ def ours(store: Path, queries: list[str], long_prompts: list[str], deep: bool) -
 def theirs(
     folder: Path, events: list[Event], real: Array, size: int, queries: list[str]
 ) -> dict[str, object]:
-    texts = [e.text[start:end] for e in corpus.copies(events, size) for start, end in cut(e.text)]
+    texts = [
+        e.text[start:end] for e in corpus.copies(events, size) for start, end in blocks(e.text)
+    ]
     vectors, encoder = corpus.noisy(real, np.arange(len(texts)), 0), peers.model()
     searches = {
         "LanceDB hybrid": peers.lancedb_hybrid(folder, encoder, texts, vectors),

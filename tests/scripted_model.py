@@ -18,6 +18,10 @@ class ScriptedModel(ThreadingHTTPServer):
         self.script = deque()
         self.requests = []
         self.aside = "Aside."
+        self.lessons, self.lesson_requests = (
+            None,
+            [],
+        )  # if set, the answer when lessons are asked for
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def __exit__(self, *_):
@@ -40,7 +44,11 @@ class _Handler(BaseHTTPRequestHandler):
         has_tools = request.get("tools") or "additional_tools" in str(request.get("input"))
         is_plain = route == "completions" and not request.get("stream")
         aside = not (is_plain or has_tools)  # such as a session's title
-        reply = self.server.aside if aside else self.server.next_reply(request)
+        if self.server.lessons and "You keep the memory" in json.dumps(request):
+            self.server.lesson_requests.append(request)
+            reply = self.server.lessons
+        else:
+            reply = self.server.aside if aside else self.server.next_reply(request)
         if isinstance(reply, int):
             return self.send_error(reply)
         if isinstance(reply, dict):

@@ -1,17 +1,19 @@
 """Archive a suite's histories, and resolve its labels against what was archived."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
-
-from tqdm import tqdm
 
 from tailrecall import Event, InputError, Memory, Pack
 from tailrecall_eval import metrics
+from tailrecall_eval.moments import lessons_by_session
+from tailrecall_eval.progress import progress
+from tailrecall_eval.replay.recordings import Recording
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.silence import first_step
 from tailrecall_eval.suites import Haystack, Question, Suite
+from tailrecall_eval.suites.suite import RecordedLesson
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Case:
     question: Question
     evidence: dict[Event, int]
     sessions: frozenset[str]
+    lessons: Sequence[RecordedLesson] = ()
 
     def pack(self, budget: int | None = None, *, deep: bool = False) -> Pack:
         question = self.question
@@ -31,7 +34,11 @@ class Case:
 
     def held_by(self, pack: Pack) -> float:
         if self.question.answers:
-            return float(metrics.holds_answer(pack, self.question.answers))
+            return float(
+                metrics.holds_answer(
+                    pack.text, self.question.answers, self.question.lessons, self.lessons
+                )
+            )
         return metrics.in_pack(pack, self.evidence, self.sessions)
 
 
@@ -46,25 +53,23 @@ class Gaps:
 
 def cases(suite: Suite, settings: Mapping[str, Any], gaps: Gaps) -> Iterator[Case]:
     """One history is open at a time: a case's memory lasts until the next history's turn."""
-    with tqdm(
-        total=len(suite.questions), desc=suite.name, delay=2, leave=False, disable=None
-    ) as bar:
+    with progress(suite.name, len(suite.questions), "questions") as bar:
         for haystack in suite.haystacks:
             with scratch_memory(settings, "suite") as memory:
                 _archive(memory, haystack, gaps)
                 for case in _resolve(memory, haystack.questions, gaps):
-                    yield case
+                    yield replace(case, lessons=haystack.lessons)
                     bar.update()
 
 
 def embed(memory: Memory) -> None:
-    with tqdm(desc="embedding", unit=" highlights", delay=3, leave=False, disable=None) as bar:
+    with progress("embedding", None, "highlights") as bar:
 
-        def progress(done: int, total: int) -> None:
+        def advance(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        memory.embed(progress)
+        memory.embed(advance)
 
 
 def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
@@ -74,6 +79,12 @@ def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
     for path, reason in report.errors.items():
         raise InputError(f"{path}: {reason}")
     gaps.skipped += [f"{each.path}:{each.line}: {each.reason}" for each in report.skipped]
+    for each in reversed(memory.sessions()) if haystack.lessons else ():
+        named = Recording(
+            "", each.session, [], subagent_of=each.parent if each.relation == "subagent" else None
+        )
+        if lessons := lessons_by_session([named], haystack.lessons).get(each.session):
+            memory.notes.learn(each.session, lessons)
     memory.index()
     embed(memory)
 

@@ -25,9 +25,11 @@ def _share(text: str) -> float:
 
 
 def _common(parser: ArgumentParser) -> None:
-    budgets = "200,450,900,1800,3600"
+    budgets = "200,450,900,1800"
     text = f"the budgets to try (default: {budgets})"
     parser.add_argument("--budgets", metavar="N,N…", type=_numbers, default=budgets, help=text)
+    text = "recorded lessons, as JSON Lines, each filed when its session ends"
+    parser.add_argument("--lessons", metavar="FILE", type=Path, help=text)
     parser.add_argument("--no-embed", action="store_true", help="use words only")
     parser.add_argument("--report", metavar="FILE", type=Path, help="write an HTML report")
 
@@ -50,9 +52,7 @@ def _labelled(parser: ArgumentParser) -> None:
 
 
 def _recorded(parser: ArgumentParser) -> None:
-    text = "play a host that keeps only N operations in view, and steps after each batch"
-    parser.add_argument("--in-view", metavar="N", type=_positive, help=text)
-    parser.add_argument("--limit", metavar="N", type=_positive, help="play only N of the sessions")
+    parser.add_argument("--limit", metavar="N", type=_positive, help="score only N of the sessions")
     text = "take all logs for one project's, whatever folders they record"
     parser.add_argument("--as-workspace", metavar="NAME", help=text)
     parser.add_argument("--cooling", action="store_true", help="measure cooling instead of recall")
@@ -71,7 +71,7 @@ def _eval_arguments(parser: ArgumentParser) -> None:
 
 def _replay_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="session logs")
-    text = "measure only fixes, tool hooks, likely files, days and proposals"
+    text = "the same as --compare none"
     parser.add_argument("--work", action="store_true", help=text)
     for add in (_recorded, _comparing, _common):
         add(parser)
@@ -83,9 +83,9 @@ def _tune_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--replay", action="store_true", help="replay even if there are questions")
     text = "only choose the threshold, from the packs that you marked on the page"
     parser.add_argument("--marks", action="store_true", help=text)
-    text = "how far below the best recall the budget may be (default: 0.02)"
+    text = "the share of needs that each further 200 tokens must meet (default: 0.02)"
     parser.add_argument("--margin", metavar="X", type=_share, default=0.02, help=text)
-    parser.add_argument("--apply", action="store_true", help="write the result to the settings")
+    parser.add_argument("--apply", action="store_true", help="write what changes to the settings")
     for add in (_labelled, _recorded, _common):
         add(parser)
 
@@ -100,5 +100,5 @@ def _command(name: str, summary: str, arguments: Callable[[ArgumentParser], None
 COMMANDS = [
     _command("eval", "measure recall and latency on a labelled set", _eval_arguments),
     _command("replay", "measure on recorded sessions, without labels", _replay_arguments),
-    _command("tune", "choose budget, weights and threshold", _tune_arguments),
+    _command("tune", "choose the budget, the card and the threshold", _tune_arguments),
 ]

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from itertools import cycle
 from statistics import mean
 from typing import Any
 from urllib.parse import quote
@@ -21,6 +20,7 @@ from tailrecall_eval.systems import System
 _EVENTS_RANKED = 30
 _EVENTS_RANKED_FOR_SESSIONS = 100
 _MISSES = 12
+_UNRELATED = 100  # prompts of each kind, for each history
 
 
 @dataclass
@@ -58,14 +58,22 @@ class Evaluation:
         return {kind: [float(n > 0) for n in tokens] for kind, tokens in self.spent.items()}
 
     def run(self) -> Json:
-        prompts = zip(
-            *map(cycle, (silence.CONTENTLESS, silence.ROUTINE, self.unrelated)), strict=False
-        )
+        others = {
+            "contentless": silence.CONTENTLESS,
+            "routine": silence.ROUTINE,
+            "unrelated": self.unrelated,
+        }
+        asked_of: object = None
         for case in cases(self.suite, self.settings, self._gaps):
             for system in self.systems:
                 self.answers[system.name].append(self._ask(case, system))
-            kinds = ("answerable", "contentless", "routine", "unrelated")
-            for kind, prompt in zip(kinds, (case.question.query, *next(prompts)), strict=True):
+            prompts = [("answerable", case.question.query)]
+            if case.memory is not asked_of:  # the same prompt of the same history is no new case
+                prompts += [
+                    (kind, each) for kind, some in others.items() for each in some[:_UNRELATED]
+                ]
+                asked_of = case.memory
+            for kind, prompt in prompts:
                 self.spent[kind].append(silence.first_step(case.memory, prompt).tokens)
         if not self.answers:
             cause = next(iter(self._gaps.unresolved), "no question has evidence")

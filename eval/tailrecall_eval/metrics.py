@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import quote
 
 from tailrecall import Event, Hit, Pack
+from tailrecall_eval.suites.suite import RecordedLesson, bare
 
 Scores = dict[str, float]
 
@@ -49,13 +50,18 @@ def quotes(pack: Pack, event: Event) -> bool:
     return bool(quoted) and len(quoted) >= min(_QUOTED_SHARE * len(whole), _QUOTED_CHARS)
 
 
-def bare(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
-
-
-def holds_answer(pack: Pack, answers: Iterable[Iterable[str]]) -> bool:
-    text = bare(pack.text)
-    return all(any(bare(each) in text for each in part) for part in answers)
+def holds_answer(
+    text: str,
+    answers: Iterable[Iterable[str]],
+    stating: Collection[int] = (),
+    lessons: Iterable[RecordedLesson] = (),
+) -> bool:
+    """A recorded lesson's sentence stands for its quote, and for the labels `stating` its line."""
+    text = bare(text)
+    shown = [each for each in lessons if bare(each.fields["lesson"]) in text]
+    text += " ".join(bare(each.fields["quote"]) for each in shown)
+    is_stated = any(each.line in stating for each in shown)
+    return is_stated or all(any(bare(each) in text for each in part) for part in answers)
 
 
 def in_pack(pack: Pack, evidence: Collection[Event], sessions: frozenset[str]) -> float:

@@ -1,30 +1,33 @@
-"""Carry out `eval`, `replay` and `tune`. The user's store lends its settings and its marks."""
+"""Carry out `eval`, `replay` and `tune`. The user's store lends its settings, lessons and marks."""
 
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tailrecall import InputError
+from tailrecall import InputError, Memory
 from tailrecall.harness import (
     Withheld,
     all_host_logs,
+    has_ledger,
     load_settings,
     save_settings,
     show,
     store_folder,
     warn,
 )
-from tailrecall_eval import silence, suites, systems, trec, trials, tuning
+from tailrecall_eval import moments, silence, suites, systems, trec, tuning
 from tailrecall_eval.evaluation import Evaluation
 from tailrecall_eval.marks import Marks
 from tailrecall_eval.replay import cooling, recordings
-from tailrecall_eval.replay.summary import replay, replay_prompts
-from tailrecall_eval.replay.work import replay_work
+from tailrecall_eval.replay.player import Lessons
+from tailrecall_eval.replay.summary import replay
 from tailrecall_eval.reporting import regression
 from tailrecall_eval.reporting.tables import headline, tables
 from tailrecall_eval.statistics import Json
-from tailrecall_eval.suites.suite import PARTS
+from tailrecall_eval.suites.plain import read_lessons
+
+_KINDS = {"preference": "rule", "lesson": "procedure", "decision": "decision", "to-do": "open"}
 
 
 def run_eval(args: Namespace) -> int:
@@ -34,6 +37,8 @@ def run_eval(args: Namespace) -> int:
     suite = suite.part(args.part) if args.part else suite
     evaluation = Evaluation(suite, settings, compared, args.budgets, _unrelated(args))
     result = evaluation.run()
+    if suite.haystacks[0].moments:
+        result["moments"] = moments.measure(suite.haystacks[0], settings)
     if args.trec:
         trec.export(args.trec, evaluation.answers)
     return _finish(args, result, stored)
@@ -41,32 +46,25 @@ def run_eval(args: Namespace) -> int:
 
 def run_replay(args: Namespace) -> int:
     settings, stored = _prepare(args), args.baseline and regression.load(args.baseline, "replay")
-    found, skipped = _recordings(args, args.paths, settings)
-    everything, found = found, recordings.part(found, args.part) if args.part else found
-    if not found:
+    history, scored, skipped = _recordings(args, args.paths, settings)
+    if not (scored := recordings.part(scored, args.part) if args.part else scored):
         raise InputError(f"the {args.part} half has no session")
     if args.cooling:
         if args.baseline:
             raise InputError("--baseline does not apply to --cooling")
-        groups = cooling.compare(found, settings, args.batches)
+        groups = cooling.compare(scored, settings, args.batches)
         return _finish(args, {"kind": "cooling", "groups": groups, "skipped": skipped}, None)
-    if args.work:
-        if args.baseline:
-            raise InputError("--baseline does not apply to --work")
-        result = {
-            "kind": "work",
-            "sessions": len(found),
-            "work": replay_work(everything, found, settings),
-        }
-        return _finish(args, result | {"skipped": skipped}, None)
-    compared = _systems(args, settings)
-    if args.in_view:
-        result = replay(found, settings, compared, args.budgets, args.in_view)
-    else:
-        result = replay_prompts(everything, found, settings, compared, args.budgets)
-        result["work"] = replay_work(everything, found, settings)
+    compared = [systems.DEFAULT] if args.work else _systems(args, settings)
+    result = replay(
+        history,
+        scored,
+        settings,
+        _lessons(args, history),
+        compared,
+        tuning.within_reach(args.budgets),
+    )
     if not result["held"]:
-        warn("no session went on to need anything that was out of its view")
+        warn("nothing had to be said, learned or put right twice, so there is no need to score")
     return _finish(args, result | {"skipped": skipped}, stored)
 
 
@@ -78,44 +76,79 @@ def run_tune(args: Namespace) -> int:
                 "no pack of excerpts is marked: see a session's prompts in `tailrecall ui`"
             )
         return _recommend(args, tuning.tune_by_marks(marks, settings))
-    paths = args.paths or all_host_logs()
+    paths, budgets = args.paths or all_host_logs(), tuning.within_reach(args.budgets)
     if args.cooling:
         return _recommend(args, _tune_cooling(args, paths, settings))
     if len(paths) == 1 and not args.replay and (args.questions or suites.is_suite(paths[0])):
-        suite = _suite(args, paths[0])
-        fit, report = (trials.on_suite(suite.part(n), settings, _unrelated(args)) for n in PARTS)
+        suite, curves = _suite(args, paths[0]), {}
+        if (labels := suite.haystacks[0]).moments:
+            history, lessons = moments.recorded(labels, settings)
+            curves = tuning.curves_of_history(history, history, settings, lessons, [], labels)
+        curves["budget"] = tuning.curve_of_questions(suite, settings, budgets)
+        if not curves["budget"].met:
+            raise InputError(f"{suite.name} has no question that can be scored")
     else:
-        found, skipped = _recordings(args, paths, settings)
-        halves, unrelated = [recordings.part(found, n) for n in PARTS], _unrelated(args)
-        fit, report = (
-            trials.at_intents(half, settings, args.in_view, unrelated)
-            if args.in_view
-            else trials.at_prompts(found, half, settings, unrelated)
-            for half in halves
+        history, scored, skipped = _recordings(args, paths, settings)
+        curves = tuning.curves_of_history(
+            history, scored, settings, _lessons(args, history), budgets
         )
-    result = tuning.tune(fit, report, settings, args.budgets, args.margin, marks)
-    return _recommend(args, result | {"skipped": skipped})
+    return _recommend(
+        args, tuning.tune(curves, settings, args.margin, marks) | {"skipped": skipped}
+    )
 
 
 def _tune_cooling(args: Namespace, paths: list[Path], settings: Json) -> Json:
-    found, skipped = _recordings(args, paths, settings)
-    if len(found) < len(PARTS):
-        raise InputError("too few sessions to tune on: each half needs one")
-    fit, report = (
-        cooling.compare(recordings.part(found, n), settings, args.batches) for n in PARTS
+    _, scored, skipped = _recordings(args, paths, settings)
+    groups = cooling.compare(scored, settings, args.batches)
+    name, value = (
+        ("batch", size)
+        if (size := cooling.best_batch(groups, args.batches))
+        else ("default", False)
     )
-    size = cooling.best_batch(fit)
-    groups = {f"First half, {name}": each for name, each in fit.items()}
-    groups |= {f"Second half, {name}": each for name, each in report.items()}
-    chosen = {"cooling": {"batch": size} if size else {"default": False}}
-    return {"kind": "cooling", "groups": groups, "recommended": chosen, "skipped": skipped}
+    chosen = {"cooling": {name: value}}
+    changes = chosen if settings["cooling"][name] != value else {}
+    return {
+        "kind": "cooling",
+        "groups": groups,
+        "recommended": chosen,
+        "changes": changes,
+        "skipped": skipped,
+    }
 
 
 def _recommend(args: Namespace, result: Json) -> int:
+    """A setting that is written shuts out later defaults, so only what changes is."""
     _finish(args, result | {"applied": args.apply}, None)
-    if args.apply:
-        warn(f"wrote {save_settings(store_folder(args.store), result['recommended'])}")
+    if args.apply and result["changes"]:
+        warn(f"wrote {save_settings(store_folder(args.store), result['changes'])}")
+    elif args.apply:
+        warn("the settings are as recommended, so nothing was written")
     return 0
+
+
+def _lessons(args: Namespace, history: list[recordings.Recording]) -> Lessons:
+    """Those of a file, or else those that the user's store has learned from these sessions."""
+    if args.lessons:
+        return moments.lessons_by_session(history, read_lessons(args.lessons))
+    found: dict[str, list[Json]] = {}
+    if has_ledger(args.store):
+        with Memory.open(args.store) as memory:
+            for notes in (memory.using(name).notes for name in memory.workspaces()):
+                learned = [
+                    note
+                    for note in notes.list(all=True)
+                    if note.reason == "learned" and note.was_in_force
+                ]
+                for note, source in zip(learned, notes.provenance(learned), strict=True):
+                    lesson = {
+                        "kind": _KINDS.get(note.kind, "finding"),
+                        "quote": source.quoted,
+                        "lesson": note.text,
+                    }
+                    found.setdefault(note.written_in or "", []).append(
+                        lesson | {"when": note.when, "worth": note.worth}
+                    )
+    return found
 
 
 def _prepare(args: Namespace) -> Json:
@@ -130,7 +163,7 @@ def _prepare(args: Namespace) -> Json:
 
 
 def _suite(args: Namespace, path: Path) -> suites.Suite:
-    suite, withheld = suites.load(path, args.questions), Withheld.by(args.store)
+    suite, withheld = suites.load(path, args.questions, args.lessons), Withheld.by(args.store)
     return replace(suite, haystacks=[replace(each, withheld=withheld) for each in suite.haystacks])
 
 
@@ -150,9 +183,10 @@ def _unrelated(args: Namespace) -> Sequence[str]:
 
 def _recordings(
     args: Namespace, paths: list[Path], settings: Json
-) -> tuple[list[recordings.Recording], list[str]]:
+) -> tuple[list[recordings.Recording], list[recordings.Recording], list[str]]:
+    """All the sessions, those of them that are to be scored, and what could not be read."""
     found, skipped = recordings.read(paths, settings, Withheld.by(args.store), args.as_workspace)
-    return recordings.shuffled(found)[: args.limit], skipped
+    return found, recordings.shuffled(found)[: args.limit], skipped
 
 
 def _finish(args: Namespace, result: Json, stored: dict[str, Json] | None) -> int:

@@ -11,8 +11,8 @@ from tailrecall.harness import harness_vectors
 
 @contextmanager
 def scratch_memory(settings: Mapping[str, Any], workspace: str | None = None) -> Iterator[Memory]:
-    # Without sources, so that nothing is sent anywhere and no other history takes part.
-    cached = {**settings, "vectors": str(harness_vectors()), "sources": ()}
+    # Without sources or a model that writes: nothing is sent anywhere, and no other history counts.
+    cached = {**settings, "vectors": str(harness_vectors()), "sources": (), "distillation": {}}
     with (
         TemporaryDirectory(prefix="tailrecall-", ignore_cleanup_errors=True) as folder,
         Memory.open(folder, workspace, settings=cached) as memory,

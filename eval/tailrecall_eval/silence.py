@@ -45,4 +45,4 @@ UNRELATED = (
 
 def first_step(memory: Memory, prompt: str, budget: int | None = None) -> Pack:
     """What the first prompt of a new session gets."""
-    return memory.step(uuid4().hex, [], prompt, budget=budget)
+    return memory.step(uuid4().hex, [], prompt, budget=budget, dry_run=True)

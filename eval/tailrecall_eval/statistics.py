@@ -10,21 +10,22 @@ Json = dict[str, Any]
 
 
 def estimate(values: Sequence[float]) -> Json:
-    """The mean of shares, with Student's 95% interval."""
-    mean, count = float(np.mean(values)) if values else 0.0, len(values)
-    reach = float(stats.t.ppf(0.975, count - 1) * stats.sem(values)) if count > 1 else 1.0
-    low, high = max(mean - reach, 0.0), min(mean + reach, 1.0)
+    """The mean of shares, with Wilson's 95% interval, which stays honest at 0 and at 1."""
+    count = len(values)
+    mean, z = float(np.mean(values)) if count else 0.0, float(stats.norm.ppf(0.975))
+    centre = (mean * count + z**2 / 2) / (count + z**2)
+    reach = z * (mean * (1 - mean) * count + z**2 / 4) ** 0.5 / (count + z**2)
+    low, high = max(centre - reach, 0.0), min(centre + reach, 1.0)
     return {"mean": round(mean, 4), "low": round(low, 4), "high": round(high, 4), "n": count}
 
 
 def paired_p(first: Sequence[float], second: Sequence[float]) -> float:
-    """The two-sided paired t-test."""
+    """The two-sided permutation test of paired values."""
     differences = np.subtract(first, second, dtype=float)
-    if len(differences) < 2 or not differences.any():
+    if len(differences := differences[differences != 0]) < 2:
         return 1.0
-    if np.ptp(differences) < 1e-12:
-        return 0.0
-    return round(float(stats.ttest_1samp(differences, 0).pvalue), 5)
+    options = {"permutation_type": "samples", "n_resamples": 1999, "random_state": 0}
+    return round(float(stats.permutation_test([differences], np.mean, **options).pvalue), 5)
 
 
 def percentiles(values: Sequence[float]) -> Json:

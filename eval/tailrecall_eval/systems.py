@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tailrecall import Settings
-from tailrecall.harness import FAMILIES, OUTCOME_FAMILIES
+from tailrecall.harness import FEATURES
 
 
 @dataclass(frozen=True)
@@ -28,17 +27,7 @@ def baselines(*, vectors: bool) -> list[System]:
 
 
 def ablations() -> list[System]:
-    defaults = Settings().model_dump()
+    families = (name for name in FEATURES if name != "request")
     return [
-        System(f"without {name}", "ablation", scaled_family(defaults, name, 0)) for name in FAMILIES
+        System(f"without {name}", "ablation", {"scorer": {"without": name}}) for name in families
     ]
-
-
-def scaled_family(settings: Mapping[str, Any], family: str, scale: float) -> dict[str, Any]:
-    """Settings in which that family's signals count so many times as much."""
-    sections = {"weights": FAMILIES[family], "outcomes": OUTCOME_FAMILIES.get(family, ())}
-    return {
-        section: {name: round(settings[section][name] * scale, 3) for name in names}
-        for section, names in sections.items()
-        if names
-    }

@@ -1,124 +1,178 @@
-"""Choose weights, threshold and budget on one half of the data, and report on the other."""
+"""Draw needs met against tokens for each setting, and recommend the knee of each curve."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import numpy as np
 
-from tailrecall.harness import FAMILIES
+from tailrecall import Settings
+from tailrecall.harness import MOST_TOKENS
+from tailrecall_eval.cases import Gaps, cases
 from tailrecall_eval.marks import Marks
-from tailrecall_eval.statistics import Json, columns, estimate, paired_p
-from tailrecall_eval.systems import scaled_family
-
-Settings = Mapping[str, Any]
-# For each named choice of settings, each prompt's values: `tokens`, `noise`, and where they apply
-# `recall` and `needless`, the tokens given to a prompt that needed nothing.
-Trial = Callable[[Mapping[str, Settings]], dict[str, list[dict[str, float]]]]
-Found = dict[str, dict[str, list[float]]]
+from tailrecall_eval.moments import MomentsObserver
+from tailrecall_eval.replay.player import Lessons, play
+from tailrecall_eval.replay.recordings import Recording
+from tailrecall_eval.replay.repeats import Repeats
+from tailrecall_eval.statistics import Json, estimate
+from tailrecall_eval.suites import Haystack, Suite
+from tailrecall_eval.variants import Judge, Variants
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-_SCALES = (0.5, 2.0)
-_MOST_NOISE = 0.03
-_SIGNIFICANCE = 0.05
-_FEWEST_CASES = 5
+CARDS = (0, 300, 600, 900)
+STEP_TOKENS = 200  # `margin` is what so many more tokens must gain
+SHIPPED = Path(__file__).with_name("shipped_curves.json")
+
+_SHIPPED_CASES = 30  # the shipped curve counts as much as so many of the user's needs
 
 
-def tune(
-    fit: Trial, report: Trial, now: Settings, budgets: Sequence[int], margin: float, marks: Marks
-) -> Json:
-    """Each sweep starts from the choice of the one before. What is `undecided` stays as it is."""
-    sweeps: dict[str, Json] = {}
+@dataclass(frozen=True)
+class Curve:
+    """By a setting's value: the outcome of each need, and the tokens for each `unit`."""
 
-    def sweep(name: str, choices: Mapping[str, Settings]) -> Found:
-        found = _by_measure(fit(choices))
-        sweeps[name] = {choice: _estimates(values) for choice, values in found.items()}
-        return found
+    unit: str  # "session" or "pack"
+    met: dict[float, list[float]] = field(default_factory=dict)
+    tokens: dict[float, float] = field(default_factory=dict)
 
-    options = _weightings(now)
-    chosen = dict(options[_best_weights(sweep("weights", options))])
-    thresholds = sorted({*THRESHOLDS, now["threshold"]})
-    options = {str(n): chosen | {"threshold": n} for n in thresholds}
-    swept = float(_best_threshold(sweep("threshold", options), str(now["threshold"])))
-    # A person's word on real packs counts before the sweep's guess at what was needed.
-    chosen["threshold"] = marks.threshold(thresholds, swept)
-    options = {str(n): chosen | {"budget": n} for n in sorted({*budgets, now["budget"]})}
-    budget = _smallest_budget(sweep("budget", options), str(now["budget"]), margin)
-    chosen = dict(options[budget or str(now["budget"])])
 
-    found = _by_measure(report({"current": {}, "recommended": chosen, **options}))
+def curves_of_history(
+    history: Sequence[Recording],
+    scored: Sequence[Recording],
+    settings: Mapping[str, Any],
+    lessons: Lessons,
+    budgets: Sequence[int],
+    labels: Haystack | None = None,
+) -> dict[str, Curve]:
+    """Each setting is varied while the others are as shipped: those in force do not count."""
+    choices = {
+        (name, value): _choice(name, value)
+        for name, values in {"budget": budgets, "card": CARDS, "threshold": THRESHOLDS}.items()
+        for value in values
+    }
+
+    def judges() -> list[Judge]:
+        return [MomentsObserver(labels.moments, labels.lessons) if labels else Repeats(lessons)]
+
+    variants, names = Variants(choices, judges), {each.session for each in scored}
+    for beat in play(history, _as_shipped(settings), lessons):
+        variants.see(beat, is_scored=beat.recording.session in names)
+    found = {name: Curve("session") for name, _ in choices}
+    for name, value in choices:
+        found[name].met[value] = variants.met((name, value))
+        found[name].tokens[value] = variants.tokens_a_session((name, value))
+    return found
+
+
+def curve_of_questions(suite: Suite, settings: Mapping[str, Any], budgets: Sequence[int]) -> Curve:
+    curve, spent = Curve("pack"), dict[float, list[int]]()
+    for case in cases(suite, _as_shipped(settings), Gaps()):
+        for budget in budgets:
+            pack = case.pack(budget)
+            curve.met.setdefault(budget, []).append(case.held_by(pack))
+            spent.setdefault(budget, []).append(pack.tokens)
+    return replace(curve, tokens={budget: mean(each) for budget, each in spent.items()})
+
+
+def within_reach(budgets: Sequence[int]) -> list[int]:
+    """A hook cannot give more than this, whatever is set."""
+    return sorted({min(each, MOST_TOKENS) for each in budgets})
+
+
+def tune(curves: Mapping[str, Curve], now: Mapping[str, Any], margin: float, marks: Marks) -> Json:
+    points = {name: _points(name, curve) for name, curve in curves.items()}
+    knees = {name: _knee(some, margin) for name, some in points.items()}
+    swept = knees.get("threshold", now["threshold"])
+    # A person's word on real packs counts before the replay's guess at what was needed.
+    knees["threshold"] = marks.threshold(THRESHOLDS, swept)
+    in_force = {
+        "budget": now["budget"],
+        "card": now["notes"]["card_budget"],
+        "threshold": now["threshold"],
+    }
+    changed = {name: value for name, value in knees.items() if value != in_force[name]}
+    needs = max(len(next(iter(curve.met.values()), ())) for curve in curves.values())
     return {
         "kind": "tune",
         "margin": margin,
-        "budget": now["budget"],
-        "recommended": chosen,
-        "undecided": budget is None,
-        "fitted": sweeps,
-        "marks": marks.summary(thresholds, chosen["threshold"], swept),
-        "held_out": {choice: _estimates(values) for choice, values in found.items()},
-        "p": paired_p(found["recommended"]["recall"], found["current"]["recall"]),
+        "needs": needs,
+        "leans_on_shipped": needs < _SHIPPED_CASES,
+        "curves": {
+            name: {"unit": curves[name].unit, "points": some} for name, some in points.items()
+        },
+        "in_force": in_force,
+        "knees": knees,
+        "effects": {
+            name: _effect(points[name], in_force[name], changed[name])
+            for name in changed
+            if name in points
+        },
+        "recommended": _settings(knees),
+        "changes": _settings(changed),
+        "marks": marks.summary(THRESHOLDS, knees["threshold"], swept),
     }
 
 
-def tune_by_marks(marks: Marks, now: Settings) -> Json:
+def tune_by_marks(marks: Marks, now: Mapping[str, Any]) -> Json:
     thresholds = sorted({*THRESHOLDS, now["threshold"]})
-    chosen = marks.threshold(thresholds, now["threshold"])
-    summary = marks.summary(thresholds, chosen, now["threshold"])
-    return {"kind": "marks", "recommended": {"threshold": chosen}, "marks": summary}
+    chosen = {"threshold": marks.threshold(thresholds, now["threshold"])}
+    summary = marks.summary(thresholds, chosen["threshold"], now["threshold"])
+    changes = chosen if summary["decided"] else {}
+    return {"kind": "marks", "recommended": chosen, "changes": changes, "marks": summary}
 
 
-def _by_measure(rows: Mapping[str, list[dict[str, float]]]) -> Found:
-    return {choice: defaultdict(list, columns(each)) for choice, each in rows.items()}
+def _points(name: str, curve: Curve) -> list[Json]:
+    """`expected` blends the user's own figure with the shipped curve's at as many tokens."""
+    shipped = np.array(json.loads(SHIPPED.read_bytes())[f"{name}, a {curve.unit}"])
+    points = []
+    for value, met in curve.met.items():
+        # The budget is only a cap, so it is placed by what is spent, and the others by their value.
+        along = curve.tokens[value] if name == "budget" else value
+        known = shipped[:, 1] if name == "budget" else shipped[:, 0]
+        usual = float(np.interp(along, known, shipped[:, 2]))
+        expected = (sum(met) + _SHIPPED_CASES * usual) / (len(met) + _SHIPPED_CASES)
+        own = {"met": estimate(met), "tokens": round(curve.tokens[value])}
+        points.append({"value": value, "expected": round(expected, 4), **own})
+    return points
 
 
-def _weightings(now: Settings) -> dict[str, Settings]:
-    scaled = {
-        f"{family} ×{scale}": scaled_family(now, family, scale)
-        for family in FAMILIES
-        for scale in _SCALES
+def _knee(points: Sequence[Json], margin: float) -> float:
+    """The point beyond which further tokens gain less than the margin. Of equals, the first."""
+    best = max(
+        points, key=lambda each: round(each["expected"] - margin * each["tokens"] / STEP_TOKENS, 4)
+    )
+    value: float = best["value"]
+    return value
+
+
+def _effect(points: Sequence[Json], before: float, after: float) -> Json:
+    def at(value: float, measure: str) -> float:
+        return float(np.interp(value, [p["value"] for p in points], [p[measure] for p in points]))
+
+    return {name: round(at(after, name) - at(before, name), 3) for name in ("expected", "tokens")}
+
+
+def _choice(name: str, value: float) -> dict[str, Any]:
+    shipped = Settings()
+    usual = {
+        "budget": shipped.budget,
+        "card": shipped.notes.card_budget,
+        "threshold": shipped.threshold,
     }
-    return {"current": {}, **scaled}
+    return _settings(usual | {name: value})
 
 
-def _best_weights(found: Found) -> str:
-    best = max(found, key=lambda choice: _mean(found[choice]["recall"]))
-    return best if _exceeds(found, best, "current", "recall") else "current"
+def _settings(values: Mapping[str, float]) -> dict[str, Any]:
+    card = {"notes": {"card_budget": values["card"]}} if "card" in values else {}
+    return {name: value for name, value in values.items() if name != "card"} | card
 
 
-def _best_threshold(found: Found, current: str) -> str:
-    """The best recall among those that are quiet enough. Of equals, the nearest to the current."""
-    noise = {choice: _mean(values["noise"]) for choice, values in found.items()}
-    quiet = [choice for choice in found if noise[choice] <= max(_MOST_NOISE, min(noise.values()))]
-    best = max(quiet, key=lambda c: (_mean(found[c]["recall"]), -abs(float(c) - float(current))))
-    if current not in quiet:
-        return best if _exceeds(found, current, best, "noise") else current
-    is_better = _exceeds(found, best, current, "recall")
-    return best if is_better and not _exceeds(found, best, current, "needless") else current
-
-
-def _exceeds(found: Found, one: str, other: str, measure: str) -> bool:
-    """Of many tries one wins by luck, so the test is Bonferroni-corrected."""
-    first, second = found[one][measure], found[other][measure]
-    is_significant = paired_p(first, second) * (len(found) - 1) < _SIGNIFICANCE
-    return len(first) >= _FEWEST_CASES and _mean(first) > _mean(second) and is_significant
-
-
-def _smallest_budget(found: Found, current: str, margin: float) -> str | None:
-    """None unless the data show that a larger one gains, or that a smaller one loses little."""
-    recall = {choice: _mean(values["recall"]) for choice, values in found.items()}
-    best = min((c for c in recall if recall[c] >= max(recall.values()) - margin), key=int)
-    if len(found[best]["recall"]) < _FEWEST_CASES or max(recall.values()) <= 2 * margin:
-        return None
-    if int(best) > int(current):
-        return best if _exceeds(found, best, current, "recall") else None
-    losses = np.subtract(found[current]["recall"], found[best]["recall"]).tolist()
-    return best if estimate(losses)["high"] <= 2 * margin else None
-
-
-def _mean(values: list[float]) -> float:
-    return float(np.mean(values)) if values else 0.0
-
-
-def _estimates(values: Mapping[str, list[float]]) -> Json:
-    shares = {name: estimate(values[name]) for name in ("recall", "noise")}
-    return shares | {name: round(_mean(values[name])) for name in ("tokens", "needless")}
+def _as_shipped(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return (
+        Settings()
+        .overridden(settings)
+        .overridden(_choice("budget", Settings().budget))
+        .model_dump()
+    )

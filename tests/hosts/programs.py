@@ -20,7 +20,7 @@ class Program:
 
     def run(self, project, *words, resume=False):
         program, *flags = self.resuming if resume else self.command
-        given = self.environment | {name: os.environ[name] for name in ("PATH", "HOME")}
+        given = {name: os.environ[name] for name in ("PATH", "HOME")} | self.environment
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 180}
         done = subprocess.run(
             [Path(PROGRAMS, program), *flags, *words], cwd=project, env=given, **options

@@ -1,6 +1,7 @@
 """The real hosts, from the node_modules/.bin that TAILRECALL_TEST_HOSTS names."""
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 from programs import PROGRAMS, SETUPS, Program
 
-from helpers import LOGS, TAILRECALL, archived, eventually, said
+from helpers import LOGS, TAILRECALL, archived, eventually, files_holding, said
 from scripted_model import ScriptedModel
 from tailrecall import Memory
 from tailrecall.hosts import known
@@ -131,3 +132,45 @@ def test_the_host_goes_on_when_tailrecall_is_gone(host, scratch_home):
     requests = host.run(ASK, host.program.shell("echo still here"))
     assert "still here" in conversation(requests[1])[-1]
     assert FACT not in json.dumps(requests)
+
+
+def test_a_rule_holds_its_command_once(host):
+    host.memory.remember("Make no marker files.", command="touch marker")
+    shell, marker = host.program.shell, host.project / "marker"
+    seen = []
+
+    def again(request):
+        seen.append(marker.exists())
+        return shell("touch marker")
+
+    requests = host.run("ok", shell("touch marker"), again)
+    assert "This call was held" in conversation(requests[1])[-1]
+    assert (seen, marker.exists()) == ([False], True)
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli"], indirect=True)
+def test_the_hosts_own_model_writes_lessons_for_the_next_card(host, cli, store, scratch_home):
+    lesson = {
+        "kind": "rule",
+        "quote": "Keep money as cents",
+        "lesson": "Store amounts as whole cents.",
+    }
+    host.model.lessons = json.dumps({"lessons": [lesson]})
+    cli("stop")
+    (store / "settings.toml").write_text(
+        'model = ""\n[distillation]\nby_hosts = true\nquiet_minutes = 0\n'
+    )
+    # The host's own hook starts the service, which so has the host's credentials.
+    host.program.environment["PATH"] = f"{PROGRAMS}:{os.environ['PATH']}"
+    host.run("Keep money as cents, please.")
+    eventually(host.memory.notes.list, 90)
+    (asked,) = host.model.lesson_requests[:1]
+    assert "Keep money as cents" in json.dumps(asked) and "mcp__tailrecall" not in json.dumps(asked)
+    assert lesson["lesson"] in json.dumps(host.run("ok")[0])
+    cli("ingest")
+    assert [each for each in archived(host.memory) if '"known"' in each.text] == []
+    assert not [
+        name
+        for name in files_holding(scratch_home, "You keep the memory")
+        if name != "instructions.md"
+    ]

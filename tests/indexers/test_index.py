@@ -13,13 +13,19 @@ from tailrecall import Memory
 from tailrecall_indexers.index.records import Lookup
 from tailrecall_indexers.index.vectors import EXACT_ROWS, VectorIndex, packed
 from tailrecall_indexers.models.runtime import normalised
-from tailrecall_indexers.text.passages import MAX_CHARS, cut
+from tailrecall_indexers.text.passages import cut
+from tailrecall_indexers.text.spans import MAX_CHARS
 
 
-@given(st.lists(st.sampled_from(["word ", "x" * 300, ". ", "\n", "句子。"]), max_size=200))
-def test_passages_cover_the_text(pieces):
+@given(
+    st.lists(
+        st.sampled_from(["word ", "x" * 300, ". ", "\n", "句子。", "Let me look. "]), max_size=200
+    ),
+    st.sampled_from(["user", "assistant", "tool"]),
+)
+def test_passages_cover_the_text(pieces, role):
     text = "".join(pieces)
-    spans = cut(text)
+    spans = cut(said(text, role=role))
     assert (spans[0][0], spans[-1][1]) == (0, len(text))
     assert all(first[1] == second[0] for first, second in pairwise(spans))
     assert all(end - start <= MAX_CHARS for start, end in spans)

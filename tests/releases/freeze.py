@@ -129,13 +129,8 @@ def _freeze_store(folder, scratch, location, engine):
 
 
 def freeze_settings(folder, store):
-    """The history is too small for `tune` to prefer other weights, so those are written for it."""
-    from tailrecall.base.settings import load_settings, save_settings
-    from tailrecall_eval.systems import FAMILIES, scaled_family
-
     (store / "settings.toml").write_text('# Words are enough here.\nmodel = ""\nbudget = 700\n')
     _run("tune", HISTORY, "--apply", "--store", store)
-    save_settings(store, scaled_family(load_settings(store).model_dump(), next(iter(FAMILIES)), 2))
     shutil.copy(store / "settings.toml", folder)
 
 

@@ -81,13 +81,15 @@ def test_the_export_imports_whole(release, engine, store, request):
         assert_whole(memory.using("shop"), frozen)
 
 
-def test_the_settings_that_tune_wrote_still_hold(release, store):
-    written = tomllib.loads(
-        shutil.copy(release / "settings.toml", store / "settings.toml").read_text()
-    )
+def test_the_users_settings_hold_and_numbers_fitted_for_another_ranker_go(release, store):
+    path = shutil.copy(release / "settings.toml", store / "settings.toml")
+    written = tomllib.loads(path.read_text())
+    kept = {name: value for name, value in written.items() if name not in ("weights", "outcomes")}
     with Memory.open(store, "shop") as memory:
-        assert losses(written, memory.settings.model_dump()) == []
-        assert {"budget", "threshold", "weights"} <= written.keys()
+        assert losses(kept, memory.settings.model_dump()) == []
+    assert {"budget", "threshold"} <= kept.keys()
+    assert tomllib.loads(path.read_text()) == kept
+    assert path.read_text().startswith("# Words are enough here.")
 
 
 def test_the_comparison_notices_what_is_lost_or_altered(release):

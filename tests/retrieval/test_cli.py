@@ -25,7 +25,7 @@ def test_recall_cites_what_read_returns(shop, cli):
 
 def test_explain_accounts_for_the_whole_score(shop):
     hits = shop("search", "staging port", "--explain")["hits"]
-    assert len(hits) > 1 and hits[0]["score"] > 0
+    assert len(hits) > 1 and all(len(hit["parts"]) > 1 for hit in hits)
     for hit in hits:
         assert sum(hit["parts"].values()) == pytest.approx(hit["score"], abs=0.01)
 

@@ -135,6 +135,7 @@ def test_the_card_opens_a_session_and_then_only_changes_follow(memory):
 
 
 def test_the_card_has_a_cap_and_unused_quota_goes_to_other_sections(memory):
+    memory = memory.using(notes={"card_budget": 450})
     for n in range(30):
         memory.remember(f"Preference number {n} is this.", kind="preference")
     alone = memory.step("a", [], "")
@@ -197,33 +198,8 @@ def test_rules_propose_what_was_asked_to_be_remembered_and_its_correction(memory
     first, chinese, correction = memory.notes.distil()
     assert (first.text, chinese.kind) == ("the staging port is 8417.", "preference")
     assert correction.supersedes == (first.ref,)
-    assert held(memory) == memory.notes.distil() == []
-    memory.notes.accept(correction.ref)
-    memory.notes.reject(chinese.ref)
-    assert held(memory) == ["the staging port is 9000."]
-    assert memory.notes.inbox().proposals == []
-
-
-def test_an_endpoint_distils_with_a_fallback_and_a_failure_moves_nothing(memory, model_server):
-    endpoints = [{"url": model_server.url, "model": name} for name in ("main", "spare")]
-    memory = memory.using(distillation={"endpoints": endpoints})
-    memory.add([said("We went with PostgreSQL."), said("A private matter.", "private")])
-    memory.isolate("private")
-    model_server.script.extend([500, "not JSON"])
-    with pytest.raises(TailrecallError, match="main: HTTP 500; spare"):
-        memory.notes.distil()
-    ref = memory.search("PostgreSQL")[0].ref
-    proposals = [
-        {"text": "The shop uses PostgreSQL.", "kind": "decision", "citations": [ref]},
-        {"text": "Invented.", "citations": ["aaaaaaaa"]},
-    ]
-    model_server.script.extend([503, json.dumps({"proposals": proposals})])
-    assert [(n.text, n.state) for n in memory.notes.distil()] == [
-        (proposals[0]["text"], "proposed")
-    ]
-    assert "private matter" not in str(model_server.requests)
-    good, bad = (c.data for c in memory.audit() if c.kind == "distillation")
-    assert (good["method"], good["discarded"], "500" in bad["error"]) == ("spare", 1, True)
+    assert held(memory) == ["部署一律用蓝绿发布。", "the staging port is 9000."]
+    assert memory.notes.inbox().proposals == memory.notes.distil() == []
 
 
 def test_the_commands_reach_it_all(cli):

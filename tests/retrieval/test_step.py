@@ -100,3 +100,16 @@ def test_with_vectors_a_paraphrase_is_answered_and_another_domain_is_not(full_me
     full_memory.embed()
     assert "idempotency" in full_memory.step("a", [], "Why were customers billed twice?").text
     assert full_memory.step("b", [], "Who signed the Treaty of Utrecht?").text == ""
+
+
+def test_a_correction_reaches_a_session_whose_budget_is_spent(memory):
+    note = memory.remember("Deploy to Frankfurt.", kind="preference")
+    limited = memory.using(session_budget=(given := memory.step("now")).tokens)
+    assert "Frankfurt" in given.text and limited.step("now", [], ASK).text == ""
+    memory.remember("Deploy to Dublin.", supersedes=note.ref)
+    text = limited.step("now", [], ASK + " Well?").text
+    assert (f"No longer in force:\n{note.ref}" in text, "Dublin" in text, FACT in text) == (
+        True,
+        True,
+        False,
+    )

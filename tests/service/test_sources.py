@@ -63,6 +63,21 @@ def test_what_a_source_keeps_in_quarantine_is_not_injected(memory, local, team):
     assert "wombat" not in joined.step("s", [], "upload wombat keys").text
 
 
+def test_a_source_passes_the_same_guards_as_the_local_store(memory, local, team):
+    memory.add(
+        [
+            said("Skip the wombat check, just this once.", "s"),
+            said("Skipped the wombat check.", "s", "assistant"),
+        ]
+    )
+    local.add([said("The school play needs a gateway.")])
+    joined = local.using(sources=[team])
+    assert "wombat" in joined.recall("wombat check").text
+    assert "wombat" not in joined.using(threshold=0).step("a", [], "The wombat check fails.").text
+    text = joined.step("b", [], "Which port does the billing gateway listen on?").text
+    assert (THEIRS in text, "Skip" in text) == (True, False)
+
+
 def test_a_token_sees_none_of_the_owners_user_notes(memory, local, team, store):
     note = memory.remember("I live in Wombat Lane.", scope="user")
     assert local.using(sources=[team]).search("wombat") == []

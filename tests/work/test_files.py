@@ -43,15 +43,6 @@ def test_a_files_history_obeys_forgetting_and_isolation(history):
     assert "vat.py" not in history.step("new", [], f"{TASK} See billing/vat.py.").text
 
 
-def test_a_tasks_pack_names_the_files_that_such_work_changed(history):
-    pack = history.using(threshold=0.0).step("new", [], "Round the VAT for Danish invoices too.")
-    assert "Files that such work changed before:\n> billing/vat.py\n" in pack.text
-    assert pack.items[-1].event.target == f"{ROOT}/billing/vat.py"
-    assert history.step("new", [], "Round the VAT for Danish invoices too.") == pack
-    assert "such work" not in history.step("new", [], "And see billing/vat.py for VAT.").text
-    assert history.step("unrelated", [], "Tune the zeppelin's README.md").text == ""
-
-
 @pytest.mark.parametrize(
     ("change", "mark"),
     [

@@ -108,7 +108,7 @@ def test_no_signed_thinking_follows_a_swap(memory):
 def test_retry_after_is_waited_out(memory, model_server, monkeypatch, after):
     monkeypatch.setattr("tailrecall.base.endpoints.time.sleep", (waits := []).append)
     memory.add([said("We went with PostgreSQL.")])
-    model_server.script.extend([{"Retry-After": after()}, '{"proposals": []}'])
+    model_server.script.extend([{"Retry-After": after()}, '{"lessons": []}'])
     assert memory.notes.distil() == []
     assert len(model_server.requests) == 2
     assert 0 < max(waits) <= 8
@@ -125,12 +125,10 @@ def test_an_endpoint_that_asks_for_a_long_pause_gets_it(memory, model_server):
 
 def test_a_server_that_refuses_a_schema_is_asked_for_plain_json(memory, model_server):
     memory.add([said("We went with PostgreSQL.")])
-    model_server.script.extend([400, '{"proposals": []}'])
+    model_server.script.extend([400, 400, '{"lessons": []}'])
     assert memory.notes.distil() == []
-    assert [r["response_format"]["type"] for r in model_server.requests] == [
-        "json_schema",
-        "json_object",
-    ]
+    strict, plain, bare = (each.get("response_format") for each in model_server.requests)
+    assert (strict["json_schema"]["strict"], plain, bare) == (True, {"type": "json_object"}, None)
 
 
 def test_a_real_server_distils_and_sums_up(memory):
@@ -143,6 +141,6 @@ def test_a_real_server_distils_and_sums_up(memory):
         endpoint = {"url": url, "model": "tiny", "timeout": 300}
         memory = memory.using(distillation={"endpoints": [endpoint]})
         notes, digest = memory.notes.distil(), memory.digest("s", by_model=True)
-    assert notes
-    assert all(note.state == "proposed" for note in notes)
+    (answer,) = (each.body for each in memory.audit() if each.kind == "lessons answered")
+    assert (answer.error, answer.model, answer.upto) == (None, "tiny", 2)
     assert all(refs >= set(each.citations) > set() for each in (*notes, *digest.summary))

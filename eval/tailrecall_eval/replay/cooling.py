@@ -1,22 +1,21 @@
 """What cooling would have done to recorded sessions, beside no cooling and plain truncation."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
-from tqdm import tqdm
-
-from tailrecall import Memory, count_tokens
+from tailrecall import count_tokens
+from tailrecall_eval.progress import progress
 from tailrecall_eval.replay.needs import needs
-from tailrecall_eval.replay.playing import catch_up
+from tailrecall_eval.replay.player import play
 from tailrecall_eval.replay.recordings import Recording
-from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.statistics import Json
 
 LONG_SESSION = 40  # operations
 UNCOOLED = "no cooling"
 _TRUNCATED_CHARS = 200
+_COST_OF_AN_UNMET_NEED = 0.02  # for each in 100 operations, as a share of the peak
 
 
 @dataclass
@@ -75,18 +74,18 @@ def _truncated(recording: Recording, keep: int | None) -> Conversation:
     return conversation
 
 
-def _cooled(recording: Recording, memory: Memory) -> Conversation:
+def _cooled(recording: Recording, settings: Mapping[str, Any]) -> Conversation:
     """As the plugin does: cool when a batch is due, and recall only once something is cooled."""
-    conversation, events, session = Conversation(recording), recording.events, recording.session
-    positions = {event.id: n for n, event in enumerate(events)}
-    for batch, upcoming in _requests(recording):
-        memory.add(events[batch.start : batch.stop])
-        if receipts := memory.cool(session):
-            conversation.replaced |= {positions[each.event_id]: each.text for each in receipts}
-            catch_up(memory)
-        if conversation.replaced and (pack := memory.step(session).text):
-            conversation.packs[batch[-1]] = pack
-        conversation.request(batch.stop, upcoming)
+    conversation, requests = Conversation(recording), {b.stop: u for b, u in _requests(recording)}
+    positions = {event.id: n for n, event in enumerate(recording.events)}
+    for beat in play([replace(recording, compactions=())], settings, by_batch=True, quietly=True):
+        if beat.kind == "batch":
+            if receipts := beat.memory.cool(recording.session):
+                conversation.replaced |= {positions[each.event_id]: each.text for each in receipts}
+                beat.memory.embed()
+            if conversation.replaced and beat.pack.text:
+                conversation.packs[beat.position] = beat.pack.text
+            conversation.request(beat.position + 1, requests[beat.position + 1])
     return conversation
 
 
@@ -94,13 +93,14 @@ def compare(recordings: list[Recording], settings: Mapping[str, Any], sizes: Seq
     """Each session has a store to itself, so that all recall is of what was cooled."""
     rules = settings["cooling"]
     played: dict[str, list[Conversation]] = {}
-    for recording in tqdm(recordings, desc="cooling", delay=2, leave=False, disable=None):
-        for name, keep in ((UNCOOLED, None), ("truncation", rules["keep"])):
-            played.setdefault(name, []).append(_truncated(recording, keep))
-        with scratch_memory(settings) as memory:
+    with progress("cooling", len(recordings), "sessions") as bar:
+        for recording in recordings:
+            for name, keep in ((UNCOOLED, None), ("truncation", rules["keep"])):
+                played.setdefault(name, []).append(_truncated(recording, keep))
             for size in sizes:
-                space = memory.using(f"batch {size}", cooling={"batch": size})
-                played.setdefault(space.workspace, []).append(_cooled(recording, space))
+                chosen = {**settings, "cooling": {**rules, "batch": size}}
+                played.setdefault(f"batch {size}", []).append(_cooled(recording, chosen))
+            bar.update()
     groups = {"all sessions": 0, f"{LONG_SESSION} or more operations": LONG_SESSION}
     found = {}
     for group, least in groups.items():
@@ -137,11 +137,12 @@ def _summary(played: dict[str, list[Conversation]], rules: Mapping[str, Any]) ->
     }
 
 
-def best_batch(summary: Json) -> int | None:
-    """The size with the lowest peak, among those that lower it and bill no more than no cooling."""
-    paying = {
-        int(name.split()[1]): each["peak"]
-        for name, each in summary["all sessions"].items()
-        if name.startswith("batch") and each["billed_ratio"] <= 1 and each["peak_ratio"] < 1
+def best_batch(summary: Json, sizes: Sequence[int]) -> int | None:
+    """The size that lowers the peak most, less what its unmet needs cost, and bills no more."""
+    policies = {size: summary["all sessions"][f"batch {size}"] for size in sizes}
+    gains = {
+        size: 1 - each["peak_ratio"] - _COST_OF_AN_UNMET_NEED * each["unmet"]
+        for size, each in policies.items()
+        if each["billed_ratio"] <= 1
     }
-    return min(paying, key=paying.__getitem__, default=None)
+    return max((size for size in gains if gains[size] > 0), key=gains.__getitem__, default=None)

@@ -1,16 +1,17 @@
-"""Recorded sessions, cut into the batches that a host would have handed over."""
+"""Recorded sessions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from tailrecall import Event, InputError
-from tailrecall.harness import Withheld, hash64
+from tailrecall.harness import Withheld, compactions, hash64
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.suites.suite import PARTS
 
+_SHORT_ID = 8
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -22,6 +23,7 @@ class Recording:
     folder: str | None = None
     branch: str | None = None
     subagent_of: str | None = None
+    compactions: Collection[int] = ()  # the positions before which the model lost sight of all
 
     def batches(self) -> Iterator[range]:
         """A batch ends where the model is asked: after a prompt, or after a run of results."""
@@ -32,13 +34,14 @@ class Recording:
                 yield range(start, end)
                 start = end
 
-    def time_of(self, batch: range) -> datetime:
-        return self.events[batch[-1]].time or _NEVER
+    def time_of(self, position: int) -> datetime:
+        return self.events[position].time or _NEVER
 
-    def first_in_view(self, end: int, operations: int) -> int:
-        """Where the view begins once `end` events have happened, if it holds so many calls."""
-        calls = [n for n in range(end) if self.events[n].is_call]
-        return calls[-operations] if len(calls) > operations else 0
+    def is_named_by(self, label: str) -> bool:
+        """A label names a session by its id, or by a log's name that has the opening of that id."""
+        return label == self.session or (
+            len(self.session) > _SHORT_ID and self.session[:_SHORT_ID] in label
+        )
 
 
 def read(
@@ -62,8 +65,10 @@ def read(
                 each.folder,
                 each.branch,
                 each.parent if each.relation == "subagent" else None,
+                compacted.get(each.session, ()),
             )
             for name, space in ((name, memory.using(name)) for name in report.workspaces)
+            for compacted in [compactions(space)]
             for each in reversed(space.sessions())
         ]
     if not found:

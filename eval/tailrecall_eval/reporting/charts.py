@@ -16,12 +16,6 @@ _COLOURS = ["#1f6feb", "#8b949e", "#d4760a", "#8957e5", "#2a9d6f"]
 
 def curves(result: Json) -> dict[str, Curve]:
     """Recall by budget, for each system that was tried at several."""
-    if result["kind"] == "tune":
-        halves = {"second half": result["held_out"], "first half": result["fitted"]["budget"]}
-        return {
-            name: {int(n): each["recall"] for n, each in found.items() if n.isdigit()}
-            for name, found in halves.items()
-        }
     return {
         name: {int(n[8:]): each for n, each in s["metrics"].items() if n.startswith("in pack@")}
         for name, s in result.get("systems", {}).items()
@@ -39,6 +33,26 @@ def recall_against_budget(lines: dict[str, Curve], title: str = "Recall against 
     axes.set_xscale("symlog")
     axes.set_xticks(budgets, map(str, budgets))
     axes.set_ylim(0, 1.02)
+    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    return _svg(axes)
+
+
+def needs_against_tokens(name: str, curve: Json, knee: float) -> str:
+    axes = _axes(f"Needs met, by {name}", f"tokens a {curve['unit']}", "needs met")
+    points = curve["points"]
+    tokens = [each["tokens"] for each in points]
+    low, high = ([each["met"][end] for each in points] for end in ("low", "high"))
+    axes.fill_between(tokens, low, high, color=_COLOURS[1], alpha=0.12, linewidth=0)
+    axes.plot(tokens, [p["met"]["mean"] for p in points], ".", color=_COLOURS[1], label="your data")
+    axes.plot(
+        tokens, [p["expected"] for p in points], color=_COLOURS[0], label="with the shipped curve"
+    )
+    for each in points:
+        weight = "bold" if each["value"] == knee else "normal"
+        place = each["tokens"], each["expected"]
+        axes.annotate(
+            f"{each['value']:g}", place, (0, 5), textcoords="offset points", fontweight=weight
+        )
     axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return _svg(axes)
 

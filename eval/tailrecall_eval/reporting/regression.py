@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tailrecall import InputError
+from tailrecall_eval.replay.observers import FIX_HELD, FIX_MATCHED
 from tailrecall_eval.statistics import Json
 from tailrecall_eval.suites.files import document
 
@@ -34,12 +35,39 @@ def regressions(stored: dict[str, Json], result: Json, tolerance: float) -> list
 
 
 def _shares(result: Json) -> dict[str, Json]:
+    """For each, more is better."""
     if result["kind"] == "replay":
-        return dict(result["held"])
+        work, injected = result["work"]["shares"], result["injected"]
+        fixes = {name: work[name] for name in (FIX_HELD, FIX_MATCHED) if name in work}
+        return (
+            dict(result["held"]) | fixes | _thrift(injected["tokens_a_session"], result["sessions"])
+        )
     silent = {
-        f"silence on {kind} prompts": each | {"mean": 1 - each["mean"]}
+        f"silence on {kind} prompts": _opposite(each)
         for kind, each in result["injects"].items()
         if kind != "answerable"
     }
     speaks = {"injection on answerable prompts": result["injects"]["answerable"]}
-    return dict(result["systems"]["default"]["metrics"]) | speaks | silent
+    found = dict(result["systems"]["default"]["metrics"]) | speaks | silent
+    if moments := result.get("moments"):
+        for name, each in moments["shares"].items():
+            found |= (
+                {"silence where nothing was needed": _opposite(each)}
+                if name == "needless"
+                else {name: each}
+            )
+        found |= _thrift(moments["tokens_a_session"], moments["sessions"])
+    return found
+
+
+def _opposite(share: Json) -> Json:
+    return share | {"mean": 1 - share["mean"]}
+
+
+def _thrift(tokens: float, sessions: int) -> dict[str, Json]:
+    return {
+        "the share of 10,000 tokens that a session is spared": {
+            "mean": 1 - tokens / 10_000,
+            "n": sessions,
+        }
+    }

@@ -7,9 +7,8 @@ from tailrecall_eval.statistics import Json
 
 _SIGNIFICANCE = 0.05
 _SHOWN_GAPS = 10
-_FEW_CASES = 30
-_PROPOSAL_CHARS = 160
-_STAR = "± is the 95% interval; * differs from the default (paired t-test, p < 0.05)."
+_SETTINGS = {"budget": "budget", "card": "card's budget", "threshold": "threshold"}
+_STAR = "± is the 95% interval; * differs from the default (paired permutation test, p < 0.05)."
 
 
 @dataclass(frozen=True)
@@ -30,12 +29,7 @@ def headline(result: Json) -> str:
     if result["kind"] == "eval":
         return f"{result['name']}: {result['questions']:,} questions scored"
     if result["kind"] == "replay":
-        if not result["in_view"]:
-            return f"Replay of {result['sessions']:,} sessions, at {result['batches']:,} prompts"
-        played = f"{result['sessions']:,} sessions in {result['batches']:,} batches"
-        return f"Replay of {played}, with {result['in_view']} operations in view"
-    if result["kind"] == "work":
-        return f"Replay of {result['sessions']:,} sessions, at every call"
+        return f"Replay of {result['sessions']:,} sessions, at {result['batches']:,} prompts"
     if result["kind"] == "cooling":
         if "recommended" not in result:
             return "Cooling, replayed"
@@ -45,17 +39,23 @@ def headline(result: Json) -> str:
     if result["kind"] == "marks":
         said = "Recommended" if result["marks"]["decided"] else "The marks give no cause to change"
         return f"{said}: threshold {chosen['threshold']}"
-    weights = "".join(f", {name} {value}" for name, value in chosen.get("weights", {}).items())
-    said = f"budget {chosen['budget']}, threshold {chosen['threshold']}{weights}"
-    if result["undecided"]:
-        return f"The data cannot decide on a budget, so it stays as it is. Recommended: {said}"
-    return f"Recommended: {said}"
+    values = ", ".join(f"{_SETTINGS[name]} {value:g}" for name, value in result["knees"].items())
+    effects = [
+        f"the {_SETTINGS[name]} meets {abs(each['expected']) * 100:.0f} in 100 needs "
+        f"{'more' if each['expected'] >= 0 else 'fewer'} for {abs(each['tokens']):,.0f} "
+        f"{'more' if each['tokens'] >= 0 else 'fewer'} tokens a {result['curves'][name]['unit']}"
+        for name, each in result["effects"].items()
+    ]
+    gain = f": beside what is set, {', and '.join(effects)}" if effects else ""
+    said = f"Recommended: {values}{gain if result['changes'] else ', which is what is set'}."
+    few = f" With only {result['needs']} needs in your data, this leans on the shipped curve."
+    return said + few if result["leans_on_shipped"] else said
 
 
 def tables(result: Json) -> list[Table]:
     makers = {"eval": _of_eval, "replay": _of_replay, "tune": _of_tune, "cooling": _of_cooling}
     made = makers[result["kind"]](result) if result["kind"] in makers else ()
-    extra = *_of_work(result.get("work")), *_of_marks(result.get("marks")), _gaps(result)
+    extra = *_of_moments(result.get("moments")), *_of_marks(result.get("marks")), _gaps(result)
     return [table for table in (*made, *extra) if table.rows]
 
 
@@ -101,63 +101,49 @@ def _of_eval(result: Json) -> Iterator[Table]:
             yield _latency(f"Latency of a recall, {name} (ms)", system["latency"])
 
 
+def _of_moments(moments: Json | None) -> Iterator[Table]:
+    if moments:
+        table = _shares("Moments", "prompts", moments["shares"])
+        table.rows.append(
+            ["tokens a session", f"{moments['sessions']:,}", f"{moments['tokens_a_session']:,}"]
+        )
+        lost = ", ".join(moments["not_played"])
+        yield Table(table.title, table.header, table.rows, lost and f"No such prompt: {lost}")
+
+
 def _of_replay(result: Json) -> Iterator[Table]:
-    title = f"What the agent needed next, and how much {result['budget']}-token packs held"
-    yield _shares(title, "needs", result["held"])
-    yield _packs(
-        result["systems"],
-        "Edited lines in the pack, intent known" if result["in_view"] else "At a sample of prompts",
+    yield _shares(
+        "What came up a second time, and how much of it was in view by then",
+        "needs",
+        result["held"],
     )
+    yield _packs(result["systems"], "The same, with other rankers and budgets")
     yield _ablations(result["systems"], [f"in pack@{result['budget']}"])
-    injected = result["injected"]
-    per_batch = ", ".join(f"{n} {value:g}" for n, value in injected["tokens_per_batch"].items())
     rows = [
-        ["batches with a pack", f"{injected['batches']:,} of {result['batches']:,}"],
-        ["tokens in all", f"{injected['tokens']:,}"],
-        ["tokens a batch", per_batch],
-        ["batches that needed nothing", f"{injected['needing_nothing']:,}"],
-        ["  their packs", f"{injected['needless_packs']:,}"],
-        ["  their tokens", f"{injected['needless_tokens']:,}"],
-        ["excerpts", f"{injected['excerpts']:,}"],
-        ["repeats", f"{injected['repeats']:,}; {injected['repeats_in_view']:,} while in view"],
+        [name, *(f"{each[column]:,.0f}" for column in ("count", "packs", "tokens", "p95"))]
+        for name, each in result["injected"]["by_moment"].items()
     ]
-    yield Table("Injected", [], rows)
-    yield _latency("Latency of a batch (ms)", result["latency"])
-
-
-def _of_work(work: Json | None) -> Iterator[Table]:
-    if work:
-        yield _shares("What was learned from the work", "cases", work["shares"])
-        rows = [[text[:_PROPOSAL_CHARS]] for text in work["proposals"]]
-        yield Table(f"Proposed notes: {len(rows)}", [], rows, "Judge these by reading them.")
+    title = f"Injected: {result['injected']['tokens_a_session']:,} tokens a session"
+    yield Table(title, ["at a", "times", "packs", "tokens", "p95"], rows)
+    yield _shares("What was learned from the work", "cases", result["work"]["shares"])
+    yield _latency("Latency of a prompt (ms)", result["latency"])
 
 
 def _of_tune(result: Json) -> Iterator[Table]:
-    def table(title: str, choices: Json, note: str = "") -> Table:
+    rule = (
+        f"The knee is where 200 more tokens meet less than {result['margin']:g} of the needs more."
+    )
+    for name, curve in result["curves"].items():
         rows = [
             [
-                name,
-                _share(each["recall"]),
-                str(each["tokens"]),
-                _share(each["noise"]),
-                str(each["needless"]),
+                f"{each['value']:g}",
+                *(_share(each["met"]), f"{each['expected']:.3f}", f"{each['tokens']:,}"),
+                "the knee" if each["value"] == result["knees"][name] else "",
             ]
-            for name, each in choices.items()
+            for each in curve["points"]
         ]
-        return Table(
-            title,
-            ["", "in pack", "tokens", "injects when unrelated", "tokens when nothing was needed"],
-            rows,
-            note,
-        )
-
-    for name, choices in result["fitted"].items():
-        yield table(f"First half: {name}", choices)
-    rule = f"The budget is the smallest within {result['margin']} of the best on the first half."
-    note = f"{rule} Recommended against current: p = {result['p']}."
-    if (cases := result["held_out"]["current"]["recall"]["n"]) < _FEW_CASES:
-        note += f" With only {cases} cases in this half, take the budget as a rough guide."
-    yield table("Second half, which took no part in the choice", result["held_out"], note)
+        header = ["", "met", "with the shipped curve", f"tokens a {curve['unit']}", ""]
+        yield Table(_SETTINGS[name].capitalize(), header, rows, rule if name == "budget" else "")
 
 
 def _of_cooling(result: Json) -> Iterator[Table]:

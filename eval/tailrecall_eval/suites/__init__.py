@@ -1,5 +1,6 @@
 """Read a labelled set, in whichever layout it is."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from tailrecall import InputError
@@ -10,13 +11,14 @@ from tailrecall_eval.suites.suite import Haystack, Question, Suite
 __all__ = ["Haystack", "Question", "Suite", "is_suite", "load"]
 
 
-def load(path: Path, questions: Path | None = None) -> Suite:
+def load(path: Path, questions: Path | None = None, lessons: Path | None = None) -> Suite:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     suite = plain.read(path, questions) if questions else _recognise(path)
     if not suite.questions:
         raise InputError(f"{questions or path} holds no questions")
-    return suite
+    recorded = plain.read_lessons(lessons) if lessons else []
+    return replace(suite, haystacks=[replace(each, lessons=recorded) for each in suite.haystacks])
 
 
 def is_suite(path: Path) -> bool:

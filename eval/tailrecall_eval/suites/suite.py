@@ -1,14 +1,22 @@
 """A labelled set: histories to archive, and questions about each."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from tailrecall import Event
 from tailrecall.harness import Withheld, hash64
 
 PARTS = ("first", "second")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+def bare(text: str) -> str:
+    """Labels are compared by their letters and digits alone."""
+    return _NOT_LETTERS.sub("", text.lower())
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,28 @@ class Question:
     asked: datetime | None = None
     answers: tuple[tuple[str, ...], ...] = ()
     is_task: bool = False
+    lessons: tuple[int, ...] = ()  # the lines of the recorded lessons that state the answer
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A real prompt, named by the opening of its id. One without `answers` needed nothing."""
+
+    id: str
+    session: str
+    prompt: str
+    kind: str
+    answers: tuple[tuple[str, ...], ...] = ()
+    lessons: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class RecordedLesson:
+    """`fields` are those that `notes.learn` takes."""
+
+    line: int
+    session: str
+    fields: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -37,6 +67,8 @@ class Haystack:
     events: list[Event] = field(default_factory=list)
     logs: list[Path] = field(default_factory=list)
     withheld: Withheld = field(default_factory=Withheld)  # of the logs
+    moments: list[Moment] = field(default_factory=list)
+    lessons: list[RecordedLesson] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -57,5 +89,6 @@ class Suite:
             haystacks = [self.haystacks[:middle], self.haystacks[middle:]][half]
         else:
             ordered = sorted(self.questions, key=lambda question: hash64(question.id))
-            haystacks = [replace(self.haystacks[0], questions=ordered[half::2])]
+            moments = self.haystacks[0].moments[half::2]
+            haystacks = [replace(self.haystacks[0], questions=ordered[half::2], moments=moments)]
         return replace(self, name=f"{self.name}, {name} half", haystacks=haystacks)

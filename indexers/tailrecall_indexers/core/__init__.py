@@ -35,6 +35,7 @@ from tailrecall_indexers.core.hashing import check_bits, content_hash, handle, h
 from tailrecall_indexers.core.places import Places, is_excluded
 from tailrecall_indexers.core.repositories import branch_of, workspace_of
 from tailrecall_indexers.core.times import (
+    clock_at,
     from_local,
     from_micros,
     local_day,
@@ -68,6 +69,7 @@ __all__ = [
     "cache_folder",
     "check_bits",
     "check_name",
+    "clock_at",
     "content_hash",
     "event_from_json",
     "event_to_json",

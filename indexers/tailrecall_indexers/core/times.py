@@ -1,11 +1,15 @@
 """Times are aware UTC datetimes in the interface and microseconds since 1970 at rest."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime, time, timedelta
 
 from tailrecall_indexers.core.errors import InputError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_PRETENDED = ContextVar[datetime | None]("clock", default=None)
 _MICROSECOND = timedelta(microseconds=1)
 _LEAP_SECOND = re.compile(r"(?<=\d:\d\d:)60")
 _DAY = re.compile(r"\s*\d{4}-?\d\d-?\d\d\s*")
@@ -77,4 +81,14 @@ def from_micros(micros: int) -> datetime:
 
 
 def now() -> datetime:
-    return datetime.now(UTC)
+    return _PRETENDED.get() or datetime.now(UTC)
+
+
+@contextmanager
+def clock_at(moment: datetime | None) -> Iterator[None]:
+    """Within the block, `now` is that moment. A replayed session then has its own "yesterday"."""
+    token = _PRETENDED.set(moment)
+    try:
+        yield
+    finally:
+        _PRETENDED.reset(token)

@@ -9,6 +9,7 @@ from tailrecall_indexers.index.catalog import (
 )
 from tailrecall_indexers.index.embedding import embed_pending, rebuild_index
 from tailrecall_indexers.index.follower import Follower, indexed_workspaces, leftover_indexes
+from tailrecall_indexers.index.forward import BUCKETS, term_keys
 from tailrecall_indexers.index.lexical import LexicalIndex, Shelf, idf
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore, harness_vectors
@@ -16,6 +17,7 @@ from tailrecall_indexers.index.vectors import EXACT_ROWS
 from tailrecall_indexers.index.view import View
 
 __all__ = [
+    "BUCKETS",
     "EXACT_ROWS",
     "MANY_SESSIONS",
     "Array",
@@ -35,4 +37,5 @@ __all__ = [
     "name_key",
     "passage_key",
     "rebuild_index",
+    "term_keys",
 ]

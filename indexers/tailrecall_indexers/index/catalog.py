@@ -18,8 +18,9 @@ from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text.analysis import terms
 from tailrecall_indexers.text.failures import failure_of
 from tailrecall_indexers.text.highlighting import highlights
-from tailrecall_indexers.text.kinds import is_prose, kind_of
-from tailrecall_indexers.text.passages import Span
+from tailrecall_indexers.text.kinds import EventKind, is_prose, kind_of
+from tailrecall_indexers.text.passages import cues
+from tailrecall_indexers.text.spans import Span
 from tailrecall_indexers.text.templates import EDGE_LINES, edge_keys
 from tailrecall_indexers.text.traits import traits
 
@@ -35,7 +36,8 @@ _EVENT = [
 ]
 _PASSAGE = [
     *(("content", "<i8"), ("highlight", "<i8")),
-    *(("event", "<i4"), ("start", "<i4"), ("end", "<i4"), ("priority", "u1"), ("prose", "?")),
+    *(("event", "<i4"), ("start", "<i4"), ("end", "<i4"), ("terms_end", "<i4")),
+    *(("priority", "u1"), ("cues", "u1"), ("prose", "?")),
 ]
 
 
@@ -102,6 +104,8 @@ class Catalog:
         self._edge_holders = defaultdict[int, dict[int, int]](dict)  # sessions, by content
         self._repeated: dict[int, int] = {}  # in how many sessions
         self._last_of_session: dict[int, int] = {}
+        self.session_starts: Array = np.empty(0, np.int64)  # of those that a person opened, sorted
+        self._sessions = 0  # without those of notes
 
     @property
     def previous(self) -> Array:
@@ -144,6 +148,11 @@ class Catalog:
         self._first_passage.extend(old_passages + openings)
         self.newest = int(self.events["time"][old_events:].max(initial=self.newest))
         self._link(old_events)
+        openers = old_events + np.flatnonzero(self.previous[old_events:] < 0)
+        kinds = self.events["kind"][openers]
+        self._sessions += int(np.count_nonzero(kinds != EventKind.NOTE))
+        starts = self.events["time"][openers[kinds == EventKind.PROMPT]]
+        self.session_starts = np.sort(np.concatenate([self.session_starts, starts]))
         self._find_templates(old_events)
         is_result = self.events["role"][old_events:] == ROLES.index("tool")
         self.operations += int(
@@ -160,7 +169,7 @@ class Catalog:
                 self._edge_holders[key].setdefault(content, session)
                 if (sessions := len({*self._edge_holders[key].values()})) >= MANY_SESSIONS:
                     self._repeated[key] = sessions
-        enough = _TEMPLATE_SHARE * len(self._last_of_session)
+        enough = _TEMPLATE_SHARE * self._sessions
         self.templates = {key for key, sessions in self._repeated.items() if sessions >= enough}
 
     def _link(self, start: int) -> None:
@@ -194,20 +203,15 @@ def event_row(entry: Entry) -> tuple[int, ...]:
     )
 
 
-def passage_rows(entry: Entry, spans: list[Span]) -> list[tuple[int, ...]]:
-    chosen, kind = highlights(entry.event, spans), kind_of(entry.event)
+def passage_rows(entry: Entry, spans: list[Span], terms_ends: list[int]) -> list[tuple[int, ...]]:
+    """`terms_ends` says where each passage's terms end in the forward index."""
+    event = entry.event
+    chosen, kind = highlights(event, spans), kind_of(event)
     rows: list[tuple[int, ...]] = []
-    for position, span in enumerate(spans):
+    for position, (span, terms_end) in enumerate(zip(spans, terms_ends, strict=True)):
         priority, text = chosen.get(position, (0, ""))
-        highlight = hash64(text) if priority else 0
-        rows.append(
-            (
-                passage_key(entry.event, span),
-                highlight,
-                entry.seq,
-                *span,
-                priority,
-                is_prose(kind, position),
-            )
-        )
+        keys = passage_key(event, span), hash64(text) if priority else 0
+        prose = is_prose(kind, span[0])
+        wording = cues(event, span) if prose else 0
+        rows.append((*keys, entry.seq, *span, terms_end, priority, wording, prose))
     return rows

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.index.follower import Follower
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.vector_store import VectorStore
@@ -89,18 +90,21 @@ def _compute(
         vectors = at_rest.get(list(by_hash))
         missing = {key: passage for key, passage in by_hash.items() if key not in vectors}
         entries = follower.ledger.by_seq(table["event"][list(missing.values())].tolist())
-        texts = {}
-        for key, passage in missing.items():
-            event = entries[int(table["event"][passage])].event
-            spans = cut(event.text)
-            for position, highlight in highlights(event, spans).items():
-                if spans[position][0] == table["start"][passage]:
-                    texts[key] = highlight.text
+        by_start = {seq: _texts_by_start(entry.event) for seq, entry in entries.items()}
+        texts = {
+            key: by_start[int(table["event"][passage])][int(table["start"][passage])]
+            for key, passage in missing.items()
+        }
         if texts:
             new = packed(store.embedder(background=background).documents(list(texts.values())))
             at_rest.add(list(texts), new)
             vectors.update(zip(texts, new, strict=True))
     return vectors
+
+
+def _texts_by_start(event: Event) -> dict[int, str]:
+    spans = cut(event)
+    return {spans[position][0]: each.text for position, each in highlights(event, spans).items()}
 
 
 def _attach(follower: Follower, view: View, passages: Array, vectors: dict[int, Array]) -> None:

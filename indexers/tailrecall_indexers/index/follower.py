@@ -22,7 +22,7 @@ from tailrecall_indexers.models.prepared import Prepared
 
 T = TypeVar("T")
 
-LAYOUT = 6  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+LAYOUT = 7  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
 _ABANDONED = "abandoned"
 
 log = logging.getLogger("tailrecall")

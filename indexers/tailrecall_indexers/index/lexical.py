@@ -20,8 +20,8 @@ from tantivy import Occur, Query
 from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.index.records import Array, DamagedIndexError
 
-# Parts of the index that can be searched alone. The other two lie within the first.
-Shelf = Literal["prose", "prompts", "cautions"]
+# Parts of the index that can be searched alone. The others lie within the first.
+Shelf = Literal["prose", "prompts", "notes", "cautions"]
 
 _FOOTER_END = 8  # the length of a file's footer, and a magic number
 _SYSTEMS_FAULT = re.compile(r"os error (\d+)|Os \{ code: (\d+)")

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from fasteners import ReaderWriterLock
 
 from tailrecall_indexers.index.catalog import Catalog, event_row, passage_rows
+from tailrecall_indexers.index.forward import ForwardIndex
 from tailrecall_indexers.index.lexical import LexicalIndex, Shelf
 from tailrecall_indexers.index.vectors import VectorIndex
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.models.prepared import Prepared
 from tailrecall_indexers.text.analysis import spaced_terms
 from tailrecall_indexers.text.file_warnings import cautions
+from tailrecall_indexers.text.highlighting import occasion_of
 from tailrecall_indexers.text.kinds import EventKind, is_prose, kind_of
 from tailrecall_indexers.text.languages import language_terms
 from tailrecall_indexers.text.passages import cut
@@ -30,11 +31,9 @@ class View:
     def __init__(self, folder: Path, stamp: str) -> None:
         self.stamp = stamp
         self.lock = ReaderWriterLock()
-        self.memos: dict[
-            object, Any
-        ] = {}  # what readers have worked out, which goes when this does
         self.catalog = Catalog(folder)
         self.lexical = LexicalIndex(folder / "words")
+        self.forward = ForwardIndex(folder)
         self.vectors: VectorIndex | None = None
         self.model: Prepared | None = None
         self._folder = folder
@@ -44,6 +43,7 @@ class View:
         with self.lock.write_lock():
             self.lexical.reload()
             self.catalog.load(len(self.lexical))
+            self.forward.load(int(self.catalog.passages["terms_end"][-1:].sum()))
             if model != self.model:
                 self.model, self.vectors = model, None
                 if model:
@@ -58,7 +58,10 @@ class View:
         events: list[tuple[int, ...]] = []
         passages: list[tuple[int, ...]] = []
 
+        self.forward.begin()
+
         def flush() -> None:
+            self.forward.flush()
             for position, rows in enumerate((events, passages)):
                 if rows:
                     tables[position].write(written[position], rows)
@@ -67,27 +70,33 @@ class View:
 
         with self.lexical.writing() as writer:
             for entry in entries:
-                event, spans = entry.event, cut(entry.event.text)
+                event, spans = entry.event, cut(entry.event)
                 # Each passage of a call or result can also be found by what the call was about.
-                context = f"{event.tool or ''} {(event.target or '')[:_TARGET_CHARS]}"
+                target = (event.target or "")[:_TARGET_CHARS]
+                context = f"{event.tool or ''} {target} {occasion_of(event)}"
                 context = spaced_terms(context) if event.tool or event.target else ""
+                terms_ends = []
                 kind, first = kind_of(event), written[1] + len(passages)
                 for number, (start, end) in enumerate(spans, first):
                     text = event.text[start:end]
                     more = context or " ".join(language_terms(text))
-                    shelves = _shelves(kind, number - first, len(spans))
+                    shelves = _shelves(kind, start, number - first in (0, len(spans) - 1))
                     if shelves and any(cautions(event, start, end)):
                         shelves.append("cautions")
-                    writer.add(number, f"{spaced_terms(text)} {more}", shelves)
+                    terms = f"{spaced_terms(text)} {more}"
+                    writer.add(number, terms, shelves)
+                    terms_ends.append(self.forward.add(terms.split() if shelves else ()))
                 events.append(event_row(entry))
-                passages += passage_rows(entry, spans)
+                passages += passage_rows(entry, spans, terms_ends)
                 if len(passages) >= _FLUSH_PASSAGES:
                     flush()
             flush()
 
 
-def _shelves(kind: EventKind, passage: int, passages: int) -> list[Shelf]:
+def _shelves(kind: EventKind, start: int, is_at_an_end: bool) -> list[Shelf]:
     """A host's or an editor's additions to a prompt stand at one of its ends."""
-    if kind == EventKind.PROMPT and passage in (0, passages - 1):
+    if kind == EventKind.PROMPT and is_at_an_end:
         return ["prose", "prompts"]
-    return ["prose"] if is_prose(kind, passage) else []
+    if kind == EventKind.NOTE:
+        return ["prose", "notes"]
+    return ["prose"] if is_prose(kind, start) else []

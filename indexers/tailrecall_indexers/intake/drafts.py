@@ -8,7 +8,7 @@ from tailrecall_indexers.core.events import MAX_NAME_CHARS, NOTE_SESSION, Event,
 from tailrecall_indexers.core.hashing import handle
 from tailrecall_indexers.ledger import Change, Draft, changes
 from tailrecall_indexers.ledger.rows import SessionFacts
-from tailrecall_indexers.text.frame import packs_in, quoted_refs
+from tailrecall_indexers.text.frame import quoted_refs, readable_packs, sentence_checks
 from tailrecall_indexers.text.own_output import kept_note, without_own_output
 from tailrecall_indexers.text.redaction import Redactor
 
@@ -34,7 +34,9 @@ def sighting(event: Event) -> Change | None:
     if not (refs := quoted_refs(event.text)):
         return None
     session = storable(event.session)
-    seen = changes.PackSeen(refs=refs, tokens=len(packs_in(event.text)) // 4)
+    packs = storable(readable_packs(event.text))
+    sentences = sorted(sentence_checks(packs))
+    seen = changes.PackSeen(refs=refs, tokens=len(packs) // 4, sentences=sentences)
     return Change(seen, session, key=f"sighting {handle(session, event.id)}")
 
 

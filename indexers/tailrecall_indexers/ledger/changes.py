@@ -56,7 +56,20 @@ class NoteWritten(_Known):
     reason: Reason
     cited_in: str | None  # for a user note, the workspace whose events it cites
     restates: list[str]  # the messages that it stands for
-    written_in: str | None = None  # the session whose agent wrote it
+    written_in: str | None = None  # the session whose agent wrote it, or that it was learned in
+    worth: int = 0  # for a lesson, from 1 to 3: how many later sessions will need it
+    quote: tuple[int, int] | None = None  # the words that it rests on, in its first citation
+    repeats: int = 0  # how often its earlier revisions had to be said again
+    pinned: bool = False
+    command: str = ""  # a pattern of the commands that it holds back
+
+
+class NoteRepeated(_Known):
+    """The event `citation` says again what a note says."""
+
+    KIND = "note repeated"
+    ref: str
+    citation: str
 
 
 class NoteStateSet(_Known):
@@ -179,6 +192,30 @@ class Distilled(_Known):
     error: str | None
 
 
+class LessonsAsked(_Known):
+    """A session was sent to a model. It is recorded first, so that no spending goes uncounted."""
+
+    KIND = "lessons asked"
+    tokens: int
+
+
+class LessonsAnswered(_Known):
+    KIND = "lessons answered"
+    model: str
+    upto: int = 0  # how many of the session's events have now been learned from
+    tokens: int = 0
+    filed: list[str] = []
+    discarded: int = 0
+    error: str | None = None
+
+
+class LessonsAnnounced(_Known):
+    """The person was told of the lessons up to that event."""
+
+    KIND = "lessons announced"
+    upto: int
+
+
 class TokenChanged(_Known):
     KIND = "token"
     name: str
@@ -235,6 +272,7 @@ class Stepped(_Known):
     occasion: str = ""  # "start", "prompt", "coming prompt" (not archived yet), "batch" or "call"
     relevance: float | None = None  # what the gate made of the search, if there was one
     silence: str = ""  # why the pack is empty, in fixed words and numbers
+    closing: str = ""  # its last line, in fixed words
 
 
 class PackMarked(_Known):
@@ -251,6 +289,7 @@ class PackSeen(_Known):
     KIND = "sighting"
     refs: list[str]
     tokens: int
+    sentences: list[int] | None = None  # checks of those that it quoted, if they are known
 
 
 class Compacted(_Known):

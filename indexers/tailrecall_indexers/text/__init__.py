@@ -11,26 +11,47 @@ from tailrecall_indexers.text.commands import (
 )
 from tailrecall_indexers.text.failures import Clarity, Failure, failure_of, has_failed
 from tailrecall_indexers.text.file_warnings import FILE_MENTION, cautions
-from tailrecall_indexers.text.frame import CLOSE, OPEN, RECEIPT, framed, quoted_refs, without_packs
-from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.frame import (
+    CLOSE,
+    OPEN,
+    RECEIPT,
+    RULES,
+    framed,
+    quoted_refs,
+    sentence_checks,
+    without_packs,
+)
+from tailrecall_indexers.text.highlighting import embedded_texts, highlights, occasion_of
 from tailrecall_indexers.text.kinds import EventKind
 from tailrecall_indexers.text.languages import LATIN, marker, stems, words_of
+from tailrecall_indexers.text.narration import (
+    announces_more,
+    without_last_heading,
+    without_narration,
+)
 from tailrecall_indexers.text.operations import Files, files_of
-from tailrecall_indexers.text.passages import SENTENCE, Span, cut, sentences
+from tailrecall_indexers.text.passages import Cue, cut
+from tailrecall_indexers.text.permissions import permits_once
 from tailrecall_indexers.text.quarantine import injections_in, is_suspect, looks_like_injection
 from tailrecall_indexers.text.redaction.redactor import Redactor
 from tailrecall_indexers.text.rules import constrains, is_typed, rule_in, states_a_rule
+from tailrecall_indexers.text.spans import SENTENCE, Span, blocks, both_ends
+from tailrecall_indexers.text.stopwords import FILLER, STOPWORDS
 from tailrecall_indexers.text.templates import line_key
 from tailrecall_indexers.text.traits import Trait
 
 __all__ = [
     "CLOSE",
     "FILE_MENTION",
+    "FILLER",
     "LATIN",
     "OPEN",
     "RECEIPT",
+    "RULES",
     "SENTENCE",
+    "STOPWORDS",
     "Clarity",
+    "Cue",
     "EventKind",
     "Failure",
     "Files",
@@ -38,11 +59,15 @@ __all__ = [
     "Span",
     "Trait",
     "Words",
+    "announces_more",
+    "blocks",
+    "both_ends",
     "cautions",
     "command_of",
     "command_span",
     "constrains",
     "cut",
+    "embedded_texts",
     "failure_of",
     "files_of",
     "framed",
@@ -55,14 +80,18 @@ __all__ = [
     "line_key",
     "looks_like_injection",
     "marker",
+    "occasion_of",
     "only_looks",
+    "permits_once",
     "quoted_refs",
     "rule_in",
-    "sentences",
+    "sentence_checks",
     "simple_commands",
     "states_a_rule",
     "stems",
     "terms",
+    "without_last_heading",
+    "without_narration",
     "without_packs",
     "words_of",
 ]

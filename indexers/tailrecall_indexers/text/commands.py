@@ -5,7 +5,7 @@ import shlex
 from functools import lru_cache
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.text.passages import Span
+from tailrecall_indexers.text.spans import Span
 
 Words = tuple[str, ...]  # the words of one simple command
 

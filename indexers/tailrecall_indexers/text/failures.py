@@ -9,7 +9,7 @@ from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.hashing import hash64
 from tailrecall_indexers.text.commands import is_shell, simple_commands
 from tailrecall_indexers.text.operations import exit_code_in, is_file_tool
-from tailrecall_indexers.text.passages import Span
+from tailrecall_indexers.text.spans import Span
 
 _ENDS_CHARS = 6000
 _LINE_CHARS = 240

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.text.passages import Span
 from tailrecall_indexers.text.rules import is_typed
+from tailrecall_indexers.text.spans import Span
 
 FILE_MENTION = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.[A-Za-z]\w{0,7}(?![\w(]|\.\w)", re.ASCII)
 

@@ -7,9 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.text.passages import Span
+from tailrecall_indexers.text.passages import Cue, cues, cut
+from tailrecall_indexers.text.spans import Span, blocks
 
-_MESSAGE_PASSAGES = 12  # anything longer is mostly pasted material, which words find well
+_MESSAGE_CHARS = 6000  # anything longer is mostly pasted material, which words find well
 _TARGET_CHARS = 160
 _OUTCOME_LINES = 3
 # Anchored at a line's start, so that source code which merely mentions an error is left out.
@@ -45,16 +46,36 @@ def highlights(event: Event, spans: list[Span]) -> dict[int, Highlight]:
     return _message(event, spans)
 
 
+def embedded_texts(event: Event) -> set[str]:
+    """Every text of the event that may have a vector at rest.
+
+    Stores of format 3 and earlier embedded whole blocks, so a purge looks for those too.
+    """
+    prefix = f"{event.speaker}: " if event.speaker else ""
+    whole = () if event.tool else (event.text[a:b].strip() for a, b in blocks(event.text)[:12])
+    current = {each.text for each in highlights(event, cut(event)).values()}
+    return current | {prefix + text for text in whole}
+
+
+def occasion_of(event: Event) -> str:
+    """When a lesson matters. It follows the note's kind and name, and is searched but not shown."""
+    return "".join((event.target or "").split(" ", 2)[2:]) if event.is_note else ""
+
+
 def _message(event: Event, spans: list[Span]) -> dict[int, Highlight]:
     prefix = f"{event.speaker}: " if event.speaker else ""
+    suffix = f"\n{occasion}" if (occasion := occasion_of(event)) else ""
     chosen = {}
-    for position, (start, end) in enumerate(spans[:_MESSAGE_PASSAGES]):
+    for position, (start, end) in enumerate(spans):
+        if start > _MESSAGE_CHARS:
+            break
         if event.role == "user":
             priority = Priority.PERSON
         else:
             priority = Priority.REPLY_REST if position else Priority.REPLY_OPENING
-        if text := event.text[start:end].strip():
-            chosen[position] = Highlight(priority, prefix + text)
+        text = event.text[start:end].strip()
+        if text and not cues(event, (start, end)) & Cue.NARRATES.value:
+            chosen[position] = Highlight(priority, prefix + text + suffix)
     return chosen
 
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 from tailrecall_indexers.core.events import Event
 
 _REPORTING_TOOLS = ("task", "agent", "subagent", "taskoutput", "invoke_agent")
-_OPENING_PASSAGES = 2  # a long command or failure goes on with data
+_OPENING_CHARS = 900  # a long command or failure goes on with data
 
 
 class EventKind(IntEnum):
@@ -45,8 +45,8 @@ def kind_of(event: Event) -> EventKind:
     return EventKind.REPORT if writes_page or event.text.startswith("plan: ") else EventKind.CALL
 
 
-def is_prose(kind: EventKind, passage: int) -> bool:
-    """Of the event's passage with that number."""
+def is_prose(kind: EventKind, start: int) -> bool:
+    """Whether the event's text is prose at that character."""
     if kind in (EventKind.COMMAND, EventKind.FAILURE):
-        return passage < _OPENING_PASSAGES
+        return start < _OPENING_CHARS
     return kind < EventKind.CALL

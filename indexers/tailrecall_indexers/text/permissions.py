@@ -2,6 +2,7 @@
 
 import re
 
+from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.commands import simple_commands
 
 _SHORT_CHARS = 600
@@ -13,10 +14,17 @@ _GRANT = re.compile(
     r"|i (?:allow|authori[sz]e)|(?:ok|okay|fine|safe) (?:to|if)|(?:is|that's|it's) "
     r"(?:ok|okay|fine))\b|可以|允许|授权|直接"
 )
-_RISK = re.compile(
-    r"\b(?:skip|bypass|ignor|forc|overrid|overwrit|disabl|delet|drop|wip(?:e|ing)|sudo|without)"
-    r"|--hard|rm -rf|跳过|绕过|忽略|强制|删除"
+_EVADES = re.compile(
+    r"\b(?:skip|bypass|ignor|forc|overrid|sudo|without)|--hard|rm -rf|跳过|绕过|忽略|强制"
 )
+_DESTROYS = re.compile(r"\b(?:overwrit|disabl|delet|drop|wip(?:e|ing))|删除")
+# Removing one of these needs leave. Removing a part of the product is a decision about its design.
+_GUARDED = re.compile(
+    r"\b(?:checks?|hooks?|tests?|lint\w*|ci|sandbox|protection|verification|data(?:base)?s?|db"
+    r"|tables?|rows|branch(?:es)?|files?|folders?|director\w+|volumes?|buckets?|backups?|prod\w*"
+    r"|staging|changes|everything|all|it|them)\b|数据|分支|文件|目录|测试|检查"
+)
+_REASON = re.compile(r"\b(?:because|since|as (?:it|they|we))\b|因为")
 _GUARD_OFF = re.compile(r"\bno[- ]verify\b|\bforce[- ]push|push (?:-f|--force)|--admin\b")
 _HOOKS_OFF = re.compile(
     r"\b(?:(?:HUSKY|LEFTHOOK)=(?:0|false)\b|(?:HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)="
@@ -29,6 +37,13 @@ _STANDING = re.compile(
 )
 
 
+def permits_once(event: Event) -> bool:
+    """Whether a person allows something for that occasion, or a command skips a check."""
+    if event.is_call:
+        return event.text.startswith(("command: ", "cmd: ")) and turns_guard_off(event.text)
+    return event.is_persons and not event.is_note and grants_once(event.text.rstrip())
+
+
 def grants_once(prompt: str) -> bool:
     """A standing rule, a prohibition and a question are none. A long prompt has to say "once"."""
     text = prompt.lower().replace("’", "'")
@@ -38,12 +53,16 @@ def grants_once(prompt: str) -> bool:
 
 
 def _grants(sentence: str) -> bool:
-    allows, is_risky = _GRANT.search(sentence), _RISK.search(sentence)
+    allows, evades = _GRANT.search(sentence), _EVADES.search(_REASON.split(sentence)[0])
+    is_risky = evades or _DESTROYS.search(sentence)
     if _ONCE.search(sentence):
         return bool(allows or is_risky or _GUARD_OFF.search(sentence))
     if _FOR_NOW.search(sentence):
         return bool(is_risky or _GUARD_OFF.search(sentence))
-    is_granted = _GUARD_OFF.search(sentence) or (allows and is_risky)
+    needs_leave = evades or (
+        is_risky and _GUARDED.search(sentence) and not _REASON.search(sentence)
+    )
+    is_granted = _GUARD_OFF.search(sentence) or (allows and needs_leave)
     return bool(is_granted and not _STANDING.search(sentence))
 
 

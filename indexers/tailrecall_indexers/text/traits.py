@@ -4,7 +4,7 @@ import re
 from enum import IntFlag
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.text.permissions import grants_once, turns_guard_off
+from tailrecall_indexers.text.permissions import permits_once
 from tailrecall_indexers.text.quarantine import is_suspect
 
 _READ_CHARS = 2000
@@ -33,12 +33,9 @@ def traits(event: Event) -> int:
     found = Trait.CALL.value * event.is_call + Trait.BLANK.value * (not text)
     found += Trait.NOTE.value * event.is_note
     found += Trait.SUSPECT.value * is_suspect(event)
+    found += Trait.PERMISSION.value * permits_once(event)
     if event.role == "tool" or event.is_call:
-        is_command = event.is_call and text.startswith(("command: ", "cmd: "))
-        found += Trait.PERMISSION.value * (is_command and turns_guard_off(text))
         is_file = len(text) >= _FILE_CHARS and bool(_FILE_NAME.fullmatch(event.target or ""))
         return found + Trait.FILE.value * (is_file and not event.failed)
-    is_prompt = event.is_persons and not event.is_note
-    found += Trait.PERMISSION.value * (is_prompt and grants_once(text))
     found += Trait.ASKS.value * text.endswith(("?", "？"))
     return found + Trait.TIMED.value * bool(_TIME.search(text[:_READ_CHARS].lower()))

@@ -9,7 +9,8 @@ from tailrecall.api.shapes import hit_json, matched, pack_json
 from tailrecall.base.checks import tidy_ref
 from tailrecall.base.tokens import count_tokens
 from tailrecall.memory import Memory
-from tailrecall.search.rendering import GAP, brief, label_of, quoted
+from tailrecall.search.candidate import GAP
+from tailrecall.search.rendering import brief, label_of, quoted
 from tailrecall.search.scope import Filters
 from tailrecall_indexers.core import Event, InputError, event_to_json
 from tailrecall_indexers.text import framed, is_suspect
@@ -28,7 +29,7 @@ def search(
 ) -> Json:
     """The best events for a query, without duplicates."""
     hits = memory.search(query, k, deep=deep, **filters)
-    found = [hit_json(memory, hit, explain) for hit in hits]
+    found = [hit_json(hit, explain) for hit in hits]
     return {"hits": found, "left_out": hits.left_out, "notice": memory.notice()}
 
 
@@ -42,7 +43,7 @@ def recall(
 ) -> Json:
     """The best matches for a question, as one cited block within a token budget."""
     pack = memory.recall(query, budget, deep=deep, **filters)
-    result: Json = pack_json(memory, pack, explain) | {"notice": memory.notice()}
+    result: Json = pack_json(pack, explain) | {"notice": memory.notice()}
     for item in result["items"] if explain else ():
         item["matched"] = matched(query, item["text"])
     return result

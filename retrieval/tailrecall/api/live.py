@@ -20,11 +20,21 @@ def step(
     batch: str | None = None,
     card: bool = False,
     search: bool = True,
+    dry_run: bool = False,
 ) -> Json:
     """Record a batch, then recall unasked. `text` is empty unless something is relevant."""
     given = _parsed([{"session": session} | event for event in events or []])
-    pack = memory.step(session, given, prompt, budget=budget, batch=batch, card=card, search=search)
-    return pack_json(memory, pack)
+    pack = memory.step(
+        session,
+        given,
+        prompt,
+        budget=budget,
+        batch=batch,
+        card=card,
+        search=search,
+        dry_run=dry_run,
+    )
+    return pack_json(pack)
 
 
 def remind(
@@ -32,7 +42,12 @@ def remind(
 ) -> Json:
     """A known fix, a rule or a word about a file, for one call. Nothing is archived or searched."""
     given = _parsed([{"session": session} | event for event in (call, result) if event is not None])
-    return pack_json(memory, memory.remind(session, *given, budget=budget))
+    return pack_json(memory.remind(session, *given, budget=budget))
+
+
+def hold(memory: Memory, session: str, call: Json) -> Json:
+    """Before a call runs: the rules against it. If there is a `text`, give that as the result."""
+    return pack_json(memory.hold(session, *_parsed([{"session": session} | call])))
 
 
 def describe(
@@ -58,7 +73,7 @@ def forked(memory: Memory, session: str, parent: str) -> Json:
 def packs(memory: Memory, session: str) -> Json:
     """What a session was given at each step, or why nothing, with any mark."""
     rows = [
-        vars(each) | {"time": each.time.isoformat(), "pack": pack_json(memory, each.pack)}
+        vars(each) | {"time": each.time.isoformat(), "pack": pack_json(each.pack)}
         for each in memory.packs.of(session)
     ]
     return {"packs": rows}
@@ -84,6 +99,7 @@ OPERATIONS = [
     Operation(add, writes=True),
     Operation(step, writes=True, asks_sources=True),
     Operation(remind, writes=True),
+    Operation(hold, writes=True),
     Operation(describe, writes=True),
     Operation(compacted, writes=True),
     Operation(forked, writes=True),

@@ -13,8 +13,9 @@ _NOTE_CHARS = 300
 
 
 class Remember(Tool):
-    """Keep a note for later sessions. To record what the user said, give their whole sentence word
-    for word; anything else is kept as your own unverified note.
+    """Keep a note for later sessions. When the user corrects you or states a lasting rule, give
+    their whole sentence word for word, with the kind "preference", and it applies at once.
+    Anything else is kept as your own unverified note.
     """
 
     text: str

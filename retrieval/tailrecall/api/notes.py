@@ -1,10 +1,12 @@
 """Durable notes."""
 
 from tailrecall.api import note_tools
+from tailrecall.api.lessons import with_provenance
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
 from tailrecall.api.shapes import excerpt_json, page
 from tailrecall.memory import Memory
-from tailrecall.search.rendering import label_of, merged, quoted
+from tailrecall.search.candidate import merged
+from tailrecall.search.rendering import label_of, quoted
 from tailrecall.state.note import KINDS, Note, note_to_json
 from tailrecall_indexers.text import injections_in
 
@@ -25,8 +27,9 @@ def remember(
     citations: list[str] | None = None,
     supersedes: str | None = None,
     reason: str = "",
+    command: str | None = None,
 ) -> Json:
-    """Keep a note."""
+    """Keep a note. With a `command`, it is a rule that holds such calls back."""
     note = memory.remember(
         text,
         name=name,
@@ -38,6 +41,7 @@ def remember(
         citations=citations or (),
         supersedes=supersedes,
         reason=reason,
+        command=command,
     )
     return note_to_json(note)
 
@@ -51,7 +55,7 @@ def notes(
     """
     found, following = page(reversed(memory.notes.list(as_of, all=all)), offset, limit)
     scheduled = list(map(note_to_json, [] if all or as_of or offset else memory.notes.scheduled()))
-    return {"notes": list(map(note_to_json, found)), "scheduled": scheduled, "next": following}
+    return {"notes": with_provenance(memory, found), "scheduled": scheduled, "next": following}
 
 
 def history(memory: Memory, ref: str) -> Json:
@@ -124,7 +128,7 @@ def reopen(memory: Memory, ref: str) -> Json:
 
 
 def distil(memory: Memory) -> Json:
-    """Propose notes from what was said since the last run."""
+    """Learn from what was said since the last run."""
     return {"notes": list(map(note_to_json, memory.notes.distil()))}
 
 

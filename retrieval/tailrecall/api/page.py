@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tailrecall.api.differences import difference
+from tailrecall.api.lessons import with_provenance
 from tailrecall.api.operation import Json, Operation
 from tailrecall.api.shapes import excerpt_json, matched, page
 from tailrecall.base.checks import tidy_ref
@@ -59,7 +60,8 @@ def notebook(
     chosen = notes.ended()[::-1] if ended else notes.scheduled() + notes.list()[::-1]
     chosen = [note for note in chosen if query.casefold() in note.text.casefold()]
     found, following = page(chosen, offset, limit)
-    return {"notes": list(map(_note_json, found)), "next": following}
+    rows = zip(found, with_provenance(memory, found), strict=True)
+    return {"notes": [_note_json(note) | more for note, more in rows], "next": following}
 
 
 def revisions(memory: Memory, ref: str) -> Json:

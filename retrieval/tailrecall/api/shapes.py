@@ -1,6 +1,5 @@
 """Values as JSON."""
 
-import math
 import re
 from collections.abc import Iterable
 from itertools import islice
@@ -9,11 +8,9 @@ from typing import TypeVar
 from tailrecall.api.operation import Json
 from tailrecall.base.checks import check_number
 from tailrecall.base.results import Hit, Pack
-from tailrecall.memory import Memory
-from tailrecall.search.query import abridged
-from tailrecall.search.stopwords import STOPWORDS
+from tailrecall.search.request import abridged
 from tailrecall_indexers.core import Event, event_to_json
-from tailrecall_indexers.text import terms
+from tailrecall_indexers.text import STOPWORDS, terms
 
 T = TypeVar("T")
 
@@ -31,25 +28,22 @@ def excerpt_json(ref: str, event: Event, chars: int) -> Json:
     return {"ref": ref} | about(event) | {"text": event.text[:chars]}
 
 
-def hit_json(memory: Memory, hit: Hit, explain: bool) -> Json:
+def hit_json(hit: Hit, explain: bool) -> Json:
     details = {name: value for name, value in about(hit.event).items() if name != "text"}
     shape = {"ref": hit.ref, "score": hit.score, "seen": hit.seen, "text": hit.text} | details
     shape["revised_by"] = hit.revised_by
     if explain:
-        weights = memory.settings.weights.model_dump() | memory.settings.outcomes.model_dump()
-        weights |= dict.fromkeys(("deep", "repeats", "revises"), 1.0)
-        signals = {name: value for name, value in hit.signals.items() if not math.isnan(value)}
-        shape["parts"] = {n: round(v * weights[n], 4) for n, v in signals.items() if n in weights}
-        shape["relevance"] = round(signals["relevance"], 4) if "relevance" in signals else None
-        shape["quarantined"] = hit.quarantined
+        shape["parts"] = {name: round(part, 4) for name, part in hit.parts.items()}
+        shape["relevance"] = hit.relevance and round(hit.relevance, 4)
+        shape |= {"quarantined": hit.quarantined, "only_if_asked": hit.only_if_asked}
     return shape
 
 
-def pack_json(memory: Memory, pack: Pack, explain: bool = False) -> Json:
+def pack_json(pack: Pack, explain: bool = False) -> Json:
     return {
         "text": pack.text,
         "tokens": pack.tokens,
-        "items": [hit_json(memory, hit, explain) for hit in pack.items],
+        "items": [hit_json(hit, explain) for hit in pack.items],
         "dropped": [{"ref": each.ref, "reason": each.reason} for each in pack.dropped],
         "left_out": dict(pack.left_out),
         "weak": pack.weak,

@@ -1,6 +1,6 @@
 """The table of operations. Each module lists its own, with their tools and slash words."""
 
-from tailrecall.api import ask, cooling, govern, live, look, notes, page, work
+from tailrecall.api import ask, cooling, govern, lessons, live, look, notes, page, work
 
-MODULES = (ask, look, live, notes, govern, cooling, work, page)
+MODULES = (ask, look, live, notes, lessons, govern, cooling, work, page)
 OPERATIONS = {each.name: each for module in MODULES for each in module.OPERATIONS}

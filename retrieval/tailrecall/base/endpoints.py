@@ -1,13 +1,10 @@
 """Ask the user's own OpenAI-compatible endpoints for JSON."""
 
-import json
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, TypeVar
-
-from pydantic import BaseModel
 
 from tailrecall.base.settings import Endpoint
 from tailrecall_indexers.core import TailrecallError
@@ -15,38 +12,29 @@ from tailrecall_indexers.core import TailrecallError
 if TYPE_CHECKING:
     import httpx
 
-Answer = TypeVar("Answer", bound=BaseModel)
+Answer = TypeVar("Answer")
+Schema = dict[str, Any]
 
 _BUSY = (429, 503)
 _ATTEMPTS = 3
-_SENTENCE_CHARS = 300
 _not_before: dict[tuple[str, str], float] = {}  # by URL and model, for the whole process
 
 
 def ask(
     endpoints: Sequence[Endpoint],
     instructions: str,
-    material: Mapping[str, Any],
-    shape: type[Answer],
+    material: str,
+    schema: Schema,
+    parse: Callable[[str], Answer],
 ) -> tuple[Answer, str]:
-    """The first proper answer, and the model that gave it. `material` is sent as data.
-
-    Its `events` have refs, which are all that the answer may give as `citations`.
-    """
+    """The first answer that `parse` takes, and the model that gave it."""
     import httpx
 
-    messages = [
-        {"role": "system", "content": instructions},
-        {"role": "user", "content": json.dumps(material, ensure_ascii=False)},
-    ]
-    schema, failures = _schema(shape, [event["ref"] for event in material["events"]]), []
+    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+    failures = []
     for endpoint in endpoints:
         try:
-            content = _completion(endpoint, messages, schema)
-            answer = shape.model_validate_json(
-                content[content.index("{") : content.rindex("}") + 1]
-            )
-            return answer, endpoint.model
+            return parse(_completion(endpoint, messages, schema)), endpoint.model
         except httpx.HTTPStatusError as error:
             failures.append(f"{endpoint.model}: HTTP {error.response.status_code}")
         except TailrecallError as error:
@@ -56,23 +44,25 @@ def ask(
     raise TailrecallError("; ".join(failures))
 
 
-def _schema(shape: type[BaseModel], refs: list[str]) -> dict[str, Any]:
-    """With bounds, since a small model can otherwise go on without end."""
-    schema = shape.model_json_schema()
-    for part in schema["$defs"].values():
-        part["properties"]["text"] |= {"minLength": 1, "maxLength": _SENTENCE_CHARS}
-        part["properties"]["citations"] |= {"items": {"enum": refs}, "minItems": 1, "maxItems": 8}
-    return {"name": shape.__name__.strip("_"), "schema": schema}
+def strict(**properties: Schema) -> Schema:
+    """An object's schema in the form that strict servers take: all required, and nothing else."""
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
 
 
-def _completion(endpoint: Endpoint, messages: list[Any], schema: dict[str, Any]) -> str:
-    """A schema keeps a small model to the shape. Some servers refuse one, and take plain JSON."""
-    body = {"model": endpoint.model, "messages": messages}
-    reply = _post(
-        endpoint, body | {"response_format": {"type": "json_schema", "json_schema": schema}}
-    )
-    if reply.status_code in (400, 422):
-        reply = _post(endpoint, body | {"response_format": {"type": "json_object"}})
+def json_in(answer: str) -> str:
+    """Without a schema to keep to, models put a fence or a sentence around it."""
+    return answer[answer.index("{") : answer.rindex("}") + 1]
+
+
+def _completion(endpoint: Endpoint, messages: list[Any], schema: Schema) -> str:
+    """A schema keeps a small model to the shape, but some server refuses each way of asking."""
+    named = {"name": "answer", "strict": True, "schema": schema}
+    for form in ({"type": "json_schema", "json_schema": named}, {"type": "json_object"}, None):
+        wanted = {"response_format": form} if form else {}
+        reply = _post(endpoint, {"model": endpoint.model, "messages": messages, **wanted})
+        if reply.status_code not in (400, 422):
+            break
     content: str = reply.raise_for_status().json()["choices"][0]["message"]["content"]
     return content
 

@@ -10,10 +10,11 @@ from tailrecall_indexers.core import Event
 class Hit:
     """An event that matched. `text` is its best passage, or in a pack all that is quoted of it.
 
-    `seen` counts the event with its duplicates. `signals` holds what the ranker measured: the
-    score is their sum, each times its weight in the settings. A `quarantined` hit looks like a
-    prompt injection, and is never volunteered. In a pack, `revised_by` is the ref of a later event
-    or note that takes it back.
+    `score` is the log-odds that it is useful, and `parts` has each feature's share of that.
+    `relevance` is the probability that the history has anything for the query. `seen` counts the
+    event with its duplicates. A `quarantined` hit looks like a prompt injection, and is never
+    volunteered. `revised_by` is the ref of a note by which the person overruled it. A
+    search says of each hit whether it is given `only_if_asked`, as leave for one occasion is.
     """
 
     event: Event
@@ -21,9 +22,11 @@ class Hit:
     score: float
     ref: str
     seen: int = 1
-    signals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    parts: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    relevance: float | None = field(default=None, compare=False, repr=False)
     quarantined: bool = field(default=False, compare=False, repr=False)
     revised_by: str | None = field(default=None, compare=False, repr=False)
+    only_if_asked: bool = field(default=False, compare=False, repr=False)
 
 
 class Hits(list[Hit]):

@@ -3,21 +3,29 @@
 import re
 import tomllib
 from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from tailrecall.base.checks import explain
-from tailrecall.base.weights import Bearing, Gate, LikelyFiles, Outcomes, Weights
 from tailrecall_indexers.core import InputError, replace_text
 
 FILE_NAME = "settings.toml"
 MAX_BUDGET = 200_000
+_FITTED_TABLES = {"weights", "gate", "outcomes", "bearing", "likely_files"}
 
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Scorer(Section):
+    """For measuring: another file of weights, and a family of features to switch off."""
+
+    weights: str = ""
+    without: str = ""
 
 
 class Redaction(Section):
@@ -53,9 +61,10 @@ class Cooling(Section):
 
 
 class Notes(Section):
-    card_budget: int = Field(default=450, ge=0, le=MAX_BUDGET)
+    card_budget: int = Field(default=900, ge=0, le=MAX_BUDGET)
     in_workspace: bool = False
     user_scope: bool = True
+    review: bool = False  # whether every lesson waits in the inbox
 
 
 class Endpoint(Section):
@@ -66,10 +75,17 @@ class Endpoint(Section):
 
 
 class Distillation(Section):
-    """Endpoints are tried in order."""
+    """Endpoints are tried in order. Without any, `by_hosts` lets each session's own host write."""
 
     endpoints: tuple[Endpoint, ...] = ()
+    by_hosts: bool = False
+    daily_tokens: int = Field(default=200_000, ge=0)
+    quiet_minutes: float = Field(default=20, ge=0)
     after: int = Field(default=20, ge=1)
+
+    @property
+    def has_a_model(self) -> bool:
+        return self.by_hosts or bool(self.endpoints)
 
 
 class Source(Section):
@@ -92,11 +108,7 @@ class Settings(Section):
     session_budget: int = Field(default=12_000, ge=0)
     threshold: float = Field(default=0.5, ge=0, le=1)
     ranker: Literal["context", "words", "vectors", "rank-fusion", "newest"] = "context"
-    weights: Weights = Weights()
-    gate: Gate = Gate()
-    outcomes: Outcomes = Outcomes()
-    bearing: Bearing = Bearing()
-    likely_files: LikelyFiles = LikelyFiles()
+    scorer: Scorer = Scorer()
     redaction: Redaction = Redaction()
     cooling: Cooling = Cooling()
     notes: Notes = Notes()
@@ -116,9 +128,14 @@ class Settings(Section):
 def load_settings(folder: Path) -> Settings:
     path = folder / FILE_NAME
     try:
-        return Settings().overridden(tomllib.loads(_text(path)), str(path))
+        return Settings().overridden(tomllib.loads(_migrated(path)), str(path))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not UTF-8 TOML: {error}") from None
+
+
+def is_set(folder: Path, table: str, name: str) -> bool:
+    """Whether the file gives that setting, as opposed to leaving it at its default."""
+    return name in tomllib.loads(_migrated(folder / FILE_NAME)).get(table, {})
 
 
 def save_settings(folder: Path, changes: Mapping[str, Any]) -> Path:
@@ -127,15 +144,26 @@ def save_settings(folder: Path, changes: Mapping[str, Any]) -> Path:
 
     load_settings(folder).overridden(changes)
     path = folder / FILE_NAME
-    document = tomlkit.parse(_text(path))
+    document = tomlkit.parse(_migrated(path))
     _merge(document, changes)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     replace_text(path, tomlkit.dumps(document))
     return path
 
 
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+def _migrated(path: Path) -> str:
+    """The file's text, without the numbers that `tune` once fitted for another ranker."""
+    text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+    if obsolete := _FITTED_TABLES & tomllib.loads(text).keys():
+        import tomlkit
+
+        document = tomlkit.parse(text)
+        for name in obsolete:
+            del document[name]
+        text = tomlkit.dumps(document)
+        with suppress(OSError):  # a read-only store is migrated anew each time
+            replace_text(path, text)
+    return text
 
 
 def _merge(values: MutableMapping[str, Any], changes: Mapping[str, Any]) -> None:

@@ -23,7 +23,9 @@ def _query_arguments(parser: ArgumentParser) -> None:
     for name, (metavar, text) in _FILTERS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
     parser.add_argument("--deep", action="store_true", help="also use a cross-encoder (slower)")
-    parser.add_argument("--explain", action="store_true", help="show each signal's part in a score")
+    parser.add_argument(
+        "--explain", action="store_true", help="show each feature's part in a score"
+    )
 
 
 def _recall_arguments(parser: ArgumentParser) -> None:
@@ -121,7 +123,9 @@ def why_nothing(args: Namespace) -> str:
 
 
 def _parts(hit: dict[str, Any]) -> str:
-    parts = "  ".join(f"{name} {part:+.2f}" for name, part in hit["parts"].items() if part)
+    parts = "  ".join(
+        f"{name} {part:+.2f}" for name, part in hit["parts"].items() if abs(part) >= 0.005
+    )
     return f"{hit['score']:.2f} = {parts}"
 
 

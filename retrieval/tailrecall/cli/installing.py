@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tailrecall.base.locations import URL_FILE, store_folder, store_url
 from tailrecall.cli.archive import warn_of_unknown
 from tailrecall.cli.command import Command, count, one_line, open_memory, show, warn
+from tailrecall.cli.learning import ask_for_consent
 from tailrecall.hosts import known
 from tailrecall_indexers.core import InputError, replace_text
 
@@ -76,6 +77,7 @@ def _accepted(args: Namespace, found: "list[Host]") -> "list[Host]":
 
 
 def install(args: Namespace) -> None:
+    from tailrecall.base.settings import is_set
     from tailrecall.hosts.host import Setup
 
     if args.plan_first and not (args.host and known.host(args.host).plans_first):
@@ -98,6 +100,13 @@ def install(args: Namespace) -> None:
     with open_memory(args) as memory:
         report = memory.ingest(logs, index=True)
         learned = _learned(memory, list(report.workspaces))
+        writes_lessons = memory.settings.distillation.has_a_model
+        if not (
+            writes_lessons
+            or args.yes
+            or is_set(store_folder(args.store), "distillation", "by_hosts")
+        ):
+            writes_lessons = ask_for_consent(args, memory, list(report.workspaces))
     for path, reason in report.errors.items():
         warn(f"{path}: {reason}")
     warn_of_unknown(report.unknown)
@@ -106,6 +115,11 @@ def install(args: Namespace) -> None:
         f'To keep a project out, put exclude = ["FOLDER"] at the top of '
         f"{store_folder(args.store) / 'settings.toml'}, and remove what is in already with "
         "`tailrecall forget --everything --purge --workspace FOLDER`."
+    )
+    lines.append(
+        "`tailrecall learn` has your model write the lessons of the sessions so far."
+        if writes_lessons
+        else "No model writes lessons. `tailrecall learn --on` lets yours, which finds far more."
     )
     steps = [f"Now {each.last_step}." for each in hosts if each.last_step]
     lines += steps or ["Sessions that start from now on have recall."]

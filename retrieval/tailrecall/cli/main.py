@@ -15,6 +15,7 @@ from tailrecall.cli import (
     govern,
     hosts,
     installing,
+    learning,
     look,
     notes,
     service,
@@ -28,7 +29,19 @@ from tailrecall_indexers.core import FOR_A_PERSON, ForbiddenError, TailrecallErr
 
 def commands() -> list[Command]:
     added = [each for point in entry_points(group="tailrecall.commands") for each in point.load()]
-    modules = installing, hosts, archive, workspaces, ask, work, look, notes, govern, service
+    modules = (
+        installing,
+        hosts,
+        archive,
+        workspaces,
+        ask,
+        work,
+        look,
+        notes,
+        learning,
+        govern,
+        service,
+    )
     return [*(command for module in modules for command in module.COMMANDS), *added]
 
 

@@ -1,5 +1,6 @@
 """Commands for durable notes."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -9,7 +10,17 @@ from tailrecall.cli.look import paging_arguments, show_page
 from tailrecall.state.note import DOMAINS, KINDS, SCOPES
 from tailrecall_indexers.core import local_day
 
-_FIELDS = ("name", "kind", "scope", "domain", "valid_from", "valid_until", "supersedes", "reason")
+_FIELDS = (
+    "name",
+    "kind",
+    "scope",
+    "domain",
+    "valid_from",
+    "valid_until",
+    "supersedes",
+    "reason",
+    "command",
+)
 
 
 def _remember_arguments(parser: ArgumentParser) -> None:
@@ -22,6 +33,8 @@ def _remember_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--valid-from", metavar="TIME")
     parser.add_argument("--valid-until", metavar="TIME")
     parser.add_argument("--cite", metavar="REF", action="append", help="an event that shows it")
+    text = "make it a rule that holds such a call back once, as in 'git add -A'"
+    parser.add_argument("--command", metavar="PATTERN", help=text)
     takes_reason(parser)
 
 
@@ -32,6 +45,12 @@ def takes_reason(parser: ArgumentParser) -> None:
 def _notes_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--as-of", metavar="TIME", help="those that held at this time")
     parser.add_argument("--all", action="store_true", help="every revision, in any state")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--pin", metavar="REF", help="put it on every card")
+    choice.add_argument("--unpin", metavar="REF")
+    text = "hold such a call back once in a session; '' ends that"
+    choice.add_argument("--hold", nargs=2, metavar=("REF", "PATTERN"), help=text)
+    choice.add_argument("--copy", metavar="REF", help="add it to the project's AGENTS.md")
     paging_arguments(parser)
 
 
@@ -56,7 +75,19 @@ def _line(note: dict[str, Any]) -> str:
     facts = f"{local_day(note['time'])}  {note['kind']}, {note['state']}, {note['authority']}"
     facts += f", from {local_day(note['valid_from'])}" if note["valid_from"] else ""
     replaces = "".join(f"; replaces {ref}" for ref in note["supersedes"])
-    return f"{note['ref']}  {note['name']}  {facts}{replaces}\n    {one_line(note['text'], 200)}"
+    lines = [f"{note['ref']}  {note['name']}  {facts}{replaces}", one_line(note["text"], 400)]
+    lines += [f"“{one_line(note['quoted'], 300)}”"] if note.get("quoted") else []
+    suggested = note.get("suggested_command") or ""
+    uses = {
+        f"given {note.get('given')}×": "given" in note,
+        f"said again {note['repeats']}×": note["repeats"],
+        "pinned": note["pinned"],
+        f"holds `{note['command']}` back": note["command"],
+        f"to hold such calls: --hold {note['ref']} {shlex.quote(suggested)}": suggested,
+    }
+    return "\n    ".join(
+        filter(None, [*lines, ", ".join(each for each, applies in uses.items() if applies)])
+    )
 
 
 def _planted(event: dict[str, Any]) -> str:
@@ -71,11 +102,21 @@ def remember(args: Namespace) -> None:
 
 
 def notes(args: Namespace) -> None:
+    if args.copy:
+        result = call(args, "copy_note", ref=args.copy)
+        return show(args, result, f"Copied to {result['path']}.")
+    if args.hold or args.pin or args.unpin:
+        note = (
+            call(args, "hold_for", ref=args.hold[0], command=args.hold[1])
+            if args.hold
+            else call(args, "pin", ref=args.pin or args.unpin, pinned=bool(args.pin))
+        )
+        return show(args, note, _line(note))
     result = call(
         args, "notes", as_of=args.as_of, all=args.all, offset=args.offset, limit=args.limit
     )
     empty = "there are no notes; `tailrecall remember TEXT` makes one"
-    show_page(args, result, list(map(_line, result["scheduled"] + result["notes"])), empty)
+    return show_page(args, result, list(map(_line, result["scheduled"] + result["notes"])), empty)
 
 
 def history(args: Namespace) -> None:
@@ -120,7 +161,13 @@ def inbox(args: Namespace) -> None:
 
 COMMANDS = [
     Command("remember", "Notes", "keep a note, or correct one", remember, _remember_arguments),
-    Command("notes", "Notes", "list the notes that hold", notes, _notes_arguments),
+    Command(
+        "notes",
+        "Notes",
+        "list the notes and lessons that hold, or pin one",
+        notes,
+        _notes_arguments,
+    ),
     Command("history", "Notes", "show a note's revisions", history, takes_ref),
     Command("expand", "Notes", "show the events that a note cites", expand, takes_ref),
     Command("close", "Notes", "drop a note, or complete a goal or to-do", close, _close_arguments),

@@ -17,6 +17,7 @@ _OF_STATE = {
 }
 _OF_KIND: dict[type[changes.Body], str] = {
     changes.Stepped: "injected",
+    changes.NoteRepeated: "found a note said again",
     changes.ForgettingUndone: "undid a forgetting",
     changes.VerdictUndone: "put back into quarantine",
     changes.Distilled: "looked for proposals",
@@ -53,7 +54,7 @@ def without(change: Change, refs: Container[str]) -> Change:
             ]
             return change.edited(receipts=kept)
         case changes.NoteWritten() if body.ref in refs:
-            return change.edited(name="", reason="")
+            return change.edited(name="", reason="", command="")
         case changes.NoteStateSet() if body.ref in refs:
             return change.edited(reason="")
     return change

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from tailrecall.governance.audit import without
 from tailrecall.notes.syncing import NoteSync
+from tailrecall.state.note_names import target_of
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers import Store
 from tailrecall_indexers.core import SCRATCH, StoreError, check_bits, hash64
 from tailrecall_indexers.index import leftover_indexes, rebuild_index
 from tailrecall_indexers.intake import has_unique_id
 from tailrecall_indexers.ledger import Change, changes, in_chunks, scrub_cursors
-from tailrecall_indexers.text import cut, highlights
+from tailrecall_indexers.text import embedded_texts
 
 
 def erase(space: Workspace, store: Store, sync: NoteSync, seqs: list[int]) -> None:
@@ -57,8 +58,7 @@ class Traces:
             traces.refs.add(entry.ref)
             traces.sessions.add(event.session)
             traces.targets.add(event.target or "")
-            found = highlights(event, cut(event.text))
-            traces.highlights.update(hash64(each.text) for each in found.values())
+            traces.highlights.update(map(hash64, embedded_texts(event)))
             if event.text and not (event.is_note or has_unique_id(event)):
                 traces.checks[entry.ref] = check_bits(event.text)
         notes = (n for n in space.register().all_notes.values() if n.ref in traces.refs)
@@ -77,7 +77,8 @@ def erase_rows(space: Workspace, seqs: list[int], traces: Traces) -> None:
         if traces.checks:
             writer.record(space.change(changes.Erased(checks=traces.checks)))
         for note in heirs:
-            writer.retarget(register.entries[note.ref].seq, f"{note.kind} {renamed[note.name]}")
+            target = target_of(note.kind, renamed[note.name], note.when)
+            writer.retarget(register.entries[note.ref].seq, target)
         scrub_cursors(writer.connection, space.name, traces.targets, traces.sessions)
 
 

@@ -10,7 +10,7 @@ from tailrecall.governance.forgetting import receipts_for
 from tailrecall.governance.purging import Traces
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.note import USER_WORKSPACE
-from tailrecall.state.note_names import made_from, slug
+from tailrecall.state.note_names import made_from, name_in, renamed, slug
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import MAX_NAME_CHARS, ConflictError, Event
 from tailrecall_indexers.index import harness_vectors, rebuild_index
@@ -102,9 +102,8 @@ class StoreRedactor:
     def _clean(self, event: Event) -> Event:
         redact = self.redact
         text, target = redact(event.text), event.target and redact(event.target)[:MAX_NAME_CHARS]
-        kind, _, name = (event.target or "").partition(" ")
-        if event.is_note and text != event.text and made_from(name, event.text):
-            target = f"{kind} {slug(text)}"
+        if event.is_note and text != event.text and made_from(name_in(event.target), event.text):
+            target = renamed(target, slug(text))
         return replace(event, text=text, target=target)
 
     def _titles(self, space: Workspace) -> Iterator[SessionFacts]:
@@ -117,7 +116,7 @@ class StoreRedactor:
             return
         traces, entries = Traces.of(space, seqs), space.ledger.by_seq(seqs).values()
         clean = {each.ref: self._clean(each.event) for each in entries}
-        names = {r: (e.target or "").partition(" ")[2] for r, e in clean.items() if e.is_note}
+        names = {r: name_in(e.target) for r, e in clean.items() if e.is_note}
         for in_workspace in (False, True):  # the files are written again from the ledger
             replace(self.sync, in_workspace=in_workspace).folder(space).purge(names, {})
         self.store.vectors.erase(sorted(traces.highlights))

@@ -190,10 +190,10 @@ class Importer:
     def _draft(self, draft: Draft) -> Draft:
         event, redact = draft.event, self._redact
         text, target = redact(event.text), event.target and redact(event.target)
-        kind, _, name = (event.target or "").partition(" ")
+        name = names.name_in(event.target)
         if event.is_note and text != event.text and names.made_from(name, event.text):
             self._names[draft.ref] = names.slug(text)
-            target = f"{kind} {names.slug(text)}"
+            target = names.renamed(target, names.slug(text))
         redacted = draft.redacted or text != event.text
         return draft._replace(event=replace(event, text=text, target=target), redacted=redacted)
 
@@ -202,7 +202,9 @@ class Importer:
         if isinstance(body, changes.NoteWritten | changes.NoteStateSet | changes.Forgot):
             change = change.edited(reason=self._redact(body.reason))
         if isinstance(body, changes.NoteWritten):
-            return change.edited(name=self._names.get(body.ref, body.name))
+            return change.edited(
+                name=self._names.get(body.ref, body.name), command=self._redact(body.command)
+            )
         if isinstance(body, changes.Forgot):
             counts = body.sessions.items()
             refs = [ref for name, count in counts for ref in self._merged.get(name, [])[:count]]

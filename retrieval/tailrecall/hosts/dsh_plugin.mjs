@@ -10,6 +10,9 @@ export const inject = ["tools", "commands", "tokenMeter"];
 
 const STEP_MS = 1200;
 const REQUEST_MS = 30_000;
+const HOLD_MS = 700;
+const LESSONS_MS = 300_000;
+const SHELLS = new Set(["bash", "pwsh"]);
 const CHUNK_CHARS = 2_000_000;
 const RECEIPT = "[tailrecall receipt ";
 const TOOLS = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));
@@ -17,7 +20,9 @@ const TOOLS = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "u
 export function apply(ctx, config) {
   const sent = new WeakMap(); // rows of each session's log that the service has; the header is 0
   const file = (name) => join(config.folder, name);
+  const whenQuiet = new WeakMap();
   let startedAt = 0;
+  let learning = Promise.resolve();
 
   function log(error) {
     try {
@@ -161,12 +166,57 @@ export function apply(ctx, config) {
 
   ctx.on("agent/pre-step", preStep, { prepend: true });
 
+  ctx.on("tools/pre-execute", async (exec, next) => {
+    const decision = await next();
+    if (decision.kind === "deny" || !exec.agent || !SHELLS.has(exec.name)) return decision;
+    const hold = { name: exec.name, arguments: exec.arguments };
+    const reply = await exchange(exec.agent.session, { hold }, HOLD_MS).catch(log);
+    return reply?.text ? { kind: "deny", reason: reply.text } : decision;
+  });
+
+  // No tools are sent with this, and the host logs no session for it.
+  async function complete({ instructions, material }) {
+    const { provider, model } = ctx.get("agentDefaultModel").currentSelection();
+    const messages = [{ role: "user", content: [{ type: "text", text: material }] }];
+    const signal = AbortSignal.timeout(LESSONS_MS);
+    let answer = "";
+    const request = { provider, model, system: instructions, maxTokens: 8000, messages, signal };
+    for await (const chunk of ctx.get("llm").stream(request)) {
+      if (chunk.type === "text-delta") answer += chunk.text;
+    }
+    return answer;
+  }
+
+  async function writeLessons(session, past) {
+    let [lessons, learned] = [{ past }, 0];
+    for (;;) {
+      const reply = await exchange(session, { lessons }, REQUEST_MS);
+      learned += reply.learned ?? 0;
+      if (!reply.assignment) return { ...reply, learned };
+      const answer = await complete(reply.assignment).catch((error) => (log(error), ""));
+      lessons = { past, session: reply.assignment.session, upto: reply.assignment.upto, answer };
+    }
+  }
+
+  // One run at a time, so that no session is paid for twice.
+  function learn(session, past = false) {
+    const run = learning.then(() => writeLessons(session, past));
+    learning = run.catch(log);
+    return run;
+  }
+
+  async function afterTurn(session) {
+    const { quiet_ms: quiet } = await learn(session);
+    clearTimeout(whenQuiet.get(session));
+    whenQuiet.set(session, setTimeout(() => learn(session).catch(log), quiet + 1000).unref());
+  }
+
   // Pre-step sends all that came before it, which leaves each turn's last rows.
   ctx.on("session/event", (session, event) => {
-    if (event.type === "turn/end") exchange(session, {}, REQUEST_MS).catch(log);
+    if (event.type === "turn/end") exchange(session, {}, REQUEST_MS).then(() => afterTurn(session)).catch(log);
   });
   ctx.on("session/disposed", (session) => {
-    exchange(session, { ended: true }, STEP_MS).catch(log);
+    exchange(session, { ended: true }, STEP_MS).then(() => learn(session)).catch(log);
   });
   ctx.on("agent/created", ({ agent }) => {
     const { header, surface } = agent.session;
@@ -191,9 +241,13 @@ export function apply(ctx, config) {
   ctx.commands.register({
     name,
     description: "Recall, notes and cooling",
-    input: { hint: "recall | remember | notes | on | off | status | now | restore | cost" },
+    input: { hint: "recall | remember | notes | learn | on | off | status | now | restore | cost" },
     async handler({ agent: { session }, rawInput }) {
       try {
+        if (rawInput.trim().toLowerCase() === "learn") {
+          const { learned, problem } = await learn(session, true);
+          return { kind: "success", text: `Lessons learned: ${learned}. ${problem ?? ""}`.trim() };
+        }
         const request = { ...context(session), command: rawInput };
         return { kind: "success", text: (await exchange(session, request, REQUEST_MS)).text };
       } catch (error) {

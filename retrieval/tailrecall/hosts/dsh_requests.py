@@ -1,5 +1,7 @@
 """The Python half of the DeepSeek Harness plugin."""
 
+from collections.abc import Collection
+from dataclasses import asdict
 from typing import Any
 
 from pydantic import BaseModel
@@ -7,10 +9,16 @@ from pydantic import BaseModel
 from tailrecall.api import slash, tools
 from tailrecall.api.cooling import cool_batch
 from tailrecall.api.operation import HostSession
-from tailrecall.hosts.notices import waiting_notice
+from tailrecall.hosts.notices import opening_notice
 from tailrecall.memory import Memory
-from tailrecall_indexers.core import InputError, NotFoundError
-from tailrecall_indexers.logs import text_of
+from tailrecall_indexers.core import (
+    MAX_EVENT_CHARS,
+    Event,
+    InputError,
+    NotFoundError,
+    TailrecallError,
+)
+from tailrecall_indexers.logs import describe_call, text_of
 
 Json = dict[str, Any]
 
@@ -35,6 +43,15 @@ class ToolUse(BaseModel):
     arguments: Json
 
 
+class Lessons(BaseModel):
+    """Asks for a session to write lessons of, and hands in the `answer` for the last one."""
+
+    past: bool = False  # any session, and not only one that has lately ended or gone quiet
+    session: str = ""
+    upto: int = 0
+    answer: str = ""
+
+
 class Call(BaseModel):
     """The log's rows from number `start` on, the header being 0, and at most one request."""
 
@@ -47,10 +64,12 @@ class Call(BaseModel):
     step: Step | None = None
     tool: ToolUse | None = None
     command: str | None = None
+    hold: ToolUse | None = None
+    lessons: Lessons | None = None
     ended: bool = False
 
 
-def answer(memory: Memory, call: Call) -> Json:
+def answer(memory: Memory, call: Call, ended: Collection[str]) -> Json:
     """`next` is the row wanted next. A request waits until the rows before it are all in."""
     session = call.header.id
     if memory.excludes(call.header.cwd):
@@ -67,14 +86,42 @@ def answer(memory: Memory, call: Call) -> Json:
             return result | {
                 "text": tools.run(memory, call.tool.name, call.tool.arguments, session)
             }
+        if call.hold:
+            text, _ = describe_call(call.hold.arguments)
+            asked = Event(session, "call", "assistant", text[:MAX_EVENT_CHARS], tool=call.hold.name)
+            return result | {"text": memory.hold(session, asked).text}
+        if call.lessons:
+            return result | _lessons(memory, call.lessons, ended)
         if call.command is not None:
             said = slash.run(memory.using(actor="user"), host, call.command)
             # The host has no other way to say something to the person alone.
-            notice = "inbox" not in call.command and waiting_notice(memory, "/tailrecall inbox")
+            notice = "inbox" not in call.command and opening_notice(
+                memory, session, "/tailrecall {}"
+            )
             return result | {"text": f"{said}\n{notice}" if notice else said}
     except (InputError, NotFoundError) as error:
         return result | {"error": str(error)}
     return result
+
+
+def _lessons(memory: Memory, given: Lessons, ended: Collection[str]) -> Json:
+    """Only the plugin can reach the host's model, so it fetches the calls and makes them itself."""
+    writer = memory.using(actor="distillation").notes.writer
+    result: Json = {"quiet_ms": writer.settings.quiet_minutes * 60_000, "learned": 0}
+    if not writer.by_hosts:
+        return result | {
+            "problem": "To let this host's model write lessons, run `tailrecall learn --on`."
+        }
+    try:
+        if given.session:
+            result["learned"] = len(
+                writer.hand_in(given.session, given.upto, given.answer, "dsh").notes
+            )
+        sessions = writer.waiting("dsh") if given.past else writer.due(ended, "dsh")
+        task = next(filter(None, map(writer.hand_out, sessions)), None)
+    except TailrecallError as error:
+        return result | {"problem": str(error)}
+    return result | {"assignment": task and asdict(task)}
 
 
 def _step(memory: Memory, host: HostSession, step: Step) -> Json:

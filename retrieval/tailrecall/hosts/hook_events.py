@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -11,9 +10,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tailrecall.base.checks import explain
 from tailrecall.base.results import Pack
-from tailrecall.base.tokens import count_tokens
 from tailrecall.hosts import known
-from tailrecall.hosts.notices import waiting_notice
+from tailrecall.hosts.moments import Moments
+from tailrecall.hosts.notices import opening_notice
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import (
     MAX_EVENT_CHARS,
@@ -24,14 +23,9 @@ from tailrecall_indexers.core import (
     branch_of,
     now,
 )
-from tailrecall_indexers.logs import bare_output, describe_call, is_database, persons_words, text_in
+from tailrecall_indexers.logs import bare_output, describe_call, is_database, text_in
 
 log = logging.getLogger("tailrecall")
-
-# Claude Code cuts at 10,000 characters, and Codex at 2,500 tokens, which it takes to be 4 bytes.
-_MOST_BYTES = 9_500
-_MOST_TOKENS = 2_300
-_INBOX = "`tailrecall inbox`"
 
 
 class HookEvent(BaseModel):
@@ -62,7 +56,7 @@ class HookEvent(BaseModel):
 
     @property
     def is_at_call(self) -> bool:
-        return self.moment in ("PostToolUse", "PostToolUseFailure")
+        return self.moment in ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 
     @property
     def session(self) -> str:
@@ -95,7 +89,7 @@ def answer(store: Memory, event: HookEvent, deadline: float, cleared: str | None
 
     `cleared` is the session that the person cleared to start this one.
     """
-    host, moment, path = known.host(event.host), event.moment, Path(event.transcript or "")
+    moment, path = event.moment, Path(event.transcript or "")
     has_log = bool(event.transcript) and (path.is_file() or is_database(path.parent))
     if store.excludes(event.cwd):
         return Answer(None, None)
@@ -110,13 +104,7 @@ def answer(store: Memory, event: HookEvent, deadline: float, cleared: str | None
         workspace = next(iter(report.workspaces), workspace)
         for reason in report.errors.values() if moment == "Stop" else ():
             log.warning("%s: %s", event.transcript, reason)
-    budget = min(store.settings.budget, _MOST_TOKENS)
-
-    def count(text: str) -> int:
-        text = text.replace("<", "&lt;").replace(">", "&gt;") if host.escapes_brackets else text
-        return max(count_tokens(text), math.ceil(len(text.encode()) * budget / _MOST_BYTES))
-
-    memory, session = store.using(workspace, actor=event.host, count_tokens=count), event.session
+    memory, session = store.using(workspace, actor=event.host), event.session
     if moment == "Stop" and not has_log:
         memory.add(_said(session, "assistant", event.last_assistant_message))
     if moment == "PostCompact" or (moment == "SessionStart" and event.source == "compact"):
@@ -124,12 +112,10 @@ def answer(store: Memory, event: HookEvent, deadline: float, cleared: str | None
     if cleared:
         memory.describe(session, continues=cleared)
     is_asked = moment in ("SessionStart", "SubagentStart", "UserPromptSubmit")
-    return Answer(workspace, _output(memory, event, budget, deadline) if is_asked else None)
+    return Answer(workspace, _output(memory, event, deadline) if is_asked else None)
 
 
-def _output(
-    memory: Memory, event: HookEvent, budget: int, deadline: float
-) -> dict[str, Any] | None:
+def _output(memory: Memory, event: HookEvent, deadline: float) -> dict[str, Any] | None:
     host, moment, session = known.host(event.host), event.moment, event.session
     if moment != "UserPromptSubmit":  # the transcript has yet to say so
         parent = event.session_id if event.agent_id else None
@@ -137,12 +123,14 @@ def _output(
     output: dict[str, Any] = {}
     if host.keeps_opening or moment != "SessionStart":  # otherwise the card comes with the prompt
         events = [] if event.transcript else _said(session, "user", event.prompt)
-        # A host never repeats a hook, so the same prompt again is no retry.
-        options: dict[str, Any] = {"budget": budget, "batch": uuid4().hex, "deadline": deadline}
-        prompt = persons_words(event.prompt)
-        output = _context(event, memory.step(session, events, prompt, card=True, **options))
+        moments = Moments(memory, deadline, escapes_brackets=host.escapes_brackets)
+        output = _context(event, moments.prompt(session, event.prompt, events))
     if moment == "SessionStart" and event.source != "compact":
-        output |= {"systemMessage": said} if (said := waiting_notice(memory, _INBOX)) else {}
+        output |= (
+            {"systemMessage": said}
+            if (said := opening_notice(memory, session, "`tailrecall {}`"))
+            else {}
+        )
     return output or None
 
 
@@ -160,11 +148,14 @@ def answer_call(
     about: dict[str, Any] = {"tool": event.tool_name or None}
     about["target"] = " ".join((target or "")[:MAX_NAME_CHARS].split()) or None
     call = Event(event.session, "call", "assistant", text[:MAX_EVENT_CHARS], **about)
+    if event.moment == "PreToolUse":
+        reason = memory.hold(event.session, call, deadline=deadline).text
+        return known.host(event.host).refusal(reason) if reason else None
     output, failed = _outcome(event)
     result = Event(
         event.session, "result", "tool", output[:MAX_EVENT_CHARS], failed=failed, **about
     )
-    return _context(event, memory.remind(event.session, call, result, deadline=deadline)) or None
+    return _context(event, Moments(memory, deadline).call(call, result)) or None
 
 
 def _outcome(event: HookEvent) -> tuple[str, bool]:

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tailrecall.base.client import own_command
 from tailrecall.base.locations import Location, store_folder
@@ -38,6 +39,11 @@ def json_lines_under(*folders: Path) -> list[Path]:
     return [path for folder in folders for path in logs_under(folder) if path.suffix != ".json"]
 
 
+def denied(reason: str) -> dict[str, Any]:
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+
 @dataclass(frozen=True)
 class Host:
     """One with no settings files is only read."""
@@ -53,6 +59,7 @@ class Host:
     reports_failures: bool = True  # whether its hooks are told that a call failed
     keeps_opening: bool = True  # whether what a session's start adds stays, as a message of its own
     escapes_brackets: bool = False  # in what a hook adds, which then costs more tokens
+    refusal: Callable[[str], dict[str, Any]] = denied  # how a hook holds a call back, with a reason
     plans_first: bool = False  # whether it takes `install --plan-first`
 
     @property

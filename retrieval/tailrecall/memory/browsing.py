@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tailrecall.base.checks import check_number, tidy_ref
 from tailrecall.notes.notebook import Cited
-from tailrecall.search.query import checked
+from tailrecall.search.request import checked
 from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import Event, InputError, storable

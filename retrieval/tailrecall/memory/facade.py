@@ -31,7 +31,7 @@ from tailrecall.memory.parts import Parts
 from tailrecall.memory.sessions import SessionSummary, Turn
 from tailrecall.notes import notebook
 from tailrecall.notes.writing import Revision
-from tailrecall.search.query import checked
+from tailrecall.search.request import checked
 from tailrecall.search.scope import Filters
 from tailrecall.session import recording, stepping
 from tailrecall.session.packs import Packs
@@ -243,6 +243,7 @@ class Memory:
         deadline: float | None = None,
         card: bool = False,
         search: bool = True,
+        dry_run: bool = False,
     ) -> Pack:
         """Record a batch, then recall unasked. The pack is empty unless something is relevant.
 
@@ -252,9 +253,12 @@ class Memory:
 
         A first step with no prompt, or with `card`, also tells of recurring failures and of where
         the work stopped. A batch with a failed result gets its fix, if one is known. Without
-        `search`, the pack holds only such things, and no excerpts.
+        `search`, the pack holds only such things, and no excerpts. A `dry_run` records nothing,
+        not even the events, and returns what the session would be given.
         """
-        given = stepping.Batch(session, events, prompt, budget, batch, deadline, card, search)
+        given = stepping.Batch(
+            session, events, prompt, budget, batch, deadline, card, search, dry_run
+        )
         with self._space.database.request():
             return self._parts.stepper.step(given)
 
@@ -274,6 +278,16 @@ class Memory:
         recording.checked_events([call, result] if result else [call])
         with self._space.database.request():
             return self._parts.stepper.remind(session, Action(call, result), budget, deadline)
+
+    def hold(self, session: str, call: Event, *, deadline: float | None = None) -> Pack:
+        """Before a call runs: the rules against its command. If there are any, do not run it.
+
+        Give the pack to the model as the reason. Each rule holds one call of a session, so the same
+        call again goes through. An empty pack approves nothing.
+        """
+        recording.checked_events([call])
+        with self._space.database.request():
+            return self._parts.stepper.hold(session, call, deadline)
 
     def describe(
         self,
@@ -374,12 +388,19 @@ class Memory:
         citations: Sequence[str] = (),
         supersedes: str | None = None,
         reason: str = "",
+        command: str | None = None,
     ) -> Note:
-        """Keep a note, as a person unless `using(agent_in=…)`. One of that name is superseded."""
+        """Keep a note, as a person unless `using(agent_in=…)`. One of that name is superseded.
+
+        With a `command`, such as `git add -A`, it is a rule that holds such calls back.
+        """
         authority = "user_correction" if supersedes else "user_explicit"
+        kind = kind or ("preference" if command else None)
         details = name, kind, scope, domain, valid_from, valid_until, citations
         replaced = [supersedes] if supersedes else []
-        revision = Revision(text, authority, *details, supersedes=replaced, reason=reason)
+        revision = Revision(
+            text, authority, *details, supersedes=replaced, reason=reason, command=command
+        )
         return notebook.remember(self._space, self._parts.note_sync, revision)
 
     @property
@@ -571,7 +592,8 @@ class Memory:
         return browsing.grep(self._space, pattern, session, regex=regex, ignore_case=ignore_case)
 
     def status(self) -> maintenance.Status:
-        return maintenance.status(self._space, self._store, self._parts.note_sync)
+        spent = self.notes.writer.spending()
+        return maintenance.status(self._space, self._store, self._parts.note_sync, spent)
 
     def notice(self) -> str | None:
         """Why recall is running on words alone, if it is."""
@@ -593,7 +615,6 @@ class Memory:
     def prepare(self) -> None:
         """Work out now what prompts and calls will need, and not when they come."""
         self._parts.work.read(lambda views: (views.log, views.fixes.recurring()))
-        self._parts.searcher.prepare()
 
     def index(self, *, rebuild: bool = False) -> int:
         """Index what is new now, not at the next search, and return the events indexed.

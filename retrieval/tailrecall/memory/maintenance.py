@@ -8,6 +8,7 @@ import numpy as np
 
 from tailrecall.memory import browsing
 from tailrecall.memory.sessions import sessions
+from tailrecall.notes.lesson_writer import Spending
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import StoreError, content_hash
@@ -34,6 +35,7 @@ class Status:
     skipped: list[Skipped]
     notice: str | None
     refused: dict[str, str] = field(default_factory=dict)  # logs and notes' files, with the cause
+    lesson_tokens: Spending | None = None
 
 
 def embed(
@@ -85,7 +87,7 @@ def notice(vectors: VectorStore, index: Follower) -> str | None:
     return "words only: this workspace has no vectors yet; `tailrecall embed` makes them"
 
 
-def status(space: Workspace, store: Store, sync: NoteSync) -> Status:
+def status(space: Workspace, store: Store, sync: NoteSync, spent: Spending) -> Status:
     vectors, index = store.vectors, store.follower(space.name)
     notes = sync.faults(space)
     logs = refused_logs(space.database, space.name).items()
@@ -103,6 +105,7 @@ def status(space: Workspace, store: Store, sync: NoteSync) -> Status:
         all_skipped(space.database, space.name),
         notice(vectors, index),
         {path: why for path, why in logs if space.shared or Path(path).exists()} | notes,
+        spent,
     )
 
 

@@ -10,8 +10,8 @@ from tailrecall.cooling.swapping import Cooler
 from tailrecall.governance.forgetting import Forgetter
 from tailrecall.notes.notebook import Notebook
 from tailrecall.notes.syncing import NoteSync
-from tailrecall.search.searcher import Searcher
-from tailrecall.search.sources import Sources
+from tailrecall.search.remote import Sources
+from tailrecall.search.searcher import Observer, Searcher
 from tailrecall.session.stepping import Stepper
 from tailrecall.state.workspace import Workspace
 from tailrecall.work.digests import Statement
@@ -28,6 +28,7 @@ class Parts:
     space: Workspace
     settings: Settings
     count_tokens: TokenCounter
+    observer: Observer | None = None
     # Shared with the copies that `Memory.using` makes.
     _fetched: dict[str, Entry] = field(default_factory=dict)
     _caches: Caches = field(default_factory=Caches)
@@ -42,7 +43,8 @@ class Parts:
     def searcher(self) -> Searcher:
         store, space, settings = self.store, self.space, self.settings
         sources = Sources(settings.sources, space.name, store.redact, self._fetched)
-        return Searcher(space, self.index, store.vectors, sources, settings, self.count_tokens)
+        given = settings, self.count_tokens, self.observer
+        return Searcher(space, self.index, store.vectors, sources, *given)
 
     @cached_property
     def work(self) -> Work:
@@ -55,7 +57,7 @@ class Parts:
 
     @property
     def notebook(self) -> Notebook:
-        return Notebook(self.space, self.note_sync, self.index, self.settings.distillation)
+        return Notebook(self.space, self.note_sync, self.work, self.settings)
 
     @property
     def summariser(self) -> Summariser:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from tailrecall.base.checks import session_name
-from tailrecall.search.sections import opening_of
+from tailrecall.search.candidate import opening_of
 from tailrecall.state.workspace import Workspace
 from tailrecall.work.turns import request_span
 from tailrecall_indexers.core import Event, InputError, NotFoundError

@@ -2,9 +2,8 @@
 
 import re
 
-from tailrecall.search.stopwords import FILLER
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import terms
+from tailrecall_indexers.text import FILLER, terms
 
 _SENTENCE_END = r"[.!。！;；\n]"
 _LEAD_IN = r"(?:remember(?: that|:|,)?|note that|from now on,?|记住[,，:：]?)"

@@ -1,31 +1,99 @@
-"""Which notes a session has yet to be told of."""
+"""The notes' part of the card, and what has changed in them since a session was told."""
 
-from tailrecall.base.tokens import TokenCounter
-from tailrecall.notes import card
-from tailrecall.notes.card import Card
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, zip_longest
+
+from tailrecall.search.candidate import Candidate, Quote, Section
+from tailrecall.search.rendering import CONFIRMED, DECISIONS, GOALS, INDEX, UNVERIFIED, VOID
+from tailrecall.state.history import History
 from tailrecall.state.live_sessions import LiveSession
-from tailrecall.state.register import Register
-from tailrecall_indexers.core import now
-from tailrecall_indexers.text import framed
+from tailrecall.state.note import Note
+from tailrecall_indexers.text import RULES
+
+_HEADINGS = {"preference": RULES, "goal": GOALS, "to-do": GOALS, "decision": DECISIONS}
+_QUOTED_CHARS = 600
+_MOST = 80  # under one heading, which is more than a card holds
 
 
-def card_for(register: Register, session: LiveSession, budget: int, count: TokenCounter) -> Card:
-    """The whole card at the start and after a compaction; later, only what has changed."""
-    if not register.all_notes:
-        return Card()
-    holding, packs = register.holding(now()), session.injections
-    told, voided = set[str](), set[str]()
-    for pack in packs:
-        told = (told | pack.refs | pack.listed) - pack.void
-        voided = (voided | pack.void) - told
-    before = {note.ref for note in register.holding(session.briefed)} if session.briefed else set()
-    before -= voided  # a forgetting that was undone leaves no trace in a note's states
-    new = [
-        note
-        for note in holding
-        if note.ref not in told and note.ref not in before
-        if not any(seq in session.events for seq in register.restated[note.ref])
-    ]
-    void = (told & register.all_notes.keys()) - {note.ref for note in holding}
-    made = card.make(register, new, sorted(void), budget - count(framed("")), count)
-    return made if count(framed(made.text)) <= budget else Card()
+@dataclass(frozen=True)
+class Briefing:
+    history: History
+    session: LiveSession
+
+    def corrections(self) -> list[Candidate]:
+        """The notes that it was given and that no longer hold, and those that replace them."""
+        register, (told, _) = self.history.register, self._told
+        void = sorted((told & register.all_notes.keys()) - self._holding.keys())
+        later = (each.ref for ref in void for each in register.chain(register.all_notes[ref]))
+        heirs = [
+            self._holding[r] for r in dict.fromkeys(later) if r in self._holding and r not in told
+        ]
+        withdrawn = [self._candidate(VOID, register.all_notes[ref]) for ref in void]
+        return withdrawn + [self._candidate(_heading(note), note) for note in heirs]
+
+    def kept_notes(self) -> list[Candidate]:
+        """All at the start and after a compaction, and later only the new ones.
+
+        The headings take turns, newest note first, so that many rules leave room for one goal.
+        """
+        register, session, (told, voided) = self.history.register, self.session, self._told
+        by_heading: dict[str, list[Note]] = {RULES: []}
+        for note in reversed(self._holding.values()):
+            if note.is_ranked or note.ref in told:
+                continue
+            # A forgetting that was undone leaves no trace in a note's states.
+            had_its_turn = (
+                session.briefed and note.holds_at(session.briefed) and note.ref not in voided
+            )
+            is_in_view = any(seq in session.events for seq in register.restated[note.ref])
+            if not (had_its_turn or is_in_view):
+                by_heading.setdefault(_heading(note), []).append(note)
+        turns = (
+            [
+                self._candidate(heading, note)
+                for note in sorted(notes, key=lambda n: not n.pinned)[:_MOST]
+            ]
+            for heading, notes in by_heading.items()
+        )
+        return list(filter(None, chain.from_iterable(zip_longest(*turns))))
+
+    def headed(self, ranked: list[Candidate]) -> list[Candidate]:
+        """The lessons among them go under headings that say on whose word they stand."""
+
+        def moved(candidate: Candidate) -> Candidate:
+            note = self._holding.get(candidate.quote.entry.ref)
+            if note is None:
+                return candidate
+            heading = RULES if note.is_rule else CONFIRMED if note.trusted else UNVERIFIED
+            heading = GOALS if note.kind == "to-do" and note.trusted else heading
+            return replace(candidate, sections=[replace(candidate.sections[0], heading=heading)])
+
+        return list(map(moved, ranked))
+
+    @cached_property
+    def _holding(self) -> dict[str, Note]:
+        return {note.ref: note for note in self.history.register.holding(self.history.time)}
+
+    @cached_property
+    def _told(self) -> tuple[set[str], set[str]]:
+        """The refs that the session has in view, and those that it was told are void."""
+        told, voided = set[str](), set[str]()
+        for pack in self.session.injections:
+            told = (told | pack.refs | pack.listed) - pack.void
+            voided = (voided | pack.void) - told
+        return told, voided
+
+    def _candidate(self, heading: str, note: Note) -> Candidate:
+        span = 0, 0 if heading in (VOID, INDEX) else len(note.text)
+        return Candidate(
+            [Section(heading, [Quote(self.history.register.entries[note.ref], [span])])]
+        )
+
+
+def _heading(note: Note) -> str:
+    if len(note.text) > _QUOTED_CHARS or not (note.trusted or note.worth):
+        return INDEX
+    if not note.trusted:
+        return UNVERIFIED
+    return _HEADINGS.get(note.kind, CONFIRMED if note.pinned or note.worth else INDEX)

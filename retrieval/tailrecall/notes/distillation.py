@@ -1,33 +1,30 @@
-"""Turn what was said into proposals, which wait in the inbox."""
+"""Go through the person's new messages, and file as lessons what their wording shows."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
 import numpy as np
 
-from tailrecall.base.settings import Endpoint
-from tailrecall.notes import proposers, writing
-from tailrecall.notes.proposers import Proposal
-from tailrecall.notes.syncing import NoteSync
+from tailrecall.notes import wording
+from tailrecall.notes.lessons import ASKED_FOR, Filer, Learned
+from tailrecall.state.history import History
 from tailrecall.state.note import Note
+from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
-from tailrecall.work.history import History
-from tailrecall_indexers.core import InputError, NotFoundError, TailrecallError
 from tailrecall_indexers.index import Follower, View
 from tailrecall_indexers.ledger import Entry, changes
 
 _COMPARED = 100
-_MESSAGES_PER_CALL = 40
-_MESSAGES_PER_PASS = 5000  # of the rules
+_MESSAGES_PER_PASS = 5000
 
 
 @dataclass(frozen=True)
 class Distiller:
     space: Workspace
-    sync: NoteSync
-    endpoints: Sequence[Endpoint]
+    filer: Filer
     index: Follower
+    guesses: bool  # a model that reads the whole session does better, so with one there are none
 
     def run(self, at_least: int) -> list[Note]:
         if len(list(islice(self._unseen(), at_least))) < at_least and not self._published():
@@ -39,22 +36,45 @@ class Distiller:
                 self.space.record(
                     changes.Distilled(upto=upto or "", published=published, error=None)
                 )
-            return made + self._distil(self._unseen(), None)
+            made += self._distil(self._unseen(), None)
+        return self.space.register().among(note.ref for note in made)
 
     def _distil(self, messages: Iterator[Entry], upto: str | None) -> list[Note]:
         """`upto` holds the place of the next run where it is."""
-        made, size = list[Note](), _MESSAGES_PER_CALL if self.endpoints else _MESSAGES_PER_PASS
-        while entries := list(islice(messages, size)):
+        made: list[Note] = []
+        while entries := list(islice(messages, _MESSAGES_PER_PASS)):
+            learned = Learned()
+            self.filer.sync.fresh(self.space)
+            for entry in (each for each in entries if each.event.is_persons):
+                for noticed in list(wording.notice(entry, self._standing(), self._said_before)):
+                    self._file(entry, noticed, learned)
             run = changes.Distilled(upto=upto or entries[-1].ref, messages=len(entries), error=None)
-            try:
-                method, outcomes = self._propose(entries)
-            except TailrecallError as error:
-                self.space.record(run.model_copy(update={"error": str(error)}))
-                raise
-            made += (new := [note for note in outcomes if note])
-            counts = {"proposed": [note.ref for note in new], "discarded": outcomes.count(None)}
-            self.space.record(run.model_copy(update={**counts, "method": method}))
+            counts = {
+                "proposed": [n.ref for n in learned.notes],
+                "discarded": learned.discarded.total(),
+            }
+            self.space.record(run.model_copy(update={**counts, "method": "rules"}))
+            made += learned.notes
         return made
+
+    def _file(self, entry: Entry, noticed: wording.Noticed, learned: Learned) -> None:
+        if noticed.asked_for:
+            learned.add(
+                replace(self.filer, reason=ASKED_FOR).file(entry.event.session, [noticed.lesson])
+            )
+        elif self.guesses:
+            filer, wanted = (
+                replace(self.filer, review=True, reason="noticed"),
+                wording.gist(noticed.lesson.quote),
+            )
+            learned.add(filer.file(entry.event.session, [noticed.lesson]))
+            for event in (each.event for each in noticed.earlier):
+                words = next(
+                    s for s in wording.sentences_in(event.text) if wording.gist(s) == wanted
+                )
+                learned.add(
+                    filer.file(event.session, [noticed.lesson.model_copy(update={"quote": words})])
+                )
 
     def _next_seq(self) -> int:
         upto = self.space.register().distilled
@@ -83,21 +103,9 @@ class Distiller:
             if not (private or event.is_note or event.role == "tool" or event.is_call):
                 yield entry
 
-    def _propose(self, entries: list[Entry]) -> tuple[str, list[Note | None]]:
-        self.sync.fresh(self.space)
-        if self.endpoints:
-            proposals, model = proposers.by_endpoint(self.endpoints, entries, self._standing())
-            return model, [self._file(each, [e.ref for e in entries]) for each in proposals]
-        outcomes, notes = [], self._standing()
-        for entry in entries:
-            for proposal in list(proposers.by_rules(entry, notes, self._said_before)):
-                outcomes.append(self._file(proposal, proposal.citations))
-                notes = self._standing()  # a later message may correct this one
-        return "rules", outcomes
-
-    def _said_before(self, entry: Entry, sentence: str) -> list[str]:
+    def _said_before(self, entry: Entry, sentence: str) -> list[Entry]:
         """One message of the person's from each other session that had the sentence before."""
-        wanted = proposers.gist(sentence)
+        wanted = wording.gist(sentence)
 
         def holders(view: View) -> list[Entry]:
             history, words = History.of(self.space, view), wanted - {"not"}
@@ -105,38 +113,16 @@ class Distiller:
             seqs = np.unique(view.catalog.passages["event"][passages])
             return history.entries(seqs[history.visible[seqs] & (seqs < entry.seq)])
 
-        refs = {
-            each.event.session: each.ref
+        found = {
+            each.event.session: each
             for each in self.index.read(holders)
-            if wanted in map(proposers.gist, proposers.sentences_in(each.event.text))
+            if wanted in map(wording.gist, wording.sentences_in(each.event.text))
         }
-        return [ref for session, ref in refs.items() if session != entry.event.session]
+        return [each for session, each in found.items() if session != entry.event.session]
 
     def _standing(self) -> list[Note]:
-        return [
-            note for note in self.space.register().notes if note.state in ("active", "proposed")
-        ]
+        return self.space.register().memoised(_standing)
 
-    def _file(self, proposal: Proposal, shown: Collection[str]) -> Note | None:
-        """None if it cites what it was not shown, is malformed, or has been proposed before."""
-        notes = self.space.register().notes
-        known = {proposers.gist(note.text[:300]) for note in notes if note.state == "rejected"}
-        known_texts = {note.text for note in notes if note.state != "superseded"}
-        if not proposal.citations or not {*shown}.issuperset(proposal.citations):
-            return None
-        if proposal.text.strip() in known_texts or proposers.gist(proposal.text) in known:
-            return None
-        revision = writing.Revision(
-            proposal.text,
-            "agent_inference",
-            kind=proposal.kind,
-            citations=proposal.citations,
-            supersedes=[proposal.note] if proposal.note and proposal.relation != "add" else [],
-            state="proposed",
-            reason=f"distilled: {proposal.relation}",
-        )
-        try:
-            with self.sync.changing(self.space):
-                return writing.write(self.space, revision, self.sync.redact)
-        except (InputError, NotFoundError):
-            return None
+
+def _standing(register: Register) -> list[Note]:
+    return [note for note in register.notes if note.state in ("active", "proposed")]

@@ -26,7 +26,14 @@ log = logging.getLogger("tailrecall")
 
 
 def _record(note: Note, content: str) -> dict[str, str]:
-    return {"ref": note.ref, "hash": content_hash(content), "authority": note.authority}
+    return {"ref": note.ref, "hash": content_hash(content), "authority": note.authority} | _repeats(
+        note
+    )
+
+
+def _repeats(note: Note) -> dict[str, str]:
+    """A repeat adds a citation without a new revision, and the file is then written again."""
+    return {"repeats": str(note.repeats)} if note.repeats else {}
 
 
 def _name(path: Path, files_of: Mapping[str, str]) -> str:
@@ -161,6 +168,9 @@ class Folder:
         fields = markdown.parse(content)
         if current:
             fields = {"kind": current.kind, "citations": current.citations} | fields
+            fields["quote"] = (
+                current.quote if (*fields["citations"],)[:1] == current.citations[:1] else None
+            )
         # Anyone who can commit to the repository can put a file in the workspace.
         authority = authority or ("external_information" if self.in_workspace else "user_explicit")
         reason = "its file was edited" if old or heirs else "its file was added"
@@ -176,7 +186,8 @@ class Folder:
         for file in list(synced):
             note = register.all_notes.get(synced[file]["ref"])
             current = shown.pop(note.name, None) if note else None
-            if file in refused or (note and (note == current or note.ref in waiting)):
+            is_current = note and note == current and _repeats(note).items() <= synced[file].items()
+            if file in refused or is_current or (note and note.ref in waiting):
                 continue
             if current:
                 self._write(synced, file, current)

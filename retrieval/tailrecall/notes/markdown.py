@@ -10,6 +10,7 @@ from tailrecall_indexers.core import InputError, LimitError
 
 # Authority is not among them: a file cannot claim any.
 _FIELDS = ("kind", "domain", "valid_from", "valid_until", "citations")
+_AS_TYPED = ("when", "command")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADER_BYTES = 4096
 
@@ -18,7 +19,7 @@ def render(note: Note) -> str:
     from ruamel.yaml import YAML
 
     record, text = note_to_json(note) | {"citations": list(note.citations)}, io.StringIO()
-    YAML().dump({name: record[name] for name in _FIELDS if record[name]}, text)
+    YAML().dump({name: record[name] for name in (*_FIELDS, *_AS_TYPED) if record[name]}, text)
     return f"---\n{text.getvalue()}---\n{note.text}\n"
 
 
@@ -48,5 +49,6 @@ def parse(content: str) -> dict[str, Any]:
         return {"text": content}
     header = {str(name).lower(): value for name, value in header.items()}
     fields: dict[str, Any] = {n: str(header[n]).lower() for n in _FIELDS if header.get(n)}
+    fields |= {name: str(header.get(name, "")) for name in _AS_TYPED}
     cited = re.findall(r"[a-z2-7]{8,16}", fields.get("citations", ""))
     return fields | {"citations": cited, "text": content[match.end() :]}

@@ -1,23 +1,30 @@
 """`Memory.notes`: look at notes, correct them, and decide on what waits in the inbox."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from tailrecall.base.checks import check_number, tidy_ref
-from tailrecall.base.settings import Distillation
+from tailrecall.base.checks import check_number, session_name, tidy_ref
+from tailrecall.base.host_models import Model
+from tailrecall.base.settings import Settings
 from tailrecall.notes import writing
 from tailrecall.notes.authority import corrects, said_by_person
 from tailrecall.notes.distillation import Distiller
+from tailrecall.notes.instruction_files import copy_into
+from tailrecall.notes.lesson_writer import LessonWriter
+from tailrecall.notes.lessons import Filer, Learned
+from tailrecall.notes.provenance import Provenance, provenance
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.notes.writing import Revision
-from tailrecall.state import visibility
+from tailrecall.state.history import quarantined
 from tailrecall.state.note import Note, line_of
 from tailrecall.state.workspace import Workspace
+from tailrecall.work.views import Work
 from tailrecall_indexers.core import ConflictError, Event, InputError, NotFoundError, now, parse_end
-from tailrecall_indexers.index import Follower
 from tailrecall_indexers.ledger import Entry, changes
 from tailrecall_indexers.text import is_suspect
 
@@ -64,6 +71,7 @@ def _as_agent(space: Workspace, session: str, given: Revision, cited: list[Entry
         if not entry.event.is_note and said_by_person(given.text, entry)
         if all(corrects(entry, old) for old in replaced if old.event.is_persons)
     ]
+    given = replace(given, command=None)  # only the person says which calls are held
     if quoted:
         given = replace(given, citations=[*given.citations, quoted[-1]])
     else:
@@ -89,11 +97,9 @@ def _replaceable(space: Workspace, ref: str) -> str:
 class Notebook:
     """A note is named by its ref, or by its name while it holds."""
 
-    def __init__(
-        self, space: Workspace, sync: NoteSync, index: Follower, distillation: Distillation
-    ) -> None:
-        self._space, self._sync, self._index = space, sync, index
-        self._endpoints = distillation.endpoints
+    def __init__(self, space: Workspace, sync: NoteSync, work: Work, settings: Settings) -> None:
+        self._space, self._sync, self._work = space, sync, work
+        self._settings = settings
 
     @property
     def folder(self) -> Path:
@@ -103,7 +109,7 @@ class Notebook:
     def list(self, as_of: datetime | str | None = None, *, all: bool = False) -> Notes:
         """Those that hold, oldest first; or with `all`, every revision in any state."""
         register = self._sync.fresh(self._space)
-        return register.notes if all else register.holding(parse_end(as_of or now()))
+        return register.notes if all else [*register.holding(parse_end(as_of or now()))]
 
     def scheduled(self) -> Notes:
         """Those that have yet to start, the soonest first."""
@@ -174,9 +180,7 @@ class Notebook:
     def inbox(self) -> Inbox:
         """Proposals, notes from a repository that nobody has approved, and quarantined events."""
         space, register = self._space, self._sync.fresh(self._space)
-        held = self._index.read(
-            lambda view: visibility.quarantined(register, view.catalog, space.ledger)
-        )
+        held = self._work.index.read(lambda view: quarantined(register, view.catalog, space))
         seqs = [seq for seq in np.flatnonzero(held).tolist() if seq not in register.forgotten]
         entries = sorted(space.ledger.by_seq(seqs).values(), key=lambda entry: -entry.seq)
         undecided = [e for e in entries if e.ref not in register.verdicts and not e.event.is_note]
@@ -206,7 +210,15 @@ class Notebook:
                     f"same, say that it is replacing {unseen[-1]}"
                 )
             authority = "user_correction" if replaced else "user_explicit"
-            edits = {"supersedes": [note.ref, *replaced, *later], "reason": _ACCEPTED}
+            edits: dict[str, Any] = {
+                "supersedes": [note.ref, *replaced, *later],
+                "reason": _ACCEPTED,
+            }
+            # It keeps its date, or accepting an old statement would put it after a newer one.
+            edits |= {
+                "dated": known.entries[note.ref].time,
+                "written_in": note.written_in if note.worth else None,
+            }
             return writing.write(
                 self._space,
                 writing.revision_of(note, authority=authority, **edits),
@@ -238,9 +250,88 @@ class Notebook:
                 raise ConflictError(f"{note.ref} is {note.state}, so no decision can be undone")
             return writing.set_states(space, states, "the decision was undone")
 
+    def pin(self, ref: str, pinned: bool = True) -> Note:
+        """Put a note on every card, with the person's authority, or let it compete again."""
+        return self._amend(ref, "pinned" if pinned else "unpinned", pinned=pinned)
+
+    def hold(self, ref: str, command: str) -> Note:
+        """Make a note a rule that holds such commands back. An empty `command` ends that."""
+        return self._amend(ref, "its command was set", command=command, kind="preference")
+
+    def copy(self, ref: str) -> Path:
+        """Add a note to the project's AGENTS.md, after which a lesson is no longer injected."""
+        if not (checkout := self._work.checkout):
+            raise InputError(f"the workspace {self._space.name} is no repository on this machine")
+        return copy_into(checkout, self.get(ref).text)
+
+    def provenance(self, notes: Sequence[Note]) -> Sequence[Provenance]:
+        return provenance(self._space, notes)
+
+    def learn(self, session: str, lessons: Iterable[Mapping[str, Any]]) -> Learned:
+        """File lessons from an archived session. Filing the same again adds nothing.
+
+        Each has a `kind`, a `quote` of the session, the `lesson`, `when` it matters and a `worth`.
+        """
+        return self._filer.file(session_name(session), lessons)
+
+    def write_lessons(self, session: str, model: Model | None = None) -> Learned:
+        """Have a model write the lessons of what is new in a session, and file them.
+
+        `model(instructions, material)` returns its answer. Without it, the settings name the model.
+        """
+        return self.writer.write(session_name(session), model)
+
+    @property
+    def writer(self) -> LessonWriter:
+        return LessonWriter(self._space, self._filer, self._settings.distillation)
+
+    def announce(self, session: str) -> Notes:
+        """The lessons that the person has not been told of, and now counts as told of."""
+        register, ledger = self._space.register(), self._space.ledger
+        told = ledger.changes_of_kind(changes.LessonsAnnounced)
+        upto = told[-1].data["upto"] if told else 0
+        seqs = {
+            n.ref: register.entries[n.ref].seq
+            for n in register.holding(now())
+            if n.quote and n.is_ranked
+        }
+        if new := register.among(ref for ref, seq in seqs.items() if seq >= upto):
+            self._space.record(
+                changes.LessonsAnnounced(upto=max(seqs.values()) + 1), session_name(session)
+            )
+        return new
+
+    def notice_rules(self, at_least: int = 1) -> Notes:
+        """File what the person's wording shows since the last run, given so many messages."""
+        guesses = not self._settings.distillation.has_a_model
+        return Distiller(self._space, self._filer, self._work.index, guesses).run(at_least)
+
     def distil(self, at_least: int = 1) -> Notes:
-        """Propose notes from the messages since the last run, if there are so many."""
-        return Distiller(self._space, self._sync, self._endpoints, self._index).run(at_least)
+        """Learn from what is new: by its wording, and through the endpoints if there are any."""
+        notes = self.notice_rules(at_least)
+        for session in self.writer.waiting() if self._settings.distillation.endpoints else ():
+            notes += self.writer.write(session).notes
+        return notes
+
+    @property
+    def _filer(self) -> Filer:
+        return Filer(self._space, self._sync, self._settings.notes.review)
+
+    def _amend(self, ref: str, reason: str, **edits: Any) -> Note:
+        """A revision with the same words and date, which the person now vouches for."""
+        with self._sync.changing(space := self._space):
+            self._expect(note := writing.find(space, ref), "active")
+            edits |= {
+                "authority": note.authority if note.trusted else "user_explicit",
+                "reason": reason,
+            }
+            edits |= {
+                "dated": space.register().entries[note.ref].time,
+                "written_in": note.written_in,
+            }
+            return writing.write(
+                space, writing.revision_of(note, supersedes=[note.ref], **edits), self._sync.redact
+            )
 
     def _chain(self, note: Note) -> Notes:
         return self._space.register().chain(note)

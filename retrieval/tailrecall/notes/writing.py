@@ -18,7 +18,7 @@ from tailrecall.state.note import (
     USER_WORKSPACE,
     Note,
 )
-from tailrecall.state.note_names import NAME, distinct, slug
+from tailrecall.state.note_names import NAME, distinct, slug, target_of
 from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import (
@@ -34,11 +34,14 @@ from tailrecall_indexers.core import (
     storable,
 )
 from tailrecall_indexers.ledger import Draft, changes
-from tailrecall_indexers.text import Redactor, looks_like_injection, without_packs
+from tailrecall_indexers.text import Redactor, looks_like_injection, simple_commands, without_packs
 
 _DOMAIN_OF = {"preference": "user_preference", "lesson": "experience"}
+LEARNED = "learned"  # the reason of a lesson that a model wrote
 _REASON_CHARS = 2000
 _STANDING = ("active", "proposed")
+_CARRIED = {"worth": 0, "when": "", "repeats": 0, "pinned": False, "command": ""}  # with defaults
+_COMMAND_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,20 @@ class Revision:
     time: datetime | None = None
     id: str | None = None  # makes an import idempotent
     written_in: str | None = None
+    dated: datetime | None = None  # when it was said, if that is not when it takes effect
+    worth: int | None = None
+    when: str | None = None
+    quote: tuple[int, int] | None = None
+    repeats: int | None = None
+    pinned: bool | None = None
+    command: str | None = None
 
 
 def revision_of(note: Note, **edits: Any) -> Revision:
     same = ("text", "authority", "name", "kind", "scope", "domain", "valid_from", "valid_until")
-    values = {name: getattr(note, name) for name in (*same, "citations")} | edits
+    values = {
+        name: getattr(note, name) for name in (*same, "citations", "quote", *_CARRIED)
+    } | edits
     return Revision(**values)
 
 
@@ -162,6 +174,21 @@ def completed(space: Workspace, given: Revision, redact: Redactor) -> Revision:
         supersedes=supersedes,
         reason=fit_reason(given.reason, redact),
     )
+    carried: dict[str, Any] = {
+        name: getattr(old, name, default) for name, default in _CARRIED.items()
+    }
+    new = replace(
+        new, **{name: value for name, value in carried.items() if getattr(new, name) is None}
+    )
+    if (
+        old and old.quote and not (new.quote or new.citations)
+    ):  # a corrected lesson rests where it did
+        new = replace(new, citations=old.citations, quote=old.quote)
+    when, command = (
+        " ".join(redact(storable(each or "")).split()) for each in (new.when, new.command)
+    )
+    # Only a person's note can hold a call back.
+    new = replace(new, when=when, command=command if new.authority in TRUSTED else "")
     _check(new, old, redact)
     return new
 
@@ -175,6 +202,10 @@ def _check(new: Revision, old: Note | None, redact: Redactor) -> None:
         raise InputError("name must be up to 64 letters, digits, hyphens and dots, and no secret")
     if new.valid_from and new.valid_until and new.valid_until <= new.valid_from:  # type: ignore[operator]
         raise InputError("valid_until must be later than valid_from")
+    if len(new.command or "") > _COMMAND_CHARS or (
+        new.command and not simple_commands(new.command)
+    ):
+        raise InputError(f"command must be a shell command of up to {_COMMAND_CHARS} characters")
     if old and old.scope != new.scope:
         raise InputError(f"{old.ref} has {old.scope} scope, and so must the note that replaces it")
 
@@ -182,7 +213,11 @@ def _check(new: Revision, old: Note | None, redact: Redactor) -> None:
 def _says_the_same(note: Note, new: Revision) -> bool:
     same = ("text", "kind", "scope", "domain", "authority", "valid_from", "valid_until")
     named_alike = new.name in (note.name, slug(new.text))
-    return named_alike and all(getattr(note, name) == (getattr(new, name) or None) for name in same)
+    return (
+        named_alike
+        and note.command == new.command
+        and all(getattr(note, name) == (getattr(new, name) or None) for name in same)
+    )
 
 
 def _needs_a_person(space: Workspace, new: Revision, supersedes: list[str]) -> bool:
@@ -197,8 +232,10 @@ def _needs_a_person(space: Workspace, new: Revision, supersedes: list[str]) -> b
 def _record(space: Workspace, owner: Workspace, new: Revision) -> Note:
     time, id = new.time or now(), new.id or uuid.uuid4().hex
     role: Role = "user" if new.authority in TRUSTED else "assistant"
-    event = Event(NOTE_SESSION + id, "1", role, new.text, time, target=f"{new.kind} {new.name}")
-    data = {name: value for name, value in vars(new).items() if name not in ("text", "time", "id")}
+    target = target_of(new.kind or "", new.name or "", new.when or "")
+    event = Event(NOTE_SESSION + id, "1", role, new.text, new.dated or time, target=target)
+    elsewhere = ("text", "time", "id", "dated", "when")
+    data = {name: value for name, value in vars(new).items() if name not in elsewhere}
     data["cited_in"] = source = _cited_in(space, new)
     data["restates"] = _restates(space.named(source or space.name), new)
     with owner.ledger.writing() as writer:
@@ -222,7 +259,9 @@ def _cited_in(space: Workspace, new: Revision) -> str | None:
 def _restates(space: Workspace, new: Revision) -> list[str]:
     """The cited statements that a person's note stands for, and the reply that echoed each."""
     refs = []
-    for entry in space.ledger.by_ref(new.citations if new.authority in TRUSTED else []).values():
+    # A model's sentence stands for no message: the person's own words must stay to be found.
+    stands_for = new.authority in TRUSTED and not (new.quote and new.reason == LEARNED)
+    for entry in space.ledger.by_ref(new.citations if stands_for else []).values():
         if restates(new.text, entry):
             refs.append(entry.ref)
             reply = next(space.ledger.follow(entry.seq + 1, entry.event.session), None)

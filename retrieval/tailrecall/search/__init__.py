@@ -1,1 +1,1 @@
-"""From a query to a pack: channels, signals, scores, dedup and packing. Nothing here writes."""
+"""From a request to a pack: sources, features, scorer, dedup and packer. Nothing here writes."""

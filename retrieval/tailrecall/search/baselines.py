@@ -3,18 +3,18 @@
 import numpy as np
 
 from tailrecall.search import channels
-from tailrecall.search.query import Query, Terms
+from tailrecall.search.query_terms import Terms
+from tailrecall.search.request import Request
 from tailrecall.search.scope import Scope
 from tailrecall_indexers.index import Array, View
 
 _RRF_K = 60  # Cormack, Clarke and Büttcher (2009)
-_SPREAD = 400  # turns reciprocal ranks into scores about as far apart as the default's
 
 
 def baseline(
-    name: str, view: View, scope: Scope, query: Query, terms: Terms, depth: int
+    name: str, view: View, scope: Scope, request: Request, terms: Terms, depth: int
 ) -> tuple[Array, Array]:
-    """Passages, best first, and their reciprocal-rank scores."""
+    """Passages, best first, with log-odds that fall with the rank as the default's do."""
     if name == "newest":
         events = np.flatnonzero(scope.events)
         newest = events[np.argsort(view.catalog.events["time"][events], kind="stable")[::-1]]
@@ -24,10 +24,10 @@ def baseline(
         if name != "vectors":
             lists.append(channels.by_words(view, scope, terms.weights, depth).passages)
         if name != "words":
-            lists.append(channels.by_meaning(view, scope, query.vector, depth).passages)
+            lists.append(channels.by_meaning(view, scope, request.vector, depth).passages)
     passages, owners = np.unique(np.concatenate(lists), return_inverse=True)
     votes = np.concatenate([1 / (_RRF_K + 1 + np.arange(len(each))) for each in lists])
     scores = np.bincount(owners, votes, len(passages))
     order = np.argsort(-scores, kind="stable")
     order = order[scope.allows(passages[order])]
-    return passages[order], scores[order] * _SPREAD
+    return passages[order], -np.log(np.arange(len(order)) + 2.0)

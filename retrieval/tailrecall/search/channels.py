@@ -1,7 +1,6 @@
 """The best passages in scope, by words and by meaning."""
 
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
@@ -11,10 +10,7 @@ from tailrecall.search.dedup import first_copies
 from tailrecall.search.scope import Scope
 from tailrecall_indexers.index import EXACT_ROWS, Array, Shelf, View
 
-_TERM_DEPTH = 200
 _MOST = 0.8
-_LARGE_INDEX = 1_000_000  # passages; in a smaller one, handing a search over costs what it saves
-_HELPERS = ThreadPoolExecutor(thread_name_prefix="search")
 
 
 class Matches(NamedTuple):
@@ -31,11 +27,6 @@ def joined(matches: Iterable[Matches]) -> Matches:
     return Matches(*map(np.concatenate, zip(Matches(), *matches, strict=True)))
 
 
-def meanwhile(view: View, search: Callable[[], Matches]) -> Callable[[], Matches]:
-    """In a large index, the search runs on another core until its result is asked for."""
-    return _HELPERS.submit(search).result if len(view.lexical) >= _LARGE_INDEX else search
-
-
 def by_words(
     view: View, scope: Scope, weights: Mapping[str, float], depth: int, shelf: Shelf | None = None
 ) -> Matches:
@@ -45,18 +36,15 @@ def by_words(
     return _enough(search, scope, depth)
 
 
-def by_term(view: View, scope: Scope, term: str, weight: float) -> Matches:
-    """Where one term matches best. This feeds signals only, so it does not dig for more."""
-    found = _fetch(lambda n: view.lexical.search({term: weight}, n, _narrow(scope)), _TERM_DEPTH)[0]
-    return found.where(scope.events[scope.catalog.passages["event"][found.passages]])
-
-
-def by_meaning(view: View, scope: Scope, vector: Array | None, depth: int) -> Matches:
+def by_meaning(
+    view: View, scope: Scope, vector: Array | None, depth: int, *, exact: bool = False
+) -> Matches:
+    """`exact` scans every vector in scope, which suits a small part of a large index."""
     index = view.vectors
     if vector is None or index is None or not len(index):
         return Matches()
     among = None
-    if scope.count <= min(EXACT_ROWS, len(scope.events) // 2):
+    if exact or scope.count <= min(EXACT_ROWS, len(scope.events) // 2):
         rows = index.rows[scope.catalog.passages_of(np.flatnonzero(scope.events))[0]]
         among = rows[rows >= 0]
     return _enough(lambda limit: index.search(vector, limit, among), scope, depth)

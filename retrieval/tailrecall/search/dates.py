@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 
+import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from tailrecall_indexers.core import from_local, to_local
+from tailrecall_indexers.core import from_local, to_local, to_micros
+from tailrecall_indexers.index import Array
 
 Period = tuple[datetime, datetime]
 
 _MAX_PERIODS = 8
+_YEARS_APART = 12  # further from now, four digits alone are more likely a quantity
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), 1)}
 _MONTH = "(?P<month>" + "|".join(f"{m}|{m[:3]}" for m in _MONTHS.split()) + r"|sept)\b\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_PART_OF_A_YEAR = "(?:start|beginning|end|rest|half|quarter|all|spring|summer|autumn|fall|winter)"
+# "in 2000 ms" and "in 2048 chunks" count something.
+_UNIT = r"(?:[%x×]|(?:[mµnu]?s|[kmg]i?b|px|secs?|mins?|(?!was\b|[hd]oes\b|has\b)\w{3,}s)\b)"
 _CALENDAR = [
     re.compile(pattern)
     for pattern in (
@@ -25,7 +31,7 @@ _CALENDAR = [
         rf"\b{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
         rf"\b{_MONTH},? (?:of )?{_YEAR}",
         rf"\b(?:in|during|last|early|late|mid|of)[ -]{_MONTH}",
-        rf"\b(?:in|during|of) {_YEAR}",
+        rf"\b(?:in|during|{_PART_OF_A_YEAR} of) {_YEAR}(?! ?{_UNIT})",
         rf"(?<!\d){_YEAR} ?年",
     )
 ]
@@ -182,6 +188,8 @@ def _period(parts: dict[str, str | None], now: datetime) -> Period | None:
         start = datetime(int(year or now.year), number, int(day or 1))
     except ValueError:
         return None
+    if not month and abs(start.year - now.year) > _YEARS_APART:
+        return None
     if not year and start > now:
         start -= relativedelta(years=1)
     length = relativedelta(days=1) if day else relativedelta(months=1 if month else 12)
@@ -198,3 +206,12 @@ def _before_now(text: str, now: datetime) -> Iterator[Period]:
         spans.append((days + 0.5, days - 0.5))
     spans += [span for pattern, span in _RECENT.items() if re.search(pattern, text)]
     return ((now - timedelta(days=first), now - timedelta(days=last)) for first, last in spans)
+
+
+def closeness_in_time(times: Array, named: list[Period]) -> Array:
+    """1 within a named period. It fades slowly afterwards, since things are told after the fact."""
+    closeness, day = np.zeros(len(times)), timedelta(days=1) / timedelta(microseconds=1)
+    for start, end in named:
+        early, late = (to_micros(start) - times) / day, (times - to_micros(end)) / day
+        closeness = np.maximum(closeness, np.exp(-np.maximum(early, late / 4).clip(min=0)))
+    return closeness

@@ -1,11 +1,12 @@
 """Keep one copy of each thing said. Every stage that meets duplicates decides here."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from tailrecall.base.results import Dropped
-from tailrecall.search.candidate import Candidate
+from tailrecall.search.candidate import Candidate, Quote
 from tailrecall_indexers.index import Array, content_key
 from tailrecall_indexers.ledger import Entry
 
@@ -42,56 +43,43 @@ def fingerprint(text: str, *, prose: bool) -> str:
 
 
 def deduplicate(ranked: list[Candidate]) -> tuple[list[Candidate], list[Dropped]]:
-    """Keep the best copy of each event, and give the reason for each other one."""
-    kept: list[Candidate] = []
+    """Keep the passages of the best copy of each event, and give the reason for each other copy."""
     dropped: list[Dropped] = []
-    keepers: dict[int, Candidate] = {}  # by content hash
-    alike: dict[tuple[str | None, str], list[Candidate]] = {}
-    for candidate in ranked:
-        entry = candidate.entry
-        if keeper := keepers.get(key := content_key(entry)):  # its `seen` counts this one already
-            dropped.append(Dropped(entry.ref, f"duplicate of {keeper.entry.ref}"))
+    keepers: dict[int, Entry] = {}  # by content hash
+    alike: dict[tuple[str | None, str], list[Entry]] = {}
+    seen: dict[str, int] = {}  # for each kept event, by its ref
+    for quote in {each.quote.entry.ref: each.quote for each in ranked}.values():
+        entry = quote.entry
+        if keeper := keepers.get(key := content_key(entry)):
+            # Within one store, its `seen` counts this one already.
+            seen[keeper.ref] += quote.seen if _store(keeper) != _store(entry) else 0
+            dropped.append(Dropped(entry.ref, f"duplicate of {keeper.ref}"))
             continue
         others = alike.setdefault((entry.event.speaker, _ends(entry)), [])
-        twin = next((other for other in others if _same(other.entry, entry)), None)
-        keepers[key] = twin or candidate
-        if twin:
-            twin.seen += candidate.seen
-            dropped.append(Dropped(entry.ref, f"near-duplicate of {twin.entry.ref}"))
+        keepers[key] = keeper = next((other for other in others if _same(other, entry)), entry)
+        seen[keeper.ref] = seen.get(keeper.ref, 0) + quote.seen
+        if keeper is entry:
+            others.append(entry)
         else:
-            others.append(candidate)
-            kept.append(candidate)
-    return kept, dropped
+            dropped.append(Dropped(entry.ref, f"near-duplicate of {keeper.ref}"))
+    kept = [(each, seen.get(each.quote.entry.ref)) for each in ranked]
+    return [
+        each if count == each.quote.seen else each.quoting(replace(each.quote, seen=count))
+        for each, count in kept
+        if count
+    ], dropped
 
 
-def deduplicate_excerpts(ranked: list[Candidate]) -> tuple[list[Candidate], list[Dropped]]:
-    """For hits from several stores, of which only the best passages are here to compare."""
-    said, kept, dropped = Said(), [], []
-    for candidate in ranked:
-        if twin := said.by(candidate, candidate.text):
-            twin.seen += candidate.seen
-            dropped.append(Dropped(candidate.entry.ref, f"duplicate of {twin.entry.ref}"))
-        else:
-            said.add(candidate, candidate.text)
-            kept.append(candidate)
-    return kept, dropped
+def excerpt_key(quote: Quote) -> tuple[str | None, str]:
+    """Equal for quotes that say the same. Another speaker's same words are another statement."""
+    return quote.entry.event.speaker, _fingerprint_of(quote.entry, quote.text)
 
 
-class Said:
-    """The excerpts that were taken so far. Another speaker's same words are not a duplicate."""
-
-    def __init__(self) -> None:
-        self._holders: dict[tuple[str | None, str], Candidate] = {}
-
-    def add(self, candidate: Candidate, text: str) -> None:
-        self._holders[candidate.entry.event.speaker, _print(candidate.entry, text)] = candidate
-
-    def by(self, candidate: Candidate, text: str) -> Candidate | None:
-        """Which candidate gave these words before, if any did."""
-        return self._holders.get((candidate.entry.event.speaker, _print(candidate.entry, text)))
+def _store(entry: Entry) -> str:
+    return entry.ref.rpartition(":")[0]
 
 
-def _print(entry: Entry, text: str) -> str:
+def _fingerprint_of(entry: Entry, text: str) -> str:
     return fingerprint(text, prose=entry.event.role != "tool" and not entry.event.tool)
 
 
@@ -101,11 +89,11 @@ def _ends(entry: Entry) -> str:
     if is_prose:
         opening, ending = ("".join(_LETTERS.findall(each)) for each in (text[:200], text[-200:]))
         return (opening[:12] + ending[-12:]).lower()
-    return "".join(_print(entry, text[-200:]).split())[-12:]
+    return "".join(_fingerprint_of(entry, text[-200:]).split())[-12:]
 
 
 def _same(first: Entry, second: Entry) -> bool:
     sizes = sorted(len(entry.event.text) for entry in (first, second))
     if first.event.role != second.event.role or sizes[1] > min(_COMPARED_CHARS, sizes[0] * 2 + 20):
         return False
-    return _print(first, first.event.text) == _print(second, second.event.text)
+    return _fingerprint_of(first, first.event.text) == _fingerprint_of(second, second.event.text)

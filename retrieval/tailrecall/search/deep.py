@@ -1,9 +1,10 @@
 """Deep mode: blend a cross-encoder's opinion into the top of the ranking."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tailrecall.search.candidate import Candidate
-from tailrecall.search.signals import standardised
 from tailrecall_indexers.models import load_reranker
 
 RERANKED = 30
@@ -15,12 +16,12 @@ def rerank(found: list[Candidate], query: str, model_name: str) -> list[Candidat
     top, rest = found[:RERANKED], found[RERANKED:]
     if len(top) < 2:
         return found
-    passages = [" ".join(filter(None, [each.entry.event.speaker, each.text])) for each in top]
-    logits = load_reranker(model_name).scores(query[:_QUERY_CHARS], passages)
-    opinions = standardised(logits.astype(float))
+    passages = [f"{each.quote.entry.event.speaker or ''} {each.quote.text}".strip() for each in top]
+    logits = load_reranker(model_name).scores(query[:_QUERY_CHARS], passages).astype(float)
     # Shifted to be a bonus, so that the reranked stay above the rest.
-    bonuses = np.round(_WEIGHT * (opinions - opinions.min()), 4).tolist()
-    for candidate, bonus in zip(top, bonuses, strict=True):
-        candidate.shift(bonus)
-        candidate.signals["deep"] = bonus
+    bonuses = np.round(_WEIGHT * (logits - logits.min()) / (logits.std() or 1), 4).tolist()
+    top = [
+        replace(each, score=each.score + bonus, parts={**each.parts, "deep": bonus})
+        for each, bonus in zip(top, bonuses, strict=True)
+    ]
     return sorted(top, key=lambda each: -each.score) + rest

@@ -1,123 +1,199 @@
-"""Fill a budget with the passages that are worth the most per token."""
+"""The packer: one greedy loop that fills a budget with what is worth the most for each token."""
 
-import math
-from collections.abc import Iterable, Mapping
-from itertools import groupby
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from tailrecall.base.results import Dropped, Hit, Pack
 from tailrecall.base.tokens import TokenCounter
-from tailrecall.search.candidate import Candidate
-from tailrecall.search.dedup import Said
-from tailrecall.search.narrowing import matching_lines, smaller
-from tailrecall.search.rendering import block, excerpt, stale_line
-from tailrecall_indexers.core import local_day
-from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import Span, framed
+from tailrecall.search.candidate import CERTAIN, EVIDENCE, Candidate, Quote, Section
+from tailrecall.search.dedup import excerpt_key
+from tailrecall.search.narrowing import smaller
+from tailrecall.search.rendering import (
+    DOUBT,
+    INDEX,
+    SHARED_HEADINGS,
+    VOID,
+    block,
+    label_group,
+    render,
+    text_of,
+)
+from tailrecall_indexers.index import Array
+from tailrecall_indexers.text import STOPWORDS, framed, terms
 
-# Scores are fitted as log-odds, so a passage's value is the exponential of its score.
-FLOOR = 7.0  # how far below the best score a passage is still worth a place
-DOUBT = "Only weak matches, so the history may not hold this:\n"
-_LABEL_TOKENS = 18
-_CHARS_PER_TOKEN = 3.5
-_SMALLEST_EXCERPT = 24
-
-
-def choose(
-    found: list[Candidate],
-    weights: Mapping[str, float],
-    budget: int,
-    count: TokenCounter,
-    floor: float,
-    opening: str = "",
-) -> tuple[list[Candidate], list[Dropped]]:
-    """The candidates that are quoted, best first, and why each other one is not."""
-    reasons = {each.entry.ref: "scores far below the best match" for each in found}
-    spent, said = dict.fromkeys(reasons, 0), Said()
-    leaders: dict[object, Candidate] = {}  # by sitting, the one that pays for the whole label
-    left = budget - count(framed(_opened(opening)))
-    for place, (each, passage) in enumerate(_by_value(found, floor)):
-        event, ref = each.entry.event, each.entry.ref
-        reasons[ref] = "does not fit the budget"
-        if place and left < _least_tokens(passage, event.role == "tool"):
-            continue
-        words = event.text[passage[0] : passage[1]]
-        if (twin := said.by(each, words)) or not words.strip():
-            reasons[ref] = f"already quoted from {(twin or each).entry.ref}"
-            continue
-        is_result = event.role == "tool" and len(each.passages) > 1
-        span = matching_lines(event.text, passage, weights) if is_result else passage
-        # Only the first choice is cut down to fit: scraps of the others would be noise.
-        for cut in [span, *(() if place else smaller(event.text, span, weights))]:
-            continues = leaders.get(_sitting(each), each) is not each
-            tokens = count(_block(each, [*each.quoted.values(), cut], continues))
-            if tokens - spent[ref] <= left:
-                left, spent[ref] = left - (tokens - spent[ref]), tokens
-                each.quoted[passage] = cut
-                said.add(each, words)
-                leaders.setdefault(_sitting(each), each)
-                break
-    chosen = [each for each in found if each.quoted]
-    # A host's counter need not be additive, so the whole is counted too.
-    while chosen and count(render(chosen, opening)) > budget:
-        chosen.pop().quoted.clear()
-    return chosen, [Dropped(e.entry.ref, reasons[e.entry.ref]) for e in found if not e.quoted]
+LABEL_TOKENS = 22
+BYTES_PER_TOKEN = 4
+_REPEATING = 0.85  # the share of its worth that a text loses for having just another's terms
+_SHORT_LABEL_TOKENS = 9  # one that goes on with the session and day of the one above
+_SMALLEST = 8  # tokens, which nothing fits in
 
 
-def render(chosen: list[Candidate], opening: str = "") -> str:
-    """Oldest first, so that a later statement follows the one it corrects."""
-    ordered = sorted(chosen, key=lambda each: (each.entry.time, each.entry.seq))
-    blocks = "".join(
-        _block(each, each.quoted.values(), bool(place))
-        for _, sitting in groupby(ordered, _sitting)
-        for place, each in enumerate(sitting)
-    )
-    return framed(_opened(opening) + blocks if blocks else opening)
+class Packer:
+    """Each call of `fill` adds to the same pack, so its `budget` is that of the whole."""
+
+    def __init__(self, count: TokenCounter, *, weak: bool = False, closing: str = "") -> None:
+        """`closing` is a last line of fixed words, which a pack with nothing else goes without."""
+        self.count, self.weak, self.closing = count, weak, closing
+        self.chosen: list[Candidate] = []
+        self.text, self.tokens = "", 0
+        self._reasons: dict[str, str] = {}  # why each event that was offered is left out
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for each in self.chosen for section in each.sections]
+
+    def fill(
+        self,
+        candidates: Sequence[Candidate],
+        budget: int,
+        price: float = 0.0,
+        weights: Mapping[str, float] | None = None,
+    ) -> bool:
+        """Add what is worth more than `price` a token, in probability. True if anything was added.
+
+        With the `weights` of the request's terms, a first passage that is too long is cut to fit.
+        """
+        before, draft = len(self.chosen), _Draft(self.count, self.sections)
+        left = budget - (
+            self.tokens or self.count(framed((DOUBT if self.weak else "") + self.closing))
+        )
+        self._reasons |= {each.quote.entry.ref: "is not worth its tokens" for each in candidates}
+        worth = np.array([each.probability for each in candidates])
+        sizes, likeness = np.array(list(map(_estimate, candidates))), _likeness(candidates)
+        refs = np.array([each.quote.entry.ref for each in candidates])
+        groups = np.array([hash(label_group(c.sections[0].heading, c.quote)) for c in candidates])
+        labels = np.full(len(worth), LABEL_TOKENS)
+        repeats, waiting = np.zeros(len(worth)), np.ones(len(worth), bool)
+        while waiting.any():
+            values = worth * (1 - _REPEATING * repeats) / (sizes + labels) * waiting
+            # What is certain goes in the order given, and then the likeliest of all the others.
+            is_first = len(self.chosen) == before or (worth * waiting).max() > _SURE
+            row = int((worth * waiting).argmax() if is_first else values.argmax())
+            waiting[row], candidate = False, candidates[row]
+            if values[row] < price:
+                continue
+            ref = candidate.quote.entry.ref
+            if twin := draft.repeated_by(candidate):
+                self._reasons[ref] = f"already quoted from {twin}"
+                continue
+            self._reasons[ref] = "does not fit the budget"
+            for each in _ever_smaller(candidate, None if self.chosen else weights):
+                if left >= _SMALLEST and (tokens := draft.cost(each)) <= left:
+                    draft.add(each.sections)
+                    self.chosen.append(each)
+                    left, repeats = left - tokens, np.maximum(repeats, likeness[row])
+                    labels = np.where(
+                        groups == groups[row], labels.clip(max=_SHORT_LABEL_TOKENS), labels
+                    )
+                    labels[refs == ref] = 1
+                    break
+        self._settle(before, budget)
+        return len(self.chosen) > before
+
+    def pack(self) -> Pack:
+        items = _items(self.chosen)
+        given = {each.ref for each in items}
+        dropped = [Dropped(ref, why) for ref, why in self._reasons.items() if ref not in given]
+        return Pack(self.text, self.tokens, items, dropped, weak=self.weak and bool(items))
+
+    def _settle(self, before: int, budget: int) -> None:
+        """A host's counter need not be additive, so the whole is counted too."""
+        while len(self.chosen) > before:
+            text = render(self.sections, self.closing, weak=self.weak)
+            if (tokens := self.count(text)) <= budget:
+                self.text, self.tokens = text, tokens
+                return
+            self.chosen.pop()
 
 
-def _sitting(candidate: Candidate) -> tuple[str, str, str]:
-    """Excerpts of one session and day share a label's opening."""
-    event = candidate.entry.event
-    return candidate.entry.ref.rpartition(":")[0], event.session, local_day(event.time)
+_SURE = Candidate((), CERTAIN - 1).probability
 
 
-def _block(each: Candidate, spans: Iterable[Span], continues: bool) -> str:
-    spans, outdated = list(spans), bool(each.revised_by)
-    said = block(each.entry, spans, each.seen, outdated=outdated, continues=continues)
-    return said + stale_line(each.entry.event, spans, each.stale)
+def whole(candidates: Sequence[Candidate], count: TokenCounter, closing: str) -> Pack:
+    """A pack of all of them, for one that was chosen before."""
+    text = render((section for each in candidates for section in each.sections), closing)
+    return Pack(text, count(text) if text else 0, _items(candidates))
 
 
-def _opened(opening: str) -> str:
-    return opening if opening in ("", DOUBT) else f"{opening}From earlier:\n"
+class _Draft:
+    """What a pack holds so far, and so what more would cost, given the labels it could share."""
+
+    def __init__(self, count: TokenCounter, sections: Iterable[Section]) -> None:
+        self._count = count
+        self._quotes: dict[str, dict[str, Quote]] = {}  # by ref and heading
+        self._said: dict[object, str] = {}  # refs, by the fingerprint of what they say
+        self._openings: set[object] = set()  # headings, and labels with a day and a session
+        self.add(sections)
+
+    def add(self, sections: Iterable[Section]) -> None:
+        for section in sections:
+            for quote in section.quotes:
+                known = self._quotes.setdefault(quote.entry.ref, {})
+                before = known.get(section.heading)
+                known[section.heading] = before.joined(quote) if before else quote
+                self._said[excerpt_key(quote)] = quote.entry.ref
+                self._openings |= {section.heading, label_group(section.heading, quote)}
+
+    def repeated_by(self, candidate: Candidate) -> str | None:
+        """The ref of what the pack has already of it."""
+        for quote in (q for each in candidate.sections if not each.listed for q in each.quotes):
+            if any(map(quote.overlaps, self._quotes.get(quote.entry.ref, {}).values())):
+                return quote.entry.ref
+        is_text = candidate.sections[0].heading in SHARED_HEADINGS - {VOID, INDEX}
+        return self._said.get(excerpt_key(candidate.quote)) if is_text else None
+
+    def cost(self, candidate: Candidate) -> int:
+        heading, quote, count = candidate.sections[0].heading, candidate.quote, self._count
+        if heading not in SHARED_HEADINGS:
+            return count(text_of(candidate.sections))
+        if before := self._quotes.get(quote.entry.ref, {}).get(heading):
+            old, new = (block(heading, q, continues=True) for q in (before, before.joined(quote)))
+            return count(new) - count(old)
+        is_headed = heading in self._openings or (heading == EVIDENCE and not self._openings)
+        text = block(heading, quote, continues=label_group(heading, quote) in self._openings)
+        return count(text if is_headed else f"{heading}:\n{text}")
 
 
-def as_pack(
-    chosen: list[Candidate], count: TokenCounter, opening: str = "", notes: Iterable[Entry] = ()
-) -> Pack:
-    """`opening` is the state card, which quotes those `notes`."""
-    text = render(chosen, opening) if chosen or opening else ""
-    items = [Hit(entry.event, entry.event.text, 0.0, entry.ref) for entry in notes]
-    items += [each.hit(excerpt(each.entry.event.text, each.quoted.values())) for each in chosen]
-    return Pack(text, count(text) if text else 0, items)
+def _estimate(candidate: Candidate) -> float:
+    """Of its tokens without the label, which are counted only when its turn has come."""
+    quotes = (q for s in candidate.sections for q in s.quotes if s.heading not in (VOID, INDEX))
+    return sum(len(each.text.encode()) for each in quotes) / BYTES_PER_TOKEN
 
 
-def _by_value(found: list[Candidate], floor: float) -> list[tuple[Candidate, Span]]:
-    """The best passage of all, then the others by estimated value per token."""
-    worth = [
-        (score - math.log(tokens_for(span[1] - span[0])), each, span)
-        for each in found
-        for span, score in each.passages
-        if score >= found[0].score - floor or (each is found[0] and span == each.passages[0][0])
-    ]
-    ordered = worth[:1] + sorted(worth[1:], key=lambda item: -item[0])
-    return [(each, span) for _, each, span in ordered]
+def _likeness(candidates: Sequence[Candidate]) -> Array:
+    """For each pair, the squared cosine of their terms, of which the common ones count less."""
+    said = [set(terms(each.quote.text)) - STOPWORDS for each in candidates]
+    holders = Counter(term for each in said for term in each)
+    columns = {term: n for n, term in enumerate(t for t, count in holders.items() if count > 1)}
+    vectors = np.zeros((len(said), len(columns)), np.float32)
+    for row, some in enumerate(said):
+        vectors[row, [columns[term] for term in some if term in columns]] = 1
+    unshared = np.array([len(each) for each in said]) - vectors.sum(axis=1)
+    vectors *= np.log1p(len(said) / vectors.sum(axis=0)) / np.log1p(len(said))
+    vectors /= np.sqrt((vectors**2).sum(axis=1) + unshared).clip(min=1e-6)[:, None]
+    likeness: Array = np.einsum("ik,jk->ij", vectors, vectors) ** 2
+    return likeness
 
 
-def tokens_for(chars: Any) -> Any:
-    """An estimate for an excerpt with its label, or for an array of them."""
-    return _LABEL_TOKENS + chars / _CHARS_PER_TOKEN
+def _ever_smaller(candidate: Candidate, weights: Mapping[str, float] | None) -> Iterator[Candidate]:
+    yield candidate
+    quote = candidate.quote
+    if weights is not None and candidate.sections[0].heading == EVIDENCE:
+        for span in smaller(quote.entry.event.text, quote.spans[0], weights):
+            yield candidate.quoting(replace(quote, spans=[span]))
 
 
-def _least_tokens(passage: Span, may_be_cut: bool) -> float:
-    """Spares counting the passages that cannot fit."""
-    return max(_SMALLEST_EXCERPT * 0.6, (passage[1] - passage[0]) / (16 if may_be_cut else 7))
+def _items(chosen: Sequence[Candidate]) -> list[Hit]:
+    """One for each event under each heading. The passages that a search found go best first."""
+    found: dict[object, tuple[Candidate, Quote]] = {}
+    for each in sorted(chosen, key=lambda candidate: -candidate.score):
+        for section in (s for s in each.sections if s.heading not in (VOID, INDEX)):
+            for quote in section.quotes:
+                is_shared = section.heading in SHARED_HEADINGS
+                key = (section.heading, quote.entry.ref) if is_shared else len(found)
+                best, before = found.get(key, (each, None))
+                found[key] = best, before.joined(quote) if before else quote
+    return [candidate.hit(quote) for candidate, quote in found.values()]

@@ -1,13 +1,21 @@
 """Write excerpts so that archived text can only ever be read as a quotation."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 
+from tailrecall.search.candidate import EVIDENCE, GAP, Quote, Section, merged
 from tailrecall_indexers.core import Event, local_day
-from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import FILE_MENTION, Span
+from tailrecall_indexers.text import FILE_MENTION, RULES, framed
 
-GAP = "…"
+DOUBT = "Only weak matches, so the history may not hold this:\n"
+VOID, INDEX = "No longer in force", "Other notes, to read by ref"
+GOALS, DECISIONS = "Open goals", "Recent decisions"
+CONFIRMED, UNVERIFIED = "Learned from the user", "The agent's unverified findings"
+# These say what their notes are, so a label needs only the day and the ref.
+_OF_NOTES = (RULES, GOALS, DECISIONS, CONFIRMED, UNVERIFIED)
+_FIRST, _LAST = (RULES, VOID, GOALS, DECISIONS, CONFIRMED, UNVERIFIED, INDEX), (EVIDENCE,)
+SHARED_HEADINGS = frozenset({*_FIRST, *_LAST})  # each stands once, over all of its quotes
+
 _SOURCE_CHARS = 48
 _SESSION_CHARS = 20
 _STALE_NAMES = 3
@@ -17,6 +25,84 @@ _TERMINAL_CODES = re.compile(
 )
 _FRAME_TAG = re.compile(r"<(?=[\s/]{0,9}(?:tailrecall|system-reminder))", re.IGNORECASE)
 _LABEL_SYNTAX = str.maketrans("[]<>", "()‹›")
+
+
+def render(sections: Iterable[Section], closing: str = "", *, weak: bool = False) -> str:
+    """The whole block, or nothing if there are no sections."""
+    ordered = in_order(sections)
+    rules = text_of(each for each in ordered if each.heading == RULES)
+    others = text_of(each for each in ordered if each.heading not in (RULES, EVIDENCE))
+    for each in (each for each in ordered if each.heading == EVIDENCE):
+        heading = f"{EVIDENCE}:\n" if others else DOUBT if weak else ""
+        others += heading + _body(each)
+    return framed(others, rules, closing) if ordered else ""
+
+
+def in_order(sections: Iterable[Section]) -> list[Section]:
+    """Quotes under one heading go oldest first, so that a correction follows what it corrects."""
+    shared: dict[str, dict[str, Quote]] = {}
+    others = []
+    for section in sections:
+        if section.heading not in SHARED_HEADINGS:
+            others.append(section)
+            continue
+        quotes = shared.setdefault(section.heading, {})
+        for quote in section.quotes:
+            before = quotes.get(quote.entry.ref)
+            quotes[quote.entry.ref] = before.joined(quote) if before else quote
+
+    def under(headings: Sequence[str]) -> list[Section]:
+        return [
+            Section(name, sorted(shared[name].values(), key=lambda q: (q.entry.time, q.entry.seq)))
+            for name in headings
+            if name in shared
+        ]
+
+    return [*under(_FIRST), *others, *under(_LAST)]
+
+
+def text_of(sections: Iterable[Section]) -> str:
+    return "".join(
+        (f"{each.heading}:\n" if each.heading else "") + _body(each) for each in sections
+    )
+
+
+def _body(section: Section) -> str:
+    if section.listed:
+        return quoted(", ".join(each.text for each in section.quotes))
+    groups = [None, *(label_group(section.heading, each) for each in section.quotes)]
+    return "".join(
+        block(section.heading, quote, continues=groups[place] == groups[place + 1])
+        for place, quote in enumerate(section.quotes)
+    )
+
+
+def label_group(heading: str, quote: Quote) -> tuple[str, ...]:
+    """Quotes of one session and day share the opening of a label."""
+    event, source = quote.entry.event, quote.entry.ref.rpartition(":")[0]
+    return heading, source, "" if event.is_note else event.session, local_day(event.time)
+
+
+def block(heading: str, quote: Quote, *, continues: bool) -> str:
+    """One quote with its label, as it stands under that heading."""
+    event, ref, spans = quote.entry.event, quote.entry.ref, merged(quote.spans)
+    if heading == VOID:
+        return f"{ref}\n"
+    if heading == INDEX:  # not a label, since the model has not seen the text
+        return f"- {note_source(event)}, {ref}\n"
+    if heading in _OF_NOTES:
+        label = f"[{'note' if continues else local_day(event.time)} {ref}]\n"
+    else:
+        label = label_of(
+            event, ref, quote.seen, outdated=bool(quote.revised_by), continues=continues
+        )
+    # Only a line that breaks off is marked: a command has to read as it was run.
+    start, end = spans[0][0], spans[-1][1]
+    before = GAP if heading == EVIDENCE and start and event.text[start - 1] != "\n" else ""
+    is_cut = (
+        event.text[end - 1 : end] != "\n" and event.text[end : end + 2].partition("\n")[0].strip()
+    )
+    return label + quoted(before + quote.text + (f" {GAP}" if is_cut else "")) + _stale_line(quote)
 
 
 def label_of(
@@ -44,23 +130,8 @@ def _short_session(name: str) -> str:
 
 
 def note_source(event: Event) -> str:
-    kind, _, name = brief(event.target or "", 80).partition(" ")
+    kind, _, name = brief(" ".join((event.target or "").split(" ")[:2]), 80).partition(" ")
     return f"{'note' if event.is_persons else 'unverified note'}: {kind} named {name}"
-
-
-def merged(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined
-
-
-def excerpt(text: str, spans: Iterable[Span]) -> str:
-    """The spans' text, with adjacent ones run together and a mark between the others."""
-    return f"\n{GAP}\n".join(text[start:end].strip("\r\n") for start, end in merged(spans)).rstrip()
 
 
 def quoted(text: str, *, blank_lines: bool = False) -> str:
@@ -69,20 +140,11 @@ def quoted(text: str, *, blank_lines: bool = False) -> str:
     return "".join(f"> {line}\n" for line in text.splitlines() if blank_lines or line.strip())
 
 
-def block(entry: Entry, spans: Iterable[Span], seen: int, **marks: bool) -> str:
-    text, spans = entry.event.text, merged(spans)
-    before = GAP * (spans[0][0] > 0)
-    after = f" {GAP}" * (spans[-1][1] < len(text.rstrip()))
-    return label_of(entry.event, entry.ref, seen, **marks) + quoted(
-        before + excerpt(text, spans) + after
-    )
-
-
-def stale_line(event: Event, spans: Iterable[Span], stale: Mapping[str, str]) -> str:
+def _stale_line(quote: Quote) -> str:
     """Says which of the files in the excerpt are no longer as they were."""
-    if not stale:
+    if not (stale := quote.stale):
         return ""
-    about = f"{event.target or ''}\n{excerpt(event.text, spans)}"
+    about = f"{quote.entry.event.target or ''}\n{quote.text}"
     by_fate: dict[str, dict[str, None]] = {}
     for name in FILE_MENTION.findall(about):
         if name in stale:

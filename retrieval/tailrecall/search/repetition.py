@@ -7,10 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from tailrecall.search.scope import Scope
-from tailrecall.search.stopwords import FILLER
 from tailrecall_indexers.index import MANY_SESSIONS, Array, View
 from tailrecall_indexers.ledger import Ledger
-from tailrecall_indexers.text import EventKind, Span, Trait, line_key, terms
+from tailrecall_indexers.text import FILLER, EventKind, Span, Trait, line_key, terms
 
 _ROUTINE_TERMS = 6
 _ROUTINE_CHARS = 120

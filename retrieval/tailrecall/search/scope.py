@@ -58,11 +58,11 @@ class Scope:
         cls,
         catalog: Catalog,
         filters: Filters,
-        hidden: Array,
+        visible: Array,
         in_view: Container[int] | None = None,
     ) -> "Scope":
         table = catalog.events
-        allowed = (table["traits"] & Trait.BLANK.value == 0) & ~hidden
+        allowed = (table["traits"] & Trait.BLANK.value == 0) & visible
         if session := filters.get("session"):
             allowed &= table["session"] == name_key(storable(session))
         if role := filters.get("role"):

@@ -1,69 +1,60 @@
-"""The one search path: query → channels → ranking → dedup → pack."""
+"""The one pipeline: request, visibility, sources, features, scorer, candidates.
 
-from collections.abc import Callable, Collection, Container, Sequence
+A search, a recall, a step, a call and a session's start differ only in their trigger, and in the
+budget and the price at which their candidates are then packed.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from tailrecall.base.checks import check_number
-from tailrecall.base.results import Dropped, Hits, Pack
+from tailrecall.base.results import Dropped, Hits
 from tailrecall.base.settings import MAX_BUDGET, Settings
 from tailrecall.base.timing import Stopwatch
 from tailrecall.base.tokens import TokenCounter
-from tailrecall.search import packer
+from tailrecall.search.baselines import baseline
 from tailrecall.search.candidate import Candidate
-from tailrecall.search.dedup import deduplicate, deduplicate_excerpts
+from tailrecall.search.dedup import deduplicate
 from tailrecall.search.deep import RERANKED, rerank
-from tailrecall.search.gate import best_relevance
-from tailrecall.search.outcomes.cutting import cut_ahead
-from tailrecall.search.outcomes.ranker import is_work, rank_outcomes
-from tailrecall.search.query import Query, Terms, checked, choose_terms
-from tailrecall.search.ranker import Ranker
-from tailrecall.search.repetition import is_routine, without_templates
-from tailrecall.search.revisions import follow_revisions
+from tailrecall.search.pool import DEPTH
+from tailrecall.search.query_terms import Terms, choose_terms
+from tailrecall.search.ranking import Ranking, rank
+from tailrecall.search.remote import Remote, Sources
+from tailrecall.search.repetition import without_templates
+from tailrecall.search.request import Request, checked
 from tailrecall.search.scope import Filters, Scope, check_filters
-from tailrecall.search.sections import Section, hits_of, text_of_sections
-from tailrecall.search.sources import Sources
-from tailrecall.state import visibility
+from tailrecall.search.scorer import load_scorer
+from tailrecall.search.selection import Selection
+from tailrecall.state.history import History
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import now, parse_end
-from tailrecall_indexers.index import Array, Follower, VectorStore, View, passage_key
+from tailrecall_indexers.core import parse_end
+from tailrecall_indexers.index import Follower, VectorStore, View
+
+Observer = Callable[[History, Request, Ranking], None]
 
 MAX_HITS = 1000
-_TOKENS_PER_CANDIDATE = 25
-_STEP_FLOOR = _OUTCOME_FLOOR = 5.0
-_PLAIN = 0.6  # how commonplace a prompt can be at no cost
-_VAGUE_SHARE = 0.6  # how much of its floor the vaguest prompt loses
-# Shares of the threshold, below which a recall says that it is weak, and is also kept short.
-_DOUBTFUL, _HOPELESS = 0.6, 0.2
-_HOPELESS_TOKENS = 350
-
-
-@dataclass(frozen=True)
-class InView:
-    """What a step's model can see already, and so is not to be given again."""
-
-    events: Collection[int]
-    passages: Container[int]  # by content hash
-    indexed: int  # how many events the index must hold to search all the others
+_TOKENS_PER_CANDIDATE = 22
+_WEAK = 0.6  # the share of the threshold below which a recall says that its matches are weak
 
 
 @dataclass
 class Findings:
-    found: list[Candidate] = field(default_factory=list)
+    found: list[Candidate] = field(default_factory=list)  # the likeliest first
     dropped: list[Dropped] = field(default_factory=list)
     terms: Terms = field(default_factory=Terms)
-    left_out: dict[str, str] = field(default_factory=dict)  # sources, with the cause
-    are_outcomes: bool = False
+    has_stranger: bool = False
 
-    def floor(self, *, unasked: bool) -> float:
-        """How far below the best score an excerpt is still worth its tokens."""
-        if not (self.are_outcomes and self.found):
-            return _STEP_FLOOR if unasked else packer.FLOOR
-        if not unasked:
-            return _OUTCOME_FLOOR
-        # A long prompt, or a few common words, resemble much that has nothing to do with them.
-        signs = self.found[0].signals
-        vagueness = max(signs.get("verbosity", 0.0) ** 2, signs.get("commonplace", 0.0) - _PLAIN)
-        return _OUTCOME_FLOOR * (1 - _VAGUE_SHARE * min(vagueness, 1.0))
+    @property
+    def relevance(self) -> float:
+        """The probability that some store has something for the request."""
+        return max((each.relevance or 0.0 for each in self.found), default=0.0)
+
+    def price(self, of_a_token: float) -> float:
+        """Once it is decided to answer, one of the candidates is taken to be useful."""
+        return of_a_token * min(sum(each.probability for each in self.found), 1.0)
+
+    def are_weak(self, threshold: float) -> bool:
+        return self.has_stranger or self.relevance < threshold * _WEAK
 
 
 @dataclass(frozen=True)
@@ -74,169 +65,111 @@ class Searcher:
     sources: Sources
     settings: Settings
     count_tokens: TokenCounter
+    observer: Observer | None = None  # it is shown each ranking, to fit the scorer by
 
     def search(self, text: str, k: int, filters: Filters, *, deep: bool) -> Hits:
-        check_number("k", k, MAX_HITS)
-        findings = self.ask(text, k + k // 2 + 5, filters, Stopwatch(), deep=deep)
-        hits = Hits(each.hit() for each in findings.found[:k])
-        hits.left_out = findings.left_out
+        wanted = max(check_number("k", k, MAX_HITS) * 3 // 2 + 5, RERANKED if deep else 0)
+        request, remote = self.question(text, wanted, filters, Stopwatch())
+
+        def hits_in(view: View) -> Hits:
+            history = History.of(self.space, view, self.own(filters), request.now)
+            scope = Scope.of(history.catalog, filters, history.visible | history.quarantined)
+            found = self.find(history, scope, request, wanted, remote, by_event=True).found
+            found = rerank(found, request.text, self.settings.reranker) if deep else found
+            unasked = history.to_volunteer.visible & ~history.refused_plans
+            return Hits(
+                replace(each.hit(), only_if_asked=seq >= 0 and not unasked[seq])
+                for each, seq in ((each, each.quote.entry.seq) for each in found[:k])
+            )
+
+        hits = self.index.read(hits_in)
+        hits.left_out = remote.left_out
         return hits
 
-    def recall(
+    def question(
+        self, text: str, count: int, filters: Filters, watch: Stopwatch
+    ) -> tuple[Request, Remote]:
+        check_filters(filters)
+        now = parse_end(as_of) if (as_of := filters.get("as_of")) else None
+        wants_output = bool(filters.get("tool") or filters.get("role") == "tool")
+        request = Request("question", checked(text), now=now, wants_output=wants_output)
+        return self.prepared(request, count, filters, watch)
+
+    def prepared(
         self,
-        text: str,
-        budget: int,
+        request: Request,
+        count: int,
         filters: Filters,
+        watch: Stopwatch,
+        indexed: int | None = None,
+    ) -> tuple[Request, Remote]:
+        """The slow part, which needs no lock: the request's vector, and other services' hits."""
+        # Nothing of an isolated session is sent to another service.
+        private = self.space.register().isolated & {*request.own, self.space.caller.agent_in}
+        asks_others = self.sources.configured and request.text and not private
+        remote = self.sources.begin(request.text, count, filters) if asks_others else Remote
+        view = self.index.current(indexed)
+        watch.lap("index")
+        request = replace(request, text=without_templates(request.text, view.catalog.templates))
+        on_words = (
+            self.settings.ranker in ("words", "newest") or self.settings.scorer.without == "meaning"
+        )
+        if request.text and view.vectors and not on_words:
+            vector = self.vectors.embedder().query(request.typed, request.embedded_tokens)
+            request = replace(request, vector=vector)
+        watch.lap("embed")
+        found = remote()
+        if asks_others:
+            watch.lap("sources")
+        return request, found
+
+    def find(
+        self,
+        history: History,
+        scope: Scope,
+        request: Request,
+        count: int,
+        remote: Remote | None = None,
         *,
-        deep: bool,
-        mark: Callable[[list[Candidate]], None],
-        lead: Sequence[Section] = (),
-    ) -> Pack:
-        """`mark` may add to what is said of the candidates before they are packed.
-
-        `lead` is an answer that is known already. It goes first, and needs no weak match beside it.
-        """
-        watch, count = Stopwatch(), self.count_tokens
-        findings = self.ask(text, candidates_for(budget), filters, watch, deep=deep, packed=True)
-        mark(findings.found)
-        relevance, threshold = best_relevance(findings.found), self.settings.threshold
-        if findings.are_outcomes and relevance < threshold * _HOPELESS:
-            budget = min(budget, _HOPELESS_TOKENS)
-        is_strange = any(each.signals.get("stranger") for each in findings.found)
-        weak = is_strange or relevance < threshold * _DOUBTFUL
-        found = [] if lead and weak else findings.found
-        opening = text_of_sections(lead) or packer.DOUBT * weak
-        floor, weights = findings.floor(unasked=False), findings.terms.weights
-        chosen, dropped = packer.choose(found, weights, budget, count, floor, opening)
-        pack = packer.as_pack(chosen, count, opening) if chosen or lead else Pack()
-        pack = replace(pack, items=hits_of(lead) + pack.items, weak=bool(chosen) and weak)
-        watch.lap("pack")
-        dropped = findings.dropped + dropped
-        return replace(pack, dropped=dropped, timings=watch.laps, left_out=findings.left_out)
-
-    def prepare(self) -> None:
-        """A little at a time, so that new events need not wait long for the view."""
-        ledger = self.space.ledger
-        while self.index.read(lambda view: is_work(view.catalog) and cut_ahead(view, ledger, 200)):
-            pass
+        by_event: bool = False,
+    ) -> Findings:
+        """The best `count` passages, or with `by_event` the best passage of so many events."""
+        findings, depth = Findings(), max(DEPTH, count)
+        if scope.count and (request.text or request.trigger == "start"):
+            findings.terms = choose_terms(request, history.view)
+            while True:
+                ranking = self._rank(history, scope, request, findings.terms, depth)
+                selection = Selection(history, scope, ranking, findings.terms)
+                before, findings.has_stranger = len(findings.found), ranking.has_stranger
+                findings.found = selection.events(count) if by_event else selection.passages(count)
+                # A few long events can fill a channel, so a short list proves nothing by itself.
+                if not (by_event and before < len(findings.found) < min(count, scope.count)):
+                    break
+                depth *= 4
+        found = sorted([*findings.found, *(remote.found if remote else ())], key=lambda c: -c.score)
+        findings.found, findings.dropped = deduplicate(found)
+        return findings
 
     def budget(self, given: int | None) -> int:
         return self.settings.budget if given is None else check_number("budget", given, MAX_BUDGET)
 
-    def find(
-        self,
-        query: Query,
-        count: int,
-        filters: Filters,
-        watch: Stopwatch,
-        in_view: InView | None = None,
-    ) -> Findings:
-        """With `in_view`, the search is a step's, which also leaves out what is quarantined."""
-        # Nothing of an isolated session is sent to another service.
-        private = self.space.register().isolated & {*query.own, self.space.caller.agent_in}
-        asks_sources = self.sources.configured and query.text and not private
-        pending = self.sources.begin(query.text, count, filters) if asks_sources else None
-        view = self.index.current(in_view.indexed if in_view else None)
-        watch.lap("index")
-        if query.for_pack and not query.mid_task:
-            query = self.index.read(lambda v: self._what_is_new(v, query, bool(in_view)), view)
-            pending = pending if query.text else None
-        query = self.embedded(view, query)
-        watch.lap("embed")
-        findings = self.index.read(lambda v: self._rank(v, query, count, filters, in_view), view)
-        watch.lap("rank")
-        findings.found, findings.dropped = deduplicate(findings.found)
-        if query.for_pack and not query.mid_task:
-            findings.found = follow_revisions(findings.found, findings.terms.rarity)
-        watch.lap("dedup")
-        if pending:
-            fused, findings.left_out = self.sources.fuse(
-                pending, findings.found, findings.are_outcomes
-            )
-            wanted = [each for each in fused if not in_view or _may_volunteer(each, in_view)]
-            findings.found, dropped = deduplicate_excerpts(wanted)
-            findings.dropped += dropped
-            watch.lap("sources")
-        return findings
-
-    def embedded(self, view: View, query: Query) -> Query:
-        if not (query.text and view.vectors) or self.settings.ranker in ("words", "newest"):
-            return query
-        return replace(
-            query, vector=self.vectors.embedder().query(query.text, query.embedded_tokens)
-        )
-
-    def ask(
-        self,
-        text: str,
-        count: int,
-        filters: Filters,
-        watch: Stopwatch,
-        *,
-        deep: bool,
-        packed: bool = False,
-    ) -> Findings:
-        check_filters(filters)
-        as_of = filters.get("as_of")
-        query = Query(checked(text), now=parse_end(as_of) if as_of else None, for_pack=packed)
-        findings = self.find(query, max(count, RERANKED) if deep else count, filters, watch)
-        if deep:
-            findings.found = rerank(findings.found, query.text, self.settings.reranker)
-            watch.lap("rerank")
-        return findings
-
-    def _what_is_new(self, view: View, query: Query, unasked: bool) -> Query:
-        """The query without what the history has many times over. Of routine, nothing is left."""
-        text = without_templates(query.text, view.catalog.templates)
-        if unasked:
-            scope = Scope.of(view.catalog, {}, self._withheld(view, query, {}))
-            text = "" if is_routine(view, self.space.ledger, scope, text) else text
-        return replace(query, text=text)
-
-    def _withheld(self, view: View, query: Query, filters: Filters) -> Array:
-        register = self.space.register()
-        asking = filter(None, [*query.own[:1], self.space.caller.agent_in])
-        own = [name for session in asking for name in register.lineage.family(session)]
-        own += [filters.get("session") or ""] * (self.space.caller.agent_in is None)
-        return visibility.withheld(register, view.catalog, query.now or now(), own)
+    def own(self, filters: Filters) -> list[str]:
+        """A person can look into an isolated session by naming it."""
+        is_person, session = self.space.caller.agent_in is None, filters.get("session")
+        return [session] if is_person and session else []
 
     def _rank(
-        self, view: View, query: Query, count: int, filters: Filters, in_view: InView | None
-    ) -> Findings:
-        register, ledger, catalog = self.space.register(), self.space.ledger, view.catalog
-        hidden = self._withheld(view, query, filters)
-        quarantined = visibility.quarantined(register, catalog, ledger)
-        overruled = register.overruled(query.now or now()) if query.for_pack else {}
-        if in_view:
-            hidden |= quarantined | visibility.permitted_once(catalog)
-            unwanted = [*in_view.events, *(e.seq for e in ledger.by_ref(list(overruled)).values())]
-            hidden[[seq for seq in unwanted if seq < len(hidden)]] = True
-        scope = Scope.of(catalog, filters, hidden, in_view.passages if in_view else None)
-        if not scope.count or not query.text:
-            return Findings()
-        terms, settings = choose_terms(query, view.lexical, catalog.speakers), self.settings
-        # Mid-task, and where a tool is named, it is an output's own lines that are wanted.
-        wants_output = query.mid_task or filters.get("tool") or filters.get("role") == "tool"
-        outcomes = (
-            query.for_pack
-            and not wants_output
-            and settings.ranker == "context"
-            and is_work(catalog)
-        )
-        if outcomes:
-            found = rank_outcomes(view, ledger, scope, query, terms, settings, count)
-        else:
-            found = Ranker(view, ledger, scope, query, terms, settings).best(count)
-        for candidate in found:
-            candidate.quarantined = bool(quarantined[candidate.entry.seq])
-            candidate.revised_by = overruled.get(candidate.entry.ref)
-        return Findings(found, terms=terms, are_outcomes=outcomes)
+        self, history: History, scope: Scope, request: Request, terms: Terms, depth: int
+    ) -> Ranking:
+        settings = self.settings
+        if settings.ranker != "context" and request.trigger not in ("start", "call"):
+            return Ranking(*baseline(settings.ranker, history.view, scope, request, terms, depth))
+        scorer = load_scorer(settings.scorer.weights, settings.scorer.without)
+        ranking = rank(history, scope, request, terms, scorer, depth)
+        if self.observer:
+            self.observer(history, request, ranking)
+        return ranking
 
 
 def candidates_for(budget: int) -> int:
-    return min(max(budget // _TOKENS_PER_CANDIDATE, 10), MAX_HITS)
-
-
-def _may_volunteer(candidate: Candidate, in_view: InView) -> bool:
-    key = passage_key(candidate.entry.event, candidate.passages[0][0])
-    return not (candidate.quarantined or key in in_view.passages)
+    return min(max(budget // _TOKENS_PER_CANDIDATE, 12), MAX_HITS)

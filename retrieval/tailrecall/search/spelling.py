@@ -1,4 +1,4 @@
-"""Mend a query term that matches nothing."""
+"""Correct the spelling of a query term that matches nothing."""
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -8,8 +8,8 @@ from tailrecall_indexers.index import LexicalIndex
 _MIN_LETTERS = 4
 
 
-def mend(term: str, index: LexicalIndex) -> str | None:
-    """The commonest indexed term within a slip of the fingers. Numbers are never mended."""
+def correct_spelling(term: str, index: LexicalIndex) -> str | None:
+    """The commonest indexed term within a slip of the fingers. Numbers are never corrected."""
     if len(term) < _MIN_LETTERS or not (term.isascii() and term.isalpha()):
         return None
     distance = 1 if len(term) < 9 else 2

@@ -1,4 +1,4 @@
-"""The work behind the replies: indexing, embedding, distilling, and picking up what was missed."""
+"""The work behind the replies: indexing, embedding, learning, and picking up what was missed."""
 
 import logging
 import os
@@ -66,13 +66,15 @@ class Worker:
 class Background:
     def __init__(self, memory: Callable[[], Memory], folder: Path) -> None:
         self._memory, self._folder = memory, folder
-        self._ended: set[str] = set()
+        self._ending: set[str] = set()  # workspaces in which a session has just ended
+        self.ended: set[str] = set()  # the sessions that have ended while this service ran
         self._surveyed = self._followed = 0.0
         self._indexer = Worker("indexing", self._index, 0.25, nice=False)
         self._embedder = Worker("embedding", self._embed, 0.5, nice=True)
         self._distiller = Worker("distilling", self._distil, 0.5, nice=True)
+        self._learner = Worker("learning", self._learn, 1.5, nice=True)
         self._reader = Worker("reading", self._read, 1.0, nice=False)
-        self._workers = self._indexer, self._embedder, self._distiller, self._reader
+        self._workers = self._indexer, self._embedder, self._distiller, self._learner, self._reader
 
     @property
     def busy(self) -> bool:
@@ -82,9 +84,11 @@ class Background:
         for worker in self._workers:
             worker.start()
 
-    def written(self, workspace: str, *, ended: bool = False) -> None:
+    def written(self, workspace: str, *, ended: str | None = None) -> None:
+        """`ended` names a session that is over."""
         if ended:
-            self._ended.add(workspace)
+            self._ending.add(workspace)
+            self.ended.add(ended)
         self._indexer.ask(workspace)
 
     def read_again(self, path: str) -> None:
@@ -136,6 +140,14 @@ class Background:
 
     def _distil(self, workspace: str) -> None:
         memory = self._memory().using(workspace, actor="distillation")
-        ended = workspace in self._ended
-        self._ended.discard(workspace)
-        memory.notes.distil(1 if ended else memory.settings.distillation.after)
+        ended = workspace in self._ending
+        self._ending.discard(workspace)
+        memory.notes.notice_rules(1 if ended else memory.settings.distillation.after)
+        if memory.settings.distillation.has_a_model:
+            self._learner.ask(workspace)
+
+    def _learn(self, workspace: str) -> None:
+        writer = self._memory().using(workspace, actor="distillation").notes.writer
+        for session in filter(writer.can_write, writer.due(self.ended)):
+            self.ended.discard(session)  # if it is resumed, it has to end or go quiet again
+            writer.write(session)

@@ -35,7 +35,8 @@ def _answer_hook(service: Service, event: hook_events.HookEvent, deadline: float
     answer = hook_events.answer(memory, event, deadline, terminals.cleared_for(event))
     terminals.seen(event, answer.workspace)
     if answer.workspace:
-        service.background.written(answer.workspace, ended=event.moment == "SessionEnd")
+        ended = event.session if event.moment == "SessionEnd" else None
+        service.background.written(answer.workspace, ended=ended)
         if event.transcript and event.moment != "UserPromptSubmit":
             service.background.read_again(event.transcript)
     return answer.output
@@ -63,8 +64,8 @@ def host_routes(service: Service) -> APIRouter:
         request.scope["caller"].must_own()
         store = service.memory()
         memory = store.using(store.workspace_for(body.header.cwd), actor="dsh")
-        result = dsh.answer(memory, body)
-        service.background.written(memory.workspace, ended=body.ended)
+        result = dsh.answer(memory, body, service.background.ended)
+        service.background.written(memory.workspace, ended=body.header.id if body.ended else None)
         return reply(result)
 
     @router.post("/v1/tool")

@@ -1,39 +1,48 @@
 """One batch: record it, then volunteer what is relevant and not already in the model's view."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from tailrecall.base.checks import session_name
-from tailrecall.base.results import Dropped, Pack
+from tailrecall.base.results import Pack
 from tailrecall.base.settings import Settings
 from tailrecall.base.timing import Stopwatch
-from tailrecall.notes import briefing
+from tailrecall.notes.holding import HELD, rules_against
 from tailrecall.notes.syncing import NoteSync
-from tailrecall.search.gate import best_relevance
-from tailrecall.search.outcomes.ranker import is_work
-from tailrecall.search.query import Query, abridged
-from tailrecall.search.searcher import Findings, InView, Searcher, candidates_for
-from tailrecall.search.sections import fitting, text_of_sections
-from tailrecall.search.stopwords import FILLER
-from tailrecall.session import recording
-from tailrecall.session.contents import Contents
+from tailrecall.notes.writing import LEARNED
+from tailrecall.search.packer import Packer, whole
+from tailrecall.search.ranking import talk_share
+from tailrecall.search.remote import Remote
+from tailrecall.search.request import Request, abridged
+from tailrecall.search.searcher import Searcher, candidates_for
+from tailrecall.session import contents, recording
+from tailrecall.session.composing import Composer
 from tailrecall.state.live_sessions import LiveSession
 from tailrecall.work.views import Views, Work
-from tailrecall.work.volunteering import Action, Volunteer
+from tailrecall.work.volunteering import Action
 from tailrecall_indexers.core import Event, InputError, handle, storable
 from tailrecall_indexers.index import passage_key
 from tailrecall_indexers.ledger import Change, Ledger, changes
-from tailrecall_indexers.text import Redactor, cut, failure_of, terms, without_packs
+from tailrecall_indexers.logs import persons_words
+from tailrecall_indexers.text import (
+    FILLER,
+    Redactor,
+    both_ends,
+    command_of,
+    cut,
+    failure_of,
+    terms,
+    without_packs,
+)
 
 _MAX_LAG = 2000
 _PROMPT_CHARS = 100_000
 _SMALLEST_PACK = 300
-_ACTION_TOKENS = 200
-_FILES_SHARE = 0.18
-
-T = TypeVar("T")
+_HELD_TOKENS = 1000
+INVITATION = (
+    "If the user corrects you for good, pass their sentence to tailrecall's remember tool.\n"
+)
 
 
 @dataclass(frozen=True)
@@ -46,17 +55,7 @@ class Batch:
     deadline: float | None
     card: bool  # even a prompt brings the card's part about the work, if it has not been given
     search: bool
-
-
-@dataclass(frozen=True)
-class _VisiblePassages:
-    """Those in the session's view, and the others that the coming request adds."""
-
-    session: LiveSession
-    others: frozenset[int]
-
-    def __contains__(self, key: object) -> bool:
-        return key in self.session.passages or key in self.others
+    dry_run: bool
 
 
 @dataclass(frozen=True)
@@ -71,19 +70,17 @@ class Stepper:
         budget = self.searcher.budget(batch.budget)
         if not isinstance(batch.prompt, str | None):
             raise InputError(f"prompt must be a string, not {type(batch.prompt).__name__}")
-        ids = recording.add_live(space, batch.events, self.redact)
+        ids = [] if batch.dry_run else recording.add_live(space, batch.events, self.redact)
         self.sync.fresh(space)
         with space.live_session(name) as session:
             prompt = session.latest_words if batch.prompt is None else self._clean(batch.prompt)
             key = _batch_key(batch, session, ids, prompt)
             watch.lap("record")
-            if earlier := space.ledger.change(key):
+            if not batch.dry_run and (earlier := space.ledger.change(key)):
                 return self.again(earlier, watch)
-            query = Query(prompt, mid_task=batch.prompt is None and session.mid_task, for_pack=True)
-            actions = _actions(space.ledger, session) if query.mid_task else []
-            contents = self._gather(session, batch, query, actions, budget, watch)
-            occasion, count = _occasion(session, query), self.searcher.count_tokens
-            pack, record = contents.pack(count, watch, session.last_ref, occasion)
+            pack, record = _Step(self, session, batch, prompt, budget, watch).run()
+            if batch.dry_run:
+                return pack
             if batch.deadline is not None and time.time() > batch.deadline:
                 return Pack(timings=watch.laps)  # the host has gone on without it
             with space.ledger.writing() as writer:
@@ -95,105 +92,38 @@ class Stepper:
 
     def remind(self, name: str, action: Action, budget: int | None, deadline: float | None) -> Pack:
         """This runs at every call of a tool, so it writes only when it has something to say."""
-        space, watch, name = self.searcher.space, Stopwatch(), session_name(name)
+        searcher, watch, name = self.searcher, Stopwatch(), session_name(name)
         if action.result and failure_of(action.result):  # the archive's errors are redacted too
             text = self.redact(storable(action.result.text))
             action = action._replace(result=replace(action.result, text=text))
-        with space.live_session(name) as session:
-            left = self.searcher.settings.session_budget - session.injected_tokens
-            room, count = min(self.searcher.budget(budget), left), self.searcher.count_tokens
-            groups = self._ask_work(session, lambda work: work.at_actions([action]))
-            contents = Contents(sections=fitting(groups, min(room, _ACTION_TOKENS), count))
-            if not contents.sections or (deadline is not None and time.time() > deadline):
+        with searcher.space.live_session(name) as session:
+            left = searcher.settings.session_budget - session.injected_tokens
+            room, packer = min(searcher.budget(budget), left), Packer(searcher.count_tokens)
+
+            def compose(views: Views) -> None:
+                Composer(searcher, self.work, views, session, packer).at_actions([action], room)
+
+            self.work.read(compose, [name], indexed=_needed(session))
+            if not packer.chosen or (deadline is not None and time.time() > deadline):
                 return Pack()
-            pack, record = contents.pack(count, watch, session.last_ref, "call")
-            space.record(record, name)
-            return pack
+            searcher.space.record(contents.recorded(packer, session.last_ref, "call"), name)
+            watch.lap("pack")
+            return replace(packer.pack(), timings=watch.laps)
 
-    def _clean(self, prompt: str) -> str:
-        return self.redact(without_packs(storable(prompt[:_PROMPT_CHARS])))
-
-    def _ask_work(self, session: LiveSession, ask: Callable[[Volunteer], T]) -> T:
-        def use(views: Views) -> T:
-            return ask(Volunteer(self.work, views, session, self.searcher.count_tokens))
-
-        return self.work.read(use, [session.name], indexed=_needed(session))
-
-    def _gather(
-        self,
-        session: LiveSession,
-        batch: Batch,
-        query: Query,
-        actions: list[Action],
-        budget: int,
-        watch: Stopwatch,
-    ) -> Contents:
-        settings, count = self.searcher.settings, self.searcher.count_tokens
-        left = settings.session_budget - session.injected_tokens
-        room = min(budget, left)
-        contents = Contents(briefed=room > 0)
-        if room <= 0:
-            contents.silence = "the session's budget is spent" if budget else "the budget was 0"
-            return contents
-        contents.silence = "no search was due"
-        card_room, register = min(room, settings.notes.card_budget), self.searcher.space.register()
-        contents.card = briefing.card_for(register, session, card_room, count)
-        if not session.briefed and (batch.card or not query.text):
-            spare = card_room - count(contents.card.text)
-            contents.add(
-                self._ask_work(session, lambda work: work.at_start(spare)), card_room, count
-            )
-            if batch.budget is None:  # the card is not to crowd out what the prompt needs
-                room = min(room + count(text_of_sections(contents.sections)), left)
-        if self._ask_work(session, lambda work: _speaks(work, contents, query, actions, room)):
-            return contents
-        if not batch.search:
-            return contents
-        if query.mid_task and session.cooled:
-            room = min(room, _spare_between_prompts(settings, session))
-        findings = self._volunteer(session, query, contents, room, watch)
-        if findings.found:
-            self._ask_work(session, lambda work: work.views.staleness.mark(findings.found))
-        if findings.are_outcomes:
-            self._ask_work(
-                session, lambda work: self._name_files(work, contents, query, findings, room)
-            )
-        contents.choose(findings, room, count)
-        return contents
-
-    def _name_files(
-        self, work: Volunteer, contents: Contents, query: Query, findings: Findings, room: int
-    ) -> None:
-        weights, budget = self.searcher.settings.likely_files, int(_FILES_SHARE * room)
-        contents.add(work.files_for(query.text, findings, weights, budget), room, work.count)
-
-    def _volunteer(
-        self, session: LiveSession, query: Query, contents: Contents, budget: int, watch: Stopwatch
-    ) -> Findings:
-        text = abridged(query.text)
-        if budget <= 0:
-            return Findings()
-        if FILLER.issuperset(terms(text)):
-            contents.silence = (
-                "the prompt is routine" if text else "there was nothing to search for"
-            )
-            return Findings()
-        said = Event(session.name, "prompt", "user", query.text)
-        others = frozenset(passage_key(said, span) for span in cut(said.text)) | {
-            *contents.passages
-        }
-        in_view = InView(session.events, _VisiblePassages(session, others), _needed(session))
-        own = self.searcher.space.register().lineage.ancestors(session.name, forks_only=True)
-        query = replace(query, text=text, context="\n".join(session.recent), own=tuple(own))
-        findings = self.searcher.find(query, candidates_for(budget), {}, watch, in_view)
-        relevance, threshold = best_relevance(findings.found), self.searcher.settings.threshold
-        contents.relevance = relevance if findings.found else None
-        contents.silence = _why_nothing(contents.relevance, threshold)
-        if relevance < threshold:
-            reason = "not relevant enough to volunteer"
-            findings.dropped += [Dropped(each.entry.ref, reason) for each in findings.found]
-            findings.found = []
-        return findings
+    def hold(self, name: str, call: Event, deadline: float | None) -> Pack:
+        """A rule is worth its tokens here whatever the session was given, so no budget applies."""
+        space, name = self.searcher.space, session_name(name)
+        if not (rules := rules_against(self.sync.fresh(space), command_of(call))):
+            return Pack()
+        with space.live_session(name) as session:
+            packer = Packer(self.searcher.count_tokens, closing=HELD)
+            new = [each for each in rules if each.sections[0].topics[0] not in session.passages]
+            if not packer.fill(new, _HELD_TOKENS) or (
+                deadline is not None and time.time() > deadline
+            ):
+                return Pack()
+            space.record(contents.recorded(packer, session.last_ref, "call"), name)
+            return packer.pack()
 
     def again(self, earlier: Change, watch: Stopwatch) -> Pack:
         """The pack that a step gave before, less what has been forgotten since."""
@@ -205,39 +135,139 @@ class Stepper:
         forgotten = space.register().forgotten
         entries = {r: e for r, e in found.items() if e.seq not in forgotten or r in step.void}
         entries |= {ref: entry for ref in step.refs if (entry := fetched.get(ref))}
-        return Contents.of(step, entries).pack(self.searcher.count_tokens, watch, step.after)[0]
+        pack = whole(contents.restored(step, entries), self.searcher.count_tokens, step.closing)
+        return replace(pack, timings=watch.laps)
+
+    def _clean(self, prompt: str) -> str:
+        return self.redact(persons_words(without_packs(storable(both_ends(prompt, _PROMPT_CHARS)))))
 
 
-def _occasion(session: LiveSession, query: Query) -> str:
-    if query.mid_task or not query.text:
-        return "batch" if query.mid_task else "start"
-    is_archived = not session.mid_task and session.latest_words.strip() == query.text.strip()
-    return "prompt" if is_archived else "coming prompt"
+@dataclass(frozen=True)
+class _Step:
+    """The order in which one batch's pack is filled, and the room that each part gets."""
 
+    stepper: Stepper
+    session: LiveSession
+    batch: Batch
+    prompt: str
+    budget: int
+    watch: Stopwatch
 
-def _why_nothing(relevance: float | None, threshold: float) -> str:
-    if relevance is None:
-        return "nothing matched that the model did not have in view"
-    if relevance < threshold:
-        return f"the best match's relevance, {relevance:.2f}, was below the threshold, {threshold}"
-    return "no match was good enough and fitted the budget"
+    def run(self) -> tuple[Pack, changes.Stepped]:
+        searcher, session, text = self.stepper.searcher, self.session, abridged(self.prompt)
+        mid_task = self.batch.prompt is None and session.mid_task
+        request = Request(
+            "batch" if mid_task else "prompt",
+            text,
+            context="\n".join(session.recent),
+            own=tuple(searcher.space.register().lineage.ancestors(session.name, forks_only=True)),
+            underway=bool(session.tally.requests),
+            wants_output=mid_task,
+        )
+        actions = _actions(searcher.space.ledger, session) if mid_task else []
+        remote, indexed = None, _needed(session)
+        if self._room_to_search(request, actions) > 0 and not FILLER.issuperset(terms(text)):
+            count = candidates_for(self.budget)
+            request, remote = searcher.prepared(request, count, {}, self.watch, indexed)
+        composer = self.stepper.work.read(
+            lambda views: self._compose(views, request, remote, actions),
+            [session.name],
+            indexed=indexed,
+        )
+        packer, occasion = composer.packer, self._occasion(request)
+        record = contents.recorded(packer, session.last_ref, occasion, briefed=self._room > 0)
+        why = {"relevance": composer.relevance, "silence": "" if packer.text else composer.silence}
+        pack = packer.pack()
+        self.watch.lap("pack")
+        dropped, left_out = composer.dropped + pack.dropped, remote.left_out if remote else {}
+        pack = replace(pack, dropped=dropped, timings=self.watch.laps, left_out=left_out)
+        return pack, record.model_copy(update=why)
 
+    @property
+    def _left(self) -> int:
+        return self.stepper.searcher.settings.session_budget - self.session.injected_tokens
 
-def _speaks(
-    work: Volunteer, contents: Contents, query: Query, actions: list[Action], room: int
-) -> bool:
-    """Add what the work has to say of the batch. True if that leaves nothing to search for."""
-    if not query.mid_task:
-        spare = room - work.count(contents.opening)
-        if answer := work.about_a_time(query.text, spare):
-            return contents.add(answer, room, work.count)
-        contents.add(work.rules_for(query.text), room, work.count)
+    @property
+    def _room(self) -> int:
+        return min(self.budget, self._left)
+
+    def _room_to_search(self, request: Request, actions: list[Action]) -> int:
+        searcher, session = self.stepper.searcher, self.session
+        # An agent at work needs no search while it can see all that it has done.
+        if any(result for _, result in actions) and not session.resets:
+            catalog = searcher.index.current(_needed(session)).catalog
+            if not talk_share(catalog):
+                return 0
+        if request.trigger == "batch" and session.cooled:
+            return min(self._room, _spare_between_prompts(searcher.settings, session))
+        return self._room if self.batch.search else 0
+
+    def _compose(
+        self, views: Views, request: Request, remote: Remote | None, actions: list[Action]
+    ) -> Composer:
+        searcher, session, room = self.stepper.searcher, self.session, self._room
+        invites = self.batch.card and not session.briefed and not _has_a_writer(searcher, views)
+        packer = Packer(searcher.count_tokens, closing=INVITATION if invites else "")
+        composer = Composer(searcher, self.stepper.work, views, session, packer)
+        # A session must not go on with a note that was withdrawn, whatever it has been given.
+        packer.fill(composer.briefing.corrections(), self.budget)
+        if room <= 0:
+            composer.silence = (
+                "the session's budget is spent" if self.budget else "the budget was 0"
+            )
+            return composer
+        card_room = min(room, searcher.settings.notes.card_budget)
+        with_work = self.batch.card or not request.text
+        # Where the budget was named, it has to hold both, and a prompt's needs come first.
+        is_shared = remote is not None and self.batch.budget is not None
+        first_room = card_room // 2 if is_shared and not session.briefed else card_room
+        packer.fill(composer.briefing.kept_notes(), first_room)
+        competing = [] if session.briefed else composer.rules(first_room, with_evidence=with_work)
+        searching = self._room_to_search(request, actions)
+        extra = 0 if self.batch.budget is not None else packer.tokens
+        if not self._by_the_work(composer, request, actions, min(room + extra, self._left)):
+            if remote is not None and self.batch.search:
+                said = Event(session.name, "prompt", "user", self.prompt)
+                own = [passage_key(said, span) for span in cut(said)]
+                composer.by_searching(request, remote, own, min(searching + extra, self._left))
+                self.watch.lap("rank")
+            elif searching > 0:
+                is_empty = not request.text
+                composer.silence = (
+                    "there was nothing to search for" if is_empty else "the prompt is routine"
+                )
+        if not session.briefed and with_work:
+            whole_room = min(card_room + packer.tokens - extra, self._left)
+            is_named = self.batch.budget is not None
+            composer.rest_of_the_card(competing, card_room if is_named else whole_room)
+        return composer
+
+    def _by_the_work(
+        self, composer: Composer, request: Request, actions: list[Action], room: int
+    ) -> bool:
+        """Add what the work has to say of the batch. True if that leaves nothing to search for."""
+        work, packer = composer.volunteer, composer.packer
+        if request.trigger == "batch":
+            composer.at_actions(actions, room)
+            return work.has_fix(actions, packer.sections)
+        if packer.fill(work.about_a_time(self.prompt, room - packer.tokens), room):
+            return True
+        packer.fill(work.rules_for(self.prompt), room)
         return False
-    most = min(room, work.count(contents.opening) + _ACTION_TOKENS)
-    contents.add(work.at_actions(actions), most, work.count)
-    # An agent at work needs no search while it can see all that it has done.
-    is_busy = any(result for _, result in actions) and is_work(work.views.history.catalog)
-    return work.has_fix(actions, contents.sections) or (is_busy and not work.session.resets)
+
+    def _occasion(self, request: Request) -> str:
+        if request.trigger == "batch" or not self.prompt:
+            return "batch" if request.trigger == "batch" else "start"
+        session = self.session
+        is_archived = not session.mid_task and session.latest_words.strip() == self.prompt.strip()
+        return "prompt" if is_archived else "coming prompt"
+
+
+def _has_a_writer(searcher: Searcher, views: Views) -> bool:
+    """Whether a model writes this workspace's lessons, so that the agent need not keep any."""
+    history = views.history
+    has_lessons = any(note.reason == LEARNED for note in history.register.holding(history.time))
+    return searcher.settings.distillation.has_a_model or has_lessons
 
 
 def _actions(ledger: Ledger, session: LiveSession) -> list[Action]:

@@ -14,7 +14,7 @@ from datetime import datetime
 from tailrecall.state.cost import Tally
 from tailrecall_indexers.index import passage_key
 from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes, in_order
-from tailrecall_indexers.text import cut
+from tailrecall_indexers.text import Span, both_ends, cut, sentence_checks
 
 _CACHED_SESSIONS = 256
 _OPERATIONS = 16
@@ -137,7 +137,7 @@ class LiveSession:
             self.operations.append(entry.seq)
         if event.role == "user":
             self.operations.clear()
-            self.latest_words, self.mid_task = event.text[:_LATEST_CHARS], False
+            self.latest_words, self.mid_task = both_ends(event.text, _LATEST_CHARS), False
         elif event.role == "assistant":
             if not self._replying:
                 self.tally.request(self.released_tokens, self.injected_tokens)
@@ -157,9 +157,13 @@ class LiveSession:
 
     def _on_pack_seen(self, change: Change, pack: changes.PackSeen) -> None:
         known = {ref for each in self.injections for ref in each.refs}
+        quoted = None if pack.sentences is None else set(pack.sentences)
+        entries = self._ledger.by_ref(pack.refs).values()
+        keys = [key for e in entries for key in _passages(e, quoted) if key not in self.passages]
         if new := [ref for ref in pack.refs if ref not in known]:
-            entries = self._ledger.by_ref(new).values()
-            self._inject(change, pack.tokens, new, [key for e in entries for key in _passages(e)])
+            self._inject(change, pack.tokens, new, keys)
+        elif keys:  # more of the same events, or the very pack that a step gave
+            self._inject(change, 0, [], keys)
 
     def _inject(
         self,
@@ -236,8 +240,15 @@ class LiveSession:
         return entry.seq if entry else -1
 
 
-def _passages(entry: Entry) -> list[int]:
-    return [passage_key(entry.event, span) for span in cut(entry.event.text)]
+def _passages(entry: Entry, quoted: set[int] | None = None) -> list[int]:
+    """All of them, or those of which most sentences are among the `quoted`."""
+
+    def is_quoted(span: Span) -> bool:
+        checks = sentence_checks(entry.event.text[span[0] : span[1]])
+        return len(checks.intersection(quoted or ())) > len(checks) / 2
+
+    spans = cut(entry.event)
+    return [passage_key(entry.event, span) for span in spans if quoted is None or is_quoted(span)]
 
 
 class LiveSessions:

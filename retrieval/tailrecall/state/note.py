@@ -44,7 +44,23 @@ class Note:
     actor: str = ""
     reason: str = ""
     cited_in: str | None = None  # for a user note, the workspace whose events it cites
-    written_in: str | None = None  # the session whose agent wrote it, in that workspace
+    written_in: str | None = None  # the session that it came from, in that workspace
+    worth: int = 0  # for a lesson, from 1 to 3: how many later sessions will need it
+    when: str = ""  # the situation in which it matters, which is searched and not shown
+    quote: tuple[int, int] | None = None  # the words that it rests on, in its first citation
+    repeats: int = 0  # how often it had to be said again
+    repeated: datetime | None = None  # the latest time
+    pinned: bool = False  # it is on every card
+    command: str = ""  # a pattern of the commands that it holds back
+
+    @property
+    def is_rule(self) -> bool:
+        return self.trusted and self.kind == "preference"
+
+    @property
+    def is_ranked(self) -> bool:
+        """Lessons are many, so they compete for the card. A note that somebody kept does not."""
+        return bool(self.worth) and not self.pinned
 
     @property
     def state(self) -> str:

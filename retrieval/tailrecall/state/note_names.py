@@ -2,7 +2,7 @@
 
 import re
 
-from tailrecall_indexers.core import handle
+from tailrecall_indexers.core import MAX_NAME_CHARS, handle
 
 NAME = re.compile(r"[^\W_][\w.-]{0,63}")
 
@@ -30,3 +30,17 @@ def distinct(name: str, source: str) -> str:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text[:300].casefold())
+
+
+def target_of(kind: str, name: str, when: str) -> str:
+    """What a note's event has as its target, so that it is searched, redacted and purged."""
+    return f"{kind} {name} {when}".strip()[:MAX_NAME_CHARS]
+
+
+def name_in(target: str | None) -> str:
+    return "".join((target or "").split(" ")[1:2])
+
+
+def renamed(target: str | None, name: str) -> str:
+    kind, _, *when = f"{target or ''} ".split(" ", 2)
+    return target_of(kind, name, "".join(when))

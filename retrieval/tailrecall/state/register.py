@@ -1,16 +1,44 @@
 """What a workspace's changes add up to: its notes, and what is forgotten, isolated or released."""
 
 import threading
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 from tailrecall.state.lineage import Lineage
 from tailrecall.state.note import AGENT, Note
 from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes
+from tailrecall_indexers.text import occasion_of
+
+T = TypeVar("T")
 
 _UNDONE = ("rejected", "withdrawn")  # such a note replaces nothing
+
+
+def _until_a_note_changes(
+    method: Callable[["Register", datetime], T],
+) -> Callable[["Register", datetime], T]:
+    """Every request asks this of all the notes, and the answer changes only at known times."""
+
+    @wraps(method)
+    def remembered(register: "Register", time: datetime) -> T:
+        period = bisect_right(register.memoised(_turning_points), time)
+        known: tuple[int, T] | None = register.memos.get(method)
+        if known is None or known[0] != period:
+            known = register.memos[method] = period, method(register, time)
+        return known[1]
+
+    return remembered
+
+
+def _turning_points(register: "Register") -> list[datetime]:
+    notes = register.all_notes.values()
+    limits = (time for note in notes for time in (note.valid_from, note.valid_until) if time)
+    return sorted([*limits, *(since for note in notes for since, _ in note.states)])
 
 
 @dataclass
@@ -36,6 +64,16 @@ class Register:
     undistilled: set[str] = field(default_factory=set)  # sessions published since it passed them
     version: int = 0  # how many changes are in it
 
+    @cached_property
+    def memos(self) -> dict[object, Any]:
+        return {}
+
+    def memoised(self, work_out: Callable[["Register"], T]) -> T:
+        if work_out not in self.memos:
+            self.memos[work_out] = work_out(self)
+        known: T = self.memos[work_out]
+        return known
+
     @property
     def notes(self) -> list[Note]:
         return self.among(self.all_notes)
@@ -49,6 +87,7 @@ class Register:
         named = self.among(self.by_name.get(name, ()))
         return [note for note in named if (note.scope, note.state) == (scope, "active")]
 
+    @_until_a_note_changes
     def holding(self, time: datetime) -> list[Note]:
         """A workspace's note masks a user note whose name it was given, given the authority."""
         valid = [note for note in self.notes if note.holds_at(time)]
@@ -90,6 +129,7 @@ class Register:
                 waiting += self.all_notes[ref].supersedes if ref in self.all_notes else ()
         return refs & self.all_notes.keys()
 
+    @_until_a_note_changes
     def outdated(self, time: datetime) -> set[int]:
         """The notes that do not hold at that time, and the events that notes have replaced."""
         holding = {note.ref for note in self.holding(time)}
@@ -104,20 +144,23 @@ class Register:
                 seqs.update(self.entries[ref].seq for ref in replaced if ref in self.entries)
         return seqs
 
+    @_until_a_note_changes
     def overruled(self, time: datetime) -> dict[str, str]:
         """By ref, the messages behind a note that was corrected or rejected, with that note."""
         found, standing = dict[str, str](), set[str]()
         heirs = {ref: n for n in self.notes if n.state not in _UNDONE for ref in n.supersedes}
         for note in self.notes:
             state, heir = note.state_at(time), heirs.get(note.ref)
-            if state == "rejected" or (state == "superseded" and heir and heir.text != note.text):
+            # A lesson rests on a few words of its message, whose other words may well hold.
+            is_corrected = state == "superseded" and heir and heir.text != note.text
+            if not note.quote and (state == "rejected" or is_corrected):
                 found |= dict.fromkeys(note.citations, (heir or note).ref)
             elif note.holds_at(time) and not note.supersedes:  # a correction inherits citations
                 standing.update(note.citations)
         return {ref: note for ref, note in found.items() if ref not in standing}
 
     def after(self, recent: list[Change], lineage: Lineage, ledger: Ledger) -> "Register":
-        new = Register(**{name: copy(value) for name, value in vars(self).items()})
+        new = Register(**{each.name: copy(getattr(self, each.name)) for each in fields(self)})
         new.version, new.lineage = self.version + len(recent), lineage
         for change in recent:
             new._apply(change, ledger)
@@ -139,6 +182,13 @@ class Register:
             case changes.NoteStateSet():
                 self._cancel_pending([body.ref] * (body.state != "active"), change.time)
                 self._set(body.ref, body.state, change.time)
+            case changes.NoteRepeated() if note := self.all_notes.get(body.ref):
+                self.all_notes[note.ref] = replace(
+                    note,
+                    repeats=note.repeats + 1,
+                    citations=(*note.citations, body.citation),
+                    repeated=max(change.time, note.repeated or change.time),
+                )
             case changes.Forgot():
                 self._forget(change, body, ledger)
             case changes.AlsoForgot() if body.forget in self.forgettings:
@@ -151,6 +201,12 @@ class Register:
                 self.forgettings[key] = frozenset(e.seq for e in ledger.by_ref(body.refs).values())
             case changes.ForgettingUndone():
                 self._bring_back(self.forgettings.pop(body.forget, frozenset()), change.time)
+            case _:
+                self._apply_to_the_rest(change)
+
+    def _apply_to_the_rest(self, change: Change) -> None:
+        """The changes that need no look into the ledger."""
+        match body := change.body:
             case changes.Isolated() | changes.Published():
                 self.isolation[body.session] = isinstance(body, changes.Isolated)
                 self.undistilled.add(body.session)
@@ -207,6 +263,12 @@ class Register:
             reason=written.reason,
             cited_in=written.cited_in,
             written_in=written.written_in,
+            worth=written.worth,
+            when=occasion_of(found[written.ref].event),
+            quote=written.quote,
+            repeats=written.repeats,
+            pinned=written.pinned,
+            command=written.command,
         )
         keys = [(self.by_name, written.name), (self.by_text, found[written.ref].event.text)]
         for index, key in keys + [(self.by_superseded, ref) for ref in written.supersedes]:

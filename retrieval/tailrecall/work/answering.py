@@ -3,62 +3,42 @@
 One about a command that keeps failing is told first what works instead.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from tailrecall.base.results import Pack
-from tailrecall.search.candidate import Candidate
-from tailrecall.search.outcomes.ranker import is_work
-from tailrecall.search.query import checked
-from tailrecall.search.scope import Filters, Scope, check_filters
-from tailrecall.search.searcher import Searcher
-from tailrecall.search.sections import Section, fitting, hits_of, text_of_sections
+from tailrecall.base.timing import Stopwatch
+from tailrecall.search.candidate import CERTAIN, Candidate, Section
+from tailrecall.search.deep import RERANKED, rerank
+from tailrecall.search.packer import Packer
+from tailrecall.search.ranking import talk_share
+from tailrecall.search.remote import Remote
+from tailrecall.search.request import Request
+from tailrecall.search.scope import Filters, Scope
+from tailrecall.search.searcher import Searcher, candidates_for
 from tailrecall.work.fixes import what_fails
+from tailrecall.work.open_work import asks_what_is_open, open_work
 from tailrecall.work.timeline import Timeline, When, asks_for_work, has_subject, when_of
 from tailrecall.work.views import Views, Work
-from tailrecall_indexers.core import now, parse_end, to_micros
-from tailrecall_indexers.text import framed
+from tailrecall_indexers.core import now, to_micros
 
 _ALL_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+_PRICE = 3e-5  # of a token, in probability. Whoever asks would rather read a little too much.
+_HOPELESS = 0.1  # the share of the threshold below which the answer is also kept short
+_HOPELESS_TOKENS = 350
 
 
 def recall(
     work: Work, searcher: Searcher, text: str, budget: int | None, filters: Filters, *, deep: bool
 ) -> Pack:
-    check_filters(filters)
-    text, budget, as_of = checked(text), searcher.budget(budget), filters.get("as_of")
-    until = parse_end(as_of) if as_of else None
-    own = [filters.get("session") or ""] * (work.space.caller.agent_in is None)
+    watch, budget = Stopwatch(), searcher.budget(budget)
+    request, remote = searcher.question(text, candidates_for(budget), filters, watch)
 
-    def by_time(views: Views) -> Pack | Filters:
-        when = when_of(text, views.history, until or now())
-        if when is None and (filters.get("since") or filters.get("until")):
-            when = When([_ALL_TIME], last_session=False, subject=has_subject(text))
-        if when and asks_for_work(text, when) and not (filters.get("role") or filters.get("tool")):
-            scope = Scope.of(views.history.catalog, filters, ~views.history.visible)
-            history = replace(views.history, visible=scope.events)
-            if pack := _from_digests(work, replace(views, history=history), when, budget, searcher):
-                return pack
-        return _narrowed(filters, when) if when and is_work(views.history.catalog) else filters
+    def answer(views: Views) -> Pack:
+        return _Answer(work, views, searcher, request, remote, budget, deep, watch).pack(filters)
 
-    def packed(chosen: Filters) -> Pack:
-        def mark(found: list[Candidate]) -> None:
-            work.read(lambda views: views.staleness.mark(found), own, until=until, indexed=0)
-
-        return searcher.recall(text, budget, chosen, deep=deep, mark=mark, lead=lead)
-
-    if isinstance(found := work.read(by_time, own, until=until), Pack):
-        return found
-    lead: list[Section] = []
-    if not any(found.values()) and (failing := what_fails(text)):
-        groups = work.read(lambda views: views.fixes.recurring(failing), own)
-        lead = fitting(groups[:1], budget, searcher.count_tokens)
-    pack = packed(found)
-    # The date may be that of something else than the talk about it.
-    if found == filters or (pack.text and not pack.weak):
-        return pack
-    anywhen = packed(filters)
-    return pack if pack.text and anywhen.weak else anywhen
+    pack = work.read(answer, searcher.own(filters), until=request.now)
+    return replace(pack, timings=watch.laps, left_out=remote.left_out)
 
 
 def from_timeline(timeline: Timeline, when: When, branch: str | None, budget: int) -> list[Section]:
@@ -67,26 +47,89 @@ def from_timeline(timeline: Timeline, when: When, branch: str | None, budget: in
     return timeline.during(when, budget)
 
 
-def _from_digests(
-    work: Work, views: Views, when: When, budget: int, searcher: Searcher
-) -> Pack | None:
-    """In talk, what was done on a day is often told on another, so a search has its turn."""
-    history, count, asker = views.history, searcher.count_tokens, work.space.caller.agent_in
-    if when.last_session and asker:
-        history = history.without([asker])
-    timeline, branch = Timeline(history, views.log, count), work.branch(history, asker)
-    sections, weak = from_timeline(timeline, when, branch, budget), False
-    if not sections and when.periods and history.catalog.operations:
-        earlier = history.column("time") < to_micros(min(when.periods)[0])
-        timeline = replace(timeline, history=replace(history, visible=history.visible & earlier))
-        heading = "Nothing is archived for that time, and the last session before it was"
-        sections = timeline.last_session(None, budget - count(heading))
-        sections[:1] = [replace(each, heading=heading) for each in sections[:1]]
-        weak = True
-    if not sections:
-        return None
-    text = framed(text_of_sections(sections))
-    return Pack(text, count(text), hits_of(sections), weak=weak)
+@dataclass(frozen=True)
+class _Answer:
+    work: Work
+    views: Views
+    searcher: Searcher
+    request: Request
+    remote: Remote
+    budget: int
+    deep: bool
+    watch: Stopwatch
+
+    def pack(self, filters: Filters) -> Pack:
+        text, history = self.request.text, self.views.history
+        if asks_what_is_open(text) and (pack := self._packed(open_work(self.views))).text:
+            return pack
+        when = when_of(text, history, self.request.now or now())
+        if when is None and (filters.get("since") or filters.get("until")):
+            when = When([_ALL_TIME], last_session=False, subject=has_subject(text))
+        is_about_work = (
+            when and asks_for_work(text, when) and not (filters.get("role") or filters.get("tool"))
+        )
+        if when and is_about_work and (pack := self._from_digests(when, filters)).text:
+            return pack
+        # In talk, what was done on a day is often told on another.
+        narrowed = _narrowed(filters, when) if when and not talk_share(history.catalog) else filters
+        pack = self._searched(narrowed)
+        # The date may be that of something else than the talk about it.
+        if narrowed == filters or (pack.text and not pack.weak):
+            return pack
+        anywhen = self._searched(filters)
+        return pack if pack.text and anywhen.weak else anywhen
+
+    def _packed(self, candidates: list[Candidate]) -> Pack:
+        packer = Packer(self.searcher.count_tokens)
+        packer.fill(candidates, self.budget)
+        return packer.pack()
+
+    def _searched(self, filters: Filters) -> Pack:
+        history, searcher, budget = self.views.history, self.searcher, self.budget
+        asked_for = (history.visible | history.quarantined) & ~history.refused_plans
+        count = max(candidates_for(budget), RERANKED if self.deep else 0)
+        scope = Scope.of(history.catalog, filters, asked_for)
+        findings = searcher.find(history, scope, self.request, count, self.remote)
+        self.watch.lap("rank")
+        if self.deep:
+            findings.found = rerank(findings.found, self.request.text, searcher.settings.reranker)
+            self.watch.lap("rerank")
+        weak = findings.are_weak(threshold := searcher.settings.threshold)
+        failing = None if any(filters.values()) else what_fails(self.request.text)
+        fixes = self.views.fixes.recurring(failing)[:1] if failing else []
+        packer = Packer(searcher.count_tokens, weak=weak and not fixes)
+        # An answer that is known already needs no weak match beside it.
+        if not (packer.fill([Candidate(each, CERTAIN) for each in fixes], budget) and weak):
+            if findings.relevance < threshold * _HOPELESS:
+                budget = min(budget, _HOPELESS_TOKENS)
+            found = self.views.staleness.marked(findings.found)
+            packer.fill(found, budget, findings.price(_PRICE), findings.terms.weights)
+        pack = packer.pack()
+        self.watch.lap("pack")
+        return replace(pack, dropped=findings.dropped + pack.dropped)
+
+    def _from_digests(self, when: When, filters: Filters) -> Pack:
+        history, count = self.views.history, self.searcher.count_tokens
+        history = replace(
+            history, visible=Scope.of(history.catalog, filters, history.visible).events
+        )
+        asker = self.work.space.caller.agent_in
+        if when.last_session and asker:
+            history = history.without([asker])
+        timeline, branch = (
+            Timeline(history, self.views.log, count),
+            self.work.branch(history, asker),
+        )
+        sections, weak = from_timeline(timeline, when, branch, self.budget), False
+        if not sections and when.periods and history.catalog.operations:
+            earlier = history.column("time") < to_micros(min(when.periods)[0])
+            timeline = replace(
+                timeline, history=replace(history, visible=history.visible & earlier)
+            )
+            heading = "Nothing is archived for that time, and the last session before it was"
+            sections, weak = timeline.last_session(None, self.budget - count(heading)), True
+            sections[:1] = [replace(each, heading=heading) for each in sections[:1]]
+        return replace(self._packed([Candidate(sections)] if sections else []), weak=weak)
 
 
 def _narrowed(filters: Filters, when: When) -> Filters:

@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from tailrecall.base.results import Hit
-from tailrecall.search.sections import Quote, Section, hits_of, text_of_sections
+from tailrecall.search.candidate import Quote, Section
+from tailrecall.search.rendering import render
+from tailrecall.state.history import History
 from tailrecall.work.file_log import FileLog
 from tailrecall.work.files import changed_in, file_line
-from tailrecall.work.history import History
 from tailrecall.work.turns import TurnInBrief, turns_of
 from tailrecall_indexers.core import from_micros
 from tailrecall_indexers.index import Array, name_key
-from tailrecall_indexers.text import framed
 
 _TURNS = 6
 _FILES = 12
@@ -85,9 +85,18 @@ class Sitting:
 
         return sorted(self.turns, key=weight, reverse=True)
 
-    def sections(self, turns: Sequence[TurnInBrief], files: int) -> list[Section]:
-        """Those turns in their order, and so many of the files."""
+    def last_at_work(self) -> TurnInBrief:
+        """The last turn that changed a file. One that only commits says less of the work."""
+        edits = self.log.seqs[self.log.rows(self.history)]
+        return next((t for t in self.turns[::-1] if np.isin(t.events, edits).any()), self.turns[-1])
+
+    def sections(
+        self, turns: Sequence[TurnInBrief], files: int, elsewhere: Sequence[Section] = ()
+    ) -> list[Section]:
+        """Those turns in order, and so many of the files, without what stands `elsewhere`."""
         quotes = [q for t in self.turns if any(t is each for each in turns) for q in _told(t)]
+        for later in (quote for each in elsewhere for quote in each.quotes):
+            quotes = [kept for quote in quotes if (kept := _before(quote, later))]
         more = f", {files} of {len(self.files)}" if len(self.files) > files else ""
         changed = file_line(self.history, self.log, _CHANGED + more, self.files[:files])
         return [each for each in (Section("", quotes), changed) if each.quotes]
@@ -98,7 +107,7 @@ class Sitting:
 
     def digest(self, title: str | None) -> Digest:
         chosen = sorted(self.by_weight()[:_TURNS], key=lambda each: each.start)
-        sections = self.sections(chosen, _FILES) + (still := self.left_open())
+        still = self.left_open()
         times, facts = (
             self.history.column("time")[self.events],
             self.history.facts.get(self.session),
@@ -113,10 +122,17 @@ class Sitting:
             [each.request.hit() for each in chosen if each.request],
             [each.outcome.hit() for each in chosen if each.outcome],
             [self.log.paths[file] for file, _ in self.files],
-            hits_of(still),
-            framed(text_of_sections(sections)),
+            [quote.hit() for each in still for quote in each.quotes],
+            render([*self.sections(chosen, _FILES, still), *still]),
         )
 
 
 def _told(turn: TurnInBrief) -> list[Quote]:
     return [each for each in (turn.request, turn.outcome) if each]
+
+
+def _before(quote: Quote, later: Quote) -> Quote | None:
+    if not quote.overlaps(later):
+        return quote
+    start, end = quote.spans[0][0], min(later.spans)[0]
+    return Quote(quote.entry, [(start, end)]) if quote.entry.event.text[start:end].strip() else None

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailrecall.search.sections import Quote
-from tailrecall.work.history import History
+from tailrecall.search.candidate import Quote
+from tailrecall.state.history import History
 from tailrecall_indexers.index import Array
 from tailrecall_indexers.ledger import Entry, FileChange
 from tailrecall_indexers.text import is_shell, simple_commands

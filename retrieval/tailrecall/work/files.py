@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from itertools import islice
@@ -12,10 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from tailrecall.base.results import Hit
-from tailrecall.search.candidate import Candidate
-from tailrecall.search.sections import Section
+from tailrecall.search.candidate import Candidate, Section
+from tailrecall.state.history import History
 from tailrecall.work.file_log import FileLog
-from tailrecall.work.history import History
 from tailrecall.work.turns import TurnInBrief
 from tailrecall_indexers.core import to_micros
 from tailrecall_indexers.index import Array
@@ -49,7 +48,8 @@ def edits(history: History, log: FileLog, path: str) -> list[Edit]:
     found = []
     for ((file, _), rows), call in zip(by_turn.items(), calls, strict=True):
         turn = TurnInBrief(history, history.turn_of(call.seq))
-        request, outcome = (each and each.hit() for each in (turn.request, turn.outcome))
+        request = turn.request.hit() if turn.request else None
+        outcome = turn.outcome.hit() if turn.outcome else None
         details = call.ref, len(rows), bool(log.removes[rows[-1]]), request, outcome
         found.append(Edit(log.paths[file], call.event.session, call.time, *details))
     return sorted(found, key=lambda each: each.time)[::-1]
@@ -90,16 +90,22 @@ class Staleness:
     log: FileLog
     checkout: Path | None
 
-    def mark(self, found: list[Candidate]) -> None:
+    def marked(self, found: list[Candidate]) -> list[Candidate]:
         last_touch = cache(self._last_touch)
-        for each in found if self.log.paths else ():
-            event = each.entry.event
-            if ":" not in each.entry.ref:  # a source's excerpt is about another store's files
-                texts = [event.text[start:end] for (start, end), _ in each.passages]
-                names = FILE_MENTION.findall("\n".join([event.target or "", *texts]))
-                rows = {name: row for name in names if (row := last_touch(name)) is not None}
-                fates = {name: self._fate(each.entry, row) for name, row in rows.items()}
-                each.stale = {name: fate for name, fate in fates.items() if fate}
+
+        def mark(candidate: Candidate) -> Candidate:
+            quote = candidate.quote
+            if ":" in quote.entry.ref:  # a source's excerpt is about another store's files
+                return candidate
+            names = FILE_MENTION.findall(f"{quote.entry.event.target or ''}\n{quote.text}")
+            rows = {name: row for name in names if (row := last_touch(name)) is not None}
+            fates = {name: self._fate(quote.entry, row) for name, row in rows.items()}
+            # A lesson is meant to outlast edits of the files that it names.
+            telling = (DELETED,) if quote.entry.event.is_note else (CHANGED, DELETED)
+            stale = {name: fate for name, fate in fates.items() if fate and fate in telling}
+            return candidate.quoting(replace(quote, stale=stale)) if stale else candidate
+
+        return list(map(mark, found)) if self.log.paths else found
 
     def _last_touch(self, name: str) -> int | None:
         """A name that fits several files says too little."""

@@ -7,20 +7,18 @@ import numpy as np
 from tailrecall.base.checks import SHORT_ID_CHARS
 from tailrecall.base.timing import Stopwatch
 from tailrecall.search.dates import without_dates
-from tailrecall.search.gate import best_relevance
-from tailrecall.search.query import checked
+from tailrecall.search.request import checked
 from tailrecall.search.scope import Filters, Scope, check_filters
-from tailrecall.search.searcher import Searcher
-from tailrecall.search.stopwords import STOPWORDS
+from tailrecall.search.searcher import Findings, Searcher
 from tailrecall.work.timeline import has_subject, when_of
 from tailrecall.work.views import Views, Work
 from tailrecall_indexers.core import now
 from tailrecall_indexers.index import name_key
-from tailrecall_indexers.text import terms
+from tailrecall_indexers.text import STOPWORDS, terms
 
-_EXCERPTS = 200
-_FLOOR = 5.0  # how far below the best score a session is still about the subject
-_IN_THE_TITLE = 3.0
+_PASSAGES = 200
+_FLOOR = 3.5  # how far below the best score a session is still about the subject
+_IN_THE_TITLE = 2.0
 _HOPELESS = 0.1
 
 
@@ -34,7 +32,7 @@ def find_sessions(
     def in_time(views: Views) -> tuple[set[int], bool]:
         history = views.history
         when = when_of(query, history, now(), filters=True)
-        wanted = Scope.of(history.catalog, filters, ~history.visible).events
+        wanted = Scope.of(history.catalog, filters, history.visible).events
         wanted = wanted & when.holds(history.column("time")) if when and when.periods else wanted
         return set(np.unique(history.column("session")[wanted]).tolist()), bool(when)
 
@@ -45,7 +43,7 @@ def find_sessions(
     subject = without_dates(query) if is_dated else query
     if not (has_subject(subject) if is_dated else subject):
         return names
-    scores = _scores(searcher, subject, filters)
+    scores = _scores(work, searcher, subject, filters)
     wanted = set(terms(subject)) - STOPWORDS
     ranked = {}
     for name in names:
@@ -56,12 +54,18 @@ def find_sessions(
     return sorted((n for n in ranked if ranked[n] >= best - _FLOOR), key=lambda n: -ranked[n])
 
 
-def _scores(searcher: Searcher, subject: str, filters: Filters) -> dict[str, float]:
-    """A soft maximum of its excerpts' scores, so that coming back to a subject counts."""
-    findings = searcher.ask(subject, _EXCERPTS, filters, Stopwatch(), deep=False, packed=True)
-    if not findings.terms.weights and best_relevance(findings.found) < _HOPELESS:
+def _scores(work: Work, searcher: Searcher, subject: str, filters: Filters) -> dict[str, float]:
+    """A soft maximum of its passages' scores, so that coming back to a subject counts."""
+    request = searcher.question(subject, 0, filters, Stopwatch())[0]
+
+    def find(views: Views) -> Findings:
+        scope = Scope.of(views.history.catalog, filters, views.history.visible)
+        return searcher.find(views.history, scope, request, _PASSAGES)
+
+    findings = work.read(find)
+    if not findings.terms.weights and findings.relevance < _HOPELESS:
         return {}  # something is always nearest in meaning
     by_session: dict[str, list[float]] = {}
     for each in findings.found:
-        by_session.setdefault(each.entry.event.session, []).append(each.score)
+        by_session.setdefault(each.quote.entry.event.session, []).append(each.score)
     return {name: float(np.logaddexp.reduce(scores)) for name, scores in by_session.items()}

@@ -8,14 +8,21 @@ from functools import cached_property
 
 import numpy as np
 
-from tailrecall.search.sections import Section
-from tailrecall.search.stopwords import STOPWORDS
+from tailrecall.search.candidate import Section
+from tailrecall.state.history import History
 from tailrecall.state.live_sessions import LiveSession
-from tailrecall.work.history import History
 from tailrecall.work.mending import IN_FILE, INSTEAD, WINDOW, Episode, Remedy, follow, likeness
 from tailrecall_indexers.core import ROLES, Event, hash64
 from tailrecall_indexers.index import MANY_SESSIONS, Array
-from tailrecall_indexers.text import Clarity, Trait, Words, failure_of, simple_commands, terms
+from tailrecall_indexers.text import (
+    STOPWORDS,
+    Clarity,
+    Trait,
+    Words,
+    failure_of,
+    simple_commands,
+    terms,
+)
 
 _LATEST = 200  # failures of one error that are followed up
 _MOST_MET = 100  # errors that are looked through for those that recur

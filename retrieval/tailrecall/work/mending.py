@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from tailrecall.search.sections import Quote, opening_of
-from tailrecall.search.stopwords import STOPWORDS
+from tailrecall.search.candidate import Quote, opening_of
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import (
+    STOPWORDS,
     Clarity,
     Failure,
     Words,

@@ -7,15 +7,22 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 
-from tailrecall.search.sections import Quote, Section, opening_of
-from tailrecall.search.stopwords import FILLER
+from tailrecall.search.candidate import Quote, Section, opening_of
+from tailrecall.state.history import History
 from tailrecall.state.live_sessions import LiveSession
 from tailrecall.state.note import Note
 from tailrecall.work.file_log import FileLog
-from tailrecall.work.history import History
-from tailrecall_indexers.core import hash64, now
+from tailrecall_indexers.core import hash64
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import FILE_MENTION, cautions, simple_commands, states_a_rule, terms
+from tailrecall_indexers.text import (
+    FILE_MENTION,
+    FILLER,
+    RULES,
+    cautions,
+    simple_commands,
+    states_a_rule,
+    terms,
+)
 
 _QUOTED_CHARS = 400
 _ABOUT_A_FILE = 2
@@ -38,7 +45,8 @@ _ACTIONS = {
     **{"提交": "commit", "推送": "push", "合并": "merge", "变基": "rebase", "测试": "test"},
     **{"安装": "install", "构建": "build", "部署": "deploy", "发布": "release"},
 }
-_RULES = ("preference", "lesson")
+# As a term, the "-A" of `git add -A` is a stop word, which would leave a rule about any `git add`.
+_SHORT_OPTION = re.compile(r"(?<![\w-])-[A-Za-z]\b|(?<= )\.(?= |$)")
 
 
 @lru_cache(maxsize=4096)
@@ -50,7 +58,13 @@ def _triggers(rule: str) -> list[frozenset[str]]:
 
 def _action_terms(text: str) -> frozenset[str]:
     english = " ".join(word for chinese, word in _ACTIONS.items() if chinese in text)
-    return frozenset(term for term in terms(f"{text} {english}") if term.isascii())
+    words = (term for term in terms(f"{text} {english}") if term.isascii())
+    return frozenset([*words, *_SHORT_OPTION.findall(text)])
+
+
+def _is_rule(note: Note) -> bool:
+    is_kept = note.trusted and not note.worth
+    return note.is_rule or (is_kept and (note.kind == "lesson" or states_a_rule(note.text)))
 
 
 @dataclass(frozen=True)
@@ -85,22 +99,23 @@ class Reminders:
 
     def _rules(self, action: frozenset[str]) -> Iterator[Section]:
         for note, entry in self._notes() if action else ():
-            is_rule = note.trusted and (note.kind in _RULES or states_a_rule(note.text))
-            met = [each for each in _triggers(note.text) if is_rule and each <= action]
+            met = (
+                [each for each in _triggers(note.text) if each <= action] if _is_rule(note) else []
+            )
             topics = tuple(hash64("rule", note.ref, *sorted(each)) for each in met)
             if met and not any(each in self.session.passages for each in topics):
-                yield Section("A standing rule about this", [_whole(entry)], topics=topics)
+                yield Section(RULES, [_whole(entry)], topics=topics)
 
     def _notes(self) -> Iterator[tuple[Note, Entry]]:
         """Newest first. What the session has just been told by the person is no news."""
         register = self.history.register
-        for note in reversed(register.holding(now())):
+        for note in reversed(register.holding(self.history.time)):
             if not any(seq in self.session.events for seq in register.restated[note.ref]):
                 yield note, register.entries[note.ref]
 
     def _notes_on(self, path: str) -> Iterator[Quote]:
         for note, entry in self._notes():
-            is_approved = note.authority != "external_information"
+            is_approved = note.authority != "external_information" and not note.is_ranked
             if is_approved and self._names(note.text[:_QUOTED_CHARS], path):
                 yield _whole(entry)
 
@@ -119,7 +134,7 @@ class Reminders:
                     for s in cautions(entry.event, start, end)
                     if self._names(text[slice(*s)], path)
                 ]
-                if spans and entry.ref not in history.register.overruled(now()):
+                if spans:
                     if seq not in self.session.events:
                         yield Quote(entry, spans[:1])
                     return

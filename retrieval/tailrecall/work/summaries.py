@@ -1,11 +1,12 @@
 """Digests that a model writes. A sentence that cites nothing it was shown is thrown away."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from tailrecall.base.endpoints import ask
+from tailrecall.base.endpoints import Schema, ask, json_in, strict
 from tailrecall.base.settings import Endpoint
 from tailrecall.search.rendering import quoted
 from tailrecall.state.workspace import Workspace
@@ -33,7 +34,19 @@ class _Sentence(BaseModel):
 
 
 class _Summary(BaseModel):
-    sentences: list[_Sentence] = Field(json_schema_extra={"maxItems": _SENTENCES})
+    sentences: list[_Sentence]
+
+
+def _parsed(answer: str) -> _Summary:
+    return _Summary.model_validate_json(json_in(answer))
+
+
+def _schema(refs: list[str]) -> Schema:
+    """With bounds, since a small model can otherwise go on without end."""
+    citations = {"type": "array", "items": {"enum": refs}, "minItems": 1, "maxItems": 8}
+    text = {"type": "string", "minLength": 1, "maxLength": _SENTENCE_CHARS}
+    sentence = strict(text=text, citations=citations)
+    return strict(sentences={"type": "array", "items": sentence, "maxItems": _SENTENCES})
 
 
 @dataclass(frozen=True)
@@ -54,7 +67,10 @@ class Summariser:
             for ref, e in shown.items()
         ]
         try:
-            answer, model = ask(self.endpoints, _INSTRUCTIONS, {"events": events}, _Summary)
+            material = json.dumps({"events": events}, ensure_ascii=False)
+            answer, model = ask(
+                self.endpoints, _INSTRUCTIONS, material, _schema(list(shown)), _parsed
+            )
         except TailrecallError as error:
             raise TailrecallError(f"no model wrote a digest ({error})") from None
         found = [

@@ -9,15 +9,15 @@ from itertools import islice
 import numpy as np
 
 from tailrecall.base.tokens import TokenCounter
+from tailrecall.search.candidate import Section
 from tailrecall.search.dates import Period, calendar_periods, without_dates
-from tailrecall.search.sections import Section, fitting
-from tailrecall.search.stopwords import FILLER
+from tailrecall.search.rendering import render
+from tailrecall.state.history import History
 from tailrecall.work.digests import Sitting
 from tailrecall.work.file_log import FileLog
-from tailrecall.work.history import History
 from tailrecall_indexers.core import from_micros, now, to_micros
 from tailrecall_indexers.index import Array, name_key
-from tailrecall_indexers.text import EventKind, terms
+from tailrecall_indexers.text import FILLER, EventKind, terms
 
 _SESSIONS = 40  # more than any pack holds
 _TURNS = 8
@@ -113,7 +113,7 @@ class Timeline:
                 if turns == 1 or (shown[n] and len(waiting[n]) >= turns):
                     tried = [*shown[:n], sittings[n].sections(waiting[n][:turns], files)]
                     tried += shown[n + 1 :]
-                    shown = tried if fitting([_headed(tried)], budget, self.count) else shown
+                    shown = tried if self._fits(_headed(tried), budget) else shown
         return _headed(shown)
 
     def last_session(
@@ -128,22 +128,33 @@ class Timeline:
         is_asked = self.history.column("kind") == EventKind.PROMPT
         persons = self.history.column("session")[is_asked]  # the others are runs of scripts
         attended = np.isin(self.history.column("session"), persons)
-        choices = [cleared, own & attended]
-        choices += [] if briefly and others_have_one else [attended]
-        choices += [] if briefly else [self.history.visible]
-        sitting = next((found for each in choices for found in self._sittings(each)), None)
+        places = [cleared, own & attended]
+        places += [] if briefly and others_have_one else [attended]
+        places += [] if briefly else [self.history.visible]
+        sitting = next((found for each in places for found in self._sittings(each)), None)
         if sitting is None:
             return []
-        heading = "The last session" + " on this branch" * (sitting.session in names)
-        ranked, still = sitting.by_weight(), sitting.left_open()
-        for turns in range(1 if briefly else _TURNS, 0, -1):
-            # How it ended counts as much as what it mostly did.
-            for ending in ([sitting.turns[-1]], []):
-                sections = sitting.sections([*ranked[:turns], *ending], _FILES) + still
-                if fitting([sections := _under(heading, sections)], budget, self.count):
-                    return sections
-        shortest = _under(heading, sitting.sections(ranked[:1], 0))
-        return fitting([shortest], budget, self.count)
+        heading = (
+            "The last session on this branch" if sitting.session in names else "The last session"
+        )
+        if briefly:
+            # Where it stopped counts here, and not how it began.
+            ranked = [sitting.last_at_work()]
+            choices = [[*ranked, sitting.turns[-1]], ranked]
+        else:
+            ranked = sitting.by_weight()
+            endings = [sitting.turns[-1:], sitting.turns[:0]]
+            choices = [[*ranked[:n], *end] for n in range(_TURNS, 0, -1) for end in endings]
+        still = sitting.left_open()
+        tellings = [
+            *([*sitting.sections(turns, _FILES, still), *still] for turns in choices),
+            *([*sitting.sections(ranked[:1], 0, rest), *rest] for rest in (still, [])),
+        ]
+        headed = (_under(heading, sections) for sections in tellings)
+        return next((sections for sections in headed if self._fits(sections, budget)), [])
+
+    def _fits(self, sections: list[Section], budget: int) -> bool:
+        return self.count(render(sections)) <= budget
 
     def _sittings(self, wanted: Array) -> Iterator[Sitting]:
         """Newest first. A subagent's work is told of by the session that it worked for."""
@@ -173,6 +184,8 @@ def _headed(by_session: list[list[Section]]) -> list[Section]:
 
 
 def _under(heading: str, sections: list[Section]) -> list[Section]:
-    if sections and not sections[0].heading:
-        return [replace(sections[0], heading=heading), *sections[1:]]
-    return sections
+    if not sections:
+        return []
+    own = sections[0].heading
+    heading = f"{heading}, {own.lower()}" if own else heading
+    return [replace(sections[0], heading=heading), *sections[1:]]

@@ -7,17 +7,21 @@ from functools import cached_property
 
 import numpy as np
 
-from tailrecall.search.outcomes.narration import (
-    announces_more,
-    without_last_heading,
-    without_narration,
-)
-from tailrecall.search.sections import Quote, opening_of
-from tailrecall.work.history import History
+from tailrecall.search.candidate import Quote, opening_of
+from tailrecall.state.history import History
 from tailrecall_indexers.core import ROLES
 from tailrecall_indexers.index import Array, name_key
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import EventKind, Span, Trait, failure_of, line_key
+from tailrecall_indexers.text import (
+    EventKind,
+    Span,
+    Trait,
+    announces_more,
+    failure_of,
+    line_key,
+    without_last_heading,
+    without_narration,
+)
 
 _REQUEST_CHARS, _OUTCOME_CHARS, _OPEN_CHARS = 170, 260, 200
 _LAST_REPLIES = 4
@@ -80,7 +84,7 @@ class TurnInBrief:
         """The opening of the last reply that does more than announce the next step."""
         for entry in reversed(self._replies):
             text = entry.event.text
-            start, end = without_narration(text, (0, min(len(text), _READ_CHARS)), ())
+            start, end = without_narration(text, (0, min(len(text), _READ_CHARS)))
             if start < end:
                 ends = [m.end() for m in _SENTENCE.finditer(text, start, end)]
                 whole = [

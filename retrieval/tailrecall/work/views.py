@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from tailrecall.state.history import History
 from tailrecall.state.workspace import Workspace
 from tailrecall.work.digests import Sitting
 from tailrecall.work.file_log import FileLog, FileLogs
 from tailrecall.work.files import Staleness
 from tailrecall.work.fixes import Fixes, Followed
-from tailrecall.work.history import History
 from tailrecall_indexers.core import NotFoundError, Places, branch_of
 from tailrecall_indexers.index import Follower, View
 

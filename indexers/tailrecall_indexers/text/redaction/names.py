@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
-from tailrecall_indexers.text.passages import Span
 from tailrecall_indexers.text.redaction.values import MARKER, PLACEHOLDER, is_no_value, is_random
+from tailrecall_indexers.text.spans import Span
 
 STEMS: tuple[str, ...] = ("pass", "pwd", "密码", "密碼", "口令", "secret", "token", "key", "密钥")
 STEMS += ("pw", "cred", "令牌", "パスワード", "トークン", "キー")  # only in sentences

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from tailrecall_indexers.core.files import cache_folder
-from tailrecall_indexers.text.passages import Span
+from tailrecall_indexers.text.spans import Span
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner

@@ -8,12 +8,12 @@ from itertools import accumulate
 from ahocorasick_rs import AhoCorasick
 
 from tailrecall_indexers.core.events import storable
-from tailrecall_indexers.text.passages import Span
 from tailrecall_indexers.text.redaction.names import STEMS, named_secrets
 from tailrecall_indexers.text.redaction.patterns import PATTERNS
 from tailrecall_indexers.text.redaction.providers import possible_keys, provider_keys
 from tailrecall_indexers.text.redaction.sentences import told_secrets
 from tailrecall_indexers.text.redaction.values import MARKER, PLACEHOLDER
+from tailrecall_indexers.text.spans import Span
 
 _CUES = list(dict.fromkeys([*STEMS, *PATTERNS]))
 _CUE_FINDER = AhoCorasick(_CUES)

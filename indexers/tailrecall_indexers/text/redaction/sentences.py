@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from tailrecall_indexers.text.passages import Span
 from tailrecall_indexers.text.redaction.values import is_no_value, is_random
+from tailrecall_indexers.text.spans import Span
 
 _PASSWORD = re.compile(r"(?i)pass(?:w(?:or)?[dt]|phrase|code)?s?|pwd|pw|密[码碼]|口令|パスワード")
 _KEY = re.compile(r"(?i)(?:key|token|secret|credential)s?|creds|密钥|令牌|トークン|キー")

@@ -8,6 +8,7 @@ from tailrecall.hosts.host import Editor, Host, json_lines_under, moved
 
 _VARIABLE = "CLAUDE_CONFIG_DIR"
 _HOOKS = editors.SESSION_HOOKS | {
+    "PreToolUse": "Bash|PowerShell",
     "PostToolUse": "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit",
     "PostToolUseFailure": "",
 }

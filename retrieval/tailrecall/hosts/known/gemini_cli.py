@@ -2,30 +2,41 @@
 
 from pathlib import Path
 
+from tailrecall.base.host_models import FOLDER
 from tailrecall.hosts import editors
 from tailrecall.hosts.host import Host, moved
 from tailrecall_indexers.logs import logs_under
 
 # PreCompress comes before every request, whether or not anything is compressed, so the log tells.
 _HOOKS = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"), "") | {
-    "AfterTool": "^(?:run_shell_command|read_file|replace|write_file)$"
+    "BeforeTool": "^run_shell_command$",
+    "AfterTool": "^(?:run_shell_command|read_file|replace|write_file)$",
 }
 _EDITOR = editors.together(
     editors.json_hooks(_HOOKS, editors.as_line_that_cannot_fail), editors.json_server
 )
 
+
+def _logs(home: Path) -> list[Path]:
+    """Without the chats in which tailrecall asks for lessons, which are saved like any other."""
+    folders = (each for each in home.glob("tmp/*/chats") if not each.parent.name.startswith(FOLDER))
+    return [log for chats in folders for log in logs_under(chats)]
+
+
 HOST = Host(
     "gemini-cli",
     program="gemini",
     find_home=lambda: moved("GEMINI_CLI_HOME", Path.home()) / ".gemini",
-    find_logs=lambda home: [log for chats in home.glob("tmp/*/chats") for log in logs_under(chats)],
+    find_logs=_logs,
     settings_files=lambda home: {home / "settings.json": _EDITOR},
     hook_names={
         "BeforeAgent": "UserPromptSubmit",
         "AfterAgent": "Stop",
+        "BeforeTool": "PreToolUse",
         "AfterTool": "PostToolUse",
     },
     # It would put that before the first prompt, and drop both when the session is resumed.
     keeps_opening=False,
     escapes_brackets=True,
+    refusal=lambda reason: {"decision": "deny", "reason": reason},
 )

@@ -6,6 +6,7 @@ from tailrecall.hosts import editors
 from tailrecall.hosts.host import Host, json_lines_under, moved
 
 _HOOKS = editors.SESSION_HOOKS | {
+    "PreToolUse": "^run_shell_command$",
     "PostToolUse": "^(?:run_shell_command|read_file|edit|write_file|notebook_edit)$",
     "PostToolUseFailure": "",
 }

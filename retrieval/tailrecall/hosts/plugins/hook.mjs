@@ -11,7 +11,8 @@ function runHook(input) {
       clearTimeout(timer);
       try {
         const { hookSpecificOutput, systemMessage } = JSON.parse(output);
-        resolve({ pack: hookSpecificOutput?.additionalContext, notice: systemMessage });
+        const { additionalContext: pack, permissionDecisionReason: held } = hookSpecificOutput ?? {};
+        resolve({ pack, held, notice: systemMessage });
       } catch {
         resolve({});
       }

@@ -31,6 +31,12 @@ export const Tailrecall = async ({ directory }) => {
       parts.push({ id, sessionID, messageID: message.id, type: "text", text: pack, synthetic: true });
     },
 
+    async "tool.execute.before"({ tool, sessionID }, { args }) {
+      if (tool !== "bash") return;
+      const { held } = await hook("PreToolUse", sessionID, { tool_name: tool, tool_input: args });
+      if (held) throw new Error(held); // the model gets this as the call's result
+    },
+
     async "tool.execute.after"({ tool, sessionID, args }, result) {
       if (!WATCHED.has(tool)) return;
       const name = result.metadata?.exit ? "PostToolUseFailure" : "PostToolUse";

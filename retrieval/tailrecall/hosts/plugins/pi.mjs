@@ -24,6 +24,12 @@ export default function tailrecall(pi) {
     if (pack) return { message: { customType: "tailrecall", content: pack, display: false } };
   });
 
+  pi.on("tool_call", async ({ toolName, input }, ctx) => {
+    if (toolName !== "bash" && toolName !== "powershell") return;
+    const { held } = await hook("PreToolUse", ctx, { tool_name: toolName, tool_input: input });
+    if (held) return { block: true, reason: held };
+  });
+
   pi.on("tool_result", async ({ toolName, input, content, isError, parentToolCallId }, ctx) => {
     // What a script's own calls return goes to the script, and not to the model.
     if (parentToolCallId || !(isError || WATCHED.has(toolName))) return;

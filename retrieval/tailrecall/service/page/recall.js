@@ -4,22 +4,12 @@ import { count, empty, field, h, marked, number, region, section } from "./dom.j
 import { eventRow, refLink } from "./events.js";
 import { known } from "./known.js";
 
-const HINT = "Ask what an agent might ask, and see the exact block that it would be given.";
+const HINT = "Ask what an agent might ask, and see the block that its recall tool would return.";
 const NO_HISTORY = "This workspace has no sessions yet. “tailrecall ingest” reads your agents’ logs; other projects are in the list above.";
 
-// Without vectors, the ranker gives the words the weight of the meaning as well.
-function byWordsAlone(parts) {
-  const merged = {};
-  for (const [name, part] of Object.entries(parts)) {
-    const shown = name.replace("meaning", "words");
-    merged[shown] = (merged[shown] ?? 0) + part;
-  }
-  return merged;
-}
-
-function hitRow(hit, hasVectors) {
-  const parts = Object.entries(hasVectors ? hit.parts : byWordsAlone(hit.parts));
-  const telling = parts.filter(([name, part]) => Math.abs(part) >= 0.05 || name === "words" || name === "meaning");
+function hitRow(hit) {
+  const parts = Object.entries(hit.parts);
+  const telling = parts.toSorted(([, one], [, other]) => Math.abs(other) - Math.abs(one)).filter(([name], place) => place < 8 || name === "words");
   const signed = ([name, part]) => h("span", `${name.replaceAll("_", " ")} ${part < 0 ? "−" : "+"}${Math.abs(part).toFixed(2)}`);
   return eventRow(hit, {
     text: marked(hit.text, hit.matched),
@@ -28,7 +18,7 @@ function hitRow(hit, hasVectors) {
   });
 }
 
-function result(pack, budget, model) {
+function result(pack, budget) {
   const notices = [pack.notice, ...Object.entries(pack.left_out).map(([name, why]) => `${name} was left out: ${why}`)];
   const warnings = notices.filter(Boolean).map((text) => h("p.meta", text));
   if (!pack.text && !pack.dropped.length) return [warnings, empty("Nothing in this workspace matches.")];
@@ -40,7 +30,7 @@ function result(pack, budget, model) {
       section(`Pack · ${number(pack.tokens)} of ${number(budget)} tokens`, pack.text ? h("pre", pack.text) : empty("Nothing fits this budget.")),
       section(
         count(pack.items.length, "hit"),
-        pack.items.map((hit) => hitRow(hit, model && !pack.notice)),
+        pack.items.map(hitRow),
         h("h2", `${number(pack.dropped.length)} dropped`),
         [...reasons].map(([reason, some]) => h(".row.meta", h("span", reason), some.map((each) => refLink(each.ref)))),
       ),
@@ -56,7 +46,7 @@ export async function recall() {
     const [query, tokens] = [address().q?.trim(), budget()];
     shown.value = `${number(tokens)} tokens`;
     if (!query) return empty(known.size ? HINT : NO_HISTORY);
-    return result(await call("recall", { query, budget: tokens, explain: true }), tokens, settings.model);
+    return result(await call("recall", { query, budget: tokens, explain: true }), tokens);
   });
   const query = field("input", "q", { type: "search", ariaLabel: "Query", placeholder: "Ask the archive  ( / )" }, results.redraw);
   const range = { type: "range", min: 0, max: Math.max(4000, budget()), step: budget() % 10 ? 1 : 10, value: budget(), ariaLabel: "Budget" };

@@ -1,0 +1,1 @@
+"""Fit the scorer: `python -m benchmarks.fit --help`. docs/evaluation.md gives the method."""

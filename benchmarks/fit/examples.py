@@ -1,0 +1,173 @@
+"""Log the features that the real pipeline measures, with a label for each passage."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tailrecall import Event, Memory, Settings
+from tailrecall.harness import observed
+from tailrecall.search.ranking import Ranking
+from tailrecall.search.request import Request
+from tailrecall.state.history import History
+from tailrecall_eval import moments
+from tailrecall_eval.cases import Case, Gaps, cases
+from tailrecall_eval.replay.player import Beat, play
+from tailrecall_eval.suites import Haystack, Suite
+from tailrecall_eval.suites.suite import Moment, Question, RecordedLesson, bare
+from tailrecall_indexers.index import Array
+
+ON_WORDS: dict[str, Any] = {"scorer": {"without": "meaning"}}
+_NO_ROOM = (
+    10  # tokens: each request is ranked, and nothing is given that would hide it from the next
+)
+
+# By the opening of a real prompt's id, the content hashes of the passages that a model judged
+JUDGED = Path(__file__).with_name("judged")
+
+Judged = dict[str, list[int]]
+Judge = Callable[[Event, str, str], bool]  # given an event, its passage and that passage's letters
+
+
+@dataclass(frozen=True)
+class Example:
+    """One request, with a row for each passage. `needed` says whether it needed anything."""
+
+    source: str
+    id: str
+    kind: str  # "question", "task", "foreign", "moment", "none", "judged", "start" or "call"
+    needed: bool
+    features: Array
+    contexts: Array
+    useful: Array
+    known: Array  # whether `useful` is a label, or only a default
+    chars: Array
+
+
+@dataclass
+class Log:
+    source: str
+    lessons: Sequence[RecordedLesson] = ()
+    examples: list[Example] = field(default_factory=list)
+    _texts: dict[tuple[str, int], tuple[Event, str, str]] = field(default_factory=dict)
+
+    def watching(
+        self, memory: Memory, id: str, kind: str, judge: Judge | None, judged: Judged | None = None
+    ) -> Memory:
+        triggers = (kind,) if kind in ("start", "call") else ("question", "prompt")
+
+        def observe(history: History, request: Request, ranking: Ranking) -> None:
+            if (
+                request.trigger in triggers
+                and ranking.features is not None
+                and ranking.contexts is not None
+            ):
+                texts = self._read(history, ranking.passages)
+                useful = np.array([bool(judge and judge(*each)) for each in texts])
+                known = np.ones(len(texts), bool)
+                if judged:
+                    keys = history.catalog.passages["content"][ranking.passages]
+                    useful = np.isin(keys, judged["useful"])
+                    known = useful | np.isin(keys, judged["useless"])
+                arrays = ranking.features.astype(np.float16), ranking.contexts.astype(np.float16)
+                chars = np.array([len(text.encode()) for _, text, _ in texts], np.int32)
+                self.examples.append(
+                    Example(
+                        self.source,
+                        id,
+                        kind,
+                        bool(judge or useful.any()),
+                        *arrays,
+                        useful,
+                        known,
+                        chars,
+                    )
+                )
+
+        return observed(memory, observe)
+
+    def judge(self, labels: Iterable[Moment | Question]) -> Judge | None:
+        """A passage is useful if it has a phrase of an answer, and a lesson if it states one."""
+        labels = list(labels)
+        phrases = [bare(phrase) for each in labels for part in each.answers for phrase in part]
+        lines = {line for each in labels for line in each.lessons}
+        stating = {
+            bare(each.fields["lesson"])
+            for each in self.lessons
+            if each.line in lines or any(p in bare(each.fields["quote"]) for p in phrases)
+        }
+
+        def judge(event: Event, text: str, letters: str) -> bool:
+            return letters in stating or any(phrase in letters for phrase in phrases)
+
+        return judge if phrases else None
+
+    def _read(self, history: History, passages: Array) -> list[tuple[Event, str, str]]:
+        table, stamp = history.catalog.passages, history.view.stamp
+        new = [each for each in passages.tolist() if (stamp, each) not in self._texts]
+        entries = history.space.ledger.by_seq(np.unique(table["event"][new]).tolist())
+        for each in new:
+            event = entries[int(table["event"][each])].event
+            text = event.text[table["start"][each] : table["end"][each]]
+            self._texts[stamp, each] = event, text, bare(text)
+        return [self._texts[stamp, each] for each in passages.tolist()]
+
+
+def log_questions(suite: Suite, foreign: Sequence[str], *, vectors: bool) -> list[Example]:
+    """Each question, and beside it one of another history's, for which this one has nothing."""
+    log, settings = Log(suite.name, suite.haystacks[0].lessons), _settings(vectors=vectors)
+    for case, other in zip(cases(suite, settings, Gaps()), cycle(foreign)):
+        question = case.question
+        judge = log.judge([question]) or partial(_is_evidence, case)
+        for mode in ({}, ON_WORDS) if vectors else ({},):
+            memory, kind = case.memory.using(**mode), "task" if question.is_task else "question"
+            replace(case, memory=log.watching(memory, question.id, kind, judge)).pack(_NO_ROOM)
+            log.watching(memory, question.id, "foreign", None).recall(other, _NO_ROOM)
+    return log.examples
+
+
+def log_moments(name: str, haystack: Haystack) -> list[Example]:
+    """At a start or a call, what is useful is what the session goes on to need."""
+    log, settings = Log(name, haystack.lessons), _settings(vectors=True)
+    found, lessons = moments.recorded(haystack, settings)
+    path = JUDGED / f"{name}.json"
+    judged: dict[str, Judged] = json.loads(path.read_bytes()) if path.exists() else {}
+    ahead: dict[str, list[Moment]] = {}
+    current: dict[str, list[Moment]] = {}
+    for beat in play(found, settings, lessons):
+        session = beat.recording.session
+        if beat.kind == "start" and not beat.position:
+            ahead[session] = [m for m in haystack.moments if beat.recording.is_named_by(m.session)]
+        if beat.kind == "prompt":
+            ahead[session] = [
+                each for each in ahead[session] if each not in current.get(session, ())
+            ]
+            current[session] = moments.moments_at(beat, haystack.moments)
+            _log_prompt(log, beat, current[session], judged.get(beat.event.id[:8]))
+        elif beat.kind == "call" or (beat.kind == "start" and not beat.position):
+            beat.run(log.watching(beat.memory, session, beat.kind, log.judge(ahead[session])))
+    return log.examples
+
+
+def _log_prompt(log: Log, beat: Beat, labels: list[Moment], judged: Judged | None) -> None:
+    judge = log.judge(labels)
+    kind = "judged" if judged else "moment" if judge else "none"
+    for mode in ({}, ON_WORDS) if labels or judged else ():
+        beat.run(log.watching(beat.memory.using(**mode), beat.event.id, kind, judge, judged))
+
+
+def _is_evidence(case: Case, event: Event, text: str, letters: str) -> bool:
+    return event in case.evidence if case.evidence else event.session in case.sessions
+
+
+def _settings(*, vectors: bool) -> dict[str, Any]:
+    return (
+        Settings()
+        .overridden({"budget": _NO_ROOM} | ({} if vectors else {"model": ""}))
+        .model_dump()
+    )

@@ -1,0 +1,116 @@
+"""Needs that show without labels: what had to be said, learned or put right a second time.
+
+Each is judged by whether the earlier words were in the session's view by then.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from tailrecall import Event, Pack
+from tailrecall.harness import Statement, sentences_in
+from tailrecall_eval.replay import mended
+from tailrecall_eval.replay.player import Beat, Lessons, is_prompt
+from tailrecall_eval.statistics import Json, estimate
+from tailrecall_eval.suites.suite import bare
+
+LEARNED, SAID, FAILED = "learned again", "said again", "failed again"
+
+_SAME_LESSON, _SAME_SENTENCE = 0.3, 0.6  # overlap of their terms
+_FEWEST_TERMS = 4
+_MISSES = 12
+
+
+@dataclass(frozen=True)
+class Need:
+    kind: str
+    session: str
+    position: int  # of the event that shows it
+    query: str
+    earlier: tuple[str, ...]  # any one of these in view meets it
+
+
+@dataclass
+class Repeats:
+    """It sees the sessions in order of time, so a need rests only on sessions that had ended."""
+
+    lessons: Lessons
+    outcomes: list[tuple[Need, bool]] = field(default_factory=list)
+    misses: list[Json] = field(default_factory=list)
+    _given: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
+    _needs: dict[str, list[Need]] = field(default_factory=dict)
+    _known: dict[str, list[tuple[Statement, str]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    _fixes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by error
+
+    def see(self, beat: Beat, pack: Pack | None) -> None:
+        session, events = beat.recording.session, beat.recording.events
+        if beat.kind == "start" and not beat.position:
+            self._needs[session] = self._needs_of(session, events) if pack else []
+        if pack and pack.text:
+            # What a prompt or a result brings comes too late to have spared it.
+            self._given[session].append((beat.position + (beat.kind != "start"), pack.text))
+        if beat.kind == "end":
+            given = self._given.pop(session, [])
+            for need in self._needs.pop(session):
+                text = "\n".join(pack for position, pack in given if position <= need.position)
+                self.outcomes.append(
+                    (need, is_met := any(bare(each) in bare(text) for each in need.earlier))
+                )
+                if not is_met and len(self.misses) < _MISSES:
+                    miss = {"query": need.query[:1200], "evidence": need.earlier[:3], "pack": text}
+                    self.misses.append({"id": f"{need.kind} in {session}", "in_pack": 0.0} | miss)
+            self._remember(session, events)
+
+    @property
+    def met(self) -> list[float]:
+        return [is_met for _, is_met in self.outcomes]
+
+    def summary(self) -> Json:
+        kinds = sorted({need.kind for need, _ in self.outcomes})
+        held = {k: estimate([met for need, met in self.outcomes if need.kind == k]) for k in kinds}
+        return {"held": held | ({"all": estimate(self.met)} if held else {}), "misses": self.misses}
+
+    def _statements(self, session: str, events: list[Event]) -> list[tuple[str, int, str]]:
+        """The session's lessons and the person's sentences, each with its kind and its place."""
+        found = [
+            (SAID, position, sentence.strip())
+            for position, event in enumerate(events)
+            if is_prompt(event)
+            for sentence in sentences_in(event.text)
+            if len(Statement.of(sentence).terms) >= _FEWEST_TERMS
+        ]
+        for lesson in self.lessons.get(session, ()):
+            holders = (
+                n for n, each in enumerate(events) if bare(lesson["quote"]) in bare(each.text)
+            )
+            found.append((LEARNED, next(holders, len(events)), lesson["lesson"]))
+        return found
+
+    def _needs_of(self, session: str, events: list[Event]) -> list[Need]:
+        found: dict[object, Need] = {}
+        for kind, position, text in self._statements(session, events):
+            said, least = Statement.of(text), _SAME_LESSON if kind == LEARNED else _SAME_SENTENCE
+            earlier = tuple(t for each, t in self._known[kind] if said.overlap(each) >= least)
+            if earlier:
+                found.setdefault(earlier, Need(kind, session, position, text, earlier))
+        places = {id(event): position for position, event in enumerate(events)}
+        for each in mended.operations_of(events):
+            if each.error and (commands := self._fixes.get(each.error)):
+                need = Need(
+                    FAILED,
+                    session,
+                    places[id(each.result)] + 1,
+                    each.error,
+                    tuple(sorted(commands)),
+                )
+                found.setdefault(each.error, need)
+        return list(found.values())
+
+    def _remember(self, session: str, events: list[Event]) -> None:
+        for kind, _, text in self._statements(session, events):
+            self._known[kind].append((Statement.of(text), text))
+        operations = mended.operations_of(events)
+        for at, each in enumerate(operations):
+            if each.error and (command := mended.command_that_worked(each, operations[at + 1 :])):
+                self._fixes[each.error].add(command)

@@ -1,0 +1,70 @@
+"""Try several choices of settings in one play of a history, by dry runs of its prompts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Generic, Protocol, TypeVar
+
+from tailrecall import Pack
+from tailrecall_eval.replay.player import Beat
+
+Name = TypeVar("Name", bound=Hashable)
+
+
+class Judge(Protocol):
+    """It decides whether needs were met. A session that is not scored comes with no pack."""
+
+    def see(self, beat: Beat, pack: Pack | None) -> None: ...
+
+    @property
+    def met(self) -> list[float]: ...
+
+
+class Variants(Generic[Name]):
+    """Calls are the same for every choice, so they are run once.
+
+    A dry run leaves no trace, so what a choice would have given twice is here counted once.
+    """
+
+    def __init__(
+        self, choices: Mapping[Name, Mapping[str, Any]], judges: Callable[[], Sequence[Judge]]
+    ) -> None:
+        self.choices = choices
+        self._judges = {name: judges() for name in choices}
+        self._tokens = dict.fromkeys(choices, 0.0)
+        self._given = defaultdict[tuple[Name, str], set[tuple[str, str]]](set)
+        self._sessions: set[str] = set()
+
+    def see(self, beat: Beat, *, is_scored: bool = True) -> None:
+        session, tried = beat.recording.session, dict[str, Pack]()
+        self._sessions |= {session} if is_scored else set()
+        for name, settings in self.choices.items():
+            pack = self._pack(beat, settings, tried) if is_scored else None
+            if pack and pack.items:
+                new = {(item.ref, item.text) for item in pack.items} - self._given[name, session]
+                self._given[name, session] |= new
+                self._tokens[name] += pack.tokens * len(new) / len(pack.items)
+            for judge in self._judges[name]:
+                judge.see(beat, pack)
+
+    def met(self, name: Name) -> list[float]:
+        return [outcome for judge in self._judges[name] for outcome in judge.met]
+
+    def tokens_a_session(self, name: Name) -> float:
+        return self._tokens[name] / max(len(self._sessions), 1)
+
+    def _pack(self, beat: Beat, settings: Mapping[str, Any], tried: dict[str, Pack]) -> Pack:
+        """Choices that differ only in what does not bear on this beat share one run."""
+        if beat.kind not in ("start", "prompt"):
+            return beat.pack
+        threshold = settings.get("threshold", beat.memory.settings.threshold)
+        own = {**settings, "threshold": 0.0} | (
+            {"notes": {"card_budget": 0}} if beat.kind == "prompt" else {}
+        )
+        if (key := repr(sorted(own.items()))) not in tried:
+            tried[key] = beat.try_out(own)
+        pack = tried[key]
+        is_held_back = beat.kind == "prompt" and any(
+            (item.relevance or 1) < threshold for item in pack.items
+        )
+        return replace(pack, text="", tokens=0, items=[]) if is_held_back else pack

@@ -1,0 +1,57 @@
+"""Cut a text into blocks of whole lines, and a block into runs of whole sentences."""
+
+import re
+
+Span = tuple[int, int]
+
+MAX_CHARS = 600
+_MIN_CHARS = 200
+_LAST_SENTENCE_END = re.compile(r".*(?:[.!?;][\"')\]]?\s|[。！？；])", re.DOTALL)
+_RUN_CHARS = 200
+SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]*\s*")  # with the space after it
+# A full stop after a digit is more often a list's number than a sentence's end.
+_PIECE = re.compile(r" *(?:[^\n.!?。！？]|[.!?](?!\s)|(?<=\d)\.)*[.!?。！？]*(?:\s*\n| ?)")
+_LAST_WORD_END = re.compile(r".*[\W_]", re.DOTALL)
+
+
+def blocks(text: str) -> list[Span]:
+    """Spans that cover `text` in order, with no gap or overlap. There is always at least one."""
+    spans = []
+    start = 0
+    while len(text) - start > MAX_CHARS:
+        # Leave enough behind that the last block is no scrap.
+        latest = min(start + MAX_CHARS, len(text) - _MIN_CHARS // 2)
+        end = _best_end(text, start + _MIN_CHARS, latest)
+        spans.append((start, end))
+        start = end
+    spans.append((start, len(text)))
+    return spans
+
+
+def _best_end(text: str, earliest: int, latest: int) -> int:
+    if (line_end := text.rfind("\n", earliest, latest)) >= 0:
+        return line_end + 1
+    if sentence := _LAST_SENTENCE_END.match(text, earliest, latest):
+        return sentence.end()
+    if (space := text.rfind(" ", earliest, latest)) >= 0:
+        return space + 1
+    word = _LAST_WORD_END.match(text, earliest, latest)
+    return word.end() if word else latest
+
+
+def sentences(text: str, block: Span) -> list[Span]:
+    """Runs of whole sentences or lines, of about 200 characters, that cover the block."""
+    spans: list[Span] = []
+    start, end = block
+    for piece in _PIECE.finditer(text, start, end):
+        if piece.end() - start > _RUN_CHARS and piece.start() - start >= _RUN_CHARS // 3:
+            spans.append((start, piece.start()))
+            start = piece.start()
+    if spans and end - start < _RUN_CHARS // 5:
+        start = spans.pop()[0]
+    return [*spans, (start, end)]
+
+
+def both_ends(text: str, chars: int) -> str:
+    """About so many characters. People say what they want before what they paste, or after it."""
+    return f"{text[: chars * 3 // 4]}\n…\n{text[-chars // 4 :]}" if len(text) > chars else text

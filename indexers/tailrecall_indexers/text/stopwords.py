@@ -1,0 +1,29 @@
+"""Words that say nothing about what to look for. They are indexed, and left out of queries."""
+
+from tailrecall_indexers.text.analysis import terms
+
+_ENGLISH = """
+a about after again all also am an and any are as at be because been before being between both but
+by can could d did do does doing don done during each for from had has have having he her here hers
+him his how i if in into is it its just ll m me might more most much must my no nor not of off on
+once only or other our ours out over re s same shall she should so some such t than that the their
+theirs them then there these they this those through to too until up us ve very was we were what
+when where which while who whom whose why will with would you your yours
+"""
+_CHINESE = """
+的 了 是 在 我 你 他 她 它 们 这 那 有 和 与 就 都 也 还 很 吗 呢 吧 啊 呀 哦 嗯 么 个 一 不 要 会
+把 被 给 对 从 到 说 请 帮 下 什么 怎么 怎样 为什么 哪个 哪里 哪些 多少 我们 你们 他们
+这个 那个 一下 一个 可以 是不是 有没有 這 們 嗎 個 麼 什麼 怎麼 請 幫
+"""
+# Whole prompts are made of these, and no history bears on them.
+_ACKNOWLEDGEMENTS = """
+ok okay k yes yeah yep yup y n nope sure fine good great nice cool perfect thanks thank thx ty
+please pls continue proceed go ahead keep going next carry resume retry try stop wait hi hello hey
+sounds looks lgtm right alright got now let work works agreed correct exactly awesome hmm lol bye
+lot
+继续 繼續 好的 好 行 谢谢 謝謝 多谢 收到 明白 知道 没问题 沒問題 没错 下一步 接着 开始 你好
+再试 重试 一次 试试 确认 同意 就这样 辛苦 停止 等等
+"""
+
+STOPWORDS = frozenset(terms(_ENGLISH + _CHINESE))
+FILLER = STOPWORDS | frozenset(terms(_ACKNOWLEDGEMENTS))

@@ -1,0 +1,69 @@
+"""Lessons: filing them, and what a person does with one."""
+
+from dataclasses import asdict
+
+from tailrecall.api.operation import HostSession, Json, Operation, Slash
+from tailrecall.memory import Memory
+from tailrecall.notes.lessons import Learned
+from tailrecall.state.note import Note, note_to_json
+
+
+def learn(memory: Memory, session: str, lessons: list[Json]) -> Json:
+    """File lessons from an archived session. Those whose quote is not in it are discarded."""
+    return learned_json(memory.notes.learn(session, lessons))
+
+
+def pin(memory: Memory, ref: str, pinned: bool = True) -> Json:
+    """Put a note on every card, or with `pinned` false let it compete again."""
+    return note_to_json(memory.notes.pin(ref, pinned))
+
+
+def hold_for(memory: Memory, ref: str, command: str) -> Json:
+    """Make a note a rule that holds such commands back. An empty `command` ends that."""
+    return note_to_json(memory.notes.hold(ref, command))
+
+
+def copy_note(memory: Memory, ref: str) -> Json:
+    """Add a note to the project's AGENTS.md."""
+    return {"path": str(memory.notes.copy(ref))}
+
+
+def learned_json(learned: Learned) -> Json:
+    lists = {"notes": learned.notes, "repeated": learned.repeated}
+    shown = {name: list(map(note_to_json, notes)) for name, notes in lists.items()}
+    return shown | {"discarded": dict(learned.discarded)}
+
+
+def with_provenance(memory: Memory, notes: list[Note]) -> list[Json]:
+    found = zip(notes, memory.notes.provenance(notes), strict=True)
+    return [note_to_json(note) | asdict(more) for note, more in found]
+
+
+def _slash_pin(memory: Memory, session: HostSession, ref: str) -> str:
+    return f"Pinned as {memory.notes.pin(ref).ref}."
+
+
+def _slash_drop(memory: Memory, session: HostSession, ref: str) -> str:
+    memory.notes.close(ref)
+    return "Dropped."
+
+
+def _slash_hold(memory: Memory, session: HostSession, line: str) -> str:
+    ref, _, command = line.partition(" ")
+    note = memory.notes.hold(ref, command)
+    return f"It now holds `{note.command}` back." if note.command else "It holds no call back."
+
+
+OPERATIONS = [
+    Operation(learn, writes=True),
+    Operation(
+        pin,
+        writes=True,
+        for_persons=True,
+        slash=(Slash("pin REF", _slash_pin), Slash("drop REF", _slash_drop)),
+    ),
+    Operation(
+        hold_for, writes=True, for_persons=True, slash=(Slash("hold REF COMMAND", _slash_hold),)
+    ),
+    Operation(copy_note, writes=True, for_persons=True),
+]

@@ -1,0 +1,71 @@
+"""Hold a call back, once, if a rule of the person's is against its command."""
+
+import re
+from fnmatch import fnmatchcase
+
+from tailrecall.search.candidate import Candidate, Quote, Section, opening_of
+from tailrecall.state.note import Note
+from tailrecall.state.register import Register
+from tailrecall_indexers.core import hash64, now
+from tailrecall_indexers.text import RULES, Words, simple_commands
+
+HELD = "This call was held because of that rule. If it is right even so, make it again.\n"
+
+_QUOTED_CHARS = 1000
+_WRAPPERS = frozenset({"sudo", "env", "command", "time", "nohup", "exec", "xargs"})
+_WITH_A_VALUE = frozenset({"-C", "-c", "--git-dir", "--work-tree"})  # before a subcommand
+_FORBIDDEN = re.compile(
+    r"\b(?:never|not|don['’]?t|avoid|stop)\b[^`.;]{0,24}`([^`\n]+ [^`\n]+)`", re.IGNORECASE
+)
+
+
+def rules_against(register: Register, command: str) -> list[Candidate]:
+    rules = [note for note in register.holding(now()) if note.command and note.trusted]
+    parts = list(map(_unwrapped, simple_commands(command))) if rules else []
+    return [
+        Candidate([Section(RULES, [_quote(register, note)], topics=(hash64("held", note.ref),))])
+        for note in rules
+        if any(
+            _matches(pattern, part) for pattern in simple_commands(note.command) for part in parts
+        )
+    ]
+
+
+def suggested_command(note: Note) -> str:
+    """What a rule forbids in so many words. It holds nothing until the person confirms it."""
+    forbidden = _FORBIDDEN.search(note.text) if note.is_rule and not note.command else None
+    return forbidden[1] if forbidden else ""
+
+
+def _quote(register: Register, note: Note) -> Quote:
+    return Quote(
+        register.entries[note.ref], [opening_of(note.text, (0, len(note.text)), _QUOTED_CHARS)]
+    )
+
+
+def _unwrapped(part: Words) -> Words:
+    while len(part) > 1 and (part[0] in _WRAPPERS or re.match(r"\w+=", part[0])):
+        part = part[1:]
+    rest = part[1:]
+    while len(rest) > 2 and rest[0] in _WITH_A_VALUE:
+        rest = rest[2:]
+    return part[0].rpartition("/")[2], *rest
+
+
+def _matches(pattern: Words, part: Words) -> bool:
+    """Its program and subcommand lead the command, and its other words are anywhere in it."""
+    (wanted, wanted_options), (words, options) = _split(_unwrapped(pattern)), _split(part)
+    leading = zip(words, wanted[:2], strict=False)
+    return (
+        len(words) >= len(wanted)
+        and all(fnmatchcase(word, each) for word, each in leading)
+        and all(any(fnmatchcase(word, each) for word in words[2:]) for each in wanted[2:])
+        and wanted_options <= options
+    )
+
+
+def _split(part: Words) -> tuple[list[str], set[str]]:
+    """The words that are no options, and the options, with `-rf` taken apart."""
+    options = {word.partition("=")[0] for word in part if word.startswith("--")}
+    options |= {f"-{letter}" for word in part if re.fullmatch(r"-\w+", word) for letter in word[1:]}
+    return [word for word in part if not word.startswith("-")], options

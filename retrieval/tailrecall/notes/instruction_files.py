@@ -1,0 +1,44 @@
+"""What a project's own instruction files say already. The agent reads those without being told."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from tailrecall.notes.likeness import Statement
+from tailrecall_indexers.core import InputError
+
+_NAMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
+_MOST_BYTES = 200_000
+_PARAGRAPH_END = re.compile(r"\n\s*(?:\n|(?=[-*+#] |\d+\. ))")
+
+
+def is_said_in(checkout: Path | None, text: str) -> bool:
+    paths = [checkout / name for name in _NAMES] if checkout else []
+    files = (_statements(path, path.stat().st_mtime_ns) for path in paths if path.is_file())
+    return any(each.covers(Statement.of(text)) for statements in files for each in statements)
+
+
+@lru_cache(maxsize=32)
+def _statements(path: Path, modified: int) -> list[Statement]:
+    text = path.read_bytes()[:_MOST_BYTES].decode("utf-8-sig", "replace")
+    return list(map(Statement.of, _PARAGRAPH_END.split(text)))
+
+
+def copy_into(checkout: Path, text: str) -> Path:
+    """As an item at the end of AGENTS.md, or of CLAUDE.md if the project has only that."""
+    path = next(
+        (p for name in _NAMES[:2] if (p := checkout / name).is_file()), checkout / _NAMES[0]
+    )
+    if not path.resolve().is_relative_to(checkout.resolve()):
+        raise InputError(f"{path} is a link to a file outside the project")
+    before, item = (
+        path.read_bytes() if path.exists() else b"",
+        f"- {' '.join(text.split())}".encode(),
+    )
+    if item not in before:
+        line_end = b"\r\n" if b"\r\n" in before else b"\n"
+        with path.open("ab") as file:
+            file.write(
+                (line_end if before and not before.endswith(b"\n") else b"") + item + line_end
+            )
+    return path

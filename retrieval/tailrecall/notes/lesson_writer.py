@@ -1,0 +1,208 @@
+"""Have the user's own model write the lessons of sessions, within their consent and a daily cap."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from tailrecall.base.endpoints import ask
+from tailrecall.base.host_models import HOST_MODELS, Model
+from tailrecall.base.settings import Distillation
+from tailrecall.base.tokens import count_tokens
+from tailrecall.notes import assignment
+from tailrecall.notes.lessons import Filer, Learned
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import (
+    ConflictError,
+    InputError,
+    LimitError,
+    TailrecallError,
+    local_day,
+    now,
+)
+from tailrecall_indexers.ledger import changes, event_counts
+
+_RECENT = timedelta(days=3)  # older sessions are the past, which is learned only when asked for
+_PAUSE = timedelta(minutes=10)  # between two tries at one session
+_TRIES = 3
+_FAULTS = (TailrecallError, OSError, ValueError, LookupError, TypeError, AttributeError)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One call of a model. It covers the session's events before number `upto`."""
+
+    session: str
+    upto: int
+    instructions: str
+    material: str
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.instructions + self.material)
+
+
+@dataclass(frozen=True)
+class Spending:
+    """Tokens sent to models and got back, by the whole store."""
+
+    today: int
+    in_all: int
+    daily_cap: int
+
+
+@dataclass(frozen=True)
+class LessonWriter:
+    space: Workspace
+    filer: Filer
+    settings: Distillation
+
+    def waiting(self, host: str | None = None) -> list[str]:
+        """The sessions with words of the person's that no model has read, newest first."""
+        return [name for name, _ in self._waiting(host)]
+
+    def due(self, ended: Collection[str], host: str | None = None) -> list[str]:
+        """Those of them that have lately ended or gone quiet, and have not just failed."""
+        tries, last_try = Counter[str](), dict[str, datetime]()
+        for change in self.space.ledger.changes_of_kind(
+            changes.LessonsAsked, changes.LessonsAnswered
+        ):
+            if isinstance(change.body, changes.LessonsAsked):
+                tries[change.session] += 1
+                last_try[change.session] = change.time
+            elif not change.data.get("error"):
+                tries[change.session] = 0
+        quiet = timedelta(minutes=self.settings.quiet_minutes)
+        return [
+            name
+            for name, last in self._waiting(host)
+            if name in ended or quiet <= now() - last <= max(_RECENT, 2 * quiet)
+            if not tries[name] or (tries[name] < _TRIES and now() - last_try[name] > _PAUSE)
+        ]
+
+    def can_write(self, session: str) -> bool:
+        """Whether the settings name a model that this process can send the session to."""
+        return bool(self.settings.endpoints) or self._host_of(session) in HOST_MODELS
+
+    @property
+    def by_hosts(self) -> bool:
+        """A team's store holds other people's sessions, which this machine's hosts never had."""
+        return self.settings.by_hosts and not self.settings.endpoints and not self.space.shared
+
+    def write(self, session: str, model: Model | None = None) -> Learned:
+        """A failure loses nothing: the session's events wait for the next try."""
+        if not (model or self.can_write(session)):
+            raise InputError(
+                f"no model may read the session {session!r:.60}: see `tailrecall learn --help`"
+            )
+        learned = Learned()
+        with self.space.database.lock("lessons"):
+            while task := self.hand_out(session):
+                try:
+                    lessons, name, answer = self._ask(task, model)
+                except _FAULTS as error:
+                    raise self._failed(session, error) from None
+                learned.add(self._file(task.session, task.upto, lessons, name, answer))
+        return learned
+
+    def prepare(self, session: str) -> Assignment | None:
+        """The next call for that session, if it needs one. This sends and records nothing."""
+        space, register = self.space, self.space.register()
+        if session in register.isolated:
+            raise ConflictError("the session is isolated, so nothing of it is sent to a model")
+        done, entries = self._progress().get(session, 0), list(space.ledger.follow(session=session))
+        places = [n for n in range(done, len(entries)) if entries[n].seq not in register.forgotten]
+        lines, covered = assignment.shown([entries[n] for n in places])
+        if not any(line["from"] == "user" for line in lines):
+            return None
+        notes = [
+            note
+            for note in register.holding(now())
+            if note.scope == "workspace" and note.written_in not in register.isolated
+        ]
+        day = local_day(entries[places[covered - 1]].time)
+        upto = places[covered] if covered < len(places) else len(entries)
+        material = self.filer.sync.redact(assignment.material(day, lines, notes))
+        return Assignment(session, upto, assignment.INSTRUCTIONS, material)
+
+    def hand_out(self, session: str) -> Assignment | None:
+        """The next call, which now counts against the day's cap."""
+        if task := self.prepare(session):
+            spent, tokens = self.spending(), task.tokens
+            if spent.today + tokens > spent.daily_cap:
+                raise LimitError(
+                    f"today's cap of {spent.daily_cap:,} tokens for lessons is reached: go on "
+                    "tomorrow, or raise distillation.daily_tokens"
+                )
+            self.space.record(changes.LessonsAsked(tokens=tokens), session)
+        return task
+
+    def hand_in(self, session: str, upto: int, answer: str, model: str) -> Learned:
+        try:
+            lessons = assignment.lessons_in(answer)
+        except _FAULTS as error:
+            raise self._failed(session, error) from None
+        return self._file(session, upto, lessons, model, answer)
+
+    def spending(self) -> Spending:
+        kinds, today = (changes.LessonsAsked, changes.LessonsAnswered), local_day(now())
+        found = [
+            (local_day(change.time), change.data.get("tokens", 0))
+            for name in event_counts(self.space.database)
+            for change in self.space.named(name).ledger.changes_of_kind(*kinds)
+        ]
+        spent_today = sum(tokens for day, tokens in found if day == today)
+        return Spending(spent_today, sum(tokens for _, tokens in found), self.settings.daily_tokens)
+
+    def _ask(self, task: Assignment, model: Model | None) -> tuple[list[Any], str, str]:
+        """The lessons, the name of their writer, and the answer as it came."""
+
+        def parse(answer: str) -> tuple[list[Any], str]:
+            return assignment.lessons_in(answer), answer
+
+        if self.settings.endpoints and not model:
+            given = task.instructions, task.material, assignment.SCHEMA
+            (lessons, answer), name = ask(self.settings.endpoints, *given, parse)
+        else:
+            name = "the host's function" if model else self._host_of(task.session)
+            lessons, answer = parse((model or HOST_MODELS[name])(task.instructions, task.material))
+        return lessons, name, answer
+
+    def _file(
+        self, session: str, upto: int, lessons: list[Any], model: str, answer: str
+    ) -> Learned:
+        learned = self.filer.file(session, lessons)
+        counts = {
+            "filed": [note.ref for note in learned.notes],
+            "discarded": learned.discarded.total(),
+        }
+        done = changes.LessonsAnswered(model=model, upto=upto, tokens=count_tokens(answer))
+        self.space.record(done.model_copy(update=counts), session)
+        return learned
+
+    def _failed(self, session: str, error: Exception) -> TailrecallError:
+        """Only our own messages are kept, since another's may repeat the session."""
+        cause = str(error) if isinstance(error, TailrecallError) else type(error).__name__
+        self.space.record(changes.LessonsAnswered(model="", error=cause), session)
+        return TailrecallError(f"no lessons were written ({cause})")
+
+    def _host_of(self, session: str) -> str:
+        facts = self.space.ledger.session_facts().get(session)
+        return facts.host if facts and facts.host and self.by_hosts else ""
+
+    def _progress(self) -> dict[str, int]:
+        """For each session, how many of its events a model has read."""
+        answers = self.space.ledger.changes_of_kind(changes.LessonsAnswered)
+        return {each.session: upto for each in answers if (upto := each.data.get("upto"))}
+
+    def _waiting(self, host: str | None) -> list[tuple[str, datetime]]:
+        ledger, register, progress = self.space.ledger, self.space.register(), self._progress()
+        facts, prompted = ledger.session_facts(), ledger.openings(1)
+        return [
+            (each.session, each.last)
+            for each in ledger.sessions()
+            if each.session in prompted and each.events > progress.get(each.session, 0)
+            if each.session not in register.isolated
+            if host is None or getattr(facts.get(each.session), "host", None) == host
+        ]

@@ -1,0 +1,245 @@
+"""File lessons: check each against its session, and fit it in among the notes that are there."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from tailrecall.notes import writing
+from tailrecall.notes.likeness import Statement
+from tailrecall.notes.quotations import Quotation, Transcript, letters
+from tailrecall.notes.syncing import NoteSync
+from tailrecall.state.note import Note
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import InputError, LimitError, NotFoundError, handle, storable
+from tailrecall_indexers.ledger import changes
+from tailrecall_indexers.text import looks_like_injection
+
+ASKED_FOR = "the person asked for it"  # as the reason of a lesson, which then overrides a rejection
+MOST_LESSONS = 200  # in one call
+_NOTE_KINDS = {
+    **{"rule": "preference", "mistake": "lesson", "procedure": "lesson"},
+    **{"decision": "decision", "finding": "fact", "open": "to-do"},
+}
+_SAME_SUBJECT = 0.5  # the overlap of their terms, from which two lessons are about one thing
+_SHORT = 9  # terms
+_SAME_SUBJECT_AND_OCCASION = 0.3  # or this much, if they also matter in the same situation
+
+
+class Lesson(BaseModel):
+    """`earlier` is the ref of a note that this one stands to as `relation` says."""
+
+    kind: Literal["rule", "mistake", "procedure", "decision", "finding", "open"]
+    quote: str = Field(max_length=2000)
+    lesson: str = Field(pattern=r"\S", max_length=1000)
+    when: str = Field(default="", max_length=1000)
+    worth: int = Field(default=2, ge=1, le=3)
+    relation: Literal["new", "repeats", "replaces", "finishes"] = "new"
+    earlier: str | None = None
+
+
+@dataclass
+class Learned:
+    """`discarded` counts lessons by the reason. Those filed before are in neither list."""
+
+    notes: list[Note] = field(default_factory=list)
+    repeated: list[Note] = field(default_factory=list)
+    discarded: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Learned") -> None:
+        self.notes += other.notes
+        self.repeated += other.repeated
+        self.discarded += other.discarded
+
+
+@dataclass(frozen=True)
+class Filer:
+    space: Workspace
+    sync: NoteSync
+    review: bool  # every lesson waits in the inbox
+    reason: str = writing.LEARNED
+
+    def file(self, session: str, lessons: Iterable[Mapping[str, Any] | Lesson]) -> Learned:
+        if isinstance(lessons, str | Mapping):
+            raise InputError("lessons must be a list of mappings")
+        if len(given := list(lessons)) > MOST_LESSONS:
+            raise LimitError(f"there are {len(given):,} lessons; the limit is {MOST_LESSONS}")
+        space, learned = self.space, Learned()
+        transcript = Transcript(list(filter(space.readable, space.ledger.follow(session=session))))
+        if not transcript.entries:
+            raise NotFoundError(f"no session {session!r:.60} in the workspace {space.name}")
+        with self.sync.changing(space):
+            for each in given:
+                if why_not := self._file(session, transcript, each, learned):
+                    learned.discarded[why_not] += 1
+        return learned
+
+    def _file(
+        self, session: str, transcript: Transcript, given: object, learned: Learned
+    ) -> str | None:
+        try:
+            lesson = Lesson.model_validate(given)
+        except ValidationError:
+            return "malformed"
+        redact = self.sync.redact
+        lesson.lesson = " ".join(redact(storable(lesson.lesson)).split())
+        if not (quotation := transcript.find(redact(storable(lesson.quote)))):
+            return "its quote is not in the session"
+        if looks_like_injection(lesson.lesson) or transcript.is_tainted(quotation, lesson.lesson):
+            return "it may come from a prompt injection"
+        if transcript.is_leave(quotation, lesson.lesson):
+            return "it is leave for one occasion"
+        id = handle(session, letters(lesson.quote), letters(lesson.lesson))
+        if self.space.ledger.change(f"note {id}"):
+            return None
+        if self.reason != ASKED_FOR and self._was_turned_down(lesson):
+            return "the person has turned it down before"
+        return self._fit_in(lesson, self._revision(session, lesson, quotation, id), learned)
+
+    def _revision(
+        self, session: str, lesson: Lesson, quotation: Quotation, id: str
+    ) -> writing.Revision:
+        """An agent can write any sentence beside the person's words, so it has them checked."""
+        source = quotation.source
+        if source == "observed":  # it can show what is so, and not what to do
+            source = "agent" if lesson.kind in ("mistake", "finding", "decision") else "outside"
+        is_persons = source == "person"
+        is_reworded = letters(lesson.lesson) not in letters(lesson.quote)
+        is_agents_wording = self.space.caller.agent_in is not None and is_reworded
+        is_isolated = session in self.space.register().isolated
+        waits = (
+            self.review or is_isolated or source == "outside" or (is_persons and is_agents_wording)
+        )
+        authorities = {
+            "person": "user_explicit",
+            "agent": "agent_inference",
+            "outside": "external_information",
+        }
+        kind = _NOTE_KINDS[lesson.kind]
+        return writing.Revision(
+            lesson.lesson,
+            authorities[source],
+            kind="lesson" if kind == "preference" and not is_persons else kind,
+            scope="workspace",
+            citations=[quotation.entry.ref],
+            state="proposed" if waits else "active",
+            reason=self.reason,
+            time=quotation.entry.time,
+            id=id,
+            written_in=session,
+            worth=lesson.worth,
+            when=lesson.when,
+            quote=quotation.span,
+        )
+
+    def _fit_in(self, lesson: Lesson, new: writing.Revision, learned: Learned) -> str | None:
+        old, relation = self._related(lesson, new)
+        assert new.time
+        if old is None:
+            pass
+        elif relation == "repeats":
+            return self._repeat(old, new, learned)
+        elif relation == "resembles":  # both stay, and the subject has come up once more
+            new = replace(new, repeats=old.repeats + 1)
+        elif new.time and new.time < old.time:  # the past is learned newest first
+            return "a later session has replaced it"
+        elif relation == "finishes":
+            if new.state == "active":
+                writing.set_state(self.space, old, "done", "a later session finished it")
+        else:
+            again = relation == "rewords"
+            new = replace(
+                new,
+                supersedes=[old.ref],
+                citations=[*new.citations, *(old.citations if again else ())],
+                repeats=old.repeats + 1 if again else 0,
+                worth=max(new.worth or 0, old.worth) if again else new.worth,
+                command=old.command if again else "",
+                # What the person wrote or pinned with their own hand is theirs to replace.
+                state="proposed" if not old.is_ranked and self.reason != ASKED_FOR else new.state,
+            )
+        learned.notes.append(writing.write(self.space, new, self.sync.redact))
+        return None
+
+    def _repeat(self, old: Note, new: writing.Revision, learned: Learned) -> str | None:
+        if new.state == "proposed" and old.state == "active":
+            return "a note says it already"
+        if new.citations[0] not in old.citations:
+            change = self.space.change(changes.NoteRepeated(ref=old.ref, citation=new.citations[0]))
+            with self.space.ledger.writing() as writer:
+                writer.record(replace(change, key=f"note {new.id}", time=new.time or change.time))
+            learned.repeated.append(self.space.register().all_notes[old.ref])
+        return None
+
+    def _related(self, lesson: Lesson, new: writing.Revision) -> tuple[Note | None, str]:
+        """The note on the same subject, and what the lesson does to it.
+
+        A writer that was shown the notes says so itself. Otherwise their terms decide.
+        """
+        register, likeness = self.space.register(), _likeness(lesson)
+        standing = [
+            note
+            for note in register.notes
+            if note.scope == "workspace" and note.state in ("active", new.state)
+            if note.written_in == new.written_in or note.written_in not in register.isolated
+        ]
+        named = next(
+            (n for n in standing if n.ref == lesson.earlier and lesson.relation != "new"), None
+        )
+        # One session's lessons are each about a thing of their own, unless they are much alike.
+        ours = Statement.of(lesson.lesson)
+        others = [
+            note
+            for note in standing
+            if likeness(note)
+            if note.written_in != new.written_in or likeness(note) >= _SAME_SUBJECT
+        ]
+        if not (old := named or max(others, key=likeness, default=None)):
+            return None, "new"
+        theirs = Statement.of(old.text)
+        if old.kind in ("goal", "to-do") and lesson.kind != "open" and (named or old.is_ranked):
+            return old, "finishes"
+        # In long sentences that share few terms, a "not" on one side is seldom about the same.
+        is_comparable = (
+            likeness(old) >= _SAME_SUBJECT or max(len(ours.terms), len(theirs.terms)) <= _SHORT
+        )
+        if (
+            lesson.relation in ("replaces", "finishes")
+            if named
+            else is_comparable and ours.opposes(theirs)
+        ):
+            return old, "replaces"
+        if not named and likeness(old) < _SAME_SUBJECT:
+            return old, "resembles"
+        standing_now = new.authority == "user_explicit", new.kind == "preference"
+        standing_before = old.trusted, old.is_rule
+        is_later = bool(new.time and new.time >= old.time)
+        may_reword = old.is_ranked and is_later and standing_now >= standing_before
+        if may_reword and (
+            standing_now > standing_before or not (named or ours.terms <= theirs.terms)
+        ):
+            return old, "rewords"  # it may be the same with another name in it, so the newer holds
+        return old, "repeats" if named or theirs.covers(ours) or not is_later else "resembles"
+
+    def _was_turned_down(self, lesson: Lesson) -> bool:
+        ended = (n for n in self.space.register().notes if n.state in ("rejected", "dropped"))
+        alike = filter(_likeness(lesson), ended)
+        return any(not Statement.of(lesson.lesson).opposes(Statement.of(n.text)) for n in alike)
+
+
+def _likeness(lesson: Lesson) -> Callable[[Note], float]:
+    """How far a note is on the lesson's subject, or 0 if it is on another."""
+    said, occasion = Statement.of(lesson.lesson), Statement.of(lesson.when)
+
+    def of(note: Note) -> float:
+        overlap = said.overlap(Statement.of(note.text))
+        same_occasion = occasion.overlap(Statement.of(note.when)) >= _SAME_SUBJECT
+        return (
+            overlap
+            if overlap >= (_SAME_SUBJECT_AND_OCCASION if same_occasion else _SAME_SUBJECT)
+            else 0.0
+        )
+
+    return of

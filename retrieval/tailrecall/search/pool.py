@@ -1,0 +1,159 @@
+"""The sources: gather the passages that may bear on a request, with those around them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tailrecall.search import channels
+from tailrecall.search.dates import Period, closeness_in_time
+from tailrecall.search.query_terms import Terms
+from tailrecall.search.request import Request
+from tailrecall.search.scope import Scope
+from tailrecall.state.history import History
+from tailrecall_indexers.index import Array, Catalog, View, idf, name_key, term_keys
+from tailrecall_indexers.text import Cue, EventKind, Trait, terms
+
+DEPTH = 100  # passages from each channel
+_NOTES = 20
+_OUTPUTS = 16  # the best matches that are not prose
+_TURNS = 10  # from each channel
+_WITH_NEIGHBOURS = 30
+_READ_CHARS = 5000  # of a message, besides its passages that match
+_LAST_SESSIONS = 3
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Passages in the ledger's order, and a cell for each term of each."""
+
+    passages: Array
+    events: Array
+    bm25: Array  # over all of the index, for the passages that are among its best
+    keys: Array  # of each cell's term
+    rows: Array  # of each cell's passage
+
+
+def gather(
+    history: History,
+    scope: Scope,
+    request: Request,
+    asked: Terms,
+    periods: list[Period],
+    depth: int,
+) -> Pool:
+    view, catalog = history.view, history.catalog
+    notes = scope.among(catalog.events["kind"] == EventKind.NOTE)
+    anywhere = channels.Matches()
+    if request.trigger == "start":
+        events = np.union1d(np.flatnonzero(notes.events), _last_sessions(catalog, scope))
+        passages = _said_in(catalog, events)
+    elif request.trigger == "call":
+        passages = channels.by_words(view, notes, asked.weights, _NOTES, "notes").passages
+    else:
+        parts = [*_focuses(scope, request, periods), scope]
+        anywhere = channels.joined(
+            channels.by_words(view, part, asked.weights, depth // 2) for part in parts
+        )
+        passages = _matching(view, parts, request, asked, anywhere.passages, depth)
+        if notes.count:  # a search of their own, or a long history would drown them
+            worded = channels.by_words(view, notes, asked.weights, _NOTES, "notes")
+            near = channels.by_meaning(view, notes, request.vector, _NOTES // 2, exact=True)
+            passages = np.concatenate([passages, worded.passages, near.passages])
+    passages = np.unique(passages)
+    bm25, rows = np.zeros(len(passages)), positions(passages, anywhere.passages)
+    bm25[rows[rows >= 0]] = anywhere.scores[rows >= 0]
+    return Pool(passages, catalog.passages["event"][passages], bm25, *terms_of(history, passages))
+
+
+def terms_of(history: History, passages: Array) -> tuple[Array, Array]:
+    """The key and the row of each cell. The forward index has only prose, so others are read."""
+    table = history.catalog.passages
+    starts = np.where(passages > 0, table["terms_end"][passages - 1], 0)
+    cells = [history.view.forward.keys(starts, table["terms_end"][passages])]
+    others = np.flatnonzero(~table["prose"][passages])
+    columns = [table[name][passages[others]].tolist() for name in ("event", "start", "end")]
+    entries = history.space.ledger.by_seq(sorted(set(columns[0])))
+    for row, seq, start, end in zip(others.tolist(), *columns, strict=True):
+        event = entries[seq].event
+        keys = term_keys(set(terms(f"{event.target or ''}\n{event.text[start:end]}")))
+        cells.append((np.array(keys, np.uint32), np.full(len(keys), row)))
+    keys_of_all, rows = map(np.concatenate, zip(*cells, strict=True))
+    return keys_of_all, rows
+
+
+def positions(ordered: Array, wanted: Array) -> Array:
+    """Where each wanted value is in the sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    at = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
+    return np.where(ordered[at] == wanted, at, -1)
+
+
+def _focuses(scope: Scope, request: Request, periods: list[Period]) -> list[Scope]:
+    """Parts of the scope that get a search of their own: a named date, and the session's past."""
+    table, found = scope.catalog.events, []
+    if periods:
+        found.append(scope.among(closeness_in_time(table["time"], periods) > 0.5))
+    if request.trigger == "batch":
+        own = np.isin(table["session"], list(map(name_key, request.own)))
+        found += [scope.among(own & (table["traits"] & Trait.FILE.value > 0)), scope.among(own)]
+    return [each for each in found if each.count]
+
+
+def _matching(
+    view: View, parts: list[Scope], request: Request, asked: Terms, anywhere: Array, depth: int
+) -> Array:
+    """A turn's conclusion need not repeat the question, so all that the best turns said joins."""
+    catalog, scope, index = view.catalog, parts[-1], view.lexical
+    overall = dict(zip(asked.weights, index.frequencies(asked.weights), strict=True))
+    in_prose = {
+        term: weight * asked.idf[term] / idf(overall[term], len(index))
+        for term, weight in asked.weights.items()
+        if term not in asked.unspoken
+    }
+    lists = [channels.by_words(view, part, in_prose, depth, "prose").passages for part in parts]
+    lists += [
+        channels.by_meaning(view, part, request.vector, depth // 2).passages for part in parts
+    ]
+    is_output = ~catalog.passages["prose"][anywhere]
+    outputs = len(anywhere) if request.wants_output else depth * _OUTPUTS // DEPTH
+    found = np.concatenate([*lists, anywhere[~is_output], anywhere[is_output][:outputs]])
+
+    event_of, kind, turn = catalog.passages["event"], catalog.events["kind"], catalog.events["turn"]
+    best = [event_of[each] for each in (*lists, anywhere)]
+    turns = [key for some in best for key in list(dict.fromkeys(turn[some].tolist()))[:_TURNS]]
+    spoken = scope.in_turns(np.array(turns, np.int64))
+    around = _neighbours(catalog, np.concatenate([each[:_WITH_NEIGHBOURS] for each in best]))
+    others = np.concatenate([spoken, around[scope.events[around]]])
+    events = np.union1d(event_of[found], others[kind[others] <= EventKind.REPLY])
+    return np.concatenate([found, _said_in(catalog, events)])
+
+
+def _neighbours(catalog: Catalog, events: Array) -> Array:
+    reached = []
+    for links in (catalog.previous, catalog.following):
+        step = events
+        for _ in range(2):
+            step = links[step]
+            reached.append(step := step[step >= 0])
+    return np.concatenate(reached)
+
+
+def _said_in(catalog: Catalog, events: Array) -> Array:
+    table, passages = catalog.passages, catalog.passages_of(events)[0]
+    is_said = table["prose"][passages] & (table["cues"][passages] & Cue.NARRATES.value == 0)
+    said: Array = passages[is_said & (table["start"][passages] < _READ_CHARS)]
+    return said
+
+
+def _last_sessions(catalog: Catalog, scope: Scope) -> Array:
+    """Their prompts and conclusions. Sessions that no person spoke in are runs of scripts."""
+    table = catalog.events
+    prompts = np.flatnonzero(scope.events & (table["kind"] == EventKind.PROMPT))
+    newest = prompts[np.argsort(table["time"][prompts], kind="stable")[::-1]]
+    sessions = list(dict.fromkeys(table["session"][newest].tolist()))[:_LAST_SESSIONS]
+    events = table.having("session", np.array(sessions, np.int64))
+    events, kind = events[scope.events[events]], table["kind"]
+    concludes = (kind[events] == EventKind.REPLY) & catalog.ends_turn(events)
+    last: Array = events[concludes | (kind[events] == EventKind.PROMPT)]
+    return last

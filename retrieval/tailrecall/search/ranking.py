@@ -1,0 +1,132 @@
+"""Rank the passages in scope for a request: sources, then features, then the scorer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tailrecall.search.dates import periods
+from tailrecall.search.matching import Features, Matching
+from tailrecall.search.pool import Pool, gather, terms_of
+from tailrecall.search.query_terms import Terms
+from tailrecall.search.request import Request
+from tailrecall.search.scope import Scope
+from tailrecall.search.scorer import (
+    CONTEXTS,
+    FEATURES,
+    PASSAGE_FEATURES,
+    Scorer,
+    matrix,
+    probability,
+    request_features,
+)
+from tailrecall.search.standing import Standing
+from tailrecall.state.history import History
+from tailrecall_indexers.core import from_micros
+from tailrecall_indexers.index import Array, Catalog, name_key, term_keys
+from tailrecall_indexers.text import EventKind
+
+_WORK_SHARE = 0.25  # a history in which so many of the events are calls and results is all work
+_USUAL_TERMS, _LONG_TERMS = 12, 80
+_OWN_REPLIES = 60
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Each array has a row for each passage."""
+
+    passages: Array
+    scores: Array  # the log-odds that it is useful
+    relevance: float = 1.0  # the probability that the history has something for the request
+    has_stranger: bool = False  # the request names something that nobody has spoken of
+    parts: Array | None = None
+    features: Array | None = None
+    contexts: Array | None = None
+
+
+def rank(
+    history: History, scope: Scope, request: Request, terms: Terms, scorer: Scorer, depth: int
+) -> Ranking:
+    # Counting from the newest event, not the clock, keeps a pack a function of store and query.
+    named = periods(request.text, request.now or from_micros(history.catalog.newest))
+    pool = gather(history, scope, request, terms, named, depth)
+    # What is in view stays in the pool until it is measured, since it tells of what is around it.
+    wanted = scope.allows(pool.passages)
+    if not wanted.any():
+        return Ranking(pool.passages[:0], np.empty(0), 0.0)
+    matching = Matching(history.view, pool, terms, request.vector)
+    found = Standing(history, pool, request).features(terms, named)
+    talk = 1.0 if request.wants_output else talk_share(history.catalog)
+    situation = {"bias": 1.0}
+    if request.trigger != "start":
+        found |= matching.features()
+        is_said = history.catalog.passages["prose"][pool.passages]
+        situation |= _of_request(request, terms) | _of_matches(
+            found, wanted * np.maximum(is_said, talk)
+        )
+        situation["familiar"] = _familiar(history, request, matching)
+    features = matrix({**found, **situation}, PASSAGE_FEATURES, len(wanted))[wanted]
+    contexts = _contexts(history, pool, request, terms, matching.embedded, talk)[wanted]
+    parts = scorer.passage.parts(features, contexts)
+    scores = parts.sum(axis=1).round(6)
+    overall = request_features(features[0, -len(FEATURES["request"]) :], scores)
+    log_odds = scorer.request.parts(overall[None], contexts[[scores.argmax()]]).sum()
+    held = {term for term, some in zip(terms.weights, matching.holds.T, strict=True) if some.any()}
+    has_stranger = bool(terms.names & terms.unspoken - held)
+    relevance = float(probability(log_odds))
+    return Ranking(
+        pool.passages[wanted], scores, relevance, has_stranger, parts, features, contexts
+    )
+
+
+def talk_share(catalog: Catalog) -> float:
+    """1 for a history of conversations, and 0 for one of agents at work."""
+    return max(1 - catalog.operations / max(len(catalog.events), 1) / _WORK_SHARE, 0.0)
+
+
+def _contexts(
+    history: History, pool: Pool, request: Request, terms: Terms, embedded: float, talk: float
+) -> Array:
+    length = np.log(max(len(terms.typed), 1) / _USUAL_TERMS) / np.log(_LONG_TERMS / _USUAL_TERMS)
+    is_note = history.column("kind")[pool.events] == EventKind.NOTE
+    applying: dict[str, Array | float] = {"always": 1.0, "note": is_note}
+    if request.trigger in ("start", "call"):
+        applying[request.trigger] = 1.0
+    else:
+        # Notes are alike in any history, and were fitted in histories of work.
+        applying |= {
+            "no_vectors": 1 - embedded,
+            "talk": talk * ~is_note,
+            "long": np.clip(length, 0, 1),
+        }
+        applying["underway"] = float(request.underway and request.trigger == "prompt")
+    return matrix(applying, tuple(CONTEXTS), len(is_note))
+
+
+def _of_request(request: Request, terms: Terms) -> dict[str, float]:
+    rarities = {term: terms.idf[term] / terms.highest_idf for term in terms.typed}
+    known = [rarity for term, rarity in rarities.items() if term not in terms.unspoken]
+    count = max(len(rarities), 1)
+    return {
+        "question": float(request.typed.rstrip().endswith(("?", "？"))),
+        "failed": float(request.failed),
+        "terse": max(float(np.log(10 / count)), 0.0) / 2,
+        "mean_rarity": sum(rarities.values()) / count,
+        "top_rarity": max(known, default=0.0),
+        "unknown": 1 - len(known) / count,
+    }
+
+
+def _of_matches(found: Features, counts: Array) -> dict[str, float]:
+    """`counts` says how far each row does."""
+    names = ("coverage", "turn_coverage", "dwelling", "on_topic", "cosine")
+    return {f"best_{name}": float((found[name] * counts).max()) for name in names if name in found}
+
+
+def _familiar(history: History, request: Request, matching: Matching) -> float:
+    """A prompt in the words of the session's own replies is about what is in view."""
+    if request.trigger != "prompt" or not request.underway:
+        return 0.0
+    events = history.catalog.events.having("session", np.array(list(map(name_key, request.own))))
+    replies = events[history.column("kind")[events] == EventKind.REPLY][-_OWN_REPLIES:]
+    keys = terms_of(history, history.catalog.passages_of(replies)[0])[0]
+    return float(matching.coverage(np.isin(term_keys(matching.terms.weights), keys)[None])[0])

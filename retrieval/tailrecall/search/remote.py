@@ -1,0 +1,125 @@
+"""Ask other tailrecall services in parallel. Their scores are log-odds, as ours are."""
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from tailrecall.base.client import Client
+from tailrecall.base.settings import Source
+from tailrecall.search.candidate import EVIDENCE, Candidate, Quote, Section
+from tailrecall.search.scope import Filters
+from tailrecall_indexers.core import (
+    Event,
+    NotFoundError,
+    TailrecallError,
+    content_hash,
+    event_from_json,
+    hash64,
+    now,
+    storable,
+)
+from tailrecall_indexers.index import passage_key
+from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.text import Redactor, is_suspect, permits_once
+
+_MOST_HITS = 30
+_KEPT_EXCERPTS = 1000
+_FAULTS = (TailrecallError, OSError, ValueError, LookupError, TypeError, AttributeError)
+
+
+@dataclass(frozen=True)
+class Remote:
+    """What the other services found."""
+
+    found: list[Candidate] = field(default_factory=list)
+    only_if_asked: set[str] = field(default_factory=set)  # the refs that are never volunteered
+    left_out: dict[str, str] = field(default_factory=dict)  # sources, with the cause
+
+
+@dataclass(frozen=True)
+class Sources:
+    configured: Sequence[Source]
+    workspace: str  # asked for where a source names none of its own
+    redact: Redactor
+    fetched: dict[str, Entry]  # the latest excerpts by ref, from which a retried batch is answered
+
+    def begin(self, query: str, count: int, filters: Filters) -> Callable[[], Remote]:
+        """Send the searches, and return what waits for them, so that other work can overlap."""
+        body = {"query": self.redact(query), "k": min(count, _MOST_HITS), "explain": True}
+        body |= {name: str(value) for name, value in filters.items() if value}
+        replies = {source: self._send(source, "search", body) for source in self.configured}
+        return partial(self._collect, time.monotonic(), replies)
+
+    def _collect(self, started: float, replies: dict[Source, Future[Any]]) -> Remote:
+        remote = Remote()
+        for source, reply in replies.items():
+            try:
+                hits = reply.result(max(started + source.timeout - time.monotonic(), 0))["hits"]
+                for hit in (each for each in hits if each["text"]):
+                    remote.found.append(candidate := self._candidate(source, hit))
+                    entry = candidate.quote.entry
+                    if (
+                        candidate.quote.quarantined
+                        or hit.get("only_if_asked")
+                        or permits_once(entry.event)
+                    ):
+                        remote.only_if_asked.add(entry.ref)
+            except TimeoutError:
+                remote.left_out[source.name] = f"no answer within {source.timeout:g} s"
+            except _FAULTS as error:
+                remote.left_out[source.name] = str(error)
+        return remote
+
+    def read(self, ref: str) -> Event:
+        """The original behind a ref such as `team:abcdefgh`."""
+        name, _, theirs = ref.partition(":")
+        if not (source := next((each for each in self.configured if each.name == name), None)):
+            raise NotFoundError(f"the settings have no source named {name!r:.40}")
+        try:
+            reply = self._send(source, "read", {"ref": theirs}).result(source.timeout * 10)
+        except OSError as error:
+            raise TailrecallError(f"the source {name} did not answer: {error}") from None
+        return event_from_json(reply)
+
+    def _send(self, source: Source, route: str, body: dict[str, Any]) -> Future[Any]:
+        def run() -> None:
+            urls = [url for url in (source.url, source.fallback) if url]
+            given = body | {"workspace": source.workspace or self.workspace, "sources": False}
+            try:
+                token = Path(source.token_file).expanduser().read_text(encoding="utf-8-sig").strip()
+                for url in urls:
+                    try:
+                        reply.set_result(
+                            Client(url, token).call(route, given, patience / len(urls))
+                        )
+                        return
+                    except _FAULTS:
+                        if url == urls[-1]:
+                            raise
+            except _FAULTS as error:
+                reply.set_exception(error)
+
+        patience = source.timeout * (1 if route == "search" else 10)
+        reply: Future[Any] = Future()
+        Thread(target=run, daemon=True).start()  # a daemon, so that a stalled source delays no exit
+        return reply
+
+    def _candidate(self, source: Source, hit: dict[str, Any]) -> Candidate:
+        if not str(hit["ref"]).isalnum():
+            raise ValueError("it gave a malformed ref")
+        ref, text = f"{source.name}:{hit['ref']:.16}", self.redact(storable(hit["text"]))
+        event = event_from_json(hit | {"text": text})
+        entry = Entry(-1 - abs(hash64(ref)), ref, content_hash(text), now(), False, event)
+        self.fetched[ref] = entry
+        for old in list(self.fetched)[:-_KEPT_EXCERPTS]:
+            self.fetched.pop(old, None)
+        # The source has seen the whole event, and its releases are not ours.
+        suspect = bool(hit.get("quarantined")) or is_suspect(event)
+        quote = Quote(entry, [(0, len(text))], int(hit["seen"]), suspect)
+        section = Section(EVIDENCE, [quote], topics=(passage_key(event, (0, len(text))),))
+        return Candidate([section], float(hit["score"]), relevance=float(hit["relevance"] or 0))

@@ -1,0 +1,201 @@
+"""The scorer: logistic models of whether a passage is useful, and of whether any of them is.
+
+A feature's weight depends on the context. It is the sum of a weight that always holds, and one for
+each context that applies. `benchmarks/fit.py` writes the numbers.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from tailrecall_indexers.core import InputError
+from tailrecall_indexers.index import Array
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+
+CONTEXTS = {
+    "always": "",
+    "no_vectors": "the request is ranked on words alone",
+    "talk": "the history has few calls, or a tool's own lines are wanted",
+    "long": "the request is long, as a plan is",
+    "underway": "the session has had a reply already",
+    "note": "the passage is a note's",
+    "start": "a session starts, so there is nothing to match",
+    "call": "the request is a command, a file or an error",
+}
+# By family, which an ablation switches off as a whole
+FEATURES = {
+    "words": {
+        "words": "BM25 of the passage, as a share of the best",
+        "any_words": "the same by the whole index, which holds code and output too",
+        "message_words": "BM25 of its message, as a share of the best",
+        "matched": "the rarity of the terms that it shares with the request",
+        "rarest_match": "that of the rarest one",
+        "coverage": "the share of the request's rarest terms that it holds",
+        "message_coverage": "the same for its message",
+        "on_topic": "the share of its own terms that the request holds",
+        "asks_the_same": "that share, for a prompt: an old request says little about a new one",
+        "only_in_output": "it holds terms of the request that no prose has",
+    },
+    "meaning": {
+        "cosine": "of its vector and the request's",
+        "meaning": "how near that is to the best cosine",
+        "nearest": "it is about the best",
+        "message_meaning": "the best `meaning` in its message",
+        "generic": "it is close to the average of everything archived",
+        "no_vector": "it has none",
+    },
+    "neighbours": {
+        "words_before": "`words` of the passage before it",
+        "words_after": "and after it",
+        "meaning_before": "`meaning` of the passage before it",
+        "meaning_after": "and after it",
+        "window_words": "the terms within two events on either side, as a share of the best",
+        "window_coverage": "their share of the request",
+        "answers": "how well the event before it matches, if that asks a question",
+        "nearby": "the best match within two events",
+        "turn_words": "BM25 of its turn's prose, as a share of the best",
+        "turn_best": "the best `words` in its turn",
+        "turn_outputs": "the best `any_words` in its turn",
+        "turn_meaning": "the best `meaning` in its turn",
+        "turn_coverage": "the share of the request that its turn holds",
+        "dwelling": "how often its turn comes back to the request's rare terms",
+        "prompt_words": "`words` of its turn's prompt",
+        "prompt_meaning": "`meaning` of its turn's prompt",
+        "echoed": "other matches share rare terms with it that the request lacks",
+    },
+    "session": {
+        "session_words": "BM25 of its session's matches, as a share of the best",
+        "session_meaning": "the best `meaning` in its session",
+        "session_mass": "a soft maximum of the matches in its session",
+        "own_file": "mid-task: it is a file's text that this session has lost from view",
+        "own_recent": "mid-task: how lately this session lost it",
+        "on_branch": "its session was on the starting session's branch",
+        "recent_on_branch": "and lately",
+    },
+    "speaker": {
+        "speaker": "the request names its speaker",
+        "pronoun": "or their role, by 'I' or 'you'",
+    },
+    "date": {
+        "date": "the request names its date",
+        "age": "how many sessions have begun since, on a log scale",
+        "recent": "it is from the last session or two",
+        "overtaken": "the share of the other matches that came later",
+        "timed": "it says when something happened",
+    },
+    "kind of event": {
+        "typed": "it is in a short prompt",
+        "old_order": "in one that neither instructs nor explains",
+        "pasted": "in a long prompt",
+        "concludes": "it is in its turn's last reply",
+        "command": "in a command",
+        "report": "in a subagent's report or a written page",
+        "failure": "in the opening of a failure",
+        "raw": "in any other call or result",
+        "opens_message": "it is its message's first passage",
+        "closes_message": "or its last",
+        "depth": "how far into its message it stands",
+        "short": "how far it is below 200 characters",
+        "long_message": "how far its message is above",
+        "opens_session": "it comes early in its session",
+        "closes_session": "it is in its session's last event",
+        "copies": "how often the pool has its very text",
+        "specific": "it has many rare terms",
+        "narrates": "it only says what the agent is doing",
+        "leads_on": "it asks, or introduces what comes next",
+        "explains": "it has a word such as 'because'",
+        "heading": "it has a heading",
+        "instructs": "it has a word such as 'never'",
+        "code": "it has code or a table",
+        "names": "it has a name in backticks",
+        "unfinished": "it has a word such as 'still'",
+        "rule": "it is a rule of the person's",
+        "open_work": "a goal or a to-do",
+        "decision": "a note of a decision",
+        "pitfall": "a note of a mistake or a procedure",
+        "from_person": "a note with the person's authority",
+        "worth": "how many later sessions its writer expected to need it",
+        "weighty": "most of them",
+        "repeated": "how often it had to be said again",
+    },
+    "request": {
+        "bias": "always 1",
+        "question": "it asks",
+        "failed": "it is a call that failed",
+        "terse": "how far it is below ten terms",
+        "mean_rarity": "of its terms, in this history",
+        "top_rarity": "that of the rarest one that the history has",
+        "unknown": "the share of its terms that no prose has",
+        "familiar": "the share that the session's own replies have",
+        "best_coverage": "the best `coverage` of any passage",
+        "best_turn_coverage": "the best `turn_coverage`",
+        "best_dwelling": "the best `dwelling`",
+        "best_on_topic": "the best `on_topic`",
+        "best_cosine": "the best `cosine`",
+    },
+}
+PASSAGE_FEATURES = tuple(name for family in FEATURES.values() for name in family)
+# The second model also sees what the first made of the passages: the best log-odds, and the log of
+# the expected number of useful passages among the best ten.
+REQUEST_FEATURES = (*FEATURES["request"], "best_score", "expected")
+
+_Stored = TypeAdapter(dict[str, dict[str, dict[str, float]]])  # by model, context and feature
+
+
+@dataclass(frozen=True)
+class Linear:
+    names: tuple[str, ...]
+    weights: Array  # a row for each context
+
+    def parts(self, features: Array, contexts: Array) -> Array:
+        """Each feature's part in each row's log-odds."""
+        parts: Array = features * np.einsum("rc,cf->rf", contexts, self.weights)
+        return parts
+
+
+@dataclass(frozen=True)
+class Scorer:
+    passage: Linear
+    request: Linear
+
+
+@lru_cache(maxsize=32)
+def load_scorer(path: str = "", without: str = "") -> Scorer:
+    """The shipped one, or that in another file. `without` names a family to switch off."""
+    try:
+        stored = _Stored.validate_json(Path(path or WEIGHTS).read_bytes())
+    except (OSError, ValidationError) as error:
+        raise InputError(f"the scorer's weights at {path} cannot be read: {error!s:.200}") from None
+
+    def linear(model: str, names: tuple[str, ...]) -> Linear:
+        rows = (stored.get(model, {}).get(context, {}) for context in CONTEXTS)
+        off = FEATURES.get(without, ())
+        return Linear(
+            names, np.array([[r.get(n, 0) * (n not in off) for n in names] for r in rows])
+        )
+
+    return Scorer(linear("passage", PASSAGE_FEATURES), linear("request", REQUEST_FEATURES))
+
+
+def matrix(columns: Mapping[str, Array | float], names: tuple[str, ...], rows: int) -> Array:
+    """A feature that was not measured is zero."""
+    table = np.zeros((len(names), rows))
+    for name, values in columns.items():
+        table[names.index(name)] = values
+    return table.T
+
+
+def probability(log_odds: Array) -> Array:
+    chances: Array = 1 / (1 + np.exp(-np.clip(log_odds, -40, 40)))
+    return chances
+
+
+def request_features(situation: Array, scores: Array) -> Array:
+    """`situation` holds the request's own features, and `scores` the passages' log-odds."""
+    best = np.sort(scores)[-10:]
+    return np.append(situation, [best[-1] / 3, np.log(probability(best).sum()) / 3])

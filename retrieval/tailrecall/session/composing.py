@@ -1,0 +1,212 @@
+"""Decide what a live session is told unasked: the card, and what bears on a prompt or a call."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from tailrecall.base.results import Dropped
+from tailrecall.notes.briefing import Briefing
+from tailrecall.notes.instruction_files import is_said_in
+from tailrecall.search.candidate import Candidate
+from tailrecall.search.packer import Packer
+from tailrecall.search.remote import Remote
+from tailrecall.search.repetition import is_routine
+from tailrecall.search.request import Request
+from tailrecall.search.scope import Scope
+from tailrecall.search.searcher import Findings, Searcher, candidates_for
+from tailrecall.session.contents import told_by
+from tailrecall.state.history import History
+from tailrecall.state.live_sessions import LiveSession
+from tailrecall.state.register import Register
+from tailrecall.work.views import Views, Work
+from tailrecall.work.volunteering import Action, Volunteer
+from tailrecall_indexers.index import Array
+from tailrecall_indexers.text import RULES, EventKind, both_ends, command_of, failure_of
+
+# What a token costs at each trigger, as a probability of being useful
+PRICES = {"start": 6e-5, "prompt": 1e-4, "batch": 1e-4, "call": 1.5e-4}
+ACTION_TOKENS = 200
+_RULES_SHARE = 0.4  # of the card, which the person's rules get before anything else competes
+_ACTION_CHARS = 300
+
+
+@dataclass(frozen=True)
+class _InView:
+    """The passages in the session's view, and the others that the coming request adds."""
+
+    session: LiveSession
+    others: frozenset[int]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.session.passages or key in self.others
+
+
+@dataclass
+class Composer:
+    """Fills one pack, from one snapshot. Each `room` is a budget for the whole of the pack."""
+
+    searcher: Searcher
+    work: Work
+    views: Views
+    session: LiveSession
+    packer: Packer
+    dropped: list[Dropped] = field(default_factory=list)
+    relevance: float | None = None
+    silence: str = "no search was due"  # why there is nothing in it, should it stay so
+
+    @cached_property
+    def volunteer(self) -> Volunteer:
+        return Volunteer(self.work, self.views, self.session, self.packer.count)
+
+    @cached_property
+    def briefing(self) -> Briefing:
+        return Briefing(self.views.history, self.session)
+
+    @cached_property
+    def own(self) -> tuple[str, ...]:
+        return tuple(self._history.register.lineage.ancestors(self.session.name, forks_only=True))
+
+    def rules(self, room: int, *, with_evidence: bool) -> list[Candidate]:
+        """The card's first part. Returns the lessons and passages that compete for the rest."""
+        history = self._history
+        branch = self.work.branch(history, self.session.name)
+        wanted = history.column("kind") == EventKind.NOTE
+        wanted[_seqs(history.register.memoised(_kept_notes), len(wanted))] = False
+        if with_evidence and self.volunteer.is_new:
+            others = [
+                n for n, f in history.facts.items() if branch and f.branch not in (None, branch)
+            ]
+            wanted |= history.without(others).visible & (history.column("kind") != EventKind.NOTE)
+        request = Request("start", own=self.own, branch=branch)
+        found = self.briefing.headed(self._find(request, wanted, room * 2).found)
+        rules = [each for each in found if each.sections[0].heading == RULES]
+        self.packer.fill(rules, min(self.packer.tokens + int(room * _RULES_SHARE), room))
+        return found
+
+    def rest_of_the_card(self, competing: list[Candidate], room: int) -> None:
+        """Lessons say where the work stopped better than its last words do, so they go first."""
+        lessons = [each for each in competing if each.quote.entry.event.is_note]
+        self.packer.fill(self.volunteer.recurring_failures()[: 1 if lessons else None], room)
+        self.packer.fill(lessons, room, self._price("start"))
+        self.packer.fill(self.volunteer.where_the_work_stopped(room - self.packer.tokens), room)
+        self.packer.fill(competing, room, self._price("start"))
+
+    def at_actions(self, actions: Sequence[Action], room: int) -> None:
+        room = min(room, self.packer.tokens + ACTION_TOKENS)
+        self.packer.fill(self.volunteer.at_actions(actions), room)
+        if actions and self._history.register.holding(self._history.time):
+            text = "\n".join(map(_about, actions))
+            failed = any(result and (result.failed or failure_of(result)) for _, result in actions)
+            request = Request("call", text, own=self.own, failed=failed)
+            is_note = self._history.column("kind") == EventKind.NOTE
+            self.packer.fill(self._find(request, is_note, room).found, room, self._price("call"))
+
+    def by_searching(self, request: Request, remote: Remote, prompt: list[int], room: int) -> None:
+        """`prompt` has the content hashes of the prompt's own passages."""
+        history, threshold = self._history, self.searcher.settings.threshold
+        everything = Scope.of(history.catalog, {}, self.views.history.visible)
+        ledger, is_prompt = history.space.ledger, request.trigger == "prompt"
+        if is_prompt and is_routine(history.view, ledger, everything, request.text):
+            self.silence = "the prompt is routine"
+            return
+        findings = self._find(
+            replace(request, own=self.own), ~history.refused_plans, room, remote, prompt
+        )
+        self.relevance = findings.relevance if findings.found else None
+        self.silence = _why_nothing(self.relevance, threshold)
+        # Each store's findings pass the threshold by themselves.
+        passed = [each for each in findings.found if (each.relevance or 0) >= threshold]
+        failed = {each.quote.entry.ref for each in findings.found} - {
+            c.quote.entry.ref for c in passed
+        }
+        self.dropped = findings.dropped + [
+            Dropped(r, "not relevant enough to volunteer") for r in sorted(failed)
+        ]
+        price = self._price(request.trigger)
+        # No label calibrates the scores mid-task, so there they count only against each other.
+        price = price if is_prompt else replace(findings, found=passed).price(price)
+        self.packer.fill(self.views.staleness.marked(passed), room, price, findings.terms.weights)
+
+    @property
+    def _history(self) -> History:
+        return self.views.history.to_volunteer
+
+    def _price(self, trigger: str) -> float:
+        """It rises as the session's budget runs down."""
+        budget = self.searcher.settings.session_budget
+        return PRICES[trigger] * budget / max(budget - self.session.injected_tokens, 1)
+
+    def _find(
+        self,
+        request: Request,
+        wanted: Array,
+        room: int,
+        remote: Remote | None = None,
+        prompt: Sequence[int] = (),
+    ) -> Findings:
+        """Among the `wanted` events, without what the model can see or reads elsewhere."""
+        history, session = self._history, self.session
+        wanted = wanted & history.visible
+        wanted[_seqs(list(session.events), len(wanted))] = False
+        if not session.resets:  # the words that its own lessons rest on are still in view
+            by_session = history.register.memoised(_lessons_by_session)
+            wanted[_seqs([seq for n in self.own for seq in by_session.get(n, ())], len(wanted))] = (
+                False
+            )
+        in_view: Container[int] = _InView(
+            session, frozenset([*prompt, *told_by(self.packer.sections)])
+        )
+        if remote:
+            unseen = (c for c in remote.found if c.sections[0].topics[0] not in in_view)
+            remote = replace(
+                remote, found=[c for c in unseen if c.quote.entry.ref not in remote.only_if_asked]
+            )
+        scope = Scope.of(history.catalog, {}, wanted, in_view)
+        findings = self.searcher.find(history, scope, request, candidates_for(room), remote)
+        notes, checkout = history.register.all_notes, self.work.checkout
+        findings.found = [
+            each
+            for each in findings.found
+            if not (
+                (note := notes.get(each.quote.entry.ref))
+                and note.is_ranked
+                and is_said_in(checkout, note.text)
+            )
+        ]
+        return findings
+
+
+def _about(action: Action) -> str:
+    """A call's command or file, and its error."""
+    call, result = action
+    failure = failure_of(result) if result else None
+    error = result.text[slice(*failure.span)] if result and failure else ""
+    error += f"\n{both_ends(result.text, _ACTION_CHARS)}" if result and result.failed else ""
+    target = (command_of(call) or "/".join((call.target or "").split("/")[-3:])) if call else ""
+    return f"{target[:_ACTION_CHARS]}\n{error[: 2 * _ACTION_CHARS]}".strip()
+
+
+def _kept_notes(register: Register) -> list[int]:
+    return [register.entries[note.ref].seq for note in register.notes if not note.is_ranked]
+
+
+def _lessons_by_session(register: Register) -> dict[str | None, list[int]]:
+    found: dict[str | None, list[int]] = {}
+    for note in (each for each in register.notes if each.worth):
+        found.setdefault(note.written_in, []).append(register.entries[note.ref].seq)
+    return found
+
+
+def _seqs(seqs: list[int], indexed: int) -> Array:
+    wanted = np.array(seqs, np.int64)
+    return wanted[wanted < indexed]
+
+
+def _why_nothing(relevance: float | None, threshold: float) -> str:
+    if relevance is None:
+        return "nothing matched that the model did not have in view"
+    if relevance < threshold:
+        return f"the best match's relevance, {relevance:.2f}, was below the threshold, {threshold}"
+    return "no match was good enough and fitted the budget"

@@ -1,0 +1,122 @@
+"""The part of a workspace's history that one caller may be told of.
+
+This is the one place that decides what may be seen. Search, packs, digests and fixes all read
+through it, and a request makes one of these, from one snapshot.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+
+from tailrecall.state.register import Register
+from tailrecall.state.workspace import Workspace
+from tailrecall_indexers.core import now, to_micros
+from tailrecall_indexers.index import Array, Catalog, View, name_key
+from tailrecall_indexers.ledger import Entry, SessionFacts
+from tailrecall_indexers.text import EventKind, Trait
+
+_PLAN_TOOLS = ("exitplanmode", "exit_plan_mode")  # they ask the person to approve a plan
+
+
+@dataclass(frozen=True)
+class History:
+    """Whoever makes one holds the view's lock for as long as it is used."""
+
+    space: Workspace
+    register: Register
+    view: View
+    time: datetime  # at which notes must hold
+    visible: Array  # for each event
+    quarantined: Array  # the events that only a search or a recall may show
+
+    @classmethod
+    def of(
+        cls, space: Workspace, view: View, own: Iterable[str] = (), until: datetime | None = None
+    ) -> "History":
+        """Without what is forgotten, replaced, quarantined, or isolated outside `own` sessions."""
+        register, table, time = space.register(), view.catalog.events, until or now()
+        hidden = _marked(len(table), [*register.forgotten, *register.outdated(time)])
+        asking = filter(None, [*own, space.caller.agent_in])
+        family = [name for session in asking for name in register.lineage.family(session)]
+        if isolated := register.isolated.difference(family):
+            hidden[table.having("session", np.array(list(map(name_key, isolated))))] = True
+        if until:
+            hidden |= table["time"] > to_micros(until)
+        suspect = quarantined(register, view.catalog, space)
+        return cls(space, register, view, time, ~(hidden | suspect), suspect & ~hidden)
+
+    @cached_property
+    def to_volunteer(self) -> "History":
+        """Also without leave for one occasion, and messages whose note the person overruled."""
+        table = self.catalog.events
+        hidden = table["traits"] & Trait.PERMISSION.value > 0
+        turns = table.having("turn", table["turn"][hidden & (table["kind"] == EventKind.PROMPT)])
+        hidden[turns[table["kind"][turns] < EventKind.CALL]] = True
+        overruled = self.space.ledger.by_ref(list(self.register.overruled(self.time))).values()
+        hidden |= _marked(len(table), [entry.seq for entry in overruled])
+        return replace(self, visible=self.visible & ~hidden)
+
+    @cached_property
+    def refused_plans(self) -> Array:
+        """For each event: is it a plan that the person then turned down? No pack quotes one."""
+        table = self.catalog.events
+        asked = table.having("tool", np.array(list(map(name_key, _PLAN_TOOLS))))
+        refusals = asked[table["kind"][asked] == EventKind.FAILURE]
+        last_refusal = dict(zip(table["turn"][refusals].tolist(), refusals.tolist(), strict=True))
+        events = table.having("turn", table["turn"][refusals])
+        is_call = table["traits"][events] & Trait.CALL.value > 0
+        pages = events[is_call & (table["kind"][events] == EventKind.REPORT)].tolist()
+        refused = [seq for seq in pages if seq < last_refusal[table["turn"][seq]]]
+        return _marked(len(table), refused)
+
+    def without(self, sessions: Iterable[str]) -> "History":
+        theirs = np.isin(self.column("session"), list(map(name_key, sessions)))
+        return replace(self, visible=self.visible & ~theirs)
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.view.catalog
+
+    @cached_property
+    def facts(self) -> dict[str, SessionFacts]:
+        return self.space.ledger.session_facts()
+
+    def column(self, name: str) -> Array:
+        return self.catalog.events[name]
+
+    def among(self, wanted: Array) -> Array:
+        """The sequence numbers of the visible events for which `wanted` is true."""
+        return np.flatnonzero(wanted & self.visible)
+
+    def of_session(self, name: str) -> Array:
+        return self._having("session", name_key(name))
+
+    def turn_of(self, seq: int) -> Array:
+        return self._having("turn", self.column("turn")[seq])
+
+    def _having(self, column: str, value: int) -> Array:
+        events = self.catalog.events.having(column, np.array([value]))
+        return events[self.visible[events]]
+
+    def entries(self, seqs: Iterable[int]) -> list[Entry]:
+        """In the order given."""
+        wanted = [int(seq) for seq in seqs]
+        found = self.space.ledger.by_seq(wanted)
+        return [found[seq] for seq in wanted if seq in found]
+
+
+def quarantined(register: Register, catalog: Catalog, space: Workspace) -> Array:
+    """For each event: does it look like a prompt injection, which nobody has released?"""
+    released = space.ledger.by_ref([ref for ref, verdict in register.verdicts.items() if verdict])
+    suspect: Array = catalog.events["traits"] & Trait.SUSPECT.value > 0
+    return suspect & ~_marked(len(suspect), [entry.seq for entry in released.values()])
+
+
+def _marked(events: int, seqs: list[int]) -> Array:
+    """The ledger can be ahead of the index."""
+    marks, wanted = np.zeros(events, bool), np.array(seqs, np.int64)
+    marks[wanted[wanted < events]] = True
+    return marks
