@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,15 @@ from tailrecall.state.history import History
 from tailrecall_eval import moments
 from tailrecall_eval.cases import Case, Gaps, cases
 from tailrecall_eval.replay.player import Beat, play
+from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.suites import Haystack, Suite
 from tailrecall_eval.suites.suite import Moment, Question, RecordedLesson, bare
 from tailrecall_indexers.index import Array
 
 ON_WORDS: dict[str, Any] = {"scorer": {"without": "meaning"}}
-_NO_ROOM = (
-    10  # tokens: each request is ranked, and nothing is given that would hide it from the next
-)
+_NO_ROOM = 10  # tokens, so that nothing is given which the next request would then not see
+_YOUNG_SIZES = (1, 2, 4, 10, 30)  # events
+_YOUNG_EACH = 100  # young histories from each suite, at most
 
 # By the opening of a real prompt's id, the content hashes of the passages that a model judged
 JUDGED = Path(__file__).with_name("judged")
@@ -40,7 +42,7 @@ class Example:
 
     source: str
     id: str
-    kind: str  # "question", "task", "foreign", "moment", "none", "judged", "start" or "call"
+    kind: str  # one of `training.SHARES`
     needed: bool
     features: Array
     contexts: Array
@@ -54,6 +56,7 @@ class Log:
     source: str
     lessons: Sequence[RecordedLesson] = ()
     examples: list[Example] = field(default_factory=list)
+    last: list[tuple[Event, bool]] = field(default_factory=list)  # the rows of the newest example
     _texts: dict[tuple[str, int], tuple[Event, str, str]] = field(default_factory=dict)
 
     def watching(
@@ -69,6 +72,7 @@ class Log:
             ):
                 texts = self._read(history, ranking.passages)
                 useful = np.array([bool(judge and judge(*each)) for each in texts])
+                self.last = [(each[0], bool(u)) for each, u in zip(texts, useful, strict=True)]
                 known = np.ones(len(texts), bool)
                 if judged:
                     keys = history.catalog.passages["content"][ranking.passages]
@@ -121,14 +125,38 @@ class Log:
 def log_questions(suite: Suite, foreign: Sequence[str], *, vectors: bool) -> list[Example]:
     """Each question, and beside it one of another history's, for which this one has nothing."""
     log, settings = Log(suite.name, suite.haystacks[0].lessons), _settings(vectors=vectors)
-    for case, other in zip(cases(suite, settings, Gaps()), cycle(foreign)):
+    young, every = [], -(-len(suite.questions) // _YOUNG_EACH)
+    for number, (case, other) in enumerate(zip(cases(suite, settings, Gaps()), cycle(foreign))):
         question = case.question
         judge = log.judge([question]) or partial(_is_evidence, case)
         for mode in ({}, ON_WORDS) if vectors else ({},):
             memory, kind = case.memory.using(**mode), "task" if question.is_task else "question"
-            replace(case, memory=log.watching(memory, question.id, kind, judge)).pack(_NO_ROOM)
             log.watching(memory, question.id, "foreign", None).recall(other, _NO_ROOM)
-    return log.examples
+            replace(case, memory=log.watching(memory, question.id, kind, judge)).pack(_NO_ROOM)
+        if not number % every:
+            young.append((question.query, judge, log.last))
+    return log.examples + _log_young(suite.name, young, settings)
+
+
+def _log_young(
+    name: str, asked: list[tuple[str, Judge, list[tuple[Event, bool]]]], settings: dict[str, Any]
+) -> list[Example]:
+    """A user's first day: a history of the answer and a few events, asked that and other things."""
+    examples, rng = [], Random(0)
+    for (query, judge, rows), size in zip(asked, cycle(_YOUNG_SIZES)):
+        events = {event for event, _ in rows if not event.is_note}
+        useful = dict.fromkeys(event for event, is_useful in rows if is_useful and event in events)
+        rest = list(dict.fromkeys(e for e, _ in rows if e in events and e not in useful))
+        chosen = [*list(useful)[:1], *rng.sample(rest, min(size - 1, len(rest)))]
+        log, others = Log(name), [each[0] for each in rng.sample(asked, 2) if each[0] != query]
+        with scratch_memory(settings, "young") as memory:
+            memory.add(chosen)
+            memory.embed()
+            for mode in ({}, ON_WORDS) if settings["model"] else ({},):
+                for text, its in [(query, judge), *((other, None) for other in others[:1])]:
+                    log.watching(memory.using(**mode), text, "young", its).recall(text, _NO_ROOM)
+        examples += log.examples
+    return examples
 
 
 def log_moments(name: str, haystack: Haystack) -> list[Example]:

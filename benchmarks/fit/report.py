@@ -21,7 +21,13 @@ from tailrecall_eval.suites import Suite
 
 _BUDGETS = (200, 450, 900, 1800)
 _PASSAGE_BINS, _REQUEST_BINS = (0, 0.01, 0.03, 0.1, 0.3, 1), (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
-_TRIGGERS = {"question": "question", "foreign": "question", "start": "start", "call": "call"}
+_TRIGGERS = {
+    "question": "question",
+    "foreign": "question",
+    "young": "young history",
+    "start": "start",
+    "call": "call",
+}
 
 
 @dataclass
@@ -101,7 +107,7 @@ def calibration(held_out: Sequence[tuple[Example, Scorer]]) -> Json:
         trigger = _TRIGGERS.get(example.kind, "prompt")
         chances = probability(training.scores_of(example, scorer.passage))
         pairs[f"passages, {trigger}"].append(np.c_[chances, example.useful][example.known])
-        if trigger in ("question", "prompt"):
+        if trigger not in ("start", "call"):
             features, contexts = training.of_request(example, scorer.passage)
             chance = probability(scorer.request.parts(features[None], contexts[None]).sum())
             pairs[f"requests, {trigger}"].append(np.array([[chance, example.needed]]))

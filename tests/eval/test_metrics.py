@@ -1,13 +1,12 @@
 import math
 
 import ir_measures
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tailrecall import Event, Hit, Pack
-from tailrecall_eval import fitting, metrics
+from tailrecall_eval import metrics
 from tailrecall_eval.statistics import estimate, paired_p
 
 IDS = st.integers(0, 25).map(str)
@@ -33,17 +32,10 @@ def test_only_a_real_quotation_is_in_the_pack(size, shown, counts):
 
 
 def test_the_interval_and_the_paired_test_match_hand_worked_values():
-    assert estimate([0, 1] * 50) == {"mean": 0.5, "low": 0.4003, "high": 0.5997, "n": 100}
-    assert paired_p([1, 1, 1, 0], [0, 0, 0, 0]) == pytest.approx(0.0577, abs=1e-4)  # t = 3
+    assert estimate([0, 1] * 50) == {"mean": 0.5, "low": 0.4038, "high": 0.5962, "n": 100}
+    assert estimate([0] * 20) == {"mean": 0, "low": 0, "high": 0.1611, "n": 20}  # Wilson's
+    assert paired_p([1, 1, 1, 0], [0, 0, 0, 0]) == pytest.approx(2 / 2**3)  # all three signs agree
     assert paired_p([True, False], [True, False]) == 1
-
-
-def test_fitting_finds_the_signal_that_marks_the_evidence():
-    random = np.random.default_rng(0)
-    tables = random.normal(size=(200, 20, len(fitting.SIGNALS)))
-    examples = [fitting.Example(t, [t[:, 2].argmax(keepdims=True)]) for t in tables]
-    weights = fitting.fit_weights([(examples, 1.0)])
-    assert weights.pop(fitting.SIGNALS[2]) > 5 * max(map(abs, weights.values()))
 
 
 @given(st.dictionaries(IDS, st.integers(0, 3), min_size=1), st.lists(IDS, min_size=1, unique=True))

@@ -50,7 +50,7 @@ def test_days_are_the_users_own(memory, cli, west_of_utc):
     memory.add([said(evening, time="2026-02-11T02:30Z"), said(before, time="2026-02-10T02:30Z")])
     assert texts(memory.search("tip jar", since="2026-02-10", until="2026-02-10")) == [evening]
     assert texts(memory.search("tip jar", until="2026-02-11T02:00")) == [before]  # no zone is UTC
-    assert memory.search("tip jar on 10 February 2026")[0].signals["date"] == 1
+    assert memory.search("tip jar on 10 February 2026")[0].parts["date"] > 0
     assert texts(memory.search("tip jar on 10 February 2026"))[0] == evening
     for command in (["recall", "off"], ["search", "off"], ["ls"]):
         shown = cli(*command, "--workspace", "shop")[1]

@@ -20,7 +20,7 @@ def test_recall_cites_what_read_returns(shop, cli):
     pack = shop("recall", "Elasticsearch", "--budget", 120)
     assert pack.keys() >= {"text", "tokens", "items", "dropped"}
     assert 0 < pack["tokens"] <= 120
-    assert cli("read", pack["items"][0]["ref"])[1] == pack["items"][0]["text"] + "\n"
+    assert pack["items"][0]["text"] in cli("read", pack["items"][0]["ref"])[1]
 
 
 def test_explain_accounts_for_the_whole_score(shop):

@@ -183,14 +183,13 @@ def test_a_restore_keeps_an_isolated_sessions_note_in_the_inbox(memory, store, t
 
 
 @pytest.mark.parametrize("remedy", ["purge", "hide one", "isolate", None])
-def test_replay_shows_nothing_that_the_store_withholds(memory, cli, tmp_path, remedy):
+def test_replay_shows_nothing_that_the_store_withholds(memory, cli, store, tmp_path, remedy):
     logs = tmp_path / "logs"
-    listing = tool("Bash", {"command": "ls"}, "rent_per_month")
-    claude_log(
-        logs, "first", [record("user", "Look around."), *listing, record("assistant", "Ok.")]
-    )
-    using = tool("Bash", {"command": "grep rent_per_month"}, "")
-    claude_log(logs, "second", [record("user", "Ask Quillfeather about it."), *using])
+    rule = "Never round the monthly rent of a furnished flat"
+    claude_log(logs, "first", [record("user", f"{rule}."), record("assistant", "Ok.")])
+    again = [record("user", f"{rule}, Quillfeather."), record("assistant", "No.")]
+    claude_log(logs, "second", again)
+    (store / "settings.toml").write_text('model = ""\n[notes]\ncard_budget = 0\n')  # so it is missed
     memory.ingest(logs)
     if remedy == "isolate":
         memory.isolate("second")

@@ -149,7 +149,7 @@ def test_a_token_reaches_only_its_workspaces(service, http, memory, cli):
         "path": "a.py",
         "name": "s",
     }
-    given |= {"key": "step 1", "before": "a", "after": "b"}
+    given |= {"lessons": [], "command": "ls", "key": "step 1", "before": "a", "after": "b"}
     given |= {"call": {"id": "1", "role": "assistant", "text": "ls", "tool": "bash"}}
     for name, operation in OPERATIONS.items():
         fields = routes._body(operation).model_json_schema()

@@ -34,7 +34,8 @@ def test_a_lasting_rule_is_proposed_and_an_order_is_not(memory, text):
     proposed = memory.notes.distil()
     assert len(proposed) == (text in RULES)
     for note in proposed:
-        assert (note.state, note.kind) == ("proposed", "preference")
+        state = "active" if text.startswith("Remember") else "proposed"  # asked for outright
+        assert (note.state, note.kind) == (state, "preference")
         assert [event.text for _, event in memory.notes.expand(note.ref)] == [text]
 
 

@@ -30,8 +30,8 @@ agent's habits, a preference, a convention or a prohibition counts, however casu
 - open: work that is unfinished or was put off, with where it stands and what comes next.
 
 Most sessions have two to four lessons, some have none, and none has more than {MOST_LESSONS}. \
-Leave out accounts of routine work, orders for this task alone, and leave that the user gave for one \
-occasion. If the session changed its mind, write only how it ended.
+Leave out accounts of routine work, orders for this task alone, and leave that the user gave for \
+one occasion. If the session changed its mind, write only how it ended.
 
 Each lesson has:
 - quote: one unbroken stretch of one `text`, copied exactly, of 20 to 300 characters, that states \

@@ -21,14 +21,16 @@ _FORBIDDEN = re.compile(
 
 def rules_against(register: Register, command: str) -> list[Candidate]:
     rules = [note for note in register.holding(now()) if note.command and note.trusted]
-    parts = list(map(_unwrapped, simple_commands(command))) if rules else []
     return [
         Candidate([Section(RULES, [_quote(register, note)], topics=(hash64("held", note.ref),))])
         for note in rules
-        if any(
-            _matches(pattern, part) for pattern in simple_commands(note.command) for part in parts
-        )
+        if runs(command, note.command)
     ]
+
+
+def runs(command: str, pattern: str) -> bool:
+    parts = map(_unwrapped, simple_commands(command))
+    return any(_matches(each, part) for part in parts for each in simple_commands(pattern))
 
 
 def suggested_command(note: Note) -> str:

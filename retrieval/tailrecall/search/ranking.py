@@ -28,6 +28,7 @@ from tailrecall_indexers.text import EventKind
 _WORK_SHARE = 0.25  # a history in which so many of the events are calls and results is all work
 _USUAL_TERMS, _LONG_TERMS = 12, 80
 _OWN_REPLIES = 60
+_GROWN = 200  # events
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ def _contexts(
         applying |= {
             "no_vectors": 1 - embedded,
             "talk": talk * ~is_note,
+            "young": max(1 - np.log(max(len(history.catalog.events), 1)) / np.log(_GROWN), 0),
             "long": np.clip(length, 0, 1),
         }
         applying["underway"] = float(request.underway and request.trigger == "prompt")
@@ -118,7 +120,7 @@ def _of_request(request: Request, terms: Terms) -> dict[str, float]:
 
 def _of_matches(found: Features, counts: Array) -> dict[str, float]:
     """`counts` says how far each row does."""
-    names = ("coverage", "turn_coverage", "dwelling", "on_topic", "cosine")
+    names = ("coverage", "turn_coverage", "dwelling", "asks_the_same", "cosine")
     return {f"best_{name}": float((found[name] * counts).max()) for name in names if name in found}
 
 

@@ -1,7 +1,7 @@
 """The scorer: logistic models of whether a passage is useful, and of whether any of them is.
 
 A feature's weight depends on the context. It is the sum of a weight that always holds, and one for
-each context that applies. `benchmarks/fit.py` writes the numbers.
+each context that applies. `benchmarks/fit` writes the numbers.
 """
 
 from collections.abc import Mapping
@@ -21,6 +21,7 @@ CONTEXTS = {
     "always": "",
     "no_vectors": "the request is ranked on words alone",
     "talk": "the history has few calls, or a tool's own lines are wanted",
+    "young": "the history has so few events that no word's rarity can be told",
     "long": "the request is long, as a plan is",
     "underway": "the session has had a reply already",
     "note": "the passage is a note's",
@@ -135,7 +136,7 @@ FEATURES = {
         "best_coverage": "the best `coverage` of any passage",
         "best_turn_coverage": "the best `turn_coverage`",
         "best_dwelling": "the best `dwelling`",
-        "best_on_topic": "the best `on_topic`",
+        "best_asks_the_same": "the best `asks_the_same`",
         "best_cosine": "the best `cosine`",
     },
 }

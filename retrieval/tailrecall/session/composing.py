@@ -8,6 +8,7 @@ import numpy as np
 
 from tailrecall.base.results import Dropped
 from tailrecall.notes.briefing import Briefing
+from tailrecall.notes.holding import runs, suggested_command
 from tailrecall.notes.instruction_files import is_said_in
 from tailrecall.search.candidate import Candidate
 from tailrecall.search.packer import Packer
@@ -30,6 +31,7 @@ PRICES = {"start": 6e-5, "prompt": 1e-4, "batch": 1e-4, "call": 1.5e-4}
 ACTION_TOKENS = 200
 _RULES_SHARE = 0.4  # of the card, which the person's rules get before anything else competes
 _ACTION_CHARS = 300
+_FEWEST_CHARS = 40  # a shorter message means nothing without what it answers
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,9 @@ class Composer:
             others = [
                 n for n, f in history.facts.items() if branch and f.branch not in (None, branch)
             ]
-            wanted |= history.without(others).visible & (history.column("kind") != EventKind.NOTE)
+            says_something = history.column("chars") >= _FEWEST_CHARS
+            is_evidence = says_something & (history.column("kind") != EventKind.NOTE)
+            wanted |= history.without(others).visible & is_evidence
         request = Request("start", own=self.own, branch=branch)
         found = self.briefing.headed(self._find(request, wanted, room * 2).found)
         rules = [each for each in found if each.sections[0].heading == RULES]
@@ -101,7 +105,10 @@ class Composer:
             failed = any(result and (result.failed or failure_of(result)) for _, result in actions)
             request = Request("call", text, own=self.own, failed=failed)
             is_note = self._history.column("kind") == EventKind.NOTE
-            self.packer.fill(self._find(request, is_note, room).found, room, self._price("call"))
+            found = self._find(request, is_note, room).found
+            commands = [command_of(call) or "" for call, _ in actions if call]
+            found = [each for each in found if not self._is_of_another_command(each, commands)]
+            self.packer.fill(found, room, self._price("call"))
 
     def by_searching(self, request: Request, remote: Remote, prompt: list[int], room: int) -> None:
         """`prompt` has the content hashes of the prompt's own passages."""
@@ -132,6 +139,12 @@ class Composer:
     @property
     def _history(self) -> History:
         return self.views.history.to_volunteer
+
+    def _is_of_another_command(self, lesson: Candidate, commands: list[str]) -> bool:
+        """A rule against `git add -A` shares most of its words with any `git add`."""
+        note = self._history.register.all_notes[lesson.quote.entry.ref]
+        pattern = note.command or suggested_command(note)
+        return bool(pattern) and not any(runs(command, pattern) for command in commands)
 
     def _price(self, trigger: str) -> float:
         """It rises as the session's budget runs down."""
