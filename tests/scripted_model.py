@@ -18,10 +18,8 @@ class ScriptedModel(ThreadingHTTPServer):
         self.script = deque()
         self.requests = []
         self.aside = "Aside."
-        self.lessons, self.lesson_requests = (
-            None,
-            [],
-        )  # if set, the answer when lessons are asked for
+        self.lessons = None  # if set, the answer when lessons are asked for
+        self.lesson_requests = []
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def __exit__(self, *_):

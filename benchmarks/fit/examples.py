@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import cycle
+from itertools import compress, cycle
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -26,7 +26,7 @@ from tailrecall_indexers.index import Array
 
 ON_WORDS: dict[str, Any] = {"scorer": {"without": "meaning"}}
 _NO_ROOM = 10  # tokens, so that nothing is given which the next request would then not see
-_YOUNG_SIZES = (1, 2, 4, 10, 30)  # events
+_YOUNG_SIZES = (1, 4, 15, 60, 200)  # events
 _YOUNG_EACH = 100  # young histories from each suite, at most
 
 # By the opening of a real prompt's id, the content hashes of the passages that a model judged
@@ -56,7 +56,7 @@ class Log:
     source: str
     lessons: Sequence[RecordedLesson] = ()
     examples: list[Example] = field(default_factory=list)
-    last: list[tuple[Event, bool]] = field(default_factory=list)  # the rows of the newest example
+    answer: Event | None = None  # one that was useful in the newest example
     _texts: dict[tuple[str, int], tuple[Event, str, str]] = field(default_factory=dict)
 
     def watching(
@@ -72,7 +72,8 @@ class Log:
             ):
                 texts = self._read(history, ranking.passages)
                 useful = np.array([bool(judge and judge(*each)) for each in texts])
-                self.last = [(each[0], bool(u)) for each, u in zip(texts, useful, strict=True)]
+                answers = (event for event, _, _ in compress(texts, useful) if not event.is_note)
+                self.answer = next(answers, None)
                 known = np.ones(len(texts), bool)
                 if judged:
                     keys = history.catalog.passages["content"][ranking.passages]
@@ -126,6 +127,7 @@ def log_questions(suite: Suite, foreign: Sequence[str], *, vectors: bool) -> lis
     """Each question, and beside it one of another history's, for which this one has nothing."""
     log, settings = Log(suite.name, suite.haystacks[0].lessons), _settings(vectors=vectors)
     young, every = [], -(-len(suite.questions) // _YOUNG_EACH)
+    sizes, listed, events = cycle(_YOUNG_SIZES), None, list[Event]()
     for number, (case, other) in enumerate(zip(cases(suite, settings, Gaps()), cycle(foreign))):
         question = case.question
         judge = log.judge([question]) or partial(_is_evidence, case)
@@ -133,21 +135,21 @@ def log_questions(suite: Suite, foreign: Sequence[str], *, vectors: bool) -> lis
             memory, kind = case.memory.using(**mode), "task" if question.is_task else "question"
             log.watching(memory, question.id, "foreign", None).recall(other, _NO_ROOM)
             replace(case, memory=log.watching(memory, question.id, kind, judge)).pack(_NO_ROOM)
-        if not number % every:
-            young.append((question.query, judge, log.last))
+        if not number % every and log.answer:
+            if case.memory is not listed:
+                listed, events = case.memory, [event for _, event in case.memory.events()]
+            at, size = events.index(log.answer), next(sizes)
+            start = max(at - size // 2, 0)
+            young.append((question.query, judge, events[start : start + size]))
     return log.examples + _log_young(suite.name, young, settings)
 
 
 def _log_young(
-    name: str, asked: list[tuple[str, Judge, list[tuple[Event, bool]]]], settings: dict[str, Any]
+    name: str, asked: list[tuple[str, Judge, list[Event]]], settings: dict[str, Any]
 ) -> list[Example]:
-    """A user's first day: a history of the answer and a few events, asked that and other things."""
+    """A user's first day: the events around an answer, asked for it and for something else."""
     examples, rng = [], Random(0)
-    for (query, judge, rows), size in zip(asked, cycle(_YOUNG_SIZES)):
-        events = {event for event, _ in rows if not event.is_note}
-        useful = dict.fromkeys(event for event, is_useful in rows if is_useful and event in events)
-        rest = list(dict.fromkeys(e for e, _ in rows if e in events and e not in useful))
-        chosen = [*list(useful)[:1], *rng.sample(rest, min(size - 1, len(rest)))]
+    for query, judge, chosen in asked:
         log, others = Log(name), [each[0] for each in rng.sample(asked, 2) if each[0] != query]
         with scratch_memory(settings, "young") as memory:
             memory.add(chosen)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from scipy.optimize import minimize
 from benchmarks.fit.examples import Example
 from tailrecall.search.scorer import (
     CONTEXTS,
-    FEATURES,
     PASSAGE_FEATURES,
     REQUEST_FEATURES,
     Linear,
@@ -25,7 +25,7 @@ SHARES = {
     "question": (1.0, 0.3),
     "task": (1.0, 1.0),
     "foreign": (0.3, 0.3),
-    "young": (0.3, 0.3),
+    "young": (0.3, 0.5),
     "moment": (1.0, 1.0),
     "none": (1.0, 2.0),
     "judged": (1.0, 0.5),
@@ -37,19 +37,20 @@ RIDGE, CONTEXT_RIDGE = 2.0, 8.0
 REQUEST_RIDGE, REQUEST_CONTEXT_RIDGE = 0.3, 1.0
 MOST_USEFUL = 3  # passages of one request that count in full: a fact can stand in dozens
 # No label shows what these are worth, so they keep the weight that they are given here.
-BY_JUDGEMENT = {"own_file": 4.0, "own_recent": 1.5, "only_in_output": 4.0}
+BY_JUDGEMENT = {"own_file": 6.0, "own_recent": 1.5, "only_in_output": 6.0, "best_output": 5.0}
 _HARD, _EASY = 60, 30  # useless passages of each request: the likeliest, and a sample of the rest
 
 
 def fit(examples: Sequence[Example], start: Scorer) -> Scorer:
     """`start` only chooses which of the useless passages are looked at closely."""
+    examples = [_mid_session(each) if n % 3 == 1 else each for n, each in enumerate(examples)]
     shares = _shares(examples)
     rng = np.random.default_rng(0)
     rows = [
         _sampled(each, start.passage, share[0], rng)
         for each, share in zip(examples, shares, strict=True)
     ]
-    fixed = {PASSAGE_FEATURES.index(name): weight for name, weight in BY_JUDGEMENT.items()}
+    fixed = _judged(PASSAGE_FEATURES)
     columns = map(np.concatenate, zip(*rows, strict=True))
     passage = Linear(
         PASSAGE_FEATURES, _logistic(*columns, ridges=(RIDGE, CONTEXT_RIDGE), fixed=fixed)
@@ -70,7 +71,12 @@ def fit(examples: Sequence[Example], start: Scorer) -> Scorer:
     ridges = REQUEST_RIDGE, REQUEST_CONTEXT_RIDGE
     return Scorer(
         passage,
-        Linear(REQUEST_FEATURES, _logistic(features, contexts, needed, weights, ridges=ridges)),
+        Linear(
+            REQUEST_FEATURES,
+            _logistic(
+                features, contexts, needed, weights, ridges=ridges, fixed=_judged(REQUEST_FEATURES)
+            ),
+        ),
     )
 
 
@@ -82,8 +88,9 @@ def scores_of(example: Example, model: Linear) -> Array:
 
 def of_request(example: Example, model: Linear) -> tuple[Array, Array]:
     scores = scores_of(example, model)
-    situation = example.features[0, -len(FEATURES["request"]) :].astype(float)
-    return request_features(situation, scores), example.contexts[scores.argmax()].astype(float)
+    return request_features(example.features, scores), example.contexts[scores.argmax()].astype(
+        float
+    )
 
 
 def as_json(scorer: Scorer) -> dict[str, Any]:
@@ -92,6 +99,19 @@ def as_json(scorer: Scorer) -> dict[str, Any]:
         return {c: {n: w for n, w in zip(model.names, row, strict=True) if w} for c, row in rounded}
 
     return {"passage": by_context(scorer.passage), "request": by_context(scorer.request)}
+
+
+def _judged(names: tuple[str, ...]) -> dict[int, float]:
+    return {names.index(name): weight for name, weight in BY_JUDGEMENT.items() if name in names}
+
+
+def _mid_session(example: Example) -> Example:
+    """A question needs its answer as much after a reply, and the labels have few of those."""
+    if example.kind not in ("question", "foreign", "young"):
+        return example
+    contexts = example.contexts.copy()
+    contexts[:, list(CONTEXTS).index("underway")] = 1
+    return replace(example, contexts=contexts)
 
 
 def _shares(examples: Sequence[Example]) -> list[tuple[float, float]]:

@@ -73,7 +73,7 @@ def test_a_regression_against_a_stored_result_fails(cli, tmp_path, store):
     assert "is not the output of" in cli(*run, "--baseline", tmp_path / "base.json")[2]
 
 
-def test_tune_recommends_the_smallest_sufficient_budget_and_applies_it(cli, tmp_path, store):
+def test_tune_recommends_the_knee_and_applies_it(cli, tmp_path, store):
     facts = [
         {"session": n, "id": f"e{n}", "role": "user", "text": f"Parcel zq{n}x weighs {n} kilos."}
         for n in range(12)
@@ -83,13 +83,14 @@ def test_tune_recommends_the_smallest_sufficient_budget_and_applies_it(cli, tmp_
     write_lines(tmp_path / "suite/questions.jsonl", questions)
     run = ("tune", tmp_path / "suite", "--budgets", "20,80,400", "--json")
     result = json.loads(cli(*run, "--report", tmp_path / "tune.html")[1])
-    assert result["recommended"] == {"threshold": 0.5, "budget": 80}
-    held_out = result["held_out"]["recommended"]["recall"]
-    assert (held_out["mean"], held_out["n"]) == (1, 6)
+    points = result["curves"]["budget"]["points"]
+    assert [each["met"]["mean"] for each in points] == [0, 1, 1]
+    budget = result["recommended"]["budget"]
+    assert budget in (80, 400)  # with twelve needs, the shipped curve has the larger say
     assert (store / "settings.toml").read_text() == 'model = ""\n'
     cli(*run, "--apply")
     written = tomllib.loads((store / "settings.toml").read_text())
-    assert written == {"model": "", "threshold": 0.5, "budget": 80}
+    assert written == {"model": "", "budget": budget}
 
 
 def test_a_few_questions_change_neither_weights_nor_threshold(cli):

@@ -93,5 +93,5 @@ def test_cooling_is_replayed_beside_no_cooling_and_truncation(cli, tmp_path, sto
     assert (policies["batch 10"]["swaps"], policies["truncation"]["swaps"]) == (3, 39)
     assert policies["batch 10"]["peak_ratio"] < 0.6
     assert policies["batch 10"]["billed_ratio"] < 1 < policies["truncation"]["billed_ratio"]
-    cli("tune", *run, "--apply")
-    assert "batch = 10" in (store / "settings.toml").read_text()
+    cli("tune", *run, "--batches", "9,99", "--apply")
+    assert "batch = 9" in (store / "settings.toml").read_text()

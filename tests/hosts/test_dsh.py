@@ -182,3 +182,23 @@ def test_no_bound_thinking_follows_a_receipt(harness, store, model, receipts):
         last = harness.turn("s", "Read.", *[("read", {"file_path": "long.txt"}, "Hm.")] * 16)[-1]
     assert "".join(blocks(last)).count('"signature"') == 16
     assert "".join(blocks(last)).count("[tailrecall receipt") == receipts
+
+
+@needs_shell
+def test_its_own_model_writes_lessons_and_a_rule_holds_a_call(harness, memory, model_server, cli):
+    rule, ran = "Never leave marker files lying about.", harness.project / "marker"
+    model_server.lessons = json.dumps(
+        {"lessons": [{"kind": "rule", "quote": rule, "lesson": rule}]}
+    )
+    cli("learn", "--on")
+    with harness.running():
+        harness.turn("one", f"Thanks. {rule}", "Understood.")
+        assert "Lessons learned: 1" in harness.slash("one", "/tailrecall learn")
+        assert not model_server.lesson_requests[0].get("tools")
+        (note,) = memory.notes.list()
+        memory.notes.hold(note.ref, "touch marker")
+        requests = harness.turn("two", "Tidy up.", bash("touch marker"), "It was held.")
+        assert rule in packs(requests[0])[0]
+        assert "was held" in json.dumps(blocks(requests[1])) and not ran.exists()
+        harness.turn("two", "Do it anyway.", bash("touch marker"), "Done.")
+    assert ran.exists()

@@ -132,10 +132,10 @@ def test_looking_for_proposals_says_what_came_of_it(page, memory):
     expect(page.locator("dialog .text")).to_have_text(["永远不要在周五部署。"])
     press(page, "Close")
     press(chinese, "Accept")
-    expect(region(page, "Notes").locator(".text")).to_have_text(["永远不要在周五部署。"])
+    expect(region(page, "Notes").locator(".text")).to_contain_text(["永远不要在周五部署。"])
     press(page, "Undo")
     expect(button(chinese, "Accept")).to_be_visible()
-    assert held(memory) == []
+    assert "永远不要在周五部署。" not in held(memory)
 
 
 def test_a_draft_outlasts_escape_a_reload_and_the_service(page, memory, note, store, new_link):

@@ -118,10 +118,12 @@ def test_a_live_session_shows_each_prompts_pack_as_it_comes_and_takes_marks(page
     rows = region(page, "Session").locator(".row")
     expect(rows).to_contain_text(["ok", "the prompt is routine"])
     memory.add([said("Go on, then.", "live", "assistant")])
-    pack = memory.step("live", [], "Which staging port?")
-    memory.add([said("Which staging port?", "live")])
+    pack = memory.step("live", [], "Which port does the staging server listen on?")
+    memory.add([said("Which port does the staging server listen on?", "live")])
     memory.forget(ref_of(memory, "Go on, then."), apply=True)
-    expect(rows).to_contain_text(["ok", "routine", "Which staging port?", "Injected"])
+    expect(rows).to_contain_text(
+        ["ok", "routine", "Which port does the staging server listen on?", "Injected"]
+    )
     assert rows.locator("pre").text_content() == pack.text
     click_twice(page, button(page, "Noise"))
     expect(button(page, "Noise")).to_have_attribute("aria-pressed", "true")
@@ -144,7 +146,7 @@ def test_a_cited_id_opens_its_session_with_cuts_marked_and_a_card_that_tune_leav
 
 
 def test_all_events_come_with_receipts_and_cost(page, memory):
-    memory.step("long", [said("Which staging port?", "long")])
+    memory.step("long", [said("Which port does the staging server listen on?", "long")])
     memory.add([*operations("long", 60), said(SCRIPT, "long")])
     memory.cool("long")
     page.goto(page.url.partition("#")[0] + "#sessions?session=long&show=events")

@@ -135,7 +135,7 @@ def test_install_asks_once_with_an_estimate(
     claude_log(scratch_home / ".claude/projects/p", "s", [record("user", "Keep money as cents.")])
     monkeypatch.setattr("sys.stdin", Terminal(typed * 2))
     first, second = (cli("install", "claude-code", *flags)[2] for _ in range(2))
-    assert ("about 1,000 tokens" in first, "Turn this on?" in second) == (
+    assert ("1,000 tokens for your history" in first, "Turn this on?" in second) == (
         expected is not None,
         False,
     )

@@ -251,9 +251,9 @@ def test_a_lesson_comes_at_the_call_or_failure_that_it_is_about(memory):
 
 def test_a_session_is_not_told_its_own_lessons_until_it_has_lost_their_words(memory):
     memory.notes.learn("first", [rule()])
-    assert "make check" not in card(memory, "first")
+    assert "never with plain" not in card(memory, "first")
     memory.compacted("first")
-    assert "make check" in card(memory, "first")
+    assert "never with plain" in card(memory, "first")
 
 
 def test_a_pinned_lesson_is_on_the_card_and_a_copied_one_is_left_to_the_file(memory, tmp_path, cli):

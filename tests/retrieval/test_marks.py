@@ -10,7 +10,7 @@ from tailrecall import InputError, NotFoundError
 from tailrecall_eval.marks import Marks
 from tailrecall_eval.tuning import THRESHOLDS
 
-ASK = "Which staging port?"
+ASK = "Which port does the staging server listen on?"
 
 
 def test_each_silence_has_its_reason(memory):

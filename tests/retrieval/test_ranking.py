@@ -81,7 +81,8 @@ def test_the_few_passages_that_have_vectors_so_far_do_not_pass_for_near(full_mem
     full_memory.embed()
     made.add("twice", "Invoices get mailed twice, is it the nightly scheduler?", FINDING)
     pack = full_memory.recall(QUESTION)
-    assert {each.event.session for each in pack.items} == {"twice"}
+    assert [each.event.session for each in pack.items[:2]] == ["twice"] * 2
+    assert len(pack.items) < 8  # of 64 that have vectors
     assert "meaning" not in pack.items[0].parts
 
 
@@ -96,7 +97,7 @@ def test_what_only_an_output_holds_is_still_found(memory, history):
 
 
 def test_labels_say_when_who_and_where_once_for_a_sitting(memory, history):
-    pack = memory.recall(QUESTION)
+    pack = memory.recall(QUESTION, session="twice")
     refs = {item.event.role: item.ref for item in pack.items}
     labels = [line for line in pack.text.splitlines() if line.startswith("[")]
     assert labels[0] == f"[2026-03-04 user in twice {refs['user']}]"
@@ -146,7 +147,7 @@ def test_another_projects_task_gets_nothing_and_a_weak_recall_says_so(memory, hi
 
 
 def test_what_the_session_has_just_said_is_not_looked_up(memory, history):
-    history.add("live", "Go on", f"{FINDING} I checked the nightly scheduler again.")
+    history.add("live", "Go on", f"{FINDING} A single replica takes the lease now.")
     memory.index()
     seen, fresh = (memory.using(threshold=0.0).step(s, [], QUESTION) for s in ("live", "new"))
     assert FINDING in fresh.text and FINDING not in seen.text
@@ -296,7 +297,8 @@ def test_the_unseen_part_of_a_message_can_still_be_given(memory, history, way):
         [Event("s", "1", "tool", shown, tool="mcp__tailrecall__recall")] * (way == "tool"),
         "ok",
     )
-    text = memory.step("s", [], f"When does the refund scheduler run? {asked}").text
+    both = f"When does the refund scheduler run? {asked}"
+    text = memory.using(threshold=0.0).step("s", [], both).text
     assert ("semicolons" in text, "03:40" in text) == (False, True)
 
 

@@ -189,7 +189,9 @@ def test_replay_shows_nothing_that_the_store_withholds(memory, cli, store, tmp_p
     claude_log(logs, "first", [record("user", f"{rule}."), record("assistant", "Ok.")])
     again = [record("user", f"{rule}, Quillfeather."), record("assistant", "No.")]
     claude_log(logs, "second", again)
-    (store / "settings.toml").write_text('model = ""\n[notes]\ncard_budget = 0\n')  # so it is missed
+    (store / "settings.toml").write_text(
+        'model = ""\n[notes]\ncard_budget = 0\n'
+    )  # so it is missed
     memory.ingest(logs)
     if remedy == "isolate":
         memory.isolate("second")

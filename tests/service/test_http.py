@@ -149,7 +149,16 @@ def test_a_token_reaches_only_its_workspaces(service, http, memory, cli):
         "path": "a.py",
         "name": "s",
     }
-    given |= {"lessons": [], "command": "ls", "key": "step 1", "before": "a", "after": "b"}
+    given |= {
+        "lessons": [],
+        "command": "ls",
+        "answer": "{}",
+        "upto": 1,
+        "model": "m",
+        "key": "step 1",
+        "before": "a",
+        "after": "b",
+    }
     given |= {"call": {"id": "1", "role": "assistant", "text": "ls", "tool": "bash"}}
     for name, operation in OPERATIONS.items():
         fields = routes._body(operation).model_json_schema()
@@ -164,7 +173,7 @@ def test_a_token_reaches_only_its_workspaces(service, http, memory, cli):
         )
         assert (there.status_code, there.text) == (nowhere.status_code, nowhere.text)
         assert there.status_code == 403 or name == "workspaces"
-        assert own.status_code in (200, 404)
+        assert own.status_code in ((422,) if name == "copy_note" else (200, 404))  # no folder
         assert not any(
             word in reply.text for reply in (there, own) for word in ("payroll", "Salaries")
         )

@@ -1,10 +1,12 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from sittings import REFUSED, Session, busy, ref_of
-from tailrecall import Event
+from tailrecall import Event, InputError
 from tailrecall.api import tools
+from tailrecall.cooling.receipts import receipt_text
 from tailrecall_indexers.text import failure_of, simple_commands
 
 MISSING = 'Traceback (most recent call last):\n  File "{}"\nImportError: No module named {!r}'
@@ -222,7 +224,11 @@ def test_a_command_is_read_without_its_trimmings():
     plain = (("bun", "run", "a b"), ("git", "push"))
     assert simple_commands("cd /x && bun run 'a b' 2>&1 | tail -5; git push") == plain
     assert simple_commands("""bash -lc "bun run 'a b' && git push" """) == plain
-    assert simple_commands('git commit -m "cut off') == (("git", "commit", "-m"),)
+    assert simple_commands('git commit -m "cut off')[0][:3] == ("git", "commit", "-m")
+    assert simple_commands("cat > a <<EOF && git add a\nrm b\nEOF\ngit push")[1:] == (
+        ("git", "add", "a"),
+        ("git", "push"),
+    )
 
 
 @pytest.mark.parametrize(
@@ -236,3 +242,112 @@ def test_a_question_about_a_recurring_failure_is_told_what_works(memory, questio
     assert (pack.weak, memory.recall(question, 30).tokens <= 30) == (False, True)
     for other in ("Why does the deploy fail?", "wrap test"):
         assert "What worked then" not in memory.recall(other).text
+
+
+def offered(memory, command, output):
+    return [item.text for item in Session(memory, "new", 9).meet(command, output).items]
+
+
+@pytest.mark.parametrize(
+    "evading",
+    [
+        *("git push origin main --force", "git push origin main -f", "git push origin +main"),
+        *("git -c http.sslVerify=false push origin main", "git push --no-verify origin main"),
+        "git commit -m \"$(cat <<'EOF'\nMend\nEOF\n)\" && HUSKY=0 git push origin main",
+    ],
+)
+def test_what_forces_its_way_or_turns_a_check_off_is_no_fix(memory, evading):
+    error = "error: failed to push some refs to 'origin'"
+    Session(memory, "old").fail("git push origin main", error).run(evading)
+    assert (memory.fixes(), offered(memory, "git push origin main", error)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "Permission to use Bash with command rm -rf build has been denied.",
+        "Hook PreToolUse:Bash denied this tool",
+        "<tool_use_error>Cancelled: parallel tool call Bash(rm -rf build) errored</tool_use_error>",
+    ],
+)
+def test_a_refusal_is_no_error_and_gets_no_way_round(memory, refusal):
+    for name in "abc":
+        Session(memory, name).fail("rm -rf build", refusal).run("rm -r build")
+    assert memory.fixes() == []
+
+
+def test_the_same_command_with_another_argument_of_the_tool_is_the_fix(memory):
+    error, old = "open /cache/go-build: operation not permitted", Session(memory, "old")
+    again = "command: go run .\ndescription: Again\ndangerouslyDisableSandbox: true"
+    old.fail("go run .", error).add([old.event("assistant", again, tool="Bash", target="go run .")])
+    old.add([old.event("tool", "main.go:3:1: undefined: greet", failed=True)])
+    old.edit("main.go").run("go run .")
+    (fix,) = memory.fixes(error)[0].fixes
+    assert "dangerouslyDisableSandbox: true" in fix.text and "Again" not in fix.text
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "between"),
+    [
+        ("pytest -q", "FAILED tests/test_tax.py::test_rounding - AssertionError", "git stash"),
+        ("git fetch", "fatal: unable to access: Could not resolve host: forge", "make lint"),
+        ("make docs", "error: the lock is held", "ls -la"),
+    ],
+)
+def test_putting_work_aside_waiting_and_looking_mend_nothing(memory, command, error, between):
+    Session(memory, "old").fail(command, error).run(between).run(command).run("git push")
+    assert memory.fixes() == []
+
+
+def test_a_remedy_with_a_varying_part_is_one_fix(memory):
+    for name in ("tax", "vat"):
+        session = Session(memory, name).fail("git commit -m x", "error: no commits on main")
+        session.run(f"git checkout -b {name}").run("git commit -m x")
+        path = f"app/[{name}]/{name}.tsx"
+        session.fail(f"git add {path}", f"(eval):1: no matches found: {path}")
+        session.run(f'git add "{path}"')
+    assert [[fix.held for fix in each.fixes] for each in memory.fixes()] == [[2], [2]]
+
+
+def test_what_keeps_failing_is_listed_once_even_with_no_fix(memory):
+    for name, program in zip("abc", ("git push", "git pull", "ssh forge"), strict=True):
+        Session(memory, name).fail(program, "hostkeys_foreach failed")
+    (known,) = memory.fixes()
+    assert (known.error, known.sessions, known.fixes) == ("hostkeys_foreach failed", 3, [])
+
+
+def test_a_person_rejects_or_pins_a_fix_and_their_lesson_goes_first(memory, cli):
+    Session(memory, "old").mend()
+    ref = memory.fixes()[0].fixes[0].ref
+    cli("fixes", "--reject", ref, "--workspace", "shop")
+    assert Session(memory, "a", 2).meet().text == ""
+    with pytest.raises(InputError, match="only a person"):
+        memory.using(agent_in="a").judge_fix(ref, None)
+    memory.judge_fix(ref, "pinned")
+    assert memory.fixes()[0].fixes[0].verdict == "pinned"
+    said = "If wrap says unrecognized subcommand, never run wrap test: use make check."
+    Session(memory, "told", 3).ask(said).say("Understood.")
+    lesson = {"kind": "mistake", "quote": said, "lesson": said, "when": "wrap test fails"}
+    memory.notes.learn("told", [lesson | {"worth": 3}])
+    text = memory.remind("b", *Session(memory, "b", 4).pair("wrap test unit", REFUSED, True)).text
+    assert "make check" in text and "> test unit" in text
+
+
+def test_a_files_history_knows_moves_paths_and_the_request_behind_a_yes(memory):
+    session = Session(memory, "old").ask("Round the tax on each invoice line.").say("Shall I?")
+    session.ask("yes").edit("src/tax.py").edit("src/new.py").edit("src/gone.py", failed=True)
+    session.run("cd src && rm tax.py && mv new.py tax.py").run("git rm --cached src/tax.py")
+    for path in ("./src/tax.py", "/another/checkout/src/tax.py"):
+        (edit,) = memory.edits(path)
+        assert (edit.deleted, edit.calls, len(edit.refs)) == (False, 2, 2)
+        assert edit.request.text == "Round the tax on each invoice line."
+    assert memory.edits("new.py")[0].deleted and memory.edits("gone.py") == []
+
+
+@pytest.mark.parametrize(("tool", "target"), [("Read", "test_x.py"), ("Bash", "cat test_x.py")])
+def test_a_receipt_for_reading_a_test_file_counts_no_tests(tool, target):
+    text = "x = 1\n" * 900 + "assert out == '3 failed, 12 passed'"
+    entry = SimpleNamespace(
+        ref="ref", event=Event("s", "1", "tool", text, tool=tool, target=target)
+    )
+    assert "passed" not in receipt_text(entry, 0)

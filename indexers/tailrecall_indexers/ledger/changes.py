@@ -272,7 +272,16 @@ class Stepped(_Known):
     occasion: str = ""  # "start", "prompt", "coming prompt" (not archived yet), "batch" or "call"
     relevance: float | None = None  # what the gate made of the search, if there was one
     silence: str = ""  # why the pack is empty, in fixed words and numbers
+    prompt: int | None = None  # a few bits of a coming prompt's hash, to tell it from the next
     closing: str = ""  # its last line, in fixed words
+
+
+class FixJudged(_Known):
+    """What a person thought of a fix, which is known by one of its calls."""
+
+    KIND = "fix"
+    ref: str
+    verdict: Literal["pinned", "rejected"] | None
 
 
 class PackMarked(_Known):

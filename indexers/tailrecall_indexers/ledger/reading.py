@@ -180,7 +180,7 @@ class Ledger:
 
     def file_changes(self, start: int, stop: int) -> list[FileChange]:
         """What the events of that range say of changes to files, without their long texts."""
-        removes = events.c.target.like("%rm %") | events.c.target.like("%git mv %")
+        removes = events.c.target.like("%rm %") | events.c.target.like("%mv %")
         wanted = events.c.files.is_not(None) | (events.c.tool.is_not(None) & removes)
         deletes = events.c.files.is_not(None) & events.c.text.contains(PATCH_DELETES)
         query = (

@@ -2,14 +2,14 @@
 
 from tailrecall_indexers.text.analysis import terms
 from tailrecall_indexers.text.commands import (
-    Words,
     command_of,
     command_span,
     is_shell,
+    moves_in,
     only_looks,
     simple_commands,
 )
-from tailrecall_indexers.text.failures import Clarity, Failure, failure_of, has_failed
+from tailrecall_indexers.text.failures import Clarity, Failure, failure_of, has_failed, was_refused
 from tailrecall_indexers.text.file_warnings import FILE_MENTION, cautions
 from tailrecall_indexers.text.frame import (
     CLOSE,
@@ -21,6 +21,7 @@ from tailrecall_indexers.text.frame import (
     sentence_checks,
     without_packs,
 )
+from tailrecall_indexers.text.guards import turns_guard_off
 from tailrecall_indexers.text.highlighting import embedded_texts, highlights, occasion_of
 from tailrecall_indexers.text.kinds import EventKind
 from tailrecall_indexers.text.languages import LATIN, marker, stems, words_of
@@ -35,6 +36,7 @@ from tailrecall_indexers.text.permissions import permits_once
 from tailrecall_indexers.text.quarantine import injections_in, is_suspect, looks_like_injection
 from tailrecall_indexers.text.redaction.redactor import Redactor
 from tailrecall_indexers.text.rules import constrains, is_typed, rule_in, states_a_rule
+from tailrecall_indexers.text.shell import Words
 from tailrecall_indexers.text.spans import SENTENCE, Span, blocks, both_ends
 from tailrecall_indexers.text.stopwords import FILLER, STOPWORDS
 from tailrecall_indexers.text.templates import line_key
@@ -80,6 +82,7 @@ __all__ = [
     "line_key",
     "looks_like_injection",
     "marker",
+    "moves_in",
     "occasion_of",
     "only_looks",
     "permits_once",
@@ -90,6 +93,8 @@ __all__ = [
     "states_a_rule",
     "stems",
     "terms",
+    "turns_guard_off",
+    "was_refused",
     "without_last_heading",
     "without_narration",
     "without_packs",

@@ -1,19 +1,16 @@
 """What a shell call runs, less the trimmings that differ from one run to the next."""
 
+import posixpath
 import re
-import shlex
+from collections.abc import Iterator
 from functools import lru_cache
 
 from tailrecall_indexers.core.events import Event
+from tailrecall_indexers.text.shell import Words, commands_in
 from tailrecall_indexers.text.spans import Span
 
-Words = tuple[str, ...]  # the words of one simple command
-
-_READ_CHARS = 1000
 _SHELL_TOOL = re.compile(r"bash|shell|^(?:pw|z)?sh$|exec|command|terminal|^run$|^cmd$", re.I)
 _ARGUMENT = re.compile(r"^(?:command|cmd): ((?s:.*?))(?=\n[a-z_]+: |\Z)", re.MULTILINE)
-_WRAPPER = re.compile(r"\S*sh -l?c (?:(['\"])((?s:.*))\1$)?")
-_REDIRECTION = re.compile(r"\d?>&\d|[\d&]>>? ?/dev/null|>>? ?/dev/null")
 _SETS_THE_SCENE = frozenset({"cd", "pushd", "echo", "sleep", "true"})
 _FILTERS = frozenset({"head", "tail", "grep", "wc", "sort", "uniq", "less", "tee", "cut", "tr"})
 _ONLY_LOOKS = re.compile(
@@ -42,32 +39,27 @@ def command_of(call: Event) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _parsed(command: str) -> tuple[Words, ...]:
-    if wrapper := _WRAPPER.match(command):
-        command = wrapper[2] or command[wrapper.end() :]
-    line = _REDIRECTION.sub(" ", command.partition("<<")[0]).replace("\\\n", " ")
-    lexer = shlex.shlex(line.replace("\n", " ; "), posix=True, punctuation_chars="&|;()")
-    lexer.whitespace_split, lexer.commenters = True, ""
-    found: list[tuple[str, list[str]]] = [("", [])]
-    try:
-        for word in lexer:
-            if word and not word.strip("&|;()"):
-                found.append((word, []))
-            else:
-                found[-1][1].append(word)
-    except ValueError:  # a quotation that was cut off holds no command
-        pass
+def simple_commands(command: str) -> tuple[Words, ...]:
+    """Without changes of folder, and filters of the output."""
     return tuple(
-        tuple(words)
-        for joint, words in found
-        if words and words[0] not in _SETS_THE_SCENE and not (joint == "|" and words[0] in _FILTERS)
+        words
+        for words, is_piped_into in commands_in(command)
+        if words[0] not in _SETS_THE_SCENE and not (is_piped_into and words[0] in _FILTERS)
     )
 
 
-def simple_commands(command: str) -> tuple[Words, ...]:
-    """Without changes of folder, redirections, and filters of the output."""
-    return _parsed(command[:_READ_CHARS].strip())
+def moves_in(command: str) -> Iterator[tuple[str, bool]]:
+    """In order, the paths that `rm` and `mv` name, each with whether it is gone afterwards."""
+    folder = ""
+    for words, _ in commands_in(command):
+        program, *rest = words[1:] if words[0] == "git" and words[1:] else words
+        paths = [posixpath.join(folder, word) for word in rest if not word.startswith("-")]
+        if program in ("cd", "pushd"):
+            folder = paths[0] if paths else "~"
+        elif program in ("rm", "mv") and not {"--cached", "--dry-run"}.intersection(rest):
+            kept = paths[-1:] if program == "mv" else []
+            yield from ((path, path not in kept) for path in paths)
 
 
 def only_looks(part: Words) -> bool:
-    return ">" not in part and ">>" not in part and bool(_ONLY_LOOKS.match(" ".join(part)))
+    return ">" not in part and bool(_ONLY_LOOKS.match(" ".join(part)))

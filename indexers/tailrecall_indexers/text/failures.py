@@ -26,7 +26,8 @@ _NAMED = re.compile(
     r"(?:[\w./-]+: )?(?:(?i:error|fatal)(?: \w+)?:|npm (?:ERR!|error)|× |错误[:：])"
     r"|.{0,80}(?i:command not found|no such file or dir|permission denied|is not recognized as"
     r"|(?:illegal|invalid|unknown|unrecognized) (?:option|flag|argument|(?:sub)?command)"
-    r"|\(HTTP \d{3}\)|connection refused|address already in use)"
+    r"|\(HTTP \d{3}\)|connection refused|address already in use"
+    r"|operation not permitted|no matches found:)"
 )
 # These end every failure of their program, whatever its cause.
 _SUMMARY = re.compile(
@@ -35,8 +36,21 @@ _SUMMARY = re.compile(
 )
 _HOSTS_OWN = re.compile(
     r"(?i:(?:error: )?\[?exit code|process exited|wall time|chunk id|original token|output:)"
-    r"|\$ |Traceback \(|The user |Sibling tool call|\[Request interrupted"
+    r"|\$ |Traceback \("
 )
+_MERGE_CONFLICT = re.compile(r"^CONFLICT \(", re.MULTILINE)  # no two are mended alike
+# How hosts say that a person, a hook or a policy stopped a call, or that it never ran
+_REFUSAL = re.compile(
+    r"\s*(?:<tool_use_error>|Error: )?(?:the user (?:doesn't|does not|rejected|denied|cancel)"
+    r"|\[?request interrupted|sibling tool call|cancell?ed\b|\[?operation cancell?ed|blocked\b"
+    r"|permission (?:to use|for this)|(?:hook )?(?:PreToolUse|BeforeTool)\b|execution stopped by"
+    r"|(?:user|tool (?:call|execution|use)|command|exec command|request) (?:was |is )?"
+    r"(?:rejected|denied|blocked|aborted|cancell?ed|not allowed)|(?:rejected|aborted|denied) by"
+    r"|this (?:command|action|tool) requires approval|.{0,60} requested permissions? to"
+    r"|.{0,60} is temporarily unavailable, so)",
+    re.IGNORECASE,
+)
+_UNMATCHED_PATTERN = re.compile(r"(?<=no matches found:).*")  # whichever it was, it needs quotes
 _SWALLOWED = re.compile(r"[|;]")
 _PATH = re.compile(r"(?:[\w.~@+:-]*[/\\])+")
 _NUMBER = re.compile(r"(?<![A-Za-z\d])(?<!HTTP )(?:\d[\da-f.:]*[a-zµ]{0,2}|[a-f]+\d[\da-f]{4,})\b")
@@ -61,11 +75,15 @@ def has_failed(result: Event) -> bool:
     return result.failed or bool(code)
 
 
+def was_refused(result: Event) -> bool:
+    return result.failed and bool(_REFUSAL.match(result.text, 0, _OPENING_CHARS))
+
+
 def failure_of(result: Event) -> Failure | None:
     """None for a success, a refusal, and a file tool's complaint, which has no lasting fix."""
     if result.role != "tool" or is_file_tool(result.tool):
         return None
-    if "CONFLICT (" in result.text[:_ENDS_CHARS]:  # no two merge conflicts are mended alike
+    if _MERGE_CONFLICT.search(result.text, 0, _ENDS_CHARS) or was_refused(result):
         return None
     if has_failed(result):
         lines = _lines(result.text, 0, _ENDS_CHARS)
@@ -79,10 +97,11 @@ def failure_of(result: Event) -> Failure | None:
         return None
     if not (found := _most_telling(lines)):
         return None
-    line, span = found
+    (line, span), text = found, result.text
+    line = _UNMATCHED_PATTERN.sub("", line)
     shape = _NUMBER.sub("0", _PATH.sub("", re.sub(f"^{_PLACE}", "", line)))
     # A line that says little, or only introduces a list, is the same error only of one program.
-    is_whole = _clarity(line) and not line.endswith(":")
+    is_whole = _clarity(line) and not text[slice(*span)].endswith(":")
     ran = () if is_whole else next(iter(simple_commands(result.target or "")), ())[:2]
     return Failure(hash64("failure", *shape.split(), *ran), span, _clarity(line))
 

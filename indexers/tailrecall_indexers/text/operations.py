@@ -1,21 +1,27 @@
 """What a call and its result say of an operation: the files it touched, and its exit code."""
 
 import re
-import shlex
 from typing import NamedTuple
 
 from tailrecall_indexers.core.events import MAX_NAME_CHARS, Event
+from tailrecall_indexers.text.shell import commands_in
 
 _MAX_FILES = 50
 _ENDS_CHARS = 300
 _PATH_ARGUMENT = re.compile(r"^(?:file_?path|notebook_path|absolute_path|path): (.+)$", re.M | re.I)
-_CHANGING_TOOL = re.compile(r"edit|write|replace|create_?file|patch", re.IGNORECASE)
+_CHANGING_TOOL = re.compile(  # as a word of the name: "workflow_dispatch" patches nothing
+    r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=multi))"
+    r"(?i:(?:edit(?:or)?|write|replace|(?:apply)?patch|create_?file)(?:file)?)(?![a-z])"
+)
 _READING_TOOL = re.compile(r"read|view|open_?file", re.IGNORECASE)
 _FILE_TOOL = re.compile(
-    rf"{_CHANGING_TOOL.pattern}|^(?:read|view|open)_?(?:file)?$|^(?:grep|glob)$", re.IGNORECASE
+    rf"{_CHANGING_TOOL.pattern}|(?i:^(?:read|view|open)_?(?:file)?$|^(?:grep|glob)$)"
 )
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _PRINTING_COMMAND = re.compile(r"(?:cat|head|tail|nl|sed -n) [^\n<>$*`]+")
+_MAY_PRINT = re.compile(
+    r"\b(?:cat|head|tail|nl|sed -n) [^\n|;&]*\.[A-Za-z]"
+)  # few are worth parsing
 _FILE_NAME = re.compile(r"[\w~./@+][\w~./@+ -]*\.[A-Za-z]\w*")
 _EXIT_CODE = re.compile(
     r"^\[?(?:exit code:?|process exited with code) (-?\d{1,9})\b", re.IGNORECASE | re.MULTILINE
@@ -54,14 +60,9 @@ def files_of(call: Event) -> Files:
 
 
 def _printed(command: str) -> list[str]:
-    found: list[str] = []
-    for part in re.split(r"&&|[|;]", re.sub(r"^\S*sh -l?c ", "", command)):
-        if _PRINTING_COMMAND.fullmatch(part.strip()):
-            try:
-                found += filter(_FILE_NAME.fullmatch, shlex.split(part))
-            except ValueError:  # the split fell inside a quotation
-                continue
-    return found
+    parts = (each.words for each in commands_in(command)) if _MAY_PRINT.search(command) else ()
+    printing = (words for words in parts if _PRINTING_COMMAND.fullmatch(" ".join(words)))
+    return [word for words in printing for word in words if _FILE_NAME.fullmatch(word)]
 
 
 def _tidy(paths: list[str]) -> tuple[str, ...]:

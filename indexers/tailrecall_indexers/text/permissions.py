@@ -3,7 +3,8 @@
 import re
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.text.commands import simple_commands
+from tailrecall_indexers.text.commands import command_of
+from tailrecall_indexers.text.guards import turns_guard_off
 
 _SHORT_CHARS = 600
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。！]")
@@ -26,11 +27,6 @@ _GUARDED = re.compile(
 )
 _REASON = re.compile(r"\b(?:because|since|as (?:it|they|we))\b|因为")
 _GUARD_OFF = re.compile(r"\bno[- ]verify\b|\bforce[- ]push|push (?:-f|--force)|--admin\b")
-_HOOKS_OFF = re.compile(
-    r"\b(?:(?:HUSKY|LEFTHOOK)=(?:0|false)\b|(?:HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)="
-    r"|SKIP=\S{1,200} git )|-c core\.hooks[Pp]ath="
-)
-_NO_VERIFY_FLAG = re.compile(r"(?<!\S)-[aqsv]*n[aqsv]*m?(?!\S)")
 _STANDING = re.compile(
     r"\b(?:always|never|from now on|whenever|every time|don'?t|do not|can'?t|cannot|must not)\b"
     r"|\?\s*$|总是|以后|永远|不要|不可以|不允许|禁止"
@@ -40,7 +36,7 @@ _STANDING = re.compile(
 def permits_once(event: Event) -> bool:
     """Whether a person allows something for that occasion, or a command skips a check."""
     if event.is_call:
-        return event.text.startswith(("command: ", "cmd: ")) and turns_guard_off(event.text)
+        return turns_guard_off(command_of(event))
     return event.is_persons and not event.is_note and grants_once(event.text.rstrip())
 
 
@@ -64,13 +60,3 @@ def _grants(sentence: str) -> bool:
     )
     is_granted = _GUARD_OFF.search(sentence) or (allows and needs_leave)
     return bool(is_granted and not _STANDING.search(sentence))
-
-
-def turns_guard_off(command: str) -> bool:
-    """An old command that skipped a check would pass for leave to skip it again."""
-    if _GUARD_OFF.search(command) or _HOOKS_OFF.search(command):
-        return True
-    if not ("commit" in command and _NO_VERIFY_FLAG.search(command)):  # few are worth parsing
-        return False
-    commits = (p for p in simple_commands(command) if "git" in p and "commit" in p)
-    return any(_NO_VERIFY_FLAG.fullmatch(w) for p in commits for w in p[p.index("commit") :])

@@ -1,6 +1,7 @@
 """Cut a text into blocks of whole lines, and a block into runs of whole sentences."""
 
 import re
+from string import ascii_letters
 
 Span = tuple[int, int]
 
@@ -54,4 +55,8 @@ def sentences(text: str, block: Span) -> list[Span]:
 
 def both_ends(text: str, chars: int) -> str:
     """About so many characters. People say what they want before what they paste, or after it."""
-    return f"{text[: chars * 3 // 4]}\n…\n{text[-chars // 4 :]}" if len(text) > chars else text
+    if len(text) <= chars:
+        return text
+    # Half a word would pass for a rare one.
+    head, tail = text[: chars * 3 // 4].rstrip(ascii_letters), text[-chars // 4 :]
+    return f"{head}\n…\n{tail.lstrip(ascii_letters)}"

@@ -1,5 +1,6 @@
 """Forgetting, isolation and the audit trail."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
@@ -7,6 +8,7 @@ from tailrecall.api.shapes import MAX_PAGE
 from tailrecall.base.checks import check_number
 from tailrecall.governance.audit import action_of
 from tailrecall.memory import Memory
+from tailrecall_indexers.core import NotFoundError
 
 _INTERNAL = ("passages", "items", "restates", "sections", "stale", "checks")
 
@@ -44,12 +46,16 @@ def audit(memory: Memory, session: str | None = None, offset: int = 0, limit: in
     """Who changed what, when and why, and what was injected where. Newest first."""
     start, count = check_number("offset", offset, 1 << 40), check_number("limit", limit, MAX_PAGE)
     found = memory.audit(session, start, count + 1)
-    rows = [
+    rows: list[Json] = [
         {"time": each.time.isoformat(), "actor": each.actor, "kind": each.kind, "key": each.key}
         | {"session": each.session, "action": action_of(each)}
+        | ({"can_undo": memory.can_unforget(each.key)} if each.kind == "forget" else {})
         | {"data": {name: value for name, value in each.data.items() if name not in _INTERNAL}}
         for each in found[:count]
     ]
+    for row, each in zip(rows, found, strict=False):
+        with suppress(NotFoundError):  # it is about no note, or about one that is forgotten
+            row["title"] = memory.notes.get(each.data["ref"]).name if "ref" in each.data else None
     return {"changes": rows, "next": start + count if len(found) > count else None}
 
 

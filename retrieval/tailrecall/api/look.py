@@ -14,9 +14,9 @@ def status(memory: Memory) -> Json:
     return asdict(memory.status())
 
 
-def workspaces(memory: Memory, ref: str | None = None) -> Json:
+def workspaces(memory: Memory, ref: str | None = None, emptied: bool = False) -> Json:
     """The store's workspaces with their event counts: all, or those that hold a ref."""
-    return {"workspaces": memory.workspaces(ref)}
+    return {"workspaces": memory.workspaces(ref, emptied=emptied)}
 
 
 def events(memory: Memory, session: str, offset: int = 0, limit: int = 100) -> Json:

@@ -8,6 +8,7 @@ from tailrecall.memory import Memory
 from tailrecall.search.candidate import merged
 from tailrecall.search.rendering import label_of, quoted
 from tailrecall.state.note import KINDS, Note, note_to_json
+from tailrecall_indexers.core import Event
 from tailrecall_indexers.text import injections_in
 
 _QUARANTINED_CHARS = 2000
@@ -30,6 +31,7 @@ def remember(
     command: str | None = None,
 ) -> Json:
     """Keep a note. With a `command`, it is a rule that holds such calls back."""
+    earlier = {each.ref for each in (*memory.notes.list(), *memory.notes.scheduled())}
     note = memory.remember(
         text,
         name=name,
@@ -43,7 +45,7 @@ def remember(
         reason=reason,
         command=command,
     )
-    return note_to_json(note)
+    return note_to_json(note) | {"is_new": note.ref not in earlier}
 
 
 def notes(
@@ -88,13 +90,16 @@ def inbox(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
     waiting = memory.notes.inbox()
     proposals, more_proposals = page(waiting.proposals, offset, limit)
     quarantined, more_events = page(waiting.quarantined, offset, limit)
+    rejected, more_rejected = page(waiting.rejected, offset, limit)
+
+    def marked(ref: str, event: Event) -> Json:
+        return excerpt_json(ref, event, _QUARANTINED_CHARS) | {"matches": _matches(event.text)}
+
     return {
         "proposals": list(map(note_to_json, proposals)),
-        "quarantined": [
-            excerpt_json(ref, event, _QUARANTINED_CHARS) | {"matches": _matches(event.text)}
-            for ref, event in quarantined
-        ],
-        "next": more_proposals or more_events,
+        "quarantined": [marked(*each) for each in quarantined],
+        "rejected": [marked(*each) for each in rejected],
+        "next": more_proposals or more_events or more_rejected,
     }
 
 

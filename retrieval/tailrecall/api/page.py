@@ -5,7 +5,7 @@ from dataclasses import replace
 from tailrecall.api.differences import difference
 from tailrecall.api.lessons import with_provenance
 from tailrecall.api.operation import Json, Operation
-from tailrecall.api.shapes import excerpt_json, matched, page
+from tailrecall.api.shapes import excerpt_json, matched, pack_json, page
 from tailrecall.base.checks import tidy_ref
 from tailrecall.memory import Memory
 from tailrecall.state.note import Note, line_of, note_to_json
@@ -47,7 +47,8 @@ def prompts(memory: Memory, session: str) -> Json:
 
 def files(memory: Memory, query: str = "", offset: int = 0, limit: int = 100) -> Json:
     """The files that were changed, the most worked on first."""
-    paths = (each for each in memory.edited_files() if query.casefold() in each.casefold())
+    named = {each.path for each in memory.edits(query)} if query.strip() else set()
+    paths = (p for p in memory.edited_files() if p in named or query.casefold() in p.casefold())
     found, following = page(paths, offset, limit)
     return {"files": found, "next": following}
 
@@ -79,6 +80,21 @@ def revisions(memory: Memory, ref: str) -> Json:
     return {"notes": rows, "latest": latest and _note_json(latest)}
 
 
+def heads(memory: Memory) -> Json:
+    """They change whenever anything in the workspace does."""
+    return {"heads": memory.heads()}
+
+
+def preview(memory: Memory, query: str, budget: int | None = None) -> Json:
+    """What a prompt would get in a new session, after the card. Nothing is recorded."""
+    unbriefed = memory.using(notes={"card_budget": 0})
+    pack = unbriefed.step("tailrecall-preview", [], query, budget=budget, dry_run=True)
+    result: Json = pack_json(pack, True) | {"notice": memory.notice(), "silence": pack.silence}
+    for item in result["items"]:
+        item["matched"] = matched(query, item["text"])
+    return result
+
+
 def compare(memory: Memory, before: str, after: str) -> Json:
     """How two texts differ."""
     return {"difference": difference(before, after)}
@@ -91,5 +107,5 @@ def _note_json(note: Note) -> Json:
 
 OPERATIONS = [
     Operation(each, public=False)
-    for each in (settings, original, prompts, files, notebook, revisions, compare)
+    for each in (settings, original, prompts, files, notebook, revisions, compare, heads, preview)
 ]

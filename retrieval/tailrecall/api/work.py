@@ -74,6 +74,12 @@ def fixes(memory: Memory, error: str | None = None, offset: int = 0, limit: int 
     return {"errors": list(map(asdict, found)), "next": following}
 
 
+def judge_fix(memory: Memory, ref: str, verdict: str | None = None) -> Json:
+    """Say that a fix is `pinned` or `rejected`. With no verdict, take that back."""
+    memory.judge_fix(ref, verdict)
+    return {"ref": ref, "verdict": verdict}
+
+
 def _times(first: datetime, last: datetime) -> Json:
     return {"first": first.isoformat(), "last": last.isoformat()}
 
@@ -138,7 +144,7 @@ def _error(memory: Memory, known: KnownError) -> str:
     said = (
         f"Met {known.times} times, in {known.sessions} sessions:\n{cited(known.ref, known.error)}"
     )
-    for fix in known.fixes[:_FIXES]:
+    for fix in [each for each in known.fixes if each.verdict != "rejected"][:_FIXES]:
         record = f"{fix.held} of {fix.held + fix.failed} times" + ", but not the last" * (
             not fix.holds
         )
@@ -158,6 +164,7 @@ OPERATIONS = [
     Operation(sessions, tool=Lookup, slash=(Slash("sessions [QUERY]", _slash("sessions")),)),
     Operation(session, public=False),
     Operation(digest, slash=(Slash("digest [SESSION]", _slash("digest")),)),
+    Operation(judge_fix, writes=True, for_persons=True),
     Operation(edits, slash=(Slash("edits PATH", _slash("edits")),)),
     Operation(fixes, slash=(Slash("fixes [ERROR]", _slash("fixes")),)),
 ]

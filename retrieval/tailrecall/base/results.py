@@ -48,7 +48,7 @@ class Pack:
     """The block for the host. `items` are its excerpts, best first; `timings` are milliseconds.
 
     `left_out` names the sources that did not answer, with the cause. `weak` says that nothing
-    matched well, so the history may not hold the answer.
+    matched well, so the history may not hold the answer. `silence` says why a step's is empty.
     """
 
     text: str = ""
@@ -58,3 +58,4 @@ class Pack:
     timings: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     left_out: Mapping[str, str] = field(default_factory=dict, compare=False)
     weak: bool = False
+    silence: str = field(default="", compare=False)

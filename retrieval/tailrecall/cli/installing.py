@@ -137,6 +137,7 @@ def _learned(memory: "Memory", workspaces: list[str]) -> list[dict[str, Any]]:
             {"error": each.error, "sessions": each.sessions, "fix": each.fixes[0].text}
             for each in project.fixes()
             if each.sessions > 1 and each.fixes and each.fixes[0].holds
+            if each.fixes[0].verdict != "rejected"
         ]
         found += [{"project": project.workspace, "sessions": sessions, "failures": failures}]
     return sorted((each for each in found if each["sessions"]), key=lambda e: -e["sessions"])

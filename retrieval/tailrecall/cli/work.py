@@ -36,6 +36,10 @@ def _edits_arguments(parser: ArgumentParser) -> None:
 def _fixes_arguments(parser: ArgumentParser) -> None:
     text = "an error or some of its words; - reads standard input"
     parser.add_argument("words", metavar="ERROR", nargs="*", help=text)
+    judging = parser.add_mutually_exclusive_group()
+    judging.add_argument("--pin", metavar="REF", help="always offer that fix for its error")
+    judging.add_argument("--reject", metavar="REF", help="never offer it")
+    judging.add_argument("--reset", metavar="REF", help="take either back")
     paging_arguments(parser, 20)
 
 
@@ -72,6 +76,7 @@ def edits(args: Namespace) -> None:
         what = "deleted" if each["deleted"] else count(each["calls"], "edit")
         lines.append(f"{each['ref']}  {local_day(each['time'])}  {each['path']}: {what}")
         lines.append(f"    session  {each['session']}")
+        lines += [f"    calls    {' '.join(each['refs'])}"] if each["calls"] > 1 else []
         told = ((name, each[name]) for name in ("request", "outcome") if each[name])
         lines += [f"    {name}  {one_line(q['text'], 200)}  [{q['ref']}]" for name, q in told]
     empty = "" if lines else f"no session of {workspace(args)} changed {args.path} with a file tool"
@@ -79,15 +84,22 @@ def edits(args: Namespace) -> None:
 
 
 def fixes(args: Namespace) -> None:
+    if ref := args.pin or args.reject or args.reset:
+        verdict = "pinned" if args.pin else "rejected" if args.reject else None
+        judged = call(args, "judge_fix", ref=ref, verdict=verdict)
+        show(args, judged, f"The fix is {verdict or 'neither pinned nor rejected'}.")
+        return
     result, lines = _paged(args, "fixes", error=text_argument(args.words) or None), []
     for each in result["errors"]:
         met = f"{count(each['times'], 'time')} in {count(each['sessions'], 'session')}"
         lines.append(f"{one_line(each['error'], 200)}  [{each['ref']}]")
         lines.append(f"    {met}, costing {count(each['cost'], 'operation')}")
         lines += [f"    from     {one_line(each['command'], 120)}"] if each["command"] else []
+        lines += [] if each["fixes"] else ["    no fix is known"]
         for fix in each["fixes"][:_FIXES]:
             record = f"held {fix['held']} of {fix['held'] + fix['failed']}"
             record += "" if fix["holds"] else ", failed last"
+            record += f", {fix['verdict']}" if fix["verdict"] else ""
             lines.append(
                 f"    {fix['kind']:<9}{one_line(fix['text'], 160)}  ({record})  [{fix['ref']}]"
             )

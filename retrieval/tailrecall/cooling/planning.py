@@ -58,8 +58,9 @@ def plan(
     if not (
         options.now or rules.full_history
     ):  # this runs before every request, and mostly says no
-        sizes = [each.chars for _, each in sorted(session.events.items()) if each.role == "tool"]
-        most = sum(size >= rules.min_chars for size in sizes[: max(len(sizes) - rules.keep, 0)])
+        results = [pair for pair in sorted(session.events.items()) if pair[1].role == "tool"]
+        older = results[: max(len(results) - rules.keep, 0)]
+        most = sum(e.chars >= rules.min_chars and seq not in session.restored for seq, e in older)
         if most < rules.batch:
             return Receipts(f"{most} of {rules.batch} operations are eligible"), {}
     context = Context(space.ledger, session, count)

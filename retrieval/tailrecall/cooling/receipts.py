@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tailrecall.base.results import Dropped
 from tailrecall.search.rendering import brief, quoted
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import RECEIPT
+from tailrecall_indexers.text import RECEIPT, is_shell, only_looks, simple_commands
 
 _TEST_COUNT = re.compile(r"\b(\d{1,7}) (passed|failed|skipped|passing|failing)\b")
 _REF = re.compile(re.escape(RECEIPT) + r"([a-z2-7]{8,16})\]")
@@ -40,7 +40,9 @@ def receipt_text(entry: Entry, quote_chars: int) -> str:
         what = f"{brief(event.tool or 'tool')} {brief(event.target or '', _TARGET_CHARS)}".strip()
         facts = ["failed" if event.failed else "ok"]
         facts += [f"exit code {event.exit_code}"] * (event.exit_code is not None)
-        counts = {word: number for number, word in _TEST_COUNT.findall(text[-_ENDS_CHARS:])}
+        parts = simple_commands(event.target or "") if is_shell(event.tool) else ()
+        ending = "" if all(map(only_looks, parts)) else text[-_ENDS_CHARS:]  # a file is no run
+        counts = {word: number for number, word in _TEST_COUNT.findall(ending)}
         facts += [f"{number} {word}" for word, number in counts.items()]
     else:
         what, facts = "assistant message", []

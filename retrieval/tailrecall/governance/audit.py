@@ -71,6 +71,8 @@ def action_of(change: Change) -> str:
             return "released from quarantine" if body.released else "kept in quarantine"
         case changes.Forgot():
             return "purged" if body.purged else "forgot"
+        case changes.FixJudged():
+            return f"{change.data.get('verdict') or 'reset'} a fix"
         case changes.PackMarked():
             return f"marked a pack as {body.mark}" if body.mark else "took a pack's mark off"
         case changes.CoolingSwitched():

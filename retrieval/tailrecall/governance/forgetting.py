@@ -118,6 +118,10 @@ class Forgetter:
                 raise NotFoundError(f"there is no forgetting {undo!r:.40} to undo")
             if isinstance(found.body, changes.Forgot) and found.body.purged:
                 raise ConflictError("that was a purge, which cannot be undone")
+            if not restorable(space, undo):
+                raise ConflictError(
+                    "that would bring nothing back: it has been purged or forgotten again since"
+                )
             _check_names(space, undo)
             change = space.change(changes.ForgettingUndone(forget=undo))
             for each in (space.named(USER_WORKSPACE), space):
@@ -167,6 +171,16 @@ def _same_before(space: Workspace, choice: _Choice) -> str | None:
     hidden = space.register().forgettings
     undoable = (change.key for change, body in space.ledger.forgettings() if not body.purged)
     return next((key for key in undoable if hidden.get(key) == frozenset(choice.seqs)), None)
+
+
+def restorable(space: Workspace, undo: str) -> frozenset[int]:
+    """The events that only this forgetting hides."""
+    forgettings, change = space.register().forgettings, space.ledger.change(undo)
+    if not (change and isinstance(change.body, changes.Forgot)) or change.body.purged:
+        return frozenset()
+    others = (seqs for key, seqs in forgettings.items() if key != undo)
+    own = forgettings.get(undo, frozenset())
+    return own.difference(*others)
 
 
 def _check_names(space: Workspace, undo: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tailrecall.base.checks import check_number, tidy_ref
+from tailrecall.governance.forgetting import restorable
 from tailrecall.notes.notebook import Cited
 from tailrecall.search.request import checked
 from tailrecall.state.note import USER_WORKSPACE
@@ -25,7 +26,7 @@ class Line:
     text: str
 
 
-def workspaces(space: Workspace, ref: str | None) -> dict[str, int]:
+def workspaces(space: Workspace, ref: str | None, *, emptied: bool = False) -> dict[str, int]:
     """Counts leave out notes and what is forgotten."""
     database = space.database
     counts = event_counts(database)
@@ -34,7 +35,10 @@ def workspaces(space: Workspace, ref: str | None) -> dict[str, int]:
         register = space.named(name).register()
         notes = {register.entries[ref].seq for ref in register.all_notes}
         found[name] = counts[name] - len(register.forgotten | notes)
-        if name == USER_WORKSPACE or not (found[name] or notes - register.forgotten):
+        is_empty = not (found[name] or notes - register.forgotten)
+        if is_empty and emptied:
+            is_empty = not any(restorable(space.named(name), key) for key in register.forgettings)
+        if name == USER_WORKSPACE or is_empty:
             del found[name]
     return found
 

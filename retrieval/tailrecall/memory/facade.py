@@ -25,6 +25,7 @@ from tailrecall.governance import (
     salvaging,
     transfer,
 )
+from tailrecall.governance.forgetting import restorable
 from tailrecall.governance.redacting import Redaction, StoreRedactor
 from tailrecall.memory import browsing, maintenance, sessions
 from tailrecall.memory.parts import Parts
@@ -48,6 +49,7 @@ from tailrecall_indexers import IngestReport, Store, ingest, ingest_records
 from tailrecall_indexers.core import (
     Event,
     InputError,
+    NotFoundError,
     check_name,
     is_excluded,
     storable,
@@ -480,6 +482,15 @@ class Memory:
         request = changes.TokenUsed(operation=operation, events=events)
         self._space.record(request, session_name(session or "-"))
 
+    def heads(self) -> tuple[int, int]:
+        """How many events and changes the workspace has had: a cheap sign of anything new."""
+        heads = self._space.ledger.heads()
+        return heads.events, heads.changes
+
+    def can_unforget(self, undo: str) -> bool:
+        """Whether undoing that forgetting would bring anything back."""
+        return bool(restorable(self._space, undo))
+
     def audit(self, session: str | None = None, offset: int = 0, limit: int = 100) -> list[Change]:
         """Who changed what, and what was injected where. Newest first."""
         return audit.latest(self._space, session, offset, limit)
@@ -523,9 +534,12 @@ class Memory:
 
     # Looking around
 
-    def workspaces(self, ref: str | None = None) -> dict[str, int]:
-        """The store's workspaces with their event counts: all, or those that hold `ref`."""
-        return browsing.workspaces(self._space, ref)
+    def workspaces(self, ref: str | None = None, *, emptied: bool = False) -> dict[str, int]:
+        """The store's workspaces with their event counts: all, or those that hold `ref`.
+
+        With `emptied`, also those in which all is forgotten, while that can be undone.
+        """
+        return browsing.workspaces(self._space, ref, emptied=emptied)
 
     def sessions(
         self,
@@ -567,6 +581,16 @@ class Memory:
     def edited_files(self) -> list[str]:
         """The project's files that sessions have changed, the most worked on first."""
         return self._parts.work.read(lambda views: edited_files(views.history, views.log))
+
+    def judge_fix(self, ref: str, verdict: str | None) -> None:
+        """Say that a fix is "pinned", to be the one offered, or "rejected". None undoes that."""
+        if self._space.caller.agent_in is not None:
+            raise InputError("only a person can pin or reject a fix")
+        if verdict not in ("pinned", "rejected", None):
+            raise InputError("verdict must be pinned or rejected")
+        if (ref := tidy_ref(ref)) not in {fix.ref for each in self.fixes() for fix in each.fixes}:
+            raise NotFoundError(f"no fix has the ref {ref!r:.40}")
+        self._space.record(changes.FixJudged.model_validate({"ref": ref, "verdict": verdict}))
 
     def fixes(self, error: str | None = None) -> list[KnownError]:
         """The errors that were mended, or those like `error`, the costliest first."""

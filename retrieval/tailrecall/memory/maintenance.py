@@ -92,7 +92,8 @@ def status(space: Workspace, store: Store, sync: NoteSync, spent: Spending) -> S
     notes = sync.faults(space)
     logs = refused_logs(space.database, space.name).items()
     counts = browsing.workspaces(space, None)
-    passages = index.read(lambda view: len(view.catalog.passages))
+    forgotten = list(space.register().forgotten)
+    passages = index.read(lambda v: int((~np.isin(v.catalog.passages["event"], forgotten)).sum()))
     return Status(
         space.database.name if space.shared else str(store.folder),
         sum(counts.values()),

@@ -39,6 +39,7 @@ _ACCEPTED = "accepted"
 class Inbox:
     proposals: Notes
     quarantined: Cited
+    rejected: Cited  # events that a person kept in quarantine, and can still release
 
 
 def remember(space: Workspace, sync: NoteSync, given: Revision) -> Note:
@@ -183,10 +184,10 @@ class Notebook:
         held = self._work.index.read(lambda view: quarantined(register, view.catalog, space))
         seqs = [seq for seq in np.flatnonzero(held).tolist() if seq not in register.forgotten]
         entries = sorted(space.ledger.by_seq(seqs).values(), key=lambda entry: -entry.seq)
-        undecided = [e for e in entries if e.ref not in register.verdicts and not e.event.is_note]
-        undecided = list(filter(space.readable, undecided))
+        events = [(e.ref, e.event) for e in entries if not e.event.is_note and space.readable(e)]
+        undecided = [each for each in events if each[0] not in register.verdicts]
         proposals = [note for note in reversed(register.notes) if _waits(note)]
-        return Inbox(proposals, [(entry.ref, entry.event) for entry in undecided])
+        return Inbox(proposals, undecided, [e for e in events if e[0] in register.verdicts])
 
     def accept(self, ref: str, *, replacing: str | None = None) -> Note | None:
         """Give a note a person's authority, or release a quarantined event.

@@ -140,7 +140,8 @@ class Matching:
         of_notes, of_evidence = (
             values[at].max(initial=0) for at in (self._is_note, ~self._is_note)
         )
-        return np.where(self._is_note, of_notes, of_evidence)
+        bests: Array = np.where(self._is_note, of_notes, of_evidence)
+        return bests
 
     def _relative(self, values: Array) -> Array:
         relative: Array = values / self._best_of_its_kind(values).clip(min=1e-9)
@@ -167,7 +168,6 @@ class Matching:
         neighbours = self._neighbours()
         padded = np.vstack([in_message, np.zeros(holds.shape[1], np.float32)]) > 0
         in_window = padded[:-1] | padded[neighbours].any(axis=0)
-        unspoken = weights * np.array([term in self.terms.unspoken for term in self.terms.weights])
         squares = self._rarities**2
         on_topic = self._per_row(squares * self._is_asked) / (self._per_row(squares) + 0.5)
         return {
@@ -184,7 +184,6 @@ class Matching:
             "session_words": self._relative(bm25(sessions, in_session, 2.0)),
             "any_words": (any_words := self._relative(pool.bm25)),
             "turn_outputs": turns.best(any_words),
-            "only_in_output": holds @ unspoken / ((holds @ weights).max() or 1),
             "matched": np.log1p(holds @ weights),
             "rarest_match": (holds * weights.clip(max=1)).max(axis=1, initial=0),
             "dwelling": np.log1p(dwelling),

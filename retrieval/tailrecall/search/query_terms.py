@@ -50,7 +50,9 @@ def choose_terms(request: Request, view: View) -> Terms:
     weights |= dict.fromkeys(pasted, 1.0) | dict.fromkeys(speakers, _SPEAKER_WEIGHT)
     _add_other_languages(weights, request.text, index)
     if len(weights) <= _CORRECTED_UP_TO and request.trigger != "call":
-        _correct(weights, speakers | {name for name in names if len(name) < _LONG_NAME}, index)
+        _correct(
+            weights, speakers | pasted | {name for name in names if len(name) < _LONG_NAME}, index
+        )
     overall = _frequencies(index, list(weights))
     ranked = sorted(
         (term for term in weights if overall[term]),

@@ -12,7 +12,6 @@ from tailrecall.search.request import Request
 from tailrecall.search.scope import Scope
 from tailrecall.search.scorer import (
     CONTEXTS,
-    FEATURES,
     PASSAGE_FEATURES,
     Scorer,
     matrix,
@@ -28,7 +27,7 @@ from tailrecall_indexers.text import EventKind
 _WORK_SHARE = 0.25  # a history in which so many of the events are calls and results is all work
 _USUAL_TERMS, _LONG_TERMS = 12, 80
 _OWN_REPLIES = 60
-_GROWN = 200  # events
+_GROWN = 2000  # events
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,7 @@ def rank(
     situation = {"bias": 1.0}
     if request.trigger != "start":
         found |= matching.features()
+        found["only_in_output"] = output_lead(found["coverage"] * wanted, found["raw"])
         is_said = history.catalog.passages["prose"][pool.passages]
         situation |= _of_request(request, terms) | _of_matches(
             found, wanted * np.maximum(is_said, talk)
@@ -69,7 +69,7 @@ def rank(
     contexts = _contexts(history, pool, request, terms, matching.embedded, talk)[wanted]
     parts = scorer.passage.parts(features, contexts)
     scores = parts.sum(axis=1).round(6)
-    overall = request_features(features[0, -len(FEATURES["request"]) :], scores)
+    overall = request_features(features, scores)
     log_odds = scorer.request.parts(overall[None], contexts[[scores.argmax()]]).sum()
     held = {term for term, some in zip(terms.weights, matching.holds.T, strict=True) if some.any()}
     has_stranger = bool(terms.names & terms.unspoken - held)
@@ -77,6 +77,11 @@ def rank(
     return Ranking(
         pool.passages[wanted], scores, relevance, has_stranger, parts, features, contexts
     )
+
+
+def output_lead(coverage: Array, is_raw: Array) -> Array:
+    lead: Array = (coverage - (coverage * (1.0 - is_raw)).max()).clip(min=0) * coverage
+    return lead
 
 
 def talk_share(catalog: Catalog) -> float:

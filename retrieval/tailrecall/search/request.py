@@ -33,7 +33,7 @@ class Request:
     context: str = ""  # recent turns, which count for less
     now: datetime | None = None  # what "last week" is counted from
     own: tuple[str, ...] = ()  # the session that asks, and those it was forked from
-    underway: bool = False  # that session has had a reply already
+    underway: bool = False  # that session has a reply in view
     branch: str | None = None  # that session's
     failed: bool = False  # the call did
     wants_output: bool = False  # a tool's own lines are wanted, and not what was concluded

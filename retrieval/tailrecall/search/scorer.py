@@ -23,7 +23,7 @@ CONTEXTS = {
     "talk": "the history has few calls, or a tool's own lines are wanted",
     "young": "the history has so few events that no word's rarity can be told",
     "long": "the request is long, as a plan is",
-    "underway": "the session has had a reply already",
+    "underway": "the session has a reply in view",
     "note": "the passage is a note's",
     "start": "a session starts, so there is nothing to match",
     "call": "the request is a command, a file or an error",
@@ -40,7 +40,7 @@ FEATURES = {
         "message_coverage": "the same for its message",
         "on_topic": "the share of its own terms that the request holds",
         "asks_the_same": "that share, for a prompt: an old request says little about a new one",
-        "only_in_output": "it holds terms of the request that no prose has",
+        "only_in_output": "it is raw output, and holds more of the request than any prose does",
     },
     "meaning": {
         "cosine": "of its vector and the request's",
@@ -141,9 +141,9 @@ FEATURES = {
     },
 }
 PASSAGE_FEATURES = tuple(name for family in FEATURES.values() for name in family)
-# The second model also sees what the first made of the passages: the best log-odds, and the log of
-# the expected number of useful passages among the best ten.
-REQUEST_FEATURES = (*FEATURES["request"], "best_score", "expected")
+# The second model also sees the best `only_in_output`, and what the first made of the passages: the
+# best log-odds, and the log of the expected number of useful passages among the best ten.
+REQUEST_FEATURES = (*FEATURES["request"], "best_output", "best_score", "expected")
 
 _Stored = TypeAdapter(dict[str, dict[str, dict[str, float]]])  # by model, context and feature
 
@@ -196,7 +196,8 @@ def probability(log_odds: Array) -> Array:
     return chances
 
 
-def request_features(situation: Array, scores: Array) -> Array:
-    """`situation` holds the request's own features, and `scores` the passages' log-odds."""
-    best = np.sort(scores)[-10:]
-    return np.append(situation, [best[-1] / 3, np.log(probability(best).sum()) / 3])
+def request_features(features: Array, scores: Array) -> Array:
+    """From the passages' features, which repeat the request's in each row, and their log-odds."""
+    best, output = np.sort(scores)[-10:], features[:, PASSAGE_FEATURES.index("only_in_output")]
+    of_passages = [output.max(), best[-1] / 3, np.log(probability(best).sum()) / 3]
+    return np.append(features[0, -len(FEATURES["request"]) :], of_passages)

@@ -49,17 +49,19 @@ class Metrics:
             "tailrecall_request_seconds", "Latency", ["route"], buckets=_BUCKETS, registry=registry
         )
         self._recent: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=500))
+        self._answered: dict[str, int] = defaultdict(int)
 
     def count(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, status).inc()
         self._seconds.labels(route).observe(seconds)
+        self._answered[route] += 1
         self._recent[route].append(seconds * 1000)
 
     def latency(self) -> dict[str, dict[str, float]]:
-        """Milliseconds, over each route's latest requests."""
+        """Each route's requests, and the milliseconds of its latest ones."""
         recent = {route: list(times) for route, times in sorted(self._recent.copy().items())}
         return {
-            route: {"n": len(times)}
+            route: {"n": self._answered[route]}
             | {f"p{n}": round(np.percentile(times, n), 1) for n in (50, 95)}
             for route, times in recent.items()
         }

@@ -27,9 +27,9 @@ from tailrecall_indexers.index import Array
 from tailrecall_indexers.text import RULES, EventKind, both_ends, command_of, failure_of
 
 # What a token costs at each trigger, as a probability of being useful
-PRICES = {"start": 6e-5, "prompt": 1e-4, "batch": 1e-4, "call": 1.5e-4}
+PRICES = {"start": 1.1e-4, "prompt": 1.2e-3, "batch": 1e-4, "call": 1.5e-4}
 ACTION_TOKENS = 200
-_RULES_SHARE = 0.4  # of the card, which the person's rules get before anything else competes
+_RULES_SHARE = 0.5  # of the card, which the person's rules get before anything else competes
 _ACTION_CHARS = 300
 _FEWEST_CHARS = 40  # a shorter message means nothing without what it answers
 
@@ -76,7 +76,7 @@ class Composer:
         branch = self.work.branch(history, self.session.name)
         wanted = history.column("kind") == EventKind.NOTE
         wanted[_seqs(history.register.memoised(_kept_notes), len(wanted))] = False
-        if with_evidence and self.volunteer.is_new:
+        if with_evidence and self.volunteer.is_new and history.catalog.operations:
             others = [
                 n for n, f in history.facts.items() if branch and f.branch not in (None, branch)
             ]
@@ -99,16 +99,11 @@ class Composer:
 
     def at_actions(self, actions: Sequence[Action], room: int) -> None:
         room = min(room, self.packer.tokens + ACTION_TOKENS)
+        lessons, notes = self._lessons_about(actions, room), self._history.register.all_notes
+        the_persons = [each for each in lessons if notes[each.quote.entry.ref].trusted]
+        self.packer.fill(the_persons, room, self._price("call"))  # before any fix that was mined
         self.packer.fill(self.volunteer.at_actions(actions), room)
-        if actions and self._history.register.holding(self._history.time):
-            text = "\n".join(map(_about, actions))
-            failed = any(result and (result.failed or failure_of(result)) for _, result in actions)
-            request = Request("call", text, own=self.own, failed=failed)
-            is_note = self._history.column("kind") == EventKind.NOTE
-            found = self._find(request, is_note, room).found
-            commands = [command_of(call) or "" for call, _ in actions if call]
-            found = [each for each in found if not self._is_of_another_command(each, commands)]
-            self.packer.fill(found, room, self._price("call"))
+        self.packer.fill(lessons, room, self._price("call"))
 
     def by_searching(self, request: Request, remote: Remote, prompt: list[int], room: int) -> None:
         """`prompt` has the content hashes of the prompt's own passages."""
@@ -131,14 +126,21 @@ class Composer:
         self.dropped = findings.dropped + [
             Dropped(r, "not relevant enough to volunteer") for r in sorted(failed)
         ]
-        price = self._price(request.trigger)
-        # No label calibrates the scores mid-task, so there they count only against each other.
-        price = price if is_prompt else replace(findings, found=passed).price(price)
+        price = replace(findings, found=passed).price(self._price(request.trigger))
         self.packer.fill(self.views.staleness.marked(passed), room, price, findings.terms.weights)
 
     @property
     def _history(self) -> History:
         return self.views.history.to_volunteer
+
+    def _lessons_about(self, actions: Sequence[Action], room: int) -> list[Candidate]:
+        if not (actions and self._history.register.holding(self._history.time)):
+            return []
+        failed = any(result and (result.failed or failure_of(result)) for _, result in actions)
+        request = Request("call", "\n".join(map(_about, actions)), own=self.own, failed=failed)
+        found = self._find(request, self._history.column("kind") == EventKind.NOTE, room).found
+        commands = [command_of(call) for call, _ in actions if call]
+        return [each for each in found if not self._is_of_another_command(each, commands)]
 
     def _is_of_another_command(self, lesson: Candidate, commands: list[str]) -> bool:
         """A rule against `git add -A` shares most of its words with any `git add`."""

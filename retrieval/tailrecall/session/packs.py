@@ -6,12 +6,14 @@ from datetime import datetime
 from tailrecall.base.checks import session_name
 from tailrecall.base.results import Pack
 from tailrecall.base.timing import Stopwatch
-from tailrecall.session.stepping import Stepper
+from tailrecall.session.stepping import Stepper, prompt_check
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import InputError, NotFoundError
 from tailrecall_indexers.ledger import Change, Entry, changes
 
 MARKS = ("useful", "noise")
+
+_PROMPTS_AHEAD = 5
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,9 @@ class Given:
     """One step's answer. `pack` lacks what has been forgotten since; `tokens` is what it cost.
 
     `after` is the ref of the event that it follows, or None if it comes first. `occasion` is
-    "start", "prompt", "batch" or "call"; or where the prompt cannot be shown, "coming prompt" or
-    "forgotten prompt". `is_gated` says that the threshold decided on it, so that a mark counts.
+    "start", "prompt", "batch" or "call"; or where the prompt cannot be shown, "coming prompt",
+    "unlogged prompt" or "forgotten prompt". `is_gated` says that the threshold decided on it, so
+    that a mark counts.
     """
 
     key: str
@@ -86,7 +89,9 @@ class Packs:
         for key, mark in _marks(ledger.changes_of_kind(changes.PackMarked)).items():
             if (change := ledger.change(key)) and isinstance(step := change.body, changes.Stepped):
                 found.append(Marked(change.session, key, mark, _relevance(step)))
-        return found
+        forgotten = self.space.register().forgotten
+        seqs = {each.session: ledger.seqs(each.session) for each in found}
+        return [e for e in found if not (seqs[e.session] and forgotten.issuperset(seqs[e.session]))]
 
 
 def _relevance(step: changes.Stepped) -> float | None:
@@ -101,9 +106,12 @@ def _marks(recorded: list[Change]) -> dict[str, str]:
 def _place(change: Change, step: changes.Stepped, entries: list[Entry], at: int) -> tuple[int, str]:
     """A hook runs before the host's log has its prompt or its call, so it belongs further on."""
     later = range(at + 1, len(entries))
-    prompt = next((n for n in later if entries[n].event.role == "user"), None)
     if step.occasion == "coming prompt":
-        return (len(entries) - 1, step.occasion) if prompt is None else (prompt, "prompt")
+        prompts = [n for n in later if entries[n].event.role == "user"][:_PROMPTS_AHEAD]
+        own = (n for n in prompts if step.prompt in (None, prompt_check(entries[n].event.text)))
+        if (prompt := next(own, None)) is not None:
+            return prompt, "prompt"
+        return (prompts[0] - 1, "unlogged prompt") if prompts else (len(entries) - 1, step.occasion)
     if step.occasion == "call":
         return next(
             (n - 1 for n in later if entries[n].time > change.time), len(entries) - 1

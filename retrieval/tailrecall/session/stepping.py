@@ -21,7 +21,7 @@ from tailrecall.session.composing import Composer
 from tailrecall.state.live_sessions import LiveSession
 from tailrecall.work.views import Views, Work
 from tailrecall.work.volunteering import Action
-from tailrecall_indexers.core import Event, InputError, handle, storable
+from tailrecall_indexers.core import Event, InputError, handle, hash64, storable
 from tailrecall_indexers.index import passage_key
 from tailrecall_indexers.ledger import Change, Ledger, changes
 from tailrecall_indexers.logs import persons_words
@@ -161,7 +161,7 @@ class _Step:
             text,
             context="\n".join(session.recent),
             own=tuple(searcher.space.register().lineage.ancestors(session.name, forks_only=True)),
-            underway=bool(session.tally.requests),
+            underway=any(each.role == "assistant" for each in session.events.values()),
             wants_output=mid_task,
         )
         actions = _actions(searcher.space.ledger, session) if mid_task else []
@@ -176,11 +176,12 @@ class _Step:
         )
         packer, occasion = composer.packer, self._occasion(request)
         record = contents.recorded(packer, session.last_ref, occasion, briefed=self._room > 0)
-        why = {"relevance": composer.relevance, "silence": "" if packer.text else composer.silence}
-        pack = packer.pack()
+        prompt = prompt_check(self.prompt) if occasion == "coming prompt" else None
+        pack = replace(packer.pack(), silence="" if packer.text else composer.silence)
         self.watch.lap("pack")
         dropped, left_out = composer.dropped + pack.dropped, remote.left_out if remote else {}
         pack = replace(pack, dropped=dropped, timings=self.watch.laps, left_out=left_out)
+        why = {"relevance": composer.relevance, "silence": pack.silence, "prompt": prompt}
         return pack, record.model_copy(update=why)
 
     @property
@@ -261,6 +262,11 @@ class _Step:
         session = self.session
         is_archived = not session.mid_task and session.latest_words.strip() == self.prompt.strip()
         return "prompt" if is_archived else "coming prompt"
+
+
+def prompt_check(prompt: str) -> int:
+    """Of its first words, since a log can add to a prompt. It has too few bits to guess them by."""
+    return hash64(*prompt.split()[:3]) % 256
 
 
 def _has_a_writer(searcher: Searcher, views: Views) -> bool:

@@ -21,6 +21,7 @@ from tailrecall.work.open_work import asks_what_is_open, open_work
 from tailrecall.work.timeline import Timeline, When, asks_for_work, has_subject, when_of
 from tailrecall.work.views import Views, Work
 from tailrecall_indexers.core import now, to_micros
+from tailrecall_indexers.text import STOPWORDS, terms
 
 _ALL_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 _PRICE = 3e-5  # of a token, in probability. Whoever asks would rather read a little too much.
@@ -73,11 +74,14 @@ class _Answer:
         # In talk, what was done on a day is often told on another.
         narrowed = _narrowed(filters, when) if when and not talk_share(history.catalog) else filters
         pack = self._searched(narrowed)
-        # The date may be that of something else than the talk about it.
-        if narrowed == filters or (pack.text and not pack.weak):
+        if narrowed == filters:
             return pack
+        # The date may be that of something else than the talk about it.
         anywhen = self._searched(filters)
-        return pack if pack.text and anywhen.weak else anywhen
+        is_better = not anywhen.weak and (
+            pack.weak or _coverage(anywhen, text) > _coverage(pack, text)
+        )
+        return pack if pack.text and not is_better else anywhen
 
     def _packed(self, candidates: list[Candidate]) -> Pack:
         packer = Packer(self.searcher.count_tokens)
@@ -130,6 +134,12 @@ class _Answer:
             sections, weak = timeline.last_session(None, self.budget - count(heading)), True
             sections[:1] = [replace(each, heading=heading) for each in sections[:1]]
         return replace(self._packed([Candidate(sections)] if sections else []), weak=weak)
+
+
+def _coverage(pack: Pack, question: str) -> int:
+    """How many of the question's terms its fullest excerpt has."""
+    asked = set(terms(question)) - STOPWORDS
+    return max((len(asked.intersection(terms(each.text))) for each in pack.items), default=0)
 
 
 def _narrowed(filters: Filters, when: When) -> Filters:

@@ -1,5 +1,6 @@
 """Which calls changed or removed which files, by their paths within the project."""
 
+import os
 import posixpath
 import re
 import threading
@@ -7,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from tailrecall.search.candidate import Quote
 from tailrecall.state.history import History
 from tailrecall_indexers.index import Array
 from tailrecall_indexers.ledger import Entry, FileChange
-from tailrecall_indexers.text import is_shell, simple_commands
+from tailrecall_indexers.text import is_shell, moves_in
 
 _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 _WORKTREE = re.compile(r"(?:^|/)\.?(?:[\w-]*worktrees?[\w-]*|wt)/")
@@ -26,6 +28,7 @@ class Touch(NamedTuple):
     seq: int
     path: str
     removes: bool
+    is_file: bool = True  # a shell's commands also take folders and patterns
 
 
 class Roots:
@@ -45,6 +48,9 @@ class Roots:
             path = _posix(f"{folder}/{path}")
         root = next((each for each in self._folders if path.startswith(f"{each}/")), None)
         return path[len(root) + 1 :] if root else path
+
+    def has_on_disk(self, path: str) -> bool:
+        return any(os.path.lexists(f"{each}/{path}") for each in self._folders)
 
     def is_inside(self, path: str) -> bool:
         """Of a path that `relative` gave. Where no folder is known, any may be the project's."""
@@ -69,6 +75,14 @@ class FileLog:
         named = self.by_name.get(posixpath.basename(path), [])
         exact = [each for each in named if self.paths[each] == path]
         return exact or [each for each in named if self.paths[each].endswith(f"/{path}")]
+
+    def meant_by(self, given: str) -> list[int]:
+        """An absolute path may be in a checkout that no session used: its longest end counts."""
+        parts = _posix(given).split("/")
+        starts = range(len(parts) if _ABSOLUTE.match(given.strip()) else 0)
+        endings = ("/".join(parts[start:]) for start in starts)
+        exact = (self.paths.index(each) for each in endings if each in self.paths)
+        return self.matching(given) or list(islice(exact, 1))
 
     def rows(self, history: History, files: Iterable[int] | None = None) -> Array:
         """The visible touches of those files, or of all."""
@@ -143,11 +157,11 @@ class _Follower:
         numbers: dict[str, int] = {}
         rows: list[tuple[int, int, bool]] = []
         for (session, _), touches in self._calls.items():
-            for seq, given, removes in touches:
+            for seq, given, removes, is_file in touches:
                 if (key := (given, folders.get(session))) not in self._relative:
                     self._relative[key] = roots.relative(*key)
                 path = self._relative[key]
-                if path in numbers or not removes:  # `rm` also takes folders and patterns
+                if path in numbers or (is_file and not removes):
                     rows.append((seq, numbers.setdefault(path, len(numbers)), removes))
         by_name = defaultdict[str, list[int]](list)
         for path, number in numbers.items():
@@ -160,11 +174,8 @@ def _touches(call: FileChange, history: History) -> Iterator[Touch]:
     deleted = _DELETED.findall(history.entries([call.seq])[0].event.text) if call.deletes else []
     for path in call.files[1] if call.files else ():
         yield Touch(call.seq, path, path in map(str.strip, deleted))
-    for words in simple_commands(call.target or "") if is_shell(call.tool) else ():
-        program, *rest = words[1:] if words[0] == "git" and words[1:] else words
-        paths = [word for word in rest if not word.startswith("-")]
-        for path in paths if program == "rm" else paths[:-1] if program == "mv" else ():
-            yield Touch(call.seq, path, True)
+    for path, is_gone in moves_in(call.target or "") if is_shell(call.tool) else ():
+        yield Touch(call.seq, path, is_gone, is_file=False)
 
 
 def _posix(path: str) -> str:

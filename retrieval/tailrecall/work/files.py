@@ -36,21 +36,23 @@ class Edit:
     deleted: bool
     request: Hit | None
     outcome: Hit | None
+    refs: tuple[str, ...] = ()  # of all its calls, in order
 
 
 def edits(history: History, log: FileLog, path: str) -> list[Edit]:
     """Newest first."""
     by_turn: dict[tuple[int, int], list[int]] = {}
-    for row in log.rows(history, log.matching(path)).tolist():
+    for row in log.rows(history, log.meant_by(path)).tolist():
         key = int(log.files[row]), int(history.column("turn")[log.seqs[row]])
         by_turn.setdefault(key, []).append(row)
-    calls = history.entries(log.seqs[rows[-1]] for rows in by_turn.values())
     found = []
-    for ((file, _), rows), call in zip(by_turn.items(), calls, strict=True):
+    for (file, _), rows in by_turn.items():
+        calls = history.entries(dict.fromkeys(log.seqs[rows].tolist()))
+        call, refs = calls[-1], tuple(each.ref for each in calls)
         turn = TurnInBrief(history, history.turn_of(call.seq))
-        request = turn.request.hit() if turn.request else None
+        request = reason.hit() if (reason := turn.reason) else None
         outcome = turn.outcome.hit() if turn.outcome else None
-        details = call.ref, len(rows), bool(log.removes[rows[-1]]), request, outcome
+        details = call.ref, len(calls), bool(log.removes[rows[-1]]), request, outcome, refs
         found.append(Edit(log.paths[file], call.event.session, call.time, *details))
     return sorted(found, key=lambda each: each.time)[::-1]
 
@@ -123,7 +125,7 @@ class Staleness:
         if (
             self.checkout
             and not posixpath.isabs(path)
-            and not os.path.lexists(self.checkout / path)
+            and not (os.path.lexists(self.checkout / path) or self.log.roots.has_on_disk(path))
         ):
             return DELETED
         # A turn's own words are about the edits that it goes on to make. What it read is not.

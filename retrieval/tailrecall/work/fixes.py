@@ -1,7 +1,7 @@
 """What a history knows of each error: how often it came, and what made it go away."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -14,6 +14,7 @@ from tailrecall.state.live_sessions import LiveSession
 from tailrecall.work.mending import IN_FILE, INSTEAD, WINDOW, Episode, Remedy, follow, likeness
 from tailrecall_indexers.core import ROLES, Event, hash64
 from tailrecall_indexers.index import MANY_SESSIONS, Array
+from tailrecall_indexers.ledger import changes
 from tailrecall_indexers.text import (
     STOPWORDS,
     Clarity,
@@ -30,6 +31,7 @@ _ASKED_ABOUT = 3  # the latest failures of one error, which a question is compar
 _SIDE_BY_SIDE = 24  # how far a call is looked for before its result
 _CACHED = 5000
 _QUESTION_CHARS = 300
+_STANDING = {"pinned": 1, None: 0, "rejected": -1}
 _USUAL_SHARE = 0.5
 _OF_THE_QUERY = 0.6
 _FAILING = frozenset(terms("fail failure error broken break crash")) | {"失败", "报错", "错误"}
@@ -43,7 +45,7 @@ class Fix:
     """A `command`, an `edit` or another `call`, as it was last seen to work.
 
     `held` and `failed` count how often the error went away after it, and did not. It `holds` unless
-    it failed the last time.
+    it failed the last time. A person's `verdict` is "pinned" or "rejected".
     """
 
     kind: str
@@ -52,6 +54,7 @@ class Fix:
     held: int
     failed: int
     holds: bool
+    verdict: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class _Trials:
     """The times that one remedy was tried, oldest first."""
 
     found: list[tuple[Episode, Remedy]] = field(default_factory=list)
+    verdict: str | None = None
 
     @property
     def held(self) -> list[tuple[Episode, Remedy]]:
@@ -83,7 +87,7 @@ class _Trials:
 
     def fix(self) -> Fix:
         last, held = self.held[-1][1], len(self.held)
-        details = held, len(self.found) - held, self.holds
+        details = held, len(self.found) - held, self.holds, self.verdict
         return Fix(last.kind, last.quote.text, last.quote.entry.ref, *details)
 
     def closest_to(self, command: str) -> tuple[Episode, Remedy]:
@@ -122,25 +126,28 @@ class Fixes:
     cache: dict[object, Followed]
 
     def known(self, query: str | None = None) -> list[KnownError]:
-        """The errors that have a fix, or those of them like the query. The costliest first."""
-        found = {}
-        for key in self._keys(1):
-            episodes = self._episodes(key)
-            if ranked := _ranked(episodes):
-                last = episodes[-1]
-                counts = *self._counts(key), sum(each.cost for each in episodes)
-                fixes = [each.fix() for each in ranked]
-                found[key] = KnownError(
-                    last.error.text, last.error.entry.ref, last.command, *counts, fixes
-                )
+        """The errors that have a fix or keep coming, or those like the query. Costliest first."""
+        followed = {key: some for key in self._keys(1) if (some := self._episodes(key))}
+        by_wording = defaultdict[str, list[int]](list)  # several programs can say the same
+        for key, episodes in followed.items():
+            by_wording[episodes[-1].error.text].append(key)
+        found: dict[int, KnownError] = {}
+        for keys in by_wording.values():
+            episodes = sorted((e for key in keys for e in followed[key]), key=_time_of)
+            fixes = [each.fix() for each in _ranked(episodes, self._verdicts)]
+            last, (times, sessions) = episodes[-1], self._counts(*keys)
+            if fixes or sessions >= MANY_SESSIONS:
+                where = last.error.text, last.error.entry.ref, last.command
+                cost = sum(each.cost for each in episodes)
+                found |= dict.fromkeys(keys, KnownError(*where, times, sessions, cost, fixes))
         wanted = _matching(found, query) if query else list(found.values())
-        return sorted(wanted, key=lambda each: -each.cost)
+        return sorted({each.ref: each for each in wanted}.values(), key=lambda each: -each.cost)
 
     def for_failure(self, result: Event, command: str, told: LiveSession) -> list[Section]:
         """The fix to offer, unless the session has had it, or can see it being applied."""
         if not (failure := failure_of(result)) or failure.key in told.passages:
             return []
-        if not (best := _trusted(self._episodes(failure.key))):
+        if not (best := _trusted(self._episodes(failure.key), self._verdicts)):
             return []
         remedy = best.closest_to(command)[1]
         topics = failure.key, hash64("remedy", *remedy.key)
@@ -163,13 +170,21 @@ class Fixes:
         keys = self._keys(MANY_SESSIONS)[:_MOST_MET]
         by_key = {key: self._episodes(key) for key in keys if not wanted or self._has(key, wanted)}
         for key in sorted(by_key, key=lambda key: -sum(each.cost for each in by_key[key])):
-            best = _trusted(by_key[key])
+            best = _trusted(by_key[key], self._verdicts)
             if best and len(best.held) > 1 and best.held[-1][1].key[0] == INSTEAD:
                 episode, remedy = best.closest_to(best.held[-1][0].command)
                 failed = Section(f"Failed in {self._counts(key)[1]} sessions", [episode.error])
                 worked = Section(f"What worked then, {_record(best)}", [remedy.quote])
                 found.setdefault(remedy.key, [failed, worked])
         return list(found.values())
+
+    @cached_property
+    def _verdicts(self) -> dict[str, str | None]:
+        found: dict[str, str | None] = {}
+        for change in self.history.space.ledger.changes_of_kind(changes.FixJudged):
+            found.pop(change.data["ref"], None)
+            found[change.data["ref"]] = change.data.get("verdict")
+        return found
 
     @cached_property
     def _all(self) -> tuple[Array, Array]:
@@ -190,8 +205,8 @@ class Fixes:
         seqs: Array = self._all[0][self._all[1] == key]
         return seqs[np.argsort(self.history.column("time")[seqs], kind="stable")]
 
-    def _counts(self, key: int) -> tuple[int, int]:
-        seqs = self._failures(key)
+    def _counts(self, *keys: int) -> tuple[int, int]:
+        seqs = np.concatenate(list(map(self._failures, keys)))
         return len(seqs), len(np.unique(self.history.column("session")[seqs]))
 
     def _has(self, key: int, wanted: frozenset[str]) -> bool:
@@ -234,6 +249,10 @@ def what_fails(question: str) -> frozenset[str]:
     return said - _FAILING - _AROUND_IT - STOPWORDS if said & _FAILING else frozenset()
 
 
+def _time_of(episode: Episode) -> datetime:
+    return episode.error.entry.time
+
+
 def _walk(links: Array, seq: int, most: int) -> list[int]:
     found: list[int] = []
     while len(found) < most and (seq := links.item(seq)) >= 0:
@@ -241,35 +260,35 @@ def _walk(links: Array, seq: int, most: int) -> list[int]:
     return found
 
 
-def _ranked(episodes: Sequence[Episode]) -> list[_Trials]:
+def _ranked(episodes: Sequence[Episode], verdicts: Mapping[str, str | None]) -> list[_Trials]:
     """Those that ever held. One that failed the last time comes after all that did not."""
     trials = defaultdict[tuple[str, ...], _Trials](_Trials)
     for episode in episodes:
         for remedy in episode.remedies:
             trials[remedy.key].found.append((episode, remedy))
+    keys = {remedy.quote.entry.ref: remedy.key for e in episodes for remedy in e.remedies}
+    for ref in filter(keys.__contains__, verdicts):  # the latest verdict comes last
+        trials[keys[ref]].verdict = verdicts[ref]
 
-    def standing(each: _Trials) -> tuple[bool, int, datetime]:
-        return each.holds, 2 * len(each.held) - len(each.found), each.held[-1][0].error.entry.time
+    def standing(each: _Trials) -> tuple[int, bool, int, datetime]:
+        record = each.holds, 2 * len(each.held) - len(each.found)
+        return _STANDING[each.verdict], *record, _time_of(each.held[-1][0])
 
     proven = (each for each in trials.values() if len(each.held) > each.found[-1][1].is_guess)
     return sorted(proven, key=standing, reverse=True)
 
 
-def _trusted(episodes: Sequence[Episode]) -> _Trials | None:
+def _trusted(episodes: Sequence[Episode], verdicts: Mapping[str, str | None]) -> _Trials | None:
     """An error that is mended differently each time has no fix worth offering.
 
     Any wording of a command that works is as good as another, though.
     """
-    standing = [each for each in _ranked(episodes) if each.holds]
-    mended = sum(len(each.held) for each in standing)
-    if not standing:
+    ranked = (each for each in _ranked(episodes, verdicts) if each.verdict != "rejected")
+    if not (standing := [each for each in ranked if each.holds or each.verdict]):
         return None
-    best = standing[0]
-    return (
-        best
-        if best.found[0][1].key[0] == INSTEAD or len(best.held) >= _USUAL_SHARE * mended
-        else None
-    )
+    best, mended = standing[0], sum(len(each.held) for each in standing)
+    is_usual = len(best.held) >= _USUAL_SHARE * mended
+    return best if best.verdict or best.found[0][1].key[0] == INSTEAD or is_usual else None
 
 
 def _record(trials: _Trials) -> str:

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from tailrecall.search.candidate import Quote, opening_of
@@ -20,6 +22,8 @@ from tailrecall_indexers.text import (
     only_looks,
     simple_commands,
     terms,
+    turns_guard_off,
+    was_refused,
 )
 
 WINDOW = 60  # events after a failure
@@ -38,6 +42,18 @@ _CANNOT_FAIL = re.compile(r"(?:\|\||;) *(?:true|:|exit 0)\s*\Z")
 _REPORTS_FAILURES = re.compile(
     r"(?<![\w.])[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b|^FAIL", re.MULTILINE
 )
+_PASSES_BY_ITSELF = re.compile(
+    r"timed? ?out|connection reset|could not resolve|temporary failure|rate limit|unexpected eof"
+    r"|\b(?:50[234]|429|ETIMEDOUT|ECONNRESET|EAI_AGAIN)\b|network is unreachable",
+    re.IGNORECASE,
+)
+_PUTS_WORK_ASIDE = re.compile(r"git (?:stash|checkout|switch|restore|reset|revert)\b")
+# A shell tool's short arguments, but for those that do not change how the command runs
+_ARGUMENT = re.compile(
+    r"^(?!command|cmd|description|justification|\w*(?:time|tokens|background|rule))\w+: .{1,80}$",
+    re.MULTILINE,
+)
+_PLAIN_WORD = re.compile(r"[a-z][a-z:-]*")
 _OWN_LINE = re.compile(r"^.+$", re.MULTILINE)
 
 
@@ -72,9 +88,18 @@ class _Operation:
     def command(self) -> str:
         return command_of(self.call.event)
 
-    @property
+    @cached_property
     def parts(self) -> tuple[Words, ...]:
-        return simple_commands(self.command)
+        """A message or an inline script differs at each run, so its words do not count."""
+        return tuple(
+            tuple("…" if len(word.split()) > 2 else word for word in part)
+            for part in simple_commands(self.command)
+        )
+
+    @property
+    def arguments(self) -> list[re.Match[str]]:
+        start, end = command_span(call := self.call.event)
+        return [e for e in _ARGUMENT.finditer(call.text) if not start <= e.start() < end]
 
     @property
     def error(self) -> str:
@@ -100,6 +125,11 @@ class _Operation:
         return not (self.succeeded or ran or self.result.event.text.count("\n") > _SHORT_LINES)
 
     @property
+    def is_passing(self) -> bool:
+        """A network's fault goes away whatever is done meanwhile."""
+        return self.stopped_short and bool(_PASSES_BY_ITSELF.search(self.result.event.text))
+
+    @property
     def acts(self) -> bool:
         return self.succeeded and bool(self.call.files.changed or _acting(self.parts))
 
@@ -114,7 +144,8 @@ def follow(call: Entry | None, result: Entry, later: list[Entry]) -> Episode | N
     error = Quote(result, [failure.span])
     if call is None:
         return Episode(error, "")
-    failed, operations = _Operation(call, result, failure), list(_operations(later))
+    failed = _Operation(call, result, failure)
+    operations = list(takewhile(partial(_tells_of, failed), _operations(later)))
     mend = _after_command if failed.parts else _after_call
     remedies, cost = mend(failed, operations)
     return Episode(error, failed.command, tuple(filter(None, remedies)), cost)
@@ -127,6 +158,14 @@ def _operations(entries: list[Entry]) -> Iterator[_Operation]:
             yield _Operation(call, each, failure_of(each.event))
 
 
+def _tells_of(failed: _Operation, later: _Operation) -> bool:
+    """What comes after a refusal is a way round it, and an error that was evaded is not mended."""
+    is_put_aside = not failed.stopped_short and any(
+        _PUTS_WORK_ASIDE.match(" ".join(part)) for part in later.parts
+    )
+    return not (is_put_aside or was_refused(later.result.event) or turns_guard_off(later.command))
+
+
 def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:
     done: list[_Operation] = []
     refused: list[Remedy | None] = []
@@ -137,7 +176,9 @@ def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:
         if each.failure and failed.failure and each.failure.key == failed.failure.key:
             # The next failure's own episode goes on from here.
             return [*refused, reworded or _credited(failed, done, held=False)], cost
-        if _repeats(failed, each) and done:
+        if _repeats(failed, each) and (run_otherwise := _other_argument(failed, each)):
+            return [*refused, run_otherwise], cost
+        if _repeats(failed, each) and (done or not reworded):
             # Another error may only have come first, and so proves nothing.
             mended = _credited(failed, done, held=True) if each.gets_past(failed) else None
             return [*refused, mended], cost
@@ -150,17 +191,41 @@ def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:
     return [*refused, _substitute(failed, operations[len(refused) :])], 1
 
 
+def _other_argument(failed: _Operation, other: _Operation) -> Remedy | None:
+    """The same command, run in another way by the tool, and that error was gone."""
+    before = {each[0] for each in failed.arguments}
+    new = [each for each in other.arguments if each[0] not in before]
+    if not new or failed.error in other.result.event.text:
+        return None
+    text = other.call.event.text
+    command = opening_of(text, command_span(other.call.event), _QUOTED_CHARS // 4)
+    quote = Quote(other.call, sorted([command, *(each.span() for each in new)]))
+    return Remedy("call", ("call", *(each[0] for each in new)), quote, True)
+
+
+def _shape(part: Words) -> list[str]:
+    """Its program, subcommands and options, without the names that vary from time to time."""
+    return [
+        word
+        for before, word in zip(("", *part), part, strict=False)
+        if not before or word.startswith("-") or (before[0] != "-" and _PLAIN_WORD.fullmatch(word))
+    ]
+
+
 def _substitute(failed: _Operation, operations: list[_Operation]) -> Remedy | None:
     """Another command altogether, straight after one that would not run and is not run again."""
     if not (operations and failed.stopped_short and _acting((other := operations[0]).parts)):
         return None
-    if _rewording(failed, other) or _repeats(failed, other):
+    if _rewording(failed, other) or _repeats(failed, other) or failed.is_passing:
         return None
     if not (other.gets_past(failed) or other.stopped_short):
         return None
     words = _acting(other.parts)[0]
-    is_guess = failed.parts[-1][-1] not in words  # as `test` is in `make test` and `bun run test`
-    return Remedy("command", (INSTEAD, *words), _command_quote(other), other.succeeded, is_guess)
+    # As `test` ends both `make test` and `bun run test`
+    is_guess = failed.parts[-1][-1] != words[-1] or words[0] == failed.parts[-1][0]
+    return Remedy(
+        "command", (INSTEAD, *_shape(words)), _command_quote(other), other.succeeded, is_guess
+    )
 
 
 def _repeats(failed: _Operation, other: _Operation) -> bool:
@@ -176,11 +241,13 @@ def _rewording(failed: _Operation, other: _Operation) -> Remedy | None:
     """The failed command in other words, or with something put before it."""
     if not other.parts or (failed.failure and failed.failure.clarity == Clarity.IN_THE_CODE):
         return None
-    if _acting(failed.parts) and not _acting(other.parts):
+    if failed.is_passing or (_acting(failed.parts) and not _acting(other.parts)):
         return None
     if _repeats(failed, other):
         first = other.parts[: other.parts.index((_acting(failed.parts) or failed.parts)[-1])]
-        added = [word for part in _acting(first) if part not in failed.parts for word in part]
+        added = [w for part in _acting(first) if part not in failed.parts for w in _shape(part)]
+        words = (word for part in failed.parts for word in part)
+        added += ["quotes"] * any(_is_newly_quoted(word, failed, other) for word in words)
         moved = other.command.startswith("cd ") and not failed.command.startswith("cd ")
         change = [f"+{word}" for word in added or ["cd"] * moved]
     else:
@@ -195,6 +262,12 @@ def _rewording(failed: _Operation, other: _Operation) -> Remedy | None:
         return None
     key = (INSTEAD, *sorted(change))
     return Remedy("command", key, _command_quote(other), other.gets_past(failed))
+
+
+def _is_newly_quoted(word: str, failed: _Operation, other: _Operation) -> bool:
+    forms = f'"{word}"', f"'{word}'", re.sub(r"[][()*?]", r"\\\g<0>", word)
+    is_new = any(form in other.command and form not in failed.command for form in forms)
+    return is_new and word in failed.error
 
 
 def _difference(old: Words, new: Words, error: str) -> list[str]:
@@ -215,14 +288,14 @@ def likeness(one: Words, other: Words) -> float:
 
 def _credited(failed: _Operation, done: list[_Operation], *, held: bool) -> Remedy | None:
     """Of many edits, only one that speaks of the error can be taken for its fix."""
-    if not done:
+    if not done or failed.is_passing:
         return None
     edits = [each for each in done if each.call.files.changed]
     named = [each for each in edits if _file_name(each) in failed.result.event.text]
     commands = [each for each in done if not each.call.files.changed]
     is_in_code = failed.failure and failed.failure.clarity == Clarity.IN_THE_CODE
     if commands and not (named or (edits and is_in_code)):
-        key = ("first", *_acting(commands[0].parts)[0])
+        key = ("first", *_shape(_acting(commands[0].parts)[0]))
         return Remedy("command", key, _command_quote(commands[0]), held)
     said = set(terms(_PLACES.sub("", failed.error))) - _ANY_ERRORS_WORDS
     quotes = [(each, _edit_quote(each.call)) for each in named or edits]

@@ -108,9 +108,12 @@ class Reminders:
 
     def _notes(self) -> Iterator[tuple[Note, Entry]]:
         """Newest first. What the session has just been told by the person is no news."""
-        register = self.history.register
+        register, session = self.history.register, self.session
         for note in reversed(register.holding(self.history.time)):
-            if not any(seq in self.session.events for seq in register.restated[note.ref]):
+            is_its_own = note.worth and note.written_in == session.name and not session.resets
+            if not (
+                is_its_own or any(seq in session.events for seq in register.restated[note.ref])
+            ):
                 yield note, register.entries[note.ref]
 
     def _notes_on(self, path: str) -> Iterator[Quote]:

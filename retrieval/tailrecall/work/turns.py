@@ -13,12 +13,15 @@ from tailrecall_indexers.core import ROLES
 from tailrecall_indexers.index import Array, name_key
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import (
+    FILLER,
+    STOPWORDS,
     EventKind,
     Span,
     Trait,
     announces_more,
     failure_of,
     line_key,
+    terms,
     without_last_heading,
     without_narration,
 )
@@ -80,6 +83,16 @@ class TurnInBrief:
         return None
 
     @cached_property
+    def reason(self) -> Quote | None:
+        """The request that began the work, which is an earlier one if its own only agrees."""
+        history, first = self.history, self.events[0]
+        if not (self.request and _only_agrees(self.request)):
+            return self.request
+        events = history.of_session(self.request.entry.event.session)
+        earlier = (turn.request for turn in reversed(turns_of(history, events[events < first])))
+        return next((each for each in earlier if each and not _only_agrees(each)), self.request)
+
+    @cached_property
     def outcome(self) -> Quote | None:
         """The opening of the last reply that does more than announce the next step."""
         for entry in reversed(self._replies):
@@ -132,6 +145,10 @@ class TurnInBrief:
         for call in self.history.entries(self._with(self._is_call & is_list)[-1:]):
             if spans := [each.span(1) for each in _UNFINISHED.finditer(call.event.text)]:
                 yield Quote(call, spans[:_OPEN_POINTS])
+
+
+def _only_agrees(request: Quote) -> bool:
+    return len(set(terms(request.text)) - FILLER - STOPWORDS) < 2
 
 
 def turns_of(history: History, events: Array) -> list[TurnInBrief]:

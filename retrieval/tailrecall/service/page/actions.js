@@ -1,5 +1,5 @@
 // Buttons, messages and the dialog. One intent is one change, whatever the pointer does.
-import { leaveDialog } from "./address.js";
+import { address, leaveDialog } from "./address.js";
 import { failure, fill, h } from "./dom.js";
 
 const SETTLE_MS = 700;
@@ -51,8 +51,10 @@ export const refresh = (focus) => new Promise((done) => dispatchEvent(new Custom
 
 // How every change ends: the view shows it, a message says it, and a button takes it back.
 export async function changed(message, undo, focus) {
+  const { workspace } = address();
   dismiss();
   await refresh(focus);
+  if (workspace !== address().workspace) return;
   const takeBack = async () => {
     try {
       await undo();

@@ -48,10 +48,12 @@ export function caller() {
 
 export const call = (route, body) => caller()(route, body);
 
+// True if the address held a fresh link.
 export async function signIn() {
   const given = new URLSearchParams(location.hash.slice(1));
-  if (!given.has("code")) return;
+  if (!given.has("code")) return false;
   history.replaceState(null, "", `#recall?${new URLSearchParams({ workspace: given.get("workspace") })}`);
   localStorage.setItem("workspace", given.get("workspace"));
   localStorage.setItem("pass", JSON.stringify(await send("sign-in", { code: given.get("code") })));
+  return true;
 }

@@ -16,7 +16,7 @@ const main = document.querySelector("main");
 const picker = document.querySelector("#workspace");
 const visited = new Map(); // the last address of each view, which its link leads back to
 const scrolled = new Map(); // how far, by an address or by an element's key
-let latest, shown;
+let latest, shown, shownWorkspace;
 
 const viewName = () => (Object.hasOwn(VIEWS, address().view) ? address().view : "recall");
 
@@ -31,7 +31,8 @@ function drawLinks() {
 // The workspace that was asked for stays chosen, even while it is empty.
 async function drawWorkspaces() {
   const { workspace } = address();
-  const names = new Set([workspace, ...Object.keys((await post("workspaces")).workspaces)]);
+  const names = new Set([workspace, ...Object.keys((await post("workspaces", { emptied: true })).workspaces)]);
+  if (workspace !== address().workspace) return;
   fill(picker, [...names].sort().map((name) => h("option", { value: name, selected: name === workspace }, name)));
 }
 
@@ -47,6 +48,8 @@ function replaceView(content, focus) {
 
 async function drawView({ focus, arriving }) {
   const mine = (latest = Symbol());
+  if (shownWorkspace !== address().workspace) notify(); // a message and its Undo are one workspace's
+  shownWorkspace = address().workspace;
   focus ??= document.activeElement.dataset.key;
   drawLinks();
   const content = await Promise.all([drawWorkspaces(), learnSessions()]).then(VIEWS[viewName()]).catch(failure);
@@ -57,7 +60,7 @@ async function drawView({ focus, arriving }) {
 
 async function navigate() {
   try {
-    await signIn();
+    if (await signIn()) shown = null;
   } catch (error) {
     return fill(main, failure(error));
   }
@@ -66,14 +69,14 @@ async function navigate() {
   await (ref ? showOriginal(ref) : history ? showHistory(history) : Promise.resolve(hide())).catch(report);
 }
 
-picker.onchange = () => {
-  notify();
-  go(to(viewName(), { workspace: picker.value }));
-};
+picker.onchange = () => go(to(viewName(), { workspace: picker.value }));
 history.scrollRestoration = "manual";
 addEventListener("scroll", () => scrolled.set(shown, scrollY));
 addEventListener("popstate", navigate);
 addEventListener("amended", drawLinks);
+addEventListener("input", ({ target }) => {
+  if (target.type === "search") for (const each of [document.scrollingElement, main.querySelector(".pane")]) each?.scrollTo(0, 0);
+});
 addEventListener("refresh", ({ detail }) => drawView(detail).then(detail.done));
 addEventListener("storage", ({ key }) => key === "pass" && drawView({}));
 addEventListener("click", (event) => {

@@ -78,6 +78,10 @@ export function field(spec, name, properties, changed, ...children) {
   return control;
 }
 
+// Each with a name that it keeps when rows arrive around it.
+const controls = (element) =>
+  [...element.querySelectorAll("a, button")].map((control) => ({ control, name: control.dataset.key ?? `${control.textContent} ${control.closest(".row")?.textContent}` }));
+
 // A part of a view that can be drawn again by itself. Only the latest drawing is shown.
 export async function region(draw, spec = "div") {
   const element = h(spec);
@@ -85,7 +89,10 @@ export async function region(draw, spec = "div") {
   element.redraw = async () => {
     const mine = (latest = Symbol());
     const content = await draw().catch(failure);
-    if (mine === latest) fill(element, content);
+    if (mine !== latest) return;
+    const focused = element.contains(document.activeElement) && controls(element).find((each) => each.control === document.activeElement);
+    fill(element, content);
+    if (focused) controls(element).find((each) => each.name === focused.name)?.control.focus({ preventScroll: true });
   };
   await element.redraw();
   return element;

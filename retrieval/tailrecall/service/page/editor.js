@@ -9,21 +9,20 @@ const KINDS = ["fact", "preference", "decision", "lesson", "asset", "goal", "to-
 const HEARTBEAT_MS = 60_000;
 
 const prefix = () => `draft ${JSON.stringify(address().workspace)} `;
-const keyOf = (note) => prefix() + (note?.ref ?? "new");
 
-// Each has the `text`, `kind` and `scope` as typed, and the `note` that it set out from, if any.
-export const drafts = () => Object.keys(localStorage).filter((key) => key.startsWith(prefix())).map((key) => JSON.parse(localStorage.getItem(key)));
+// Each has its `key`, the `text`, `kind` and `scope` as typed, and the `note` that it set out from, if any.
+export const drafts = () => Object.keys(localStorage).filter((key) => key.startsWith(prefix())).map((key) => ({ ...JSON.parse(localStorage.getItem(key)), key }));
 
-export async function discard(draft) {
-  const key = keyOf(draft.note);
+export async function discard({ key, ...draft }) {
   localStorage.removeItem(key);
   await changed("Draft discarded.", async () => localStorage.setItem(key, JSON.stringify(draft)));
 }
 
-export function edit(note) {
-  const [call, key] = [caller(), keyOf(note)];
+export function edit(note, draft = drafts().find((each) => each.note?.ref === note?.ref)) {
+  const [call, ownPrefix] = [caller(), prefix()];
+  let [key, kept, isSaved] = [draft?.key, localStorage.getItem(draft?.key), false];
   const blank = { text: note?.text ?? "", kind: note?.kind ?? "fact", scope: note?.scope ?? "workspace" };
-  const start = JSON.parse(localStorage.getItem(key)) ?? blank;
+  const start = draft ?? blank;
   const options = (values, value) => values.map((each) => h("option", { selected: each === value }, each));
   const text = h("textarea", { value: start.text, ariaLabel: "Text" });
   const kind = h("select", { ariaLabel: "Kind" }, options(KINDS, start.kind));
@@ -32,10 +31,15 @@ export function edit(note) {
   const isChanged = () => JSON.stringify(typed()) !== JSON.stringify(blank);
   const collided = h("div");
 
+  // A draft that another tab has changed or removed is that tab's, and this one goes on in a new one.
   function keep() {
-    if (isChanged()) localStorage.setItem(key, JSON.stringify({ ...typed(), note }));
+    if (!key || localStorage.getItem(key) !== kept) key = ownPrefix + crypto.randomUUID();
+    kept = isChanged() && !isSaved ? JSON.stringify({ ...typed(), note }) : null;
+    if (kept) localStorage.setItem(key, kept);
     else localStorage.removeItem(key);
   }
+  const keepIfTaken = (event) => event.key === key && keep();
+  addEventListener("storage", keepIfTaken);
 
   // Only what the person changed is laid over `base`, which after a collision is the other's revision.
   // `ended` is the state that it had, if it was brought back for this.
@@ -44,7 +48,9 @@ export function edit(note) {
     const { ref: supersedes, text: theirs, kind, scope, citations, valid_from, valid_until } = base ?? {};
     try {
       const saved = await call("remember", { text: theirs, kind, scope, supersedes, citations, valid_from, valid_until, ...mine });
-      localStorage.removeItem(key);
+      isSaved = true;
+      keep();
+      if (!saved.is_new) return await changed("A note says that already, so nothing was changed.", null, `edit ${saved.ref}`);
       const undo = () => (base && !ended ? call("rollback", { ref: base.ref, replacing: saved.ref }) : call("close", { ref: saved.ref, state: ended }));
       await changed("Note saved.", undo, `edit ${saved.ref}`);
     } catch (error) {
@@ -61,6 +67,7 @@ export function edit(note) {
   const heartbeat = setInterval(() => call("settings").catch(() => {}), HEARTBEAT_MS);
   text.closest("dialog").addEventListener("close", () => {
     clearInterval(heartbeat);
-    if (localStorage.getItem(key)) refresh(`draft ${note?.ref}`);
+    removeEventListener("storage", keepIfTaken);
+    if (kept) refresh(`draft ${note?.ref}`);
   }, { once: true });
 }

@@ -35,10 +35,10 @@ function proposalRow(note) {
   return noteRow(note, actions, { text: h("p.text.whole", { tabIndex: 0 }, note.text), extra });
 }
 
-function quarantinedRow(event) {
+function quarantinedRow(event, isRejected) {
   return eventRow(event, {
     text: event.matches.map(([before, match, after], n) => [n > 0 && "\n…\n", before, h("mark", match), after]),
-    actions: [verdict("link", "Release", "accept", event, "Released from quarantine."), verdict("link.danger", "Reject", "reject", event, "Kept in quarantine.")],
+    actions: [verdict("link", "Release", "accept", event, "Released from quarantine."), !isRejected && verdict("link.danger", "Reject", "reject", event, "Kept in quarantine.")],
     extra: h(".meta", "Quarantined: the marked words look like planted instructions, so it is never injected unasked."),
   });
 }
@@ -46,9 +46,17 @@ function quarantinedRow(event) {
 export function inbox() {
   const load = async (offset) => {
     const page = await call("inbox", { offset, limit: 50 });
-    return { rows: [page.proposals.map(proposalRow), page.quarantined.map(quarantinedRow)], next: page.next };
+    return { rows: [page.proposals.map(proposalRow), page.quarantined.map((each) => quarantinedRow(each))], next: page.next };
   };
   return paged("inbox", load, "Nothing waits for you. Proposed notes and quarantined text arrive here.");
+}
+
+export function keptInQuarantine() {
+  const load = async (offset) => {
+    const page = await call("inbox", { offset, limit: 50 });
+    return { rows: page.rejected.map((each) => quarantinedRow(each, true)), next: page.next };
+  };
+  return paged("rejected", load, "You have kept no event in quarantine.");
 }
 
 export async function lookForProposals() {

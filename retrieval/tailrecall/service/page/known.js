@@ -1,5 +1,5 @@
 // The workspace's sessions, so that anything can name and link the one that it is from.
-import { to } from "./address.js";
+import { address, to } from "./address.js";
 import { call } from "./api.js";
 import { h } from "./dom.js";
 
@@ -7,7 +7,9 @@ export const ALL = 100_000;
 export const known = new Map();
 
 export async function learnSessions() {
+  const { workspace } = address();
   const { sessions } = await call("sessions", { limit: ALL });
+  if (workspace !== address().workspace) return; // the answer for a later choice may have come already
   known.clear();
   for (const each of sessions) known.set(each.session, each);
 }

@@ -4,7 +4,7 @@ import { call, caller } from "./api.js";
 import { field, folded, h, keyed, region, section, tabs, tag } from "./dom.js";
 import { discard, drafts, edit } from "./editor.js";
 import { close, noteRow, restore } from "./history.js";
-import { citations, historyLink, inbox, lookForProposals } from "./inbox.js";
+import { citations, historyLink, inbox, keptInQuarantine, lookForProposals } from "./inbox.js";
 import { paged } from "./lists.js";
 
 function closing(style, label, note, state, message) {
@@ -55,7 +55,7 @@ function list() {
 }
 
 function draftRow(draft) {
-  const resume = keyed(`draft ${draft.note?.ref}`, button("link", "Continue", () => edit(draft.note)));
+  const resume = keyed(`draft ${draft.note?.ref}`, button("link", "Continue", () => edit(draft.note, draft)));
   const actions = h("span.end", resume, button("link.danger", "Discard", () => discard(draft)));
   return h(".row", h(".meta", tag(draft.note ? "unsaved edit" : "unsaved note"), actions), folded(draft.text));
 }
@@ -73,7 +73,7 @@ export async function notes() {
     h(
       ".columns",
       section("Notes", tabs("Which notes", { "": "Current", ended: "Ended" }, address().show ?? ""), held),
-      section("Inbox", waiting),
+      h("div", section("Inbox", waiting), address().show === "ended" && section("Kept in quarantine", await keptInQuarantine())),
     ),
   ];
 }

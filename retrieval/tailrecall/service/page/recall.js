@@ -1,10 +1,10 @@
 import { address } from "./address.js";
 import { call } from "./api.js";
-import { count, empty, field, h, marked, number, region, section } from "./dom.js";
+import { count, empty, field, h, marked, number, region, section, tag } from "./dom.js";
 import { eventRow, refLink } from "./events.js";
 import { known } from "./known.js";
 
-const HINT = "Ask what an agent might ask, and see the block that its recall tool would return.";
+const HINT = "Ask what an agent might ask, and see what its recall tool would return, or what that prompt would get unasked.";
 const NO_HISTORY = "This workspace has no sessions yet. “tailrecall ingest” reads your agents’ logs; other projects are in the list above.";
 
 function hitRow(hit) {
@@ -14,13 +14,14 @@ function hitRow(hit) {
   return eventRow(hit, {
     text: marked(hit.text, hit.matched),
     extra: h(".meta", telling.map(signed)),
-    actions: [hit.seen > 1 && h("span", `seen ${hit.seen}×`), parts.length > 0 && h("b", hit.score.toFixed(2))],
+    actions: [hit.quarantined && tag("quarantined"), hit.seen > 1 && h("span", `seen ${hit.seen}×`), parts.length > 0 && h("b", hit.score.toFixed(2))],
   });
 }
 
 function result(pack, budget) {
   const notices = [pack.notice, ...Object.entries(pack.left_out).map(([name, why]) => `${name} was left out: ${why}`)];
   const warnings = notices.filter(Boolean).map((text) => h("p.meta", text));
+  if (pack.silence) return [warnings, empty(`Nothing would be injected: ${pack.silence}.`)];
   if (!pack.text && !pack.dropped.length) return [warnings, empty("Nothing in this workspace matches.")];
   const reasons = Map.groupBy(pack.dropped, (each) => each.reason);
   return [
@@ -46,9 +47,11 @@ export async function recall() {
     const [query, tokens] = [address().q?.trim(), budget()];
     shown.value = `${number(tokens)} tokens`;
     if (!query) return empty(known.size ? HINT : NO_HISTORY);
-    return result(await call("recall", { query, budget: tokens, explain: true }), tokens);
+    const asked = { query, budget: tokens };
+    return result(await (address().as === "prompt" ? call("preview", asked) : call("recall", { ...asked, explain: true })), tokens);
   });
   const query = field("input", "q", { type: "search", ariaLabel: "Query", placeholder: "Ask the archive  ( / )" }, results.redraw);
   const range = { type: "range", min: 0, max: Math.max(4000, budget()), step: budget() % 10 ? 1 : 10, value: budget(), ariaLabel: "Budget" };
-  return [h(".bar", query, h("label", "Budget", field("input", "budget", range, results.redraw), shown)), results];
+  const ways = [h("option", { value: "" }, "As the tool’s question"), h("option", { value: "prompt" }, "As a prompt")];
+  return [h(".bar", query, field("select", "as", { ariaLabel: "Asked" }, results.redraw, ways), h("label", "Budget", field("input", "budget", range, results.redraw), shown)), results];
 }

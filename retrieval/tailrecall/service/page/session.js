@@ -14,6 +14,7 @@ const OCCASIONS = {
   call: "at a tool call",
   batch: "after a batch",
   "coming prompt": "for a prompt that is not archived yet",
+  "unlogged prompt": "for a prompt that the host did not log, such as a slash command",
   "forgotten prompt": "for a prompt that is forgotten",
 };
 
@@ -65,8 +66,9 @@ function turnRows({ prompt, refs }, after, wasAsked) {
 }
 
 function prompts(session) {
-  const read = () => Promise.all([call("prompts", { session }), call("packs", { session })]);
-  return live(read, async ([{ turns }, { packs }]) => {
+  // Reading a session's packs is costly, so it is done only when the ledger has grown.
+  return live(() => call("heads"), async () => {
+    const [{ turns }, { packs }] = await Promise.all([call("prompts", { session }), call("packs", { session })]);
     const after = byEvent(packs);
     const load = async (offset) => {
       const { some, next } = slice(turns, offset, PAGE);
@@ -100,7 +102,13 @@ async function events(session) {
   return [costs(cooling), await paged(["events", session], load, "This session has no events.")];
 }
 
-const PARTS = { digest, prompts, events };
+async function receipts(session) {
+  const cooling = await call("receipts", { session });
+  const rows = cooling.receipts.map(({ ref, text }) => h(".row", h(".meta", refLink(ref)), h("pre", text)));
+  return [costs(cooling), rows.length ? rows : empty("Nothing in this session is cooled.")];
+}
+
+const PARTS = { digest, prompts, events, receipts };
 
 export async function session(given) {
   // A pack cites a session by the opening of its name.
@@ -112,7 +120,7 @@ export async function session(given) {
   return [
     h(".bar.heading", h("h3", titleOf(name)), button("link.danger", "Forget session…", () => forget({ session: name }))),
     h(".meta", facts, known.has(parent) && [h("span", `A ${relation} of`), sessionLink(parent)]),
-    tabs("Parts", { digest: "Digest", prompts: "Prompts and packs", events: "All events" }, part),
+    tabs("Parts", { digest: "Digest", prompts: "Prompts and packs", events: "All events", receipts: "Receipts" }, part),
     await region(() => PARTS[part](name)),
   ];
 }

@@ -1,13 +1,14 @@
+import { address } from "./address.js";
 import { button, changed } from "./actions.js";
 import { call, caller, post } from "./api.js";
-import { count, figures, h, live, number, section, table, when } from "./dom.js";
+import { count, field, figures, h, live, number, section, table, when } from "./dom.js";
 import { refLink } from "./events.js";
 import { known, sessionLink } from "./known.js";
 import { paged, slice } from "./lists.js";
 
 const PAGE = 50;
 
-function changeRow({ time, actor, kind, action, key, session, data }, undone) {
+function changeRow({ time, actor, kind, action, key, session, data, title, can_undo }) {
   const send = caller();
   const refs = [data.ref ?? [], data.refs ?? [], (data.receipts ?? []).map((each) => each.ref)].flat();
   const sessions = [session || data.session, ...Object.keys(data.sessions ?? {}).slice(0, 3)].filter(Boolean);
@@ -24,18 +25,19 @@ function changeRow({ time, actor, kind, action, key, session, data }, undone) {
     sessions.map((name) => (known.has(name) ? sessionLink(name) : h("span", name))),
     details.filter(Boolean).map((text) => h("span", text)),
     refs.slice(0, 8).map(refLink),
-    kind === "forget" && !data.purged && !undone.has(key) && h("span.end", button("link", "Undo", undo)),
+    title && h("span", `“${title}”`),
+    can_undo && h("span.end", button("link", "Undo", undo)),
   );
 }
 
 function auditTrail() {
-  const undone = new Set();
+  const wanted = address().q?.trim().toLowerCase() ?? "";
   const load = async (offset) => {
-    const { changes, next } = await call("audit", { offset, limit: PAGE });
-    for (const change of changes) if (change.kind === "undo") undone.add(change.data.forget);
-    return { rows: changes.map((change) => changeRow(change, undone)), next };
+    const { changes, next } = await call("audit", { offset, limit: wanted ? 10 * PAGE : PAGE });
+    const rows = changes.map(changeRow).filter((row) => row.textContent.toLowerCase().includes(wanted));
+    return { rows, next, needed: !rows.length };
   };
-  return paged("audit", load, "Nothing has been changed or injected yet.");
+  return paged(["audit", wanted], load, wanted ? "No change has that text." : "Nothing has been changed or injected yet.");
 }
 
 function unread({ refused, skipped }) {
@@ -77,5 +79,6 @@ export async function status() {
     live(() => post("latency"), latency),
     live(() => call("audit", { limit: 1 }), auditTrail),
   ]);
-  return h(".columns", h("div", counts, section("Latency since the service started", timings)), section("Audit trail", changes));
+  const filter = field("input", "q", { type: "search", ariaLabel: "Filter", placeholder: "An action, a session or a note  ( / )" }, changes.redraw);
+  return h(".columns", h("div", counts, section("Latency of each route’s last 500 requests", timings)), section("Audit trail", h(".bar", filter), changes));
 }

@@ -1,6 +1,7 @@
 // What the work teaches: failures with their fixes, and each file's history.
 import { address } from "./address.js";
-import { call } from "./api.js";
+import { button, changed } from "./actions.js";
+import { call, caller } from "./api.js";
 import { count, empty, field, h, keyed, linkHere, region, tag, when } from "./dom.js";
 import { eventRow, refLink } from "./events.js";
 import { sessionLink } from "./known.js";
@@ -9,9 +10,16 @@ import { paged } from "./lists.js";
 const PAGE = 50;
 const BEST_FIXES = 2;
 
-function fixRow({ kind, text, ref, held, failed, holds }) {
+function fixRow({ kind, text, ref, held, failed, holds, verdict }) {
+  const send = caller();
+  const judge = (style, label, wanted) =>
+    button(style, label, async () => {
+      await send("judge_fix", { ref, verdict: wanted });
+      await changed(`The fix is ${wanted ?? "neither pinned nor rejected"}.`, () => send("judge_fix", { ref, verdict }));
+    });
+  const actions = verdict ? judge("link", "Reset", null) : [judge("link", "Pin", "pinned"), judge("link.danger", "Reject", "rejected")];
   const record = `Went away after this ${kind}, ${held} of ${count(held + failed, "time")}`;
-  return h(".fix", h(".meta", h("span", record), !holds && tag("but not the last time"), refLink(ref)), h("p.text.code", text));
+  return h(".fix", h(".meta", h("span", record), !holds && tag("but not the last time"), tag(verdict), refLink(ref), h("span.end", actions)), h("p.text.code", text));
 }
 
 function errorRow({ error, ref, command, times, sessions, cost, fixes }) {
@@ -21,7 +29,7 @@ function errorRow({ error, ref, command, times, sessions, cost, fixes }) {
     h(".meta", h("b", `${count(times, "time")} in ${count(sessions, "session")}`), h("span", `cost ${count(cost, "operation")}`), refLink(ref)),
     h("p.text.code.error", error),
     command && h("p.meta", `Last from: ${command.slice(0, 200)}`),
-    fixes.slice(0, BEST_FIXES).map(fixRow),
+    fixes.length ? fixes.slice(0, BEST_FIXES).map(fixRow) : h("p.meta", "No fix is known."),
     others.length > 0 && h("details", h("summary.meta", `${others.length} more`), others.map(fixRow)),
   );
 }
@@ -39,10 +47,10 @@ export async function fixes() {
   return [h(".bar", search), h("p.meta", "The costliest first. A fix is quoted history: read it before you run it."), list];
 }
 
-function editRow({ path, session, time, ref, calls, deleted, request, outcome }) {
+function editRow({ path, session, time, refs, calls, deleted, request, outcome }) {
   const quotes = [request, outcome].filter(Boolean).map((each) => eventRow(each, { within: true }));
   const facts = [path !== address().path && path, when(time), count(calls, "call")].filter(Boolean).map((text) => h("span", text));
-  return h(".edit", h(".meta", h("b", deleted ? "Deleted" : "Changed"), facts, refLink(ref), sessionLink(session)), quotes);
+  return h(".edit", h(".meta", h("b", deleted ? "Deleted" : "Changed"), facts, refs.map(refLink), sessionLink(session)), quotes);
 }
 
 async function historyOf(path) {

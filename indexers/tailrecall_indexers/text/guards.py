@@ -1,0 +1,42 @@
+"""Recognise a command that forces its way through or turns a check off. None is ever offered."""
+
+import re
+
+from tailrecall_indexers.text.commands import simple_commands
+from tailrecall_indexers.text.shell import Words
+
+_WORTH_PARSING = re.compile(
+    r"(?i)push|commit|verif|skip|husky|lefthook|hookspath|overcommit|insecure|curl|tls|ssl|admin"
+    r"|strict|no-(?:check|gpg|hooks)|gpgsign|trusted-host|gradle"
+)
+_TURNS_OFF = re.compile(
+    r"--no-(?:verify|gpg-sign|hooks|check-certificate)|--(?:admin|insecure|trusted-host)"
+    r"|-D(?:skip\w*|[\w.]+\.skip)(?:=true)?|--skip-(?:tests?|hooks?|checks?|lint|tls-verify)"
+    r"|(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY)=(?:0|false)"
+    r"|(?:HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE|GIT_SSL_NO_VERIFY|SKIP)=.*"
+    r"|(?:http\.sslVerify|commit\.gpgSign|(?:--)?strict-ssl)=false|core\.hooksPath=.*"
+    r"|.*StrictHostKeyChecking[= ]no\b.*",
+    re.IGNORECASE,
+)
+# What a word means only after that program or subcommand
+_AFTER = {
+    "push": re.compile(r"--force(?:-with-lease\S*)?|--mirror|-[a-z]*f[a-z]*|\+\S+"),
+    "commit": re.compile(r"-[aqsv]*n[aqsv]*m?"),
+    "curl": re.compile(r"-[a-zA-Z]*k[a-zA-Z]*"),
+    "http.sslVerify": re.compile("false"),
+    "strict-ssl": re.compile("false"),
+    "-x": re.compile("test|check"),  # Gradle's
+}
+
+
+def turns_guard_off(command: str) -> bool:
+    """An old command that skipped a check would pass for leave to skip it again."""
+    return bool(_WORTH_PARSING.search(command)) and any(map(_does, simple_commands(command)))
+
+
+def _does(part: Words) -> bool:
+    return any(map(_TURNS_OFF.fullmatch, part)) or any(
+        any(map(pattern.fullmatch, part[part.index(word) + 1 :]))
+        for word, pattern in _AFTER.items()
+        if word in part
+    )
