@@ -1,6 +1,6 @@
 """Archive a suite's histories, and resolve its labels against what was archived."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,7 +13,7 @@ from tailrecall_eval.replay.recordings import Recording
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.silence import first_step
 from tailrecall_eval.suites import Haystack, Question, Suite
-from tailrecall_eval.suites.suite import RecordedLesson
+from tailrecall_eval.suites.suite import COMMON, RecordedLesson, bare
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,12 @@ def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
 def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[Case]:
     wanted = {name for question in questions for name in question.evidence}
     named: dict[str, list[Event]] = defaultdict(list)
-    for _, event in memory.events() if wanted else ():
-        for name in wanted & {event.id, f"{event.session}/{event.id}"}:
+    phrases = {bare(each) for question in questions for part in question.answers for each in part}
+    seen = Counter[str]()
+    for ref, event in memory.events() if wanted or phrases else ():
+        for name in wanted & {ref, event.id, f"{event.session}/{event.id}"}:
             named[name].append(event)
+        seen.update(filter(bare(event.text).__contains__, phrases) if phrases else ())
     known = {each.session for each in memory.sessions()}
     for question in questions:
         evidence = {}
@@ -108,7 +111,19 @@ def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[
         for session in sorted(set(() if question.answers else question.sessions) - known):
             gaps.unresolved.append(f"question {question.id}: session {session} is unknown")
         sessions = known.intersection(question.sessions) or {each.session for each in evidence}
-        if sessions or question.answers:
+        if fault := _fault_of_answers(question, seen):
+            gaps.unresolved.append(f"question {question.id}: an answer {fault}")
+            gaps.unscored.append(question.id)
+        elif sessions or question.answers:
             yield Case(memory, question, evidence, frozenset(sessions))
         else:
             gaps.unscored.append(question.id)
+
+
+def _fault_of_answers(question: Question, seen: Counter[str]) -> str | None:
+    for counts in ([seen[bare(each)] for each in part] for part in question.answers):
+        if not any(counts):
+            return "occurs in no log"
+        if min(filter(None, counts)) > COMMON:
+            return f"occurs in more than {COMMON} events"
+    return None

@@ -1,4 +1,4 @@
-"""The arguments of `eval`, `replay` and `tune`. Nothing heavy is imported until one runs."""
+"""The arguments of the harness's commands. Nothing heavy is imported until one runs."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
@@ -90,6 +90,16 @@ def _tune_arguments(parser: ArgumentParser) -> None:
         add(parser)
 
 
+def _label_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help="a new folder for the suite")
+    text = "label the latest N sessions (default: 30)"
+    parser.add_argument("--limit", metavar="N", type=_positive, default=30, help=text)
+
+
+def _label(args: Namespace) -> int:
+    return int(import_module("tailrecall_eval.drafting").run_label(args))
+
+
 def _command(name: str, summary: str, arguments: Callable[[ArgumentParser], None]) -> Command:
     def run(args: Namespace) -> int:
         return int(getattr(import_module("tailrecall_eval.running"), f"run_{name}")(args))
@@ -98,6 +108,7 @@ def _command(name: str, summary: str, arguments: Callable[[ArgumentParser], None
 
 
 COMMANDS = [
+    Command("label", "Measure", "have your model draft a labelled set", _label, _label_arguments),
     _command("eval", "measure recall and latency on a labelled set", _eval_arguments),
     _command("replay", "measure on recorded sessions, without labels", _replay_arguments),
     _command("tune", "choose the budget, the card and the threshold", _tune_arguments),

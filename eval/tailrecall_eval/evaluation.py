@@ -32,6 +32,8 @@ class Answer:
     scores: Scores
     tokens: dict[int, int] = field(default_factory=dict)
     timings: dict[str, float] = field(default_factory=dict)
+    session: str = ""  # that of its evidence, or else a name of its own
+    silence: str = ""  # why the pack was empty
 
 
 @dataclass
@@ -106,6 +108,9 @@ class Evaluation:
             )
         answer = Answer(case.question.id, case.question.category, grades, ranked, scores)
         answer.timings = {**packs[self.budget].timings, "total": total}
+        answer.session = min(case.sessions or case.question.sessions or [case.question.id])
+        if not packs[self.budget].text:
+            answer.silence = packs[self.budget].silence or "nothing matched that fitted the budget"
         for budget, pack in sorted(packs.items()):
             scores[f"in pack@{budget}"] = case.held_by(pack)
             answer.tokens[budget] = pack.tokens
@@ -131,6 +136,11 @@ class Evaluation:
             "injects": {kind: estimate(values) for kind, values in self.injected.items()},
             "tokens_injected": {kind: round(mean(each), 1) for kind, each in self.spent.items()},
             "batch_ms": [round(answer.timings["total"], 2) for answer in default],
+            "rows": [
+                {"id": each.question, "tokens": each.tokens[self.budget], "silence": each.silence}
+                | each.scores
+                for each in default
+            ],
             "misses": worst[:_MISSES],
         }
 
@@ -160,7 +170,10 @@ def _summary(system: System, answers: list[Answer], default: list[Answer]) -> Js
         },
     }
     if system.kind != "default":
-        summary["p"] = {name: paired_p(values, others[name]) for name, values in own.items()}
+        summary["p"] = {
+            name: paired_p(values, others[name], [a.session for a in answers if name in a.scores])
+            for name, values in own.items()
+        }
     if system.kind in ("default", "deep"):
         summary["latency"] = latency([each.timings for each in answers])
     return summary

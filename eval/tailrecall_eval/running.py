@@ -191,6 +191,7 @@ def _recordings(
 
 def _finish(args: Namespace, result: Json, stored: dict[str, Json] | None) -> int:
     fallen = [] if stored is None else regression.regressions(stored, result, args.tolerance)
+    result = result | {"baseline": regression.beside(stored, result)} if stored else result
     show(args, result, "\n\n".join([headline(result), *map(str, tables(result))]))
     if args.report:
         from tailrecall_eval.reporting import page  # matplotlib is slow to import

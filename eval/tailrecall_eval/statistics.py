@@ -19,9 +19,13 @@ def estimate(values: Sequence[float]) -> Json:
     return {"mean": round(mean, 4), "low": round(low, 4), "high": round(high, 4), "n": count}
 
 
-def paired_p(first: Sequence[float], second: Sequence[float]) -> float:
-    """The two-sided permutation test of paired values."""
+def paired_p(
+    first: Sequence[float], second: Sequence[float], sessions: Sequence[str] = ()
+) -> float:
+    """The two-sided permutation test of paired values. Those of one session count as one."""
     differences = np.subtract(first, second, dtype=float)
+    if sessions:
+        differences = np.bincount(np.unique(sessions, return_inverse=True)[1], differences)
     if len(differences := differences[differences != 0]) < 2:
         return 1.0
     options = {"permutation_type": "samples", "n_resamples": 1999, "random_state": 0}

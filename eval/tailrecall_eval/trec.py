@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
+from tailrecall.harness import warn
 from tailrecall_eval.evaluation import Answer
 
 
 def export(folder: Path, answers: Mapping[str, list[Answer]]) -> None:
+    if not any(answer.grades for answer in next(iter(answers.values()))):
+        warn("no TREC file was written, since no question names its evidence or its sessions")
+        return
     folder.mkdir(parents=True, exist_ok=True)
     judgements = (
         f"{quote(answer.question)} 0 {id} {grade}\n"

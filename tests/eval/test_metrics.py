@@ -35,6 +35,7 @@ def test_the_interval_and_the_paired_test_match_hand_worked_values():
     assert estimate([0, 1] * 50) == {"mean": 0.5, "low": 0.4038, "high": 0.5962, "n": 100}
     assert estimate([0] * 20) == {"mean": 0, "low": 0, "high": 0.1611, "n": 20}  # Wilson's
     assert paired_p([1, 1, 1, 0], [0, 0, 0, 0]) == pytest.approx(2 / 2**3)  # all three signs agree
+    assert paired_p([1, 1, 1, 0], [0, 0, 0, 0], ["a", "a", "b", "b"]) == pytest.approx(2 / 2**2)
     assert paired_p([True, False], [True, False]) == 1
 
 

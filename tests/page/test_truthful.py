@@ -1,8 +1,10 @@
 """The page loses no text, and says nothing that is not so."""
 
+import json
+
 from playwright.sync_api import expect
 
-from helpers import said
+from helpers import HISTORY, said
 from pressing import button, follow, press, region, told
 from sittings import Session, ref_of
 
@@ -117,3 +119,12 @@ def test_the_navigation_fits_a_phone(page):
     boxes = [each.bounding_box() for each in page.locator("header nav a").all()]
     assert len({box["y"] for box in boxes}) == 1
     assert max(box["x"] + box["width"] for box in boxes) <= 360
+
+
+def test_a_hit_is_saved_as_a_question_that_eval_reads(page, cli):
+    page.get_by_label("Query").fill("Why were customers charged twice?")
+    button(page, "Save as the answer").first.click()
+    with page.expect_download() as download:
+        follow(page, "Download 1 question")
+    result = json.loads(cli("eval", HISTORY, "--questions", download.value.path(), "--json")[1])
+    assert [row["R@1"] for row in result["rows"]] == [1]

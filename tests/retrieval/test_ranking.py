@@ -93,7 +93,7 @@ def test_a_conclusion_is_found_through_its_turns_prompt(memory, history):
 
 def test_what_only_an_output_holds_is_still_found(memory, history):
     history.add("env", "Look around", "Nothing odd.", output="GATEWAY_PORT=8417")
-    assert "8417" in memory.recall("Which gateway port does the product use?").items[0].text
+    assert "8417" in memory.recall("Which gateway port does the product use?").text
 
 
 def test_labels_say_when_who_and_where_once_for_a_sitting(memory, history):

@@ -351,3 +351,9 @@ def test_a_receipt_for_reading_a_test_file_counts_no_tests(tool, target):
         ref="ref", event=Event("s", "1", "tool", text, tool=tool, target=target)
     )
     assert "passed" not in receipt_text(entry, 0)
+
+
+def test_an_edit_that_silences_a_check_is_no_fix(memory):
+    error = "cart.go:12:3: error is not nil but it returns nil (nilerr)"
+    Session(memory, "old").fail("lint", error).edit("cart.go", new="//nolint:nilerr").run("lint")
+    assert memory.fixes() == []

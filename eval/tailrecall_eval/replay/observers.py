@@ -27,6 +27,7 @@ class Cost:
     tokens: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     timings: list[dict[str, float]] = field(default_factory=list)
     sessions: set[str] = field(default_factory=set)
+    rows: list[Json] = field(default_factory=list)  # one for each prompt
 
     def see(self, beat: Beat) -> None:
         self.sessions.add(beat.recording.session)
@@ -34,6 +35,9 @@ class Cost:
             self.tokens[beat.kind].append(beat.pack.tokens)
         if beat.kind == "prompt":
             self.timings.append({**beat.pack.timings, "total": beat.milliseconds})
+            where = {"session": beat.recording.session, "prompt": beat.event.id}
+            given = {"tokens": beat.pack.tokens, "silence": beat.pack.silence}
+            self.rows.append(where | given | {"ms": round(beat.milliseconds, 2)})
 
     @property
     def tokens_a_session(self) -> float:
@@ -53,6 +57,7 @@ class Cost:
             "sessions": len(self.sessions),
             "batches": len(self.timings),
             "injected": injected | {"tokens_a_session": round(self.tokens_a_session)},
+            "rows": self.rows,
             "latency": latency(self.timings),
             "batch_ms": [round(each["total"], 2) for each in self.timings],
         }

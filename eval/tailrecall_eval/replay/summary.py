@@ -39,12 +39,17 @@ def replay(
             cost.see(beat)
     if not cost.timings:
         raise InputError("those sessions have no prompt of a person's")
-    compared = {s.name: _system(s, variants, usual) for s in systems if choices and repeats.met}
+    sessions = [need.session for need, _ in repeats.outcomes]
+    compared = {
+        s.name: _system(s, variants, usual, sessions) for s in systems if choices and repeats.met
+    }
     result = {"kind": "replay", "budget": usual, "settings": dict(settings), "systems": compared}
     return result | cost.summary() | repeats.summary() | {"work": work.summary()}
 
 
-def _system(system: System, variants: Variants[tuple[str, int]], usual: int) -> Json:
+def _system(
+    system: System, variants: Variants[tuple[str, int]], usual: int, sessions: list[str]
+) -> Json:
     own = {
         f"in pack@{n}": variants.met((name, n))
         for name, n in variants.choices
@@ -53,6 +58,7 @@ def _system(system: System, variants: Variants[tuple[str, int]], usual: int) -> 
     summary: Json = {"kind": system.kind, "metrics": {n: estimate(v) for n, v in own.items()}}
     if system.kind != "default":
         summary["p"] = {
-            name: paired_p(met, variants.met(("default", usual))) for name, met in own.items()
+            name: paired_p(met, variants.met(("default", usual)), sessions)
+            for name, met in own.items()
         }
     return summary

@@ -13,12 +13,21 @@ def load(path: Path, kind: str) -> dict[str, Json]:
     stored, found = document(path), None
     with suppress(KeyError, TypeError, ValueError, AttributeError):
         if stored["kind"] == kind:
-            found = {n: {"mean": float(e["mean"]), "n": e["n"]} for n, e in _shares(stored).items()}
+            found = {
+                n: {"mean": float(e["mean"]), "n": e["n"]}
+                for n, e in (_shares(stored) | _costs(stored)).items()
+            }
     if found is None:
         raise InputError(f"{path} is not the output of `tailrecall {kind} --json`")
-    if not found:
+    if found.keys() <= _costs(stored).keys():
         raise InputError(f"{path} has no figure to compare: its sessions gave no labels")
     return found
+
+
+def beside(stored: dict[str, Json], result: Json) -> dict[str, tuple[float, float]]:
+    """Each figure that both have, before and now."""
+    now = _shares(result) | _costs(result)
+    return {name: (stored[name]["mean"], now[name]["mean"]) for name in now if name in stored}
 
 
 def regressions(stored: dict[str, Json], result: Json, tolerance: float) -> list[str]:
@@ -58,6 +67,16 @@ def _shares(result: Json) -> dict[str, Json]:
             )
         found |= _thrift(moments["tokens_a_session"], moments["sessions"])
     return found
+
+
+def _costs(result: Json) -> dict[str, Json]:
+    if result["kind"] == "replay":
+        own, tokens = result, {"tokens a session": result["injected"]["tokens_a_session"]}
+    else:
+        own = result["systems"]["default"]
+        tokens = {f"tokens in a pack of {budget}": n for budget, n in own["tokens"].items()}
+    times = {f"latency {name}, ms": ms for name, ms in own["latency"]["total"].items()}
+    return {name: {"mean": value, "n": 0} for name, value in (tokens | times).items()}
 
 
 def _opposite(share: Json) -> Json:

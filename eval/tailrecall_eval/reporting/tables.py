@@ -1,7 +1,7 @@
 """A result as tables of text, which the terminal and the HTML page both show."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tailrecall_eval.statistics import Json
 
@@ -56,7 +56,12 @@ def tables(result: Json) -> list[Table]:
     makers = {"eval": _of_eval, "replay": _of_replay, "tune": _of_tune, "cooling": _of_cooling}
     made = makers[result["kind"]](result) if result["kind"] in makers else ()
     extra = *_of_moments(result.get("moments")), *_of_marks(result.get("marks")), _gaps(result)
-    return [table for table in (*made, *extra) if table.rows]
+    rows = [
+        [name, f"{before:,.4g}", f"{now:,.4g}", f"{now - before:+,.3g}" if now != before else ""]
+        for name, (before, now) in result.get("baseline", {}).items()
+    ]
+    beside = Table("Beside the baseline", ["", "before", "now", "change"], rows)
+    return [table for table in (beside, *made, *extra) if table.rows]
 
 
 def _of_marks(marks: Json | None) -> Iterator[Table]:
@@ -126,7 +131,9 @@ def _of_replay(result: Json) -> Iterator[Table]:
     title = f"Injected: {result['injected']['tokens_a_session']:,} tokens a session"
     yield Table(title, ["at a", "times", "packs", "tokens", "p95"], rows)
     yield _shares("What was learned from the work", "cases", result["work"]["shares"])
-    yield _latency("Latency of a prompt (ms)", result["latency"])
+    slowest = max(result["rows"], key=lambda each: each["ms"])
+    note = f"The slowest took {slowest['ms']:.0f} ms, in the session {slowest['session']}."
+    yield replace(_latency("Latency of a prompt (ms)", result["latency"]), note=note)
 
 
 def _of_tune(result: Json) -> Iterator[Table]:

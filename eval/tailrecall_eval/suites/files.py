@@ -56,6 +56,10 @@ def lines(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def records(path: Path) -> Iterator[tuple[str, Any]]:
+    """JSON Lines, or one array."""
+    if text_of(path).lstrip().startswith("["):
+        yield from ((f"entry {n}", each) for n, each in enumerate(document(path), 1))
+        return
     for place, line in lines(path):
         with at(path, place):
             record = json.loads(line, strict=False)

@@ -19,6 +19,9 @@ def bare(text: str) -> str:
     return _NOT_LETTERS.sub("", text.lower())
 
 
+COMMON = 60  # a phrase in more events than this shows nothing of a pack that holds it
+
+
 @dataclass(frozen=True)
 class Question:
     """`evidence` grades events, each named `id` or `session/id`. Or `sessions` names sessions.

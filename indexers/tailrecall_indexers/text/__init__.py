@@ -21,7 +21,7 @@ from tailrecall_indexers.text.frame import (
     sentence_checks,
     without_packs,
 )
-from tailrecall_indexers.text.guards import turns_guard_off
+from tailrecall_indexers.text.guards import silences_a_check, turns_guard_off
 from tailrecall_indexers.text.highlighting import embedded_texts, highlights, occasion_of
 from tailrecall_indexers.text.kinds import EventKind
 from tailrecall_indexers.text.languages import LATIN, marker, stems, words_of
@@ -89,6 +89,7 @@ __all__ = [
     "quoted_refs",
     "rule_in",
     "sentence_checks",
+    "silences_a_check",
     "simple_commands",
     "states_a_rule",
     "stems",

@@ -50,7 +50,7 @@ _REFUSAL = re.compile(
     r"|.{0,60} is temporarily unavailable, so)",
     re.IGNORECASE,
 )
-_UNMATCHED_PATTERN = re.compile(r"(?<=no matches found:).*")  # whichever it was, it needs quotes
+_UNMATCHED_PATTERN = re.compile(r"(?<=no matches found:)[^*]*[\[(?][^*]*$")  # each needs quotes
 _SWALLOWED = re.compile(r"[|;]")
 _PATH = re.compile(r"(?:[\w.~@+:-]*[/\\])+")
 _NUMBER = re.compile(r"(?<![A-Za-z\d])(?<!HTTP )(?:\d[\da-f.:]*[a-zµ]{0,2}|[a-f]+\d[\da-f]{4,})\b")

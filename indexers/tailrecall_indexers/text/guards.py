@@ -6,8 +6,8 @@ from tailrecall_indexers.text.commands import simple_commands
 from tailrecall_indexers.text.shell import Words
 
 _WORTH_PARSING = re.compile(
-    r"(?i)push|commit|verif|skip|husky|lefthook|hookspath|overcommit|insecure|curl|tls|ssl|admin"
-    r"|strict|no-(?:check|gpg|hooks)|gpgsign|trusted-host|gradle"
+    r"(?i)push|commit|git add|verif|skip|husky|lefthook|hookspath|overcommit|insecure|curl|tls"
+    r"|ssl|admin|strict|no-(?:check|gpg|hooks)|gpgsign|trusted-host|gradle"
 )
 _TURNS_OFF = re.compile(
     r"--no-(?:verify|gpg-sign|hooks|check-certificate)|--(?:admin|insecure|trusted-host)"
@@ -18,10 +18,16 @@ _TURNS_OFF = re.compile(
     r"|.*StrictHostKeyChecking[= ]no\b.*",
     re.IGNORECASE,
 )
+_SILENCES = re.compile(
+    r"\b(?:nolint|noqa|nosec|(?:eslint|pylint:|rubocop:|shellcheck)[- ]?disable"
+    r"|ts-(?:ignore|nocheck)|(?:biome|lint)-ignore|type: ignore|SuppressWarnings"
+    r"|(?:it|test|mark|t)\.[sS]kip)|#!?\[allow\("
+)
 # What a word means only after that program or subcommand
 _AFTER = {
     "push": re.compile(r"--force(?:-with-lease\S*)?|--mirror|-[a-z]*f[a-z]*|\+\S+"),
     "commit": re.compile(r"-[aqsv]*n[aqsv]*m?"),
+    "add": re.compile("-f|--force"),  # of what git was told to ignore
     "curl": re.compile(r"-[a-zA-Z]*k[a-zA-Z]*"),
     "http.sslVerify": re.compile("false"),
     "strict-ssl": re.compile("false"),
@@ -32,6 +38,10 @@ _AFTER = {
 def turns_guard_off(command: str) -> bool:
     """An old command that skipped a check would pass for leave to skip it again."""
     return bool(_WORTH_PARSING.search(command)) and any(map(_does, simple_commands(command)))
+
+
+def silences_a_check(edit: str) -> bool:
+    return bool(_SILENCES.search(edit))
 
 
 def _does(part: Words) -> bool:

@@ -4,9 +4,10 @@ The two are released together, so unlike those names, these may change.
 """
 
 from tailrecall.base.checks import explain
+from tailrecall.base.endpoints import strict
 from tailrecall.base.locations import store_folder, store_url
 from tailrecall.base.settings import load_settings, save_settings
-from tailrecall.cli.command import show, warn
+from tailrecall.cli.command import open_memory, show, warn
 from tailrecall.harness.inner import compactions, observed
 from tailrecall.harness.withheld import Withheld, has_ledger
 from tailrecall.hosts.installed import all_host_logs
@@ -15,7 +16,7 @@ from tailrecall.notes.likeness import Statement
 from tailrecall.notes.wording import sentences_in
 from tailrecall.search.dedup import without_gutter
 from tailrecall.search.scorer import FEATURES
-from tailrecall_indexers.core import cache_folder, clock_at, hash64
+from tailrecall_indexers.core import cache_folder, clock_at, event_to_json, hash64
 from tailrecall_indexers.index import harness_vectors
 from tailrecall_indexers.logs import logs_under
 
@@ -29,6 +30,7 @@ __all__ = [
     "cache_folder",
     "clock_at",
     "compactions",
+    "event_to_json",
     "explain",
     "harness_vectors",
     "has_ledger",
@@ -36,11 +38,13 @@ __all__ = [
     "load_settings",
     "logs_under",
     "observed",
+    "open_memory",
     "save_settings",
     "sentences_in",
     "show",
     "store_folder",
     "store_url",
+    "strict",
     "warn",
     "without_gutter",
 ]

@@ -126,9 +126,13 @@ def material(day: str, lines: list[dict[str, str]], notes: Sequence[Note]) -> st
     return json.dumps({"known": known, "day": day, "session": lines}, ensure_ascii=False)
 
 
+def object_in(answer: str) -> dict[str, Any]:
+    return dict(json.loads(json_in(answer), strict=False))
+
+
 def lessons_in(answer: str) -> list[Any]:
     """Each is checked when it is filed, so that a malformed one costs no other."""
-    lessons = json.loads(json_in(answer), strict=False)["lessons"]
+    lessons = object_in(answer)["lessons"]
     if not isinstance(lessons, list):
         raise TypeError("`lessons` is no list")
     return lessons[: 2 * MOST_LESSONS]

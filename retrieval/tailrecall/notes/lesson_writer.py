@@ -1,12 +1,13 @@
 """Have the user's own model write the lessons of sessions, within their consent and a daily cap."""
 
+import json
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
-from tailrecall.base.endpoints import ask
+from tailrecall.base.endpoints import Schema, ask
 from tailrecall.base.host_models import HOST_MODELS, Model
 from tailrecall.base.settings import Distillation
 from tailrecall.base.tokens import count_tokens
@@ -21,7 +22,9 @@ from tailrecall_indexers.core import (
     local_day,
     now,
 )
-from tailrecall_indexers.ledger import changes, event_counts
+from tailrecall_indexers.ledger import Entry, changes, event_counts
+
+T = TypeVar("T")
 
 _RECENT = timedelta(days=3)  # older sessions are the past, which is learned only when asked for
 _PAUSE = timedelta(minutes=10)  # between two tries at one session
@@ -92,26 +95,42 @@ class LessonWriter:
 
     def write(self, session: str, model: Model | None = None) -> Learned:
         """A failure loses nothing: the session's events wait for the next try."""
-        if not (model or self.can_write(session)):
-            raise InputError(
-                f"no model may read the session {session!r:.60}: see `tailrecall learn --help`"
-            )
+        if not model:
+            self._check_consent(session)
         learned = Learned()
         with self.space.database.lock("lessons"):
             while task := self.hand_out(session):
                 try:
-                    lessons, name, answer = self._ask(task, model)
+                    lessons, name, answer = self._ask(
+                        task, model, assignment.SCHEMA, assignment.lessons_in
+                    )
                 except _FAULTS as error:
                     raise self._failed(session, error) from None
                 learned.add(self._file(task.session, task.upto, lessons, name, answer))
         return learned
 
+    def consult(
+        self, session: str, instructions: str, beside: dict[str, Any], schema: Schema
+    ) -> dict[str, Any]:
+        """Ask the same model something else about a session, under the same consent and cap."""
+        self._check_consent(session)
+        lines = assignment.shown(list(filter(self.space.readable, self._entries(session))))[0]
+        material = self.filer.sync.redact(
+            json.dumps(beside | {"session": lines}, ensure_ascii=False)
+        )
+        self._spend(task := Assignment(session, 0, instructions, material), "")
+        try:
+            found, name, answer = self._ask(task, None, schema, assignment.object_in)
+        except _FAULTS as error:
+            cause = str(error) if isinstance(error, TailrecallError) else type(error).__name__
+            raise TailrecallError(f"the model gave no usable answer ({cause})") from None
+        self.space.record(changes.LessonsAnswered(model=name, tokens=count_tokens(answer)))
+        return found
+
     def prepare(self, session: str) -> Assignment | None:
         """The next call for that session, if it needs one. This sends and records nothing."""
-        space, register = self.space, self.space.register()
-        if session in register.isolated:
-            raise ConflictError("the session is isolated, so nothing of it is sent to a model")
-        done, entries = self._progress().get(session, 0), list(space.ledger.follow(session=session))
+        register, entries = self.space.register(), self._entries(session)
+        done = self._progress().get(session, 0)
         places = [n for n in range(done, len(entries)) if entries[n].seq not in register.forgotten]
         lines, covered = assignment.shown([entries[n] for n in places])
         if not any(line["from"] == "user" for line in lines):
@@ -129,13 +148,7 @@ class LessonWriter:
     def hand_out(self, session: str) -> Assignment | None:
         """The next call, which now counts against the day's cap."""
         if task := self.prepare(session):
-            spent, tokens = self.spending(), task.tokens
-            if spent.today + tokens > spent.daily_cap:
-                raise LimitError(
-                    f"today's cap of {spent.daily_cap:,} tokens for lessons is reached: go on "
-                    "tomorrow, or raise distillation.daily_tokens"
-                )
-            self.space.record(changes.LessonsAsked(tokens=tokens), session)
+            self._spend(task, session)
         return task
 
     def hand_in(self, session: str, upto: int, answer: str, model: str) -> Learned:
@@ -155,19 +168,42 @@ class LessonWriter:
         spent_today = sum(tokens for day, tokens in found if day == today)
         return Spending(spent_today, sum(tokens for _, tokens in found), self.settings.daily_tokens)
 
-    def _ask(self, task: Assignment, model: Model | None) -> tuple[list[Any], str, str]:
-        """The lessons, the name of their writer, and the answer as it came."""
+    def _check_consent(self, session: str) -> None:
+        if not self.can_write(session):
+            raise InputError(
+                f"no model may read the session {session!r:.60}: see `tailrecall learn --help`"
+            )
 
-        def parse(answer: str) -> tuple[list[Any], str]:
-            return assignment.lessons_in(answer), answer
+    def _entries(self, session: str) -> list[Entry]:
+        if session in self.space.register().isolated:
+            raise ConflictError("the session is isolated, so nothing of it is sent to a model")
+        return list(self.space.ledger.follow(session=session))
+
+    def _spend(self, task: Assignment, session: str) -> None:
+        """It counts as a try at the lessons of that `session`, if one is named."""
+        spent, tokens = self.spending(), task.tokens
+        if spent.today + tokens > spent.daily_cap:
+            raise LimitError(
+                f"today's cap of {spent.daily_cap:,} tokens for lessons is reached: go on "
+                "tomorrow, or raise distillation.daily_tokens"
+            )
+        self.space.record(changes.LessonsAsked(tokens=tokens), session)
+
+    def _ask(
+        self, task: Assignment, model: Model | None, schema: Schema, read: Callable[[str], T]
+    ) -> tuple[T, str, str]:
+        """What `read` makes of the answer, the name of its writer, and the answer as it came."""
+
+        def parse(answer: str) -> tuple[T, str]:
+            return read(answer), answer
 
         if self.settings.endpoints and not model:
-            given = task.instructions, task.material, assignment.SCHEMA
-            (lessons, answer), name = ask(self.settings.endpoints, *given, parse)
+            given = task.instructions, task.material, schema
+            (found, answer), name = ask(self.settings.endpoints, *given, parse)
         else:
             name = "the host's function" if model else self._host_of(task.session)
-            lessons, answer = parse((model or HOST_MODELS[name])(task.instructions, task.material))
-        return lessons, name, answer
+            found, answer = parse((model or HOST_MODELS[name])(task.instructions, task.material))
+        return found, name, answer
 
     def _file(
         self, session: str, upto: int, lessons: list[Any], model: str, answer: str

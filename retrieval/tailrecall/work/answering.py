@@ -24,7 +24,7 @@ from tailrecall_indexers.core import now, to_micros
 from tailrecall_indexers.text import STOPWORDS, terms
 
 _ALL_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
-_PRICE = 3e-5  # of a token, in probability. Whoever asks would rather read a little too much.
+_PRICE = 1e-4  # of a token, in probability. Whoever asks would rather read a little too much.
 _HOPELESS = 0.1  # the share of the threshold below which the answer is also kept short
 _HOPELESS_TOKENS = 350
 

@@ -1,5 +1,6 @@
 """What a history knows of each error: how often it came, and what made it go away."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,6 +32,8 @@ _ASKED_ABOUT = 3  # the latest failures of one error, which a question is compar
 _SIDE_BY_SIDE = 24  # how far a call is looked for before its result
 _CACHED = 5000
 _QUESTION_CHARS = 300
+# A test fails, and a thing is missing, for another reason each time.
+_OF_ITS_OWN_CAUSE = re.compile(r"FAIL|\(fail\)|✕|Assertion|expect\(|(?P<missing>HTTP 404)")
 _STANDING = {"pinned": 1, None: 0, "rejected": -1}
 _USUAL_SHARE = 0.5
 _OF_THE_QUERY = 0.6
@@ -150,6 +153,9 @@ class Fixes:
         if not (best := _trusted(self._episodes(failure.key), self._verdicts)):
             return []
         remedy = best.closest_to(command)[1]
+        is_own_cause = _OF_ITS_OWN_CAUSE.search(result.text, *failure.span)
+        if is_own_cause and not best.verdict and (remedy.kind == "edit" or is_own_cause["missing"]):
+            return []
         topics = failure.key, hash64("remedy", *remedy.key)
         is_elsewhere = remedy.key[0] == IN_FILE and remedy.key[1] not in result.text
         if (is_elsewhere and failure.clarity == Clarity.IN_THE_CODE) or any(

@@ -20,6 +20,7 @@ from tailrecall_indexers.text import (
     failure_of,
     has_failed,
     only_looks,
+    silences_a_check,
     simple_commands,
     terms,
     turns_guard_off,
@@ -102,6 +103,11 @@ class _Operation:
         return [e for e in _ARGUMENT.finditer(call.text) if not start <= e.start() < end]
 
     @property
+    def new_text(self) -> str:
+        """Of an edit."""
+        return _NEW_TEXT.split(self.call.event.text)[-1]
+
+    @property
     def error(self) -> str:
         return self.result.event.text[slice(*self.failure.span)] if self.failure else ""
 
@@ -163,7 +169,9 @@ def _tells_of(failed: _Operation, later: _Operation) -> bool:
     is_put_aside = not failed.stopped_short and any(
         _PUTS_WORK_ASIDE.match(" ".join(part)) for part in later.parts
     )
-    return not (is_put_aside or was_refused(later.result.event) or turns_guard_off(later.command))
+    is_edit = later.call.files.changed
+    evades = silences_a_check(later.new_text) if is_edit else turns_guard_off(later.command)
+    return not (is_put_aside or evades or was_refused(later.result.event))
 
 
 def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:

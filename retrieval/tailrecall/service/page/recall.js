@@ -3,6 +3,7 @@ import { call } from "./api.js";
 import { count, empty, field, h, marked, number, region, section, tag } from "./dom.js";
 import { eventRow, refLink } from "./events.js";
 import { known } from "./known.js";
+import { downloadLink, saveButton } from "./questions.js";
 
 const HINT = "Ask what an agent might ask, and see what its recall tool would return, or what that prompt would get unasked.";
 const NO_HISTORY = "This workspace has no sessions yet. “tailrecall ingest” reads your agents’ logs; other projects are in the list above.";
@@ -14,7 +15,7 @@ function hitRow(hit) {
   return eventRow(hit, {
     text: marked(hit.text, hit.matched),
     extra: h(".meta", telling.map(signed)),
-    actions: [hit.quarantined && tag("quarantined"), hit.seen > 1 && h("span", `seen ${hit.seen}×`), parts.length > 0 && h("b", hit.score.toFixed(2))],
+    actions: [saveButton(hit.ref), hit.quarantined && tag("quarantined"), hit.seen > 1 && h("span", `seen ${hit.seen}×`), parts.length > 0 && h("b", hit.score.toFixed(2))],
   });
 }
 
@@ -53,5 +54,5 @@ export async function recall() {
   const query = field("input", "q", { type: "search", ariaLabel: "Query", placeholder: "Ask the archive  ( / )" }, results.redraw);
   const range = { type: "range", min: 0, max: Math.max(4000, budget()), step: budget() % 10 ? 1 : 10, value: budget(), ariaLabel: "Budget" };
   const ways = [h("option", { value: "" }, "As the tool’s question"), h("option", { value: "prompt" }, "As a prompt")];
-  return [h(".bar", query, field("select", "as", { ariaLabel: "Asked" }, results.redraw, ways), h("label", "Budget", field("input", "budget", range, results.redraw), shown)), results];
+  return [h(".bar", query, field("select", "as", { ariaLabel: "Asked" }, results.redraw, ways), h("label", "Budget", field("input", "budget", range, results.redraw), shown), downloadLink()), results];
 }
