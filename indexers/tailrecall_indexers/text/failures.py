@@ -24,7 +24,7 @@ _IN_THE_CODE = re.compile(
 _EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception)\b")
 _NAMED = re.compile(
     r"(?:[\w./-]+: )?(?:(?i:error|fatal)(?: \w+)?:|npm (?:ERR!|error)|× |错误[:：])"
-    r"|.{0,80}(?i:command not found|no such file or dir|permission denied|is not recognized as"
+    r"|.{0,140}(?i:command not found|no such file or dir|permission denied|is not recognized as"
     r"|(?:illegal|invalid|unknown|unrecognized) (?:option|flag|argument|(?:sub)?command)"
     r"|\(HTTP \d{3}\)|connection refused|address already in use"
     r"|operation not permitted|no matches found:)"

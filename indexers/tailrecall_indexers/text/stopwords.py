@@ -4,11 +4,11 @@ from tailrecall_indexers.text.analysis import terms
 
 _ENGLISH = """
 a about after again all also am an and any are as at be because been before being between both but
-by can could d did do does doing don done during each for from had has have having he her here hers
-him his how i if in into is it its just ll m me might more most much must my no nor not of off on
-once only or other our ours out over re s same shall she should so some such t than that the their
-theirs them then there these they this those through to too until up us ve very was we were what
-when where which while who whom whose why will with would you your yours
+by can could d did do does doing don done during each for from get had has have having he her here
+hers him his how i if in into is it its just ll m me might more most much must my no nor not of off
+on once only or other our ours out over re rid s same shall she should so some such t than that the
+their theirs them then there these they this those through to too until up us ve very was we were
+what when where which while who whom whose why will with would you your yours
 """
 _CHINESE = """
 的 了 是 在 我 你 他 她 它 们 这 那 有 和 与 就 都 也 还 很 吗 呢 吧 啊 呀 哦 嗯 么 个 一 不 要 会
