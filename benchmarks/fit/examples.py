@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import compress, cycle
+from itertools import compress, cycle, islice, product
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -20,6 +20,7 @@ from tailrecall_eval import moments
 from tailrecall_eval.cases import Case, Gaps, cases
 from tailrecall_eval.replay.player import Beat, play
 from tailrecall_eval.scratch import scratch_memory
+from tailrecall_eval.silence import first_step
 from tailrecall_eval.suites import Haystack, Suite
 from tailrecall_eval.suites.suite import Moment, Question, RecordedLesson, bare
 from tailrecall_indexers.index import Array
@@ -159,6 +160,16 @@ def _log_young(
                     log.watching(memory.using(**mode), text, "young", its).recall(text, _NO_ROOM)
         examples += log.examples
     return examples
+
+
+def log_chores(suite: Suite) -> list[Example]:
+    """Everyday orders, which need nothing. They are not the routine prompts that are reported."""
+    log = Log(suite.name)
+    chores = Path(__file__).with_name("chores.txt").read_text().splitlines()
+    for case in islice(cases(suite, _settings(vectors=True), Gaps()), 1):
+        for chore, mode in product(chores, ({}, ON_WORDS)):
+            first_step(log.watching(case.memory.using(**mode), chore, "chore", None), chore)
+    return log.examples
 
 
 def log_moments(name: str, haystack: Haystack) -> list[Example]:

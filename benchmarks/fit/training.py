@@ -23,9 +23,10 @@ from tailrecall_indexers.index import Array
 # How much a request of each kind counts for the passages' model, and for the requests' model
 SHARES = {
     "question": (1.0, 0.3),
-    "task": (1.0, 1.0),
+    "task": (1.0, 3.0),
     "foreign": (0.3, 0.3),
     "young": (0.3, 0.5),
+    "chore": (0.0, 0.2),
     "moment": (1.0, 1.0),
     "none": (1.0, 2.0),
     "judged": (1.0, 0.5),
@@ -49,12 +50,18 @@ def fit(examples: Sequence[Example], start: Scorer) -> Scorer:
     rows = [
         _sampled(each, start.passage, share[0], rng)
         for each, share in zip(examples, shares, strict=True)
+        if share[0]
     ]
     fixed = _judged(PASSAGE_FEATURES)
     columns = map(np.concatenate, zip(*rows, strict=True))
     passage = Linear(
         PASSAGE_FEATURES, _logistic(*columns, ridges=(RIDGE, CONTEXT_RIDGE), fixed=fixed)
     )
+    return Scorer(passage, fit_requests(examples, passage))
+
+
+def fit_requests(examples: Sequence[Example], passage: Linear) -> Linear:
+    shares = _shares(examples)
     # A need that no passage could meet says nothing of whether to speak.
     judged = [
         (e, s[1])
@@ -69,15 +76,9 @@ def fit(examples: Sequence[Example], start: Scorer) -> Scorer:
         np.array([share for _, share in judged]),
     )
     ridges = REQUEST_RIDGE, REQUEST_CONTEXT_RIDGE
-    return Scorer(
-        passage,
-        Linear(
-            REQUEST_FEATURES,
-            _logistic(
-                features, contexts, needed, weights, ridges=ridges, fixed=_judged(REQUEST_FEATURES)
-            ),
-        ),
-    )
+    fixed = _judged(REQUEST_FEATURES)
+    fitted = _logistic(features, contexts, needed, weights, ridges=ridges, fixed=fixed)
+    return Linear(REQUEST_FEATURES, fitted)
 
 
 def scores_of(example: Example, model: Linear) -> Array:

@@ -21,9 +21,9 @@ class Judge(Protocol):
 
 
 class Variants(Generic[Name]):
-    """Calls are the same for every choice, so they are run once.
+    """A dry run leaves no trace, so what a choice would have given twice is here counted once.
 
-    A dry run leaves no trace, so what a choice would have given twice is here counted once.
+    Calls are left out: in a session that was given nothing, they would make up for any card.
     """
 
     def __init__(
@@ -56,7 +56,7 @@ class Variants(Generic[Name]):
     def _pack(self, beat: Beat, settings: Mapping[str, Any], tried: dict[str, Pack]) -> Pack:
         """Choices that differ only in what does not bear on this beat share one run."""
         if beat.kind not in ("start", "prompt"):
-            return beat.pack
+            return Pack()
         threshold = settings.get("threshold", beat.memory.settings.threshold)
         own = {**settings, "threshold": 0.0} | (
             {"notes": {"card_budget": 0}} if beat.kind == "prompt" else {}

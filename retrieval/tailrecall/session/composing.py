@@ -27,7 +27,7 @@ from tailrecall_indexers.index import Array
 from tailrecall_indexers.text import RULES, EventKind, both_ends, command_of, failure_of
 
 # What a token costs at each trigger, as a probability of being useful
-PRICES = {"start": 1.1e-4, "prompt": 1.2e-3, "batch": 1e-4, "call": 1.5e-4}
+PRICES = {"start": 1.1e-4, "prompt": 3.5e-4, "batch": 1e-4, "call": 1.5e-4}
 ACTION_TOKENS = 200
 _RULES_SHARE = 0.5  # of the card, which the person's rules get before anything else competes
 _ACTION_CHARS = 300
