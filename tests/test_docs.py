@@ -112,7 +112,7 @@ class Shell:
         if word == "REF" and command == "close":
             return self.memory.remember("Ship the basket.", kind="goal").ref
         if word == "REF":
-            return self.memory.notes.list()[0].ref
+            return (self.memory.notes.list() or [self.memory.remember("Use tabs.")])[0].ref
         if word == "KEY":
             return self.printed.split("--undo ")[1].split()[0]
         known = {"SESSION": "staging", "FILE": "../backup.zip", "0.0.0.0": "127.0.0.1"}

@@ -38,7 +38,7 @@ RIDGE, CONTEXT_RIDGE = 2.0, 8.0
 REQUEST_RIDGE, REQUEST_CONTEXT_RIDGE = 0.3, 1.0
 MOST_USEFUL = 3  # passages of one request that count in full: a fact can stand in dozens
 # No label shows what these are worth, so they keep the weight that they are given here.
-BY_JUDGEMENT = {"own_file": 6.0, "own_recent": 1.5, "only_in_output": 6.0, "best_output": 5.0}
+BY_JUDGEMENT = {"own_file": 8.0, "own_recent": 1.5, "only_in_output": 6.0, "best_output": 5.0}
 _HARD, _EASY = 60, 30  # useless passages of each request: the likeliest, and a sample of the rest
 
 

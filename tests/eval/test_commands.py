@@ -100,7 +100,8 @@ def test_a_few_questions_change_neither_weights_nor_threshold(cli):
 
 def test_answers_are_judged_by_the_packs_text_and_tasks_go_through_the_gate(cli, tmp_path):
     fact = {"session": "s", "id": 1, "role": "assistant", "text": "The kiln cools for 14 hours."}
-    write_lines(tmp_path / "suite/log.jsonl", [fact])
+    other = {"session": "t", "id": 1, "role": "assistant", "text": "Glaze dries in 15 hours."}
+    write_lines(tmp_path / "suite/log.jsonl", [fact, other])
     lines = {
         "both parts": ("kiln", [["KILN-cools"], ["never", "14 hours"]], "question"),
         "one part": ("kiln", [["kiln cools"], ["15 hours"]], "question"),

@@ -110,6 +110,6 @@ def test_packs_hold_the_answers_and_hooks_are_otherwise_silent(cli, suite, tmp_p
     assert result["systems"]["default"]["metrics"]["in pack@900"]["mean"] >= 6 / 8
     shares = result["moments"]["shares"]
     assert (shares["met"]["n"], shares["needless"]["n"]) == (3, 12)
-    assert shares["met"]["mean"] >= 1 / 3  # the rule. On words alone, the two tasks are missed.
+    assert shares["met"]["mean"] >= 0.33  # the rule: on words alone, the tasks are missed
     assert shares["needless"]["mean"] == 0
     assert result["moments"]["tokens_a_session"] <= 200

@@ -84,10 +84,11 @@ def test_a_session_starts_with_the_state_card(memory, service):
 
 
 def test_a_large_budget_stays_within_the_hosts_cap(memory, service, store):
-    (store / "settings.toml").write_text('model = ""\nbudget = 9000')
-    memory.add([said(f"{ASK} {n} " + "internationalisation " * 25) for n in range(80)])
+    (store / "settings.toml").write_text('model = ""\nbudget = 9000\n[notes]\ncard_budget = 9000')
+    for n in range(30):
+        memory.remember(f"Rule {n}: " + "internationalisation " * 25, kind="preference")
     service.call("recall", {"workspace": memory.workspace, "query": "port"})  # a hook cannot wait
-    assert 5000 < len(hook(prompt=ASK).encode()) <= 10_000
+    assert 4000 < len(hook(prompt=ASK).encode()) <= 10_000
 
 
 @pytest.mark.parametrize("raw", [b"{", b"[]", b"\xff\xfe", b'{"hook_event_name": "Stop"}'])

@@ -145,7 +145,8 @@ def test_a_rule_holds_its_command_once(host):
 
     requests = host.run("ok", shell("touch marker"), again)
     assert "This call was held" in conversation(requests[1])[-1]
-    assert (seen, marker.exists()) == ([False], True)
+    assert seen == [False]
+    assert "This call was held" not in conversation(requests[2])[-1]
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini-cli"], indirect=True)

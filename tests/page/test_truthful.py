@@ -97,8 +97,8 @@ def test_recall_shows_what_a_prompt_would_get_and_why_not(page, memory):
     page.get_by_label("Asked").select_option("prompt")
     page.get_by_label("Query").fill("ok")
     expect(page.get_by_text("Nothing would be injected: the prompt is routine")).to_be_visible()
-    page.get_by_label("Query").fill("Which port does the staging server listen on?")
-    expect(page.locator("pre")).to_contain_text("8417")
+    page.get_by_label("Query").fill("Why were customers charged twice?")
+    expect(page.locator("pre")).to_contain_text("twice")
     assert not any(change.kind == "step" for change in memory.audit())
 
 

@@ -237,7 +237,10 @@ def test_a_question_is_answered_whatever_is_pasted_beside_it(memory, history, ki
 
 def test_a_short_name_that_nobody_has_said_is_not_taken_for_a_slip(memory, history):
     history.add("moved", "Move the site", "We moved the site because the old disk was full.")
-    assert [memory.recall(f"Why did we move to {name}?").weak for name in ("Vite", "site")] == [
+    memory = memory.using(threshold=0.0)  # so that only the name can make it weak
+    assert [
+        memory.recall(f"Was the old disk full before {name}?").weak for name in ("Vite", "site")
+    ] == [
         True,
         False,
     ]
@@ -288,6 +291,7 @@ def test_the_unseen_part_of_a_message_can_still_be_given(memory, history, way):
     )
     history.add("jobs", "Review the jobs", f"{first} Nothing else was odd in there. {last}")
     asked = "Why does the exporter write semicolons as separators?"
+    memory = memory.using(threshold=0.0)
     shown = (
         memory.step("s", [], asked, budget=95) if way == "step" else memory.recall(asked, 95)
     ).text
@@ -298,7 +302,7 @@ def test_the_unseen_part_of_a_message_can_still_be_given(memory, history, way):
         "ok",
     )
     both = f"When does the refund scheduler run? {asked}"
-    text = memory.using(threshold=0.0).step("s", [], both).text
+    text = memory.step("s", [], both).text
     assert ("semicolons" in text, "03:40" in text) == (False, True)
 
 

@@ -58,8 +58,9 @@ def test_compaction_makes_the_sessions_own_past_recallable(memory):
     memory.step("now", [secret, *prompt("now", 2)])
     assert memory.step("now", prompt("now", 3, "What is the warehouse shard count?")).text == ""
     memory.compacted("now")
-    assert "count is 48" in memory.step("now", prompt("now", 4, "warehouse shard count?")).text
-    assert FACT in memory.step("now", prompt("now", 5)).text
+    first = memory.step("now", prompt("now", 4, "warehouse shard count?")).text
+    assert "count is 48" in first
+    assert (first + memory.step("now", prompt("now", 5)).text).count(FACT) == 1
 
 
 def test_a_partial_compaction_keeps_the_rest_in_view(memory):

@@ -1,6 +1,7 @@
 """The frame around a pack, which also lets the way in recognise packs and leave them out."""
 
 import re
+from html import unescape
 from zlib import crc32
 
 from tailrecall_indexers.text.spans import SENTENCE
@@ -62,7 +63,7 @@ def readable_packs(text: str) -> str:
 
 def sentence_checks(text: str) -> set[int]:
     """Sixteen bits for each sentence: enough to tell which were quoted, too few to guess them."""
-    letters = ("".join(filter(str.isalnum, each)) for each in SENTENCE.findall(text))
+    letters = ("".join(filter(str.isalnum, each)) for each in SENTENCE.findall(unescape(text)))
     return {crc32(each.encode()) & 0xFFFF for each in letters if each}
 
 

@@ -118,10 +118,6 @@ class Forgetter:
                 raise NotFoundError(f"there is no forgetting {undo!r:.40} to undo")
             if isinstance(found.body, changes.Forgot) and found.body.purged:
                 raise ConflictError("that was a purge, which cannot be undone")
-            if not restorable(space, undo):
-                raise ConflictError(
-                    "that would bring nothing back: it has been purged or forgotten again since"
-                )
             _check_names(space, undo)
             change = space.change(changes.ForgettingUndone(forget=undo))
             for each in (space.named(USER_WORKSPACE), space):
