@@ -78,8 +78,8 @@ class Labeller:
         earlier = [{"id": id, "fact": each["gist"]} for id, each in facts.items()][-_EARLIER:]
         writer = self.memory.notes.writer
         answer = writer.consult(session, INSTRUCTIONS, {"earlier": earlier}, _SCHEMA)
-        drafts = [(_Question, each) for each in _listed(answer.get("questions"))]
-        for shape, draft in [*drafts, *((_Moment, e) for e in _listed(answer.get("moments")))]:
+        shapes: dict[str, type[_Question | _Moment]] = {"questions": _Question, "moments": _Moment}
+        for shape, draft in ((s, e) for key, s in shapes.items() for e in _listed(answer.get(key))):
             try:
                 label = shape.model_validate(draft)
             except ValidationError:
