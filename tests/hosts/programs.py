@@ -60,6 +60,7 @@ def codex(home, model):
     )
     # The hooks are the ones that this test installs, and nobody is there to trust them in /hooks.
     command = ["codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
+    command += ["--sandbox", "workspace-write"]  # a read-only one leaves its shell no store to open
     # Otherwise Codex sends its first request without waiting for an MCP server to start.
     command += ["-c", "mcp_servers.tailrecall.required=true"]
     return Program(
