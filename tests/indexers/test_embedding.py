@@ -168,7 +168,8 @@ def test_with_no_model_to_be_had_recall_works_on_words_and_says_so(tmp_path):
 def test_the_runtime_keeps_a_record_for_its_maker_unless_tailrecall_loads_it(
     scratch_home, model, module
 ):
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_"))}
+    # The runtime also keeps no record where a variable such as CI says that a machine runs it.
+    environment = {name: os.environ[name] for name in ("PATH", "HOME")}
     script = f"import sys, {module}, onnxruntime; onnxruntime.InferenceSession(sys.argv[1])"
     command = [sys.executable, "-c", script, model.folder / "int8.onnx"]
     subprocess.run(command, env=environment, check=True)

@@ -9,7 +9,7 @@ import pytest
 from helpers import archived, files_holding, operations, said, texts, write_lines
 from tailrecall import ConflictError, Event, Memory
 from tailrecall_indexers.core import content_hash, hash64
-from transcripts import claude_log, codex_log, message, record
+from transcripts import claude_log, codex_log, message, record, tool
 
 SECRET = "The vault opens with quokka 7731."
 
@@ -75,6 +75,26 @@ def test_a_purged_call_is_not_saved_with_a_cursor_or_repeated_by_its_result(
     memory.ingest(shutil.copy(log, tmp_path / "copy.jsonl"))
     result = turn([{"type": "tool_result", "tool_use_id": "t1", "content": "done"}])
     memory.ingest(claude_log(tmp_path / "moved", "s", [opening, result]))
+    assert files_holding(store, "quokka") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("mcp__tailrecall__remember", {"text": SECRET}),
+        ("mcp__tailrecall__recall", {"query": SECRET}),
+        ("Bash", {"command": f"tailrecall remember '{SECRET}'"}),
+    ],
+)
+def test_a_log_that_ends_in_a_call_to_tailrecall_leaves_none_of_its_words(
+    memory, store, tmp_path, name, arguments
+):
+    call, result = tool(name, arguments, f"Kept: {SECRET}")
+    records = [turn(), call]
+    memory.ingest(claude_log(tmp_path, "s", records))
+    memory.forget(session="s", apply=True, purge=True)
+    assert files_holding(store, "quokka") == []
+    memory.ingest(claude_log(tmp_path, "s", [*records, result]))
     assert files_holding(store, "quokka") == []
 
 

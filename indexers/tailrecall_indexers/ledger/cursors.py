@@ -8,6 +8,7 @@ import sqlalchemy as sql
 
 from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.schema import cursors, skipped
+from tailrecall_indexers.text.own_output import target_to_keep
 
 _WHOLE_FILE = -1  # as a line's number
 
@@ -95,15 +96,12 @@ def scrub_cursors(
     mine = skipped.update().where(skipped.c.workspace.in_([workspace, ""]))
     connection.execute(mine.where(skipped.c.reason.contains("'")).values(reason="odd record"))
     for path, name, cursor in connection.execute(cursors.select()).all():
-        state = cursor["state"]
-        calls = state["calls"]
-        gone = [id for id, call in calls.items() if call[1] in targets]
-        calls.update({id: [calls[id][0], None, *calls[id][2:]] for id in gone})
-        kept = (
-            state["extra"].pop(n, None) for n in ("queue", "taken") if state["session"] in sessions
-        )
-        had_queue = any(list(kept))
-        if gone or had_queue:
+        state, before = cursor["state"], repr(cursor)
+        for call in state["calls"].values():
+            call[1] = None if call[1] in targets else target_to_keep(call[0], call[1])
+        for key in ("queue", "taken") if state["session"] in sessions else ():
+            state["extra"].pop(key, None)
+        if repr(cursor) != before:
             save_cursor(connection, path, name, cursor)
 
 

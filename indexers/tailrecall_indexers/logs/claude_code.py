@@ -149,7 +149,7 @@ class ClaudeCode(Reader):
     def _shell(self, id: str, text: str) -> Iterator[Item]:
         """The person typed the command after a `!`. What it printed is not their words."""
         if command := inside("bash-input", text).strip():
-            self.state.calls["!"] = ["shell", self.label(command), id]
+            self.expect_output(id, command)
             yield from self.message(id, "user", f"! {command}")
         if "<bash-stdout>" in text or "<bash-stderr>" in text:
             streams = (self.whole(inside(name, text)) for name in ("bash-stdout", "bash-stderr"))

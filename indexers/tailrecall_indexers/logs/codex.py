@@ -160,7 +160,7 @@ class Codex(Reader):
         )
         parts, typed = _SHELL_RESULT.fullmatch(output), f"{id}{DERIVED}command"
         code, output = (int(parts[1]), parts[2]) if parts else (None, output)
-        self.state.calls["!"] = ["shell", self.label(command), typed]
+        self.expect_output(typed, command)
         yield from self.message(typed, "user", f"! {command}")
         yield from self.result(id, "!", output.strip("\n"), bool(code), exit_code=code)
 

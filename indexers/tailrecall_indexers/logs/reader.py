@@ -21,6 +21,7 @@ from tailrecall_indexers.logs.parsing import Position, Record
 from tailrecall_indexers.logs.replies import split_reply
 from tailrecall_indexers.logs.tags import WRAPPERS
 from tailrecall_indexers.text.frame import packs_in
+from tailrecall_indexers.text.own_output import target_to_keep
 from tailrecall_indexers.text.redaction import Redactor
 
 Json = dict[str, Any]
@@ -192,9 +193,12 @@ class Reader(ABC):
         self, id: str, command: str, output: str, code: int | None
     ) -> Iterator[Event]:
         """The person typed the command after a `!`. What it printed is not their words."""
-        self.state.calls["!"] = ["shell", self.label(command), id]
+        self.expect_output(id, command)
         yield from self.message(id, "user", f"! {command}")
         yield from self.result(f"{id}/output", "!", output, bool(code), exit_code=code)
+
+    def expect_output(self, id: str, command: str) -> None:
+        self.state.calls["!"] = ["shell", target_to_keep("shell", self.label(command)), id]
 
     def reply(self, result: Event, words: str) -> Iterator[Event]:
         """A person's words that the host logged inside a result."""
@@ -219,7 +223,7 @@ class Reader(ABC):
         # Redacted before it is cut, and before it is saved with the open calls.
         target = target and self.label(target)
         calls = self.state.calls
-        calls[call_id] = [tool, target, id]
+        calls[call_id] = [tool, target_to_keep(tool, target), id]
         if len(calls) > _MAX_OPEN_CALLS:
             del calls[next(iter(calls))]
         yield Event(self.state.session, id, "assistant", text, self.time, None, tool, target)

@@ -34,7 +34,7 @@ _LEFT_OUT = "[left out: it quotes the archive]"
 def without_own_output(event: Event, text: str) -> str | None:
     """What is left of the event's text. None if the event is all tailrecall's."""
     command = event.target or ""
-    if "tailrecall" in (event.tool or "") or ("tailrecall" in command and _only_asks(command)):
+    if _is_own(event.tool, command):
         return None
     left = without_packs(text)
     if event.role == "tool" and "tailrecall" in command:
@@ -47,6 +47,21 @@ def kept_note(result: Event) -> str | None:
     asked = f"{result.tool} {result.target}" if result.role == "tool" else ""
     found = "tailrecall" in asked and "remember" in asked and _KEPT.search(result.text)
     return found[1] if found else None
+
+
+def target_to_keep(tool: str | None, target: str | None) -> str | None:
+    """What a reader remembers of a call's target until its result comes.
+
+    A call to tailrecall is never archived, so a purge would not find its words. Its result only has
+    to be known as tailrecall's, and as a note's ref or not.
+    """
+    if not (target and _is_own(tool, target)):
+        return target
+    return "tailrecall remember" if "remember" in f"{tool} {target}" else "tailrecall recall"
+
+
+def _is_own(tool: str | None, command: str) -> bool:
+    return "tailrecall" in (tool or "") or ("tailrecall" in command and _only_asks(command))
 
 
 def _prints_known_lines(command: str) -> bool:
