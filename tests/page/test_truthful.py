@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from helpers import HISTORY, said
+from helpers import HISTORY, operations, said
 from pressing import button, follow, press, region, told
 from sittings import Session, ref_of
 
@@ -128,3 +128,69 @@ def test_a_hit_is_saved_as_a_question_that_eval_reads(page, cli):
         follow(page, "Download 1 question")
     result = json.loads(cli("eval", HISTORY, "--questions", download.value.path(), "--json")[1])
     assert [row["R@1"] for row in result["rows"]] == [1]
+
+
+def test_a_quick_pass_through_the_picker_ends_on_that_workspaces_sessions(page, memory):
+    for name in ("attic", "barn"):
+        memory.using(name).add([said(f"Sweep the {name}.", name)])
+    page.reload()
+    follow(page, "Sessions")
+    held = []
+    page.route(
+        "**/v1/**",
+        lambda route: (
+            held.append(route) if "attic" in (route.request.post_data or "") else route.fallback()
+        ),
+    )
+    for name in ("attic", "barn"):
+        page.get_by_label("Workspace").select_option(name)
+    expect(page.get_by_role("link", name="Sweep the barn.").first).to_be_visible()
+    assert held
+    while held:  # the answers for the workspace that was passed over arrive last
+        held.pop().fallback()
+        page.wait_for_timeout(200)
+    expect(page.locator("main")).not_to_contain_text("attic")
+    expect(page.get_by_label("Workspace")).to_have_value("barn")
+
+
+def test_a_search_scrolls_back_to_the_top(page):
+    page.set_viewport_size({"width": 500, "height": 300})
+    page.get_by_label("Query").fill("Why were customers charged twice?")
+    expect(page.locator("pre")).to_contain_text("twice")
+    page.evaluate("scrollTo(0, 400)")
+    assert page.evaluate("scrollY") > 0
+    page.evaluate(
+        """const query = document.querySelector("input[type=search]");
+        query.value = "Which port is staging on?";
+        query.dispatchEvent(new Event("input", {bubbles: true}))"""
+    )
+    expect(page.locator("pre")).to_contain_text("staging")
+    assert page.evaluate("scrollY") == 0
+
+
+def test_focus_stays_on_its_row_when_others_arrive(page, memory):
+    memory.remember("Bill in cents.")
+    follow(page, "Status")
+    (link := region(page, "Audit trail").locator(".row", has_text="cents").locator("a")).focus()
+    memory.remember("Ship on Mondays.")
+    expect(region(page, "Audit trail")).to_contain_text("Ship on Mondays.")
+    expect(link).to_be_focused()
+
+
+def test_a_sessions_receipts_are_listed(page, memory):
+    memory.add([said("Inspect the crates.", "long"), *operations("long", 15)])
+    refs = [each.ref for each in memory.cool("long")]
+    page.goto(page.url.partition("#")[0] + "#sessions?session=long&workspace=shop")
+    follow(page, "Receipts")
+    expect(region(page, "Session").locator(".row a")).to_have_text(refs)
+
+
+def test_status_counts_neither_what_is_forgotten_nor_only_the_last_requests(page, memory, service):
+    memory.add([said("One.", "a"), said("Two.", "a")])
+    follow(page, "Status")
+    expect(page.locator(".figures")).to_contain_text("Events23Sessions4")
+    memory.forget(session="a", apply=True)
+    expect(page.locator(".figures")).to_contain_text("Events21Sessions3")
+    for _ in range(505):
+        service.call("grep", {"workspace": "shop", "pattern": "x", "limit": 1}, 10)
+    expect(page.locator("tr", has_text="/v1/grep")).to_contain_text("505")

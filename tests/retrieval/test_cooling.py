@@ -1,10 +1,12 @@
 import sqlite3
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from helpers import operations, said
 from tailrecall import Event, Memory, TailrecallError
+from tailrecall.cooling import planning
 
 
 def ids(receipts):
@@ -135,3 +137,25 @@ def test_what_was_restored_is_not_cooled_again_unasked(memory):
     assert memory.cool("s") == []
     assert ids(memory.cool("s", now=True)) == cooled
     assert [event.id for event in memory.cooling("s", False).restored] == cooled
+
+
+def test_results_that_must_stay_do_not_count_towards_a_batch(memory, monkeypatch):
+    long = "a line of some length\n" * 200
+    memory.add(said(f"{long}{n}", "s", "tool", tool="TodoWrite") for n in range(12))
+    memory.add(said(f"{long}DB_PASSWORD=hunter2hunter{n}", "s", "tool") for n in range(12))
+    memory.add(operations("s", 8))
+    monkeypatch.setattr(planning, "Context", None)  # which would read the whole session
+    assert memory.cool("s").waiting == "3 of 10 operations are eligible"
+
+
+def test_dear_cache_writes_put_a_batch_off_until_the_cache_has_expired(memory):
+    begun = datetime.now(UTC) - timedelta(minutes=30)
+    memory.add(replace(each, time=begun) for each in operations("s", 15))
+    prices = {"input_price": 1e6, "cached_price": 1e5, "write_price": 50e6}
+    assert "would not pay" in memory.using(cooling=prices).cool("s").waiting
+    expiring = memory.using(cooling=prices | {"cache_minutes": 5})
+    batch = expiring.cool("s")
+    assert len(batch) == 10
+    memory.add([said("Go on.", "s"), said("Done.", "s", "assistant")])
+    # That request was all misses anyway, so it saved the full price of what was released.
+    assert expiring.cooling("s").net_saving == pytest.approx(50 * batch.released)

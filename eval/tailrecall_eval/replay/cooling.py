@@ -119,7 +119,11 @@ def _summary(played: dict[str, list[Conversation]], rules: Mapping[str, Any]) ->
         return sum(each.peak for each in some) / len(some)
 
     def billed(some: list[Conversation]) -> float:
-        spent = (c.misses * rules["input_price"] + c.hits * rules["cached_price"] for c in some)
+        spent = (
+            c.misses * max(rules["input_price"], rules["write_price"])
+            + c.hits * rules["cached_price"]
+            for c in some
+        )
         return float(sum(spent)) / 1e6
 
     plain = played[UNCOOLED]

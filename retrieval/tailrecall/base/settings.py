@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping, MutableMapping
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -58,6 +59,17 @@ class Cooling(Section):
     recall_share: float = Field(default=0.1, ge=0, le=1)
     input_price: float = Field(default=1.0, ge=0)
     cached_price: float = Field(default=0.1, ge=0)
+    write_price: float = Field(default=0.0, ge=0)  # where writing to the cache costs more
+    cache_minutes: float = Field(
+        default=0.0, ge=0
+    )  # how long an unused cache lasts. 0 is for ever.
+
+    @property
+    def miss_price(self) -> float:
+        return max(self.input_price, self.write_price)
+
+    def has_expired(self, idle: timedelta) -> bool:
+        return 0 < self.cache_minutes < idle / timedelta(minutes=1)
 
 
 class Notes(Section):

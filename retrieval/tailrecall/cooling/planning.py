@@ -11,12 +11,13 @@ from tailrecall.cooling.receipts import Receipt, Receipts, receipt_text
 from tailrecall.state.cost import saving
 from tailrecall.state.live_sessions import LiveSession
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import Event, content_hash
+from tailrecall_indexers.core import content_hash, now
 from tailrecall_indexers.ledger import Entry, Ledger
 
 _PLAN_TOOL = re.compile(r"todo|(?<![a-z])plan(?![a-z])|planmode", re.IGNORECASE)
 _PLAN_TEXT = re.compile(r"^(?:#+ .*\bplan\b|\W*plan\W*$|\s*[-*] \[[ x]\] |.{0,8}计划)", re.I | re.M)
 _LEAST_HORIZON = 10  # requests
+_RECEIPT_CHARS = 400  # a result that is no longer than its receipt is not worth cooling
 
 
 @dataclass(frozen=True)
@@ -55,17 +56,21 @@ def plan(
     space: Workspace, session: LiveSession, options: Options, rules: Cooling, count: TokenCounter
 ) -> tuple[Receipts, dict[str, int]]:
     """The receipts, and the tokens that each would release."""
-    if not (
-        options.now or rules.full_history
-    ):  # this runs before every request, and mostly says no
-        results = [pair for pair in sorted(session.events.items()) if pair[1].role == "tool"]
-        older = results[: max(len(results) - rules.keep, 0)]
-        most = sum(e.chars >= rules.min_chars and seq not in session.restored for seq, e in older)
-        if most < rules.batch:
-            return Receipts(f"{most} of {rules.batch} operations are eligible"), {}
+    forgotten = space.register().forgotten
+    results = _old_results(session, rules, forgotten, options)
+    # This runs before every request and mostly says no, so it does that without reading the ledger.
+    most = sum(not session.events[seq].redacted for seq in results)
+    if most < rules.batch and not (options.now or rules.full_history):
+        return Receipts(f"{most} of {rules.batch} operations are eligible"), {}
     context = Context(space.ledger, session, count)
-    old = _eligible(context, rules, space.register().forgotten, options.keep)
-    eligible, kept = _verified([e for e in old if options.now or e.seq not in session.restored])
+    messages = _old_messages(context, rules.evidence_tokens) if rules.full_history else []
+    old = {*results} | {
+        entry.seq
+        for entry in messages
+        if _may_go(entry.seq, session, rules, forgotten, options)
+        and not _PLAN_TEXT.search(entry.event.text)
+    }
+    eligible, kept = _verified([entry for entry in context.entries if entry.seq in old])
     batch = Receipts(None if eligible else "nothing is eligible")
     batch.kept = kept
     if not options.now and len(eligible) < rules.batch:
@@ -87,7 +92,8 @@ def plan(
     recomputed = context.tokens_from(eligible[0].seq) - total
     # A session is expected to last about as long again as it has so far.
     horizon = max(session.tally.requests, len(eligible), _LEAST_HORIZON)
-    if options.now or saving(total * horizon, recomputed, rules) > 0:
+    is_free = rules.has_expired(now() - (session.last_request or now()))
+    if options.now or is_free or saving(total * horizon, recomputed, rules) > 0:
         batch.extend(receipts)
         batch.released, batch.recomputed = total, recomputed
     else:
@@ -95,19 +101,25 @@ def plan(
     return batch, released
 
 
-def _eligible(
-    context: Context, rules: Cooling, forgotten: Container[int], keep: Collection[str]
-) -> list[Entry]:
-    results = [entry for entry in context.entries if entry.event.role == "tool"]
-    old = results[: max(len(results) - rules.keep, 0)]
-    if rules.full_history:
-        old = sorted([*old, *_old_messages(context, rules.evidence_tokens)], key=lambda e: e.seq)
+def _old_results(
+    session: LiveSession, rules: Cooling, forgotten: Container[int], options: Options
+) -> list[int]:
+    results = sorted(seq for seq, shown in session.events.items() if shown.role == "tool")
     return [
-        entry
-        for entry in old
-        if len(entry.event.text) >= max(rules.min_chars, 400 + rules.quote_chars)
-        if entry.event.id not in keep and entry.seq not in forgotten and not _is_plan(entry.event)
+        seq
+        for seq in results[: max(len(results) - rules.keep, 0)]
+        if _may_go(seq, session, rules, forgotten, options)
+        and not _PLAN_TOOL.search(session.events[seq].tool or "")
     ]
+
+
+def _may_go(
+    seq: int, session: LiveSession, rules: Cooling, forgotten: Container[int], options: Options
+) -> bool:
+    shown = session.events[seq]
+    is_long = shown.chars >= max(rules.min_chars, _RECEIPT_CHARS + rules.quote_chars)
+    is_wanted = shown.id in options.keep or (seq in session.restored and not options.now)
+    return is_long and not is_wanted and seq not in forgotten
 
 
 def _old_messages(context: Context, allowance: int) -> list[Entry]:
@@ -117,12 +129,6 @@ def _old_messages(context: Context, allowance: int) -> list[Entry]:
         if (allowance := allowance - context.size(entry)) < 0:
             return [each for each in said[:-1] if each.seq <= entry.seq]
     return []
-
-
-def _is_plan(event: Event) -> bool:
-    if event.role == "tool":
-        return bool(_PLAN_TOOL.search(event.tool or ""))
-    return bool(_PLAN_TEXT.search(event.text))
 
 
 def _verified(entries: list[Entry]) -> tuple[list[Entry], list[Dropped]]:

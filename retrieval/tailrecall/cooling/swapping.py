@@ -7,7 +7,7 @@ from tailrecall.base.settings import Cooling
 from tailrecall.base.tokens import TokenCounter
 from tailrecall.cooling.planning import Context, Options, mismatch, plan
 from tailrecall.cooling.receipts import Receipt, Receipts, stub
-from tailrecall.state.cost import Tally
+from tailrecall.state.cost import Tally, net_saving
 from tailrecall.state.live_sessions import Shown
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import ConflictError, Event, NotFoundError, StoreError
@@ -97,7 +97,7 @@ class Cooler:
                 self.rules.default if session.cooling is None else session.cooling,
                 receipts,
                 replace(session.tally),
-                session.tally.net_saving(self.rules),
+                net_saving(session.tally, session.pauses, self.rules),
             )
 
     def _text(self, shown: Shown) -> str:

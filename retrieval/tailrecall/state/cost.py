@@ -1,6 +1,9 @@
 """What cooling has cost and saved in one session."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple
 
 from tailrecall.base.settings import Cooling
 
@@ -27,12 +30,23 @@ class Tally:
         self.swaps += 1
         self.recomputed += recomputed
 
-    def net_saving(self, prices: Cooling) -> float:
-        missed = self.recomputed + self.read_back + self.injected
-        return round(saving(self.not_sent - self.carried, missed, prices), 6)
+
+class Pause(NamedTuple):
+    """A long gap before a request, after which the provider's cache may have expired."""
+
+    length: timedelta
+    spared: int  # by how many tokens that request was shorter than it would have been
+    recomputed: int  # by the swaps since the request before
+
+
+def net_saving(tally: Tally, pauses: Iterable[Pause], prices: Cooling) -> float:
+    """Once the cache has expired, every token is a miss with or without a swap."""
+    expired = sum(p.spared + p.recomputed for p in pauses if prices.has_expired(p.length))
+    missed = tally.recomputed + tally.read_back + tally.injected - expired
+    return round(saving(tally.not_sent - tally.carried, missed, prices), 6)
 
 
 def saving(not_sent: float, missed: float, prices: Cooling) -> float:
     """Tokens that would have been cache hits, against hits that became misses."""
-    surcharge = prices.input_price - prices.cached_price
+    surcharge = prices.miss_price - prices.cached_price
     return (not_sent * prices.cached_price - missed * surcharge) / 1e6

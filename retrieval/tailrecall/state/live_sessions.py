@@ -9,9 +9,9 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from tailrecall.state.cost import Tally
+from tailrecall.state.cost import Pause, Tally
 from tailrecall_indexers.index import passage_key
 from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes, in_order
 from tailrecall_indexers.text import Span, both_ends, cut, sentence_checks
@@ -21,6 +21,7 @@ _OPERATIONS = 16
 _RECENT_TURNS = 4
 _RECENT_CHARS = 800
 _LATEST_CHARS = 100_000
+_SHORTEST_PAUSE = timedelta(minutes=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,8 @@ class Shown:
     passages: list[int]
     role: str
     chars: int
+    tool: str | None
+    redacted: bool
     receipt: str = ""
     released: int = 0
     covers: tuple[str, ...] = ()  # where the receipt holds a digest, the refs that it sums up
@@ -70,6 +73,9 @@ class LiveSession:
         self.cooling: bool | None = None  # None leaves it to the settings
         self.previous: str | None = None  # the session that was cleared to start this one
         self.tally = Tally()
+        self.pauses: list[Pause] = []
+        self.last_request: datetime | None = None
+        self._recomputed_by_then = 0
         self.heads = Heads()
         self._replying = False
         self._ledger = ledger
@@ -127,7 +133,13 @@ class LiveSession:
     def _see(self, entry: Entry) -> None:
         event = entry.event
         self.events[entry.seq] = Shown(
-            entry.ref, event.id, _passages(entry), event.role, len(event.text)
+            entry.ref,
+            event.id,
+            _passages(entry),
+            event.role,
+            len(event.text),
+            event.tool,
+            entry.redacted,
         )
         self.passages.update(self.events[entry.seq].passages)
         self.last_ref = entry.ref
@@ -140,11 +152,19 @@ class LiveSession:
             self.latest_words, self.mid_task = both_ends(event.text, _LATEST_CHARS), False
         elif event.role == "assistant":
             if not self._replying:
-                self.tally.request(self.released_tokens, self.injected_tokens)
+                self._on_request(entry.time)
             said = (event.target or "") if event.tool else event.text
             said = f"{self.latest_words}\n{said}" if self._replying else said
             self.latest_words, self.mid_task = said[:_LATEST_CHARS], True
         self._replying = event.role == "assistant"
+
+    def _on_request(self, time: datetime) -> None:
+        released, injected, tally = self.released_tokens, self.injected_tokens, self.tally
+        tally.request(released, injected)
+        if (idle := time - (self.last_request or time)) >= _SHORTEST_PAUSE:
+            swapped = tally.recomputed - self._recomputed_by_then
+            self.pauses.append(Pause(idle, released - injected, swapped))
+        self.last_request, self._recomputed_by_then = time, tally.recomputed
 
     def _on_step(self, change: Change, step: changes.Stepped) -> None:
         if step.briefed or step.tokens:  # one with no budget has looked at none of them
