@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from joblib import Memory, Parallel, delayed
 
 from benchmarks.fit import report, training
-from benchmarks.fit.examples import Example, log_chores, log_moments, log_questions
+from benchmarks.fit.examples import Example, log_moments, log_questions, log_unlabelled
 from tailrecall.search.scorer import WEIGHTS, load_scorer
 from tailrecall_eval import suites
 from tailrecall_eval.suites import Suite
@@ -45,7 +45,7 @@ def logged(args: Namespace, histories: list[Suite]) -> list[Example]:
         for s in histories
         if s.haystacks[0].moments
     ]
-    jobs += map(delayed(cache(log_chores)), histories)
+    jobs += map(delayed(cache(log_unlabelled)), histories)
     return list(chain.from_iterable(Parallel(args.jobs)(jobs)))
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.fit.wordings import Vocabulary
 from tailrecall import Event, Memory, Settings
 from tailrecall.harness import observed
 from tailrecall.search.ranking import Ranking
@@ -28,6 +29,7 @@ from tailrecall_indexers.index import Array
 ON_WORDS: dict[str, Any] = {"scorer": {"without": "meaning"}}
 _NO_ROOM = 10  # tokens, so that nothing is given which the next request would then not see
 _YOUNG_SIZES = (1, 4, 15, 60, 200)  # events
+_LOOKUPS = 20  # in each history
 _YOUNG_EACH = 100  # young histories from each suite, at most
 
 # By the opening of a real prompt's id, the content hashes of the passages that a model judged
@@ -128,7 +130,7 @@ def log_questions(suite: Suite, foreign: Sequence[str], *, vectors: bool) -> lis
     """Each question, and beside it one of another history's, for which this one has nothing."""
     log, settings = Log(suite.name, suite.haystacks[0].lessons), _settings(vectors=vectors)
     young, every = [], -(-len(suite.questions) // _YOUNG_EACH)
-    sizes, listed, events = cycle(_YOUNG_SIZES), None, list[Event]()
+    sizes, listed, events, words = cycle(_YOUNG_SIZES), None, list[Event](), Vocabulary([])
     for number, (case, other) in enumerate(zip(cases(suite, settings, Gaps()), cycle(foreign))):
         question = case.question
         judge = log.judge([question]) or partial(_is_evidence, case)
@@ -136,12 +138,19 @@ def log_questions(suite: Suite, foreign: Sequence[str], *, vectors: bool) -> lis
             memory, kind = case.memory.using(**mode), "task" if question.is_task else "question"
             log.watching(memory, question.id, "foreign", None).recall(other, _NO_ROOM)
             replace(case, memory=log.watching(memory, question.id, kind, judge)).pack(_NO_ROOM)
-        if not number % every and log.answer:
-            if case.memory is not listed:
-                listed, events = case.memory, [event for _, event in case.memory.events()]
-            at, size = events.index(log.answer), next(sizes)
-            start = max(at - size // 2, 0)
-            young.append((question.query, judge, events[start : start + size]))
+        if number % every or not log.answer:
+            continue
+        if case.memory is not listed:
+            listed, events = case.memory, [event for _, event in case.memory.events()]
+            words = Vocabulary(events)
+        at, size, short = events.index(log.answer), next(sizes), words.shortened(question.query)
+        start, wording = max(at - size // 2, 0), short if short and number % 2 else question.query
+        young.append((wording, judge, events[start : start + size]))
+        shorts = [(short, judge), (words.shortened(other) if number % 2 else None, None)]
+        for (text, its), mode in product(shorts, ({}, ON_WORDS) if vectors else ({},)):
+            if text:
+                memory = log.watching(case.memory.using(**mode), question.id, "short", its)
+                first_step(memory, text, _NO_ROOM)
     return log.examples + _log_young(suite.name, young, settings)
 
 
@@ -162,13 +171,20 @@ def _log_young(
     return examples
 
 
-def log_chores(suite: Suite) -> list[Example]:
-    """Everyday orders, which need nothing. They are not the routine prompts that are reported."""
+def log_unlabelled(suite: Suite) -> list[Example]:
+    """Everyday orders, which need nothing, and searches for a word that only one event has.
+
+    The orders are not the routine prompts that are reported.
+    """
     log = Log(suite.name)
     chores = Path(__file__).with_name("chores.txt").read_text().splitlines()
     for case in islice(cases(suite, _settings(vectors=True), Gaps()), 1):
         for chore, mode in product(chores, ({}, ON_WORDS)):
             first_step(log.watching(case.memory.using(**mode), chore, "chore", None), chore)
+        unique = Vocabulary(event for _, event in case.memory.events()).unique_words(_LOOKUPS)
+        for word, mode in zip(unique, cycle(({}, ON_WORDS))):
+            holds = partial(_has_word, word)
+            log.watching(case.memory.using(**mode), word, "lookup", holds).recall(word, _NO_ROOM)
     return log.examples
 
 
@@ -200,6 +216,10 @@ def _log_prompt(log: Log, beat: Beat, labels: list[Moment], judged: Judged | Non
     kind = "judged" if judged else "moment" if judge else "none"
     for mode in ({}, ON_WORDS) if labels or judged else ():
         beat.run(log.watching(beat.memory.using(**mode), beat.event.id, kind, judge, judged))
+
+
+def _has_word(word: str, event: Event, text: str, letters: str) -> bool:
+    return bare(word) in letters
 
 
 def _is_evidence(case: Case, event: Event, text: str, letters: str) -> bool:

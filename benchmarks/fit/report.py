@@ -23,6 +23,7 @@ _BUDGETS = (200, 450, 900, 1800)
 _PASSAGE_BINS, _REQUEST_BINS = (0, 0.01, 0.03, 0.1, 0.3, 1), (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 _TRIGGERS = {
     "question": "question",
+    "lookup": "question",
     "foreign": "question",
     "young": "young history",
     "start": "start",
@@ -109,7 +110,7 @@ def calibration(held_out: Sequence[tuple[Example, Scorer]]) -> Json:
         pairs[f"passages, {trigger}"].append(np.c_[chances, example.useful][example.known])
         if trigger not in ("start", "call"):
             features, contexts = training.of_request(example, scorer.passage)
-            chance = probability(scorer.request.parts(features[None], contexts[None]).sum())
+            chance = probability(scorer.request.log_odds(features[None], contexts[None])[0])
             pairs[f"requests, {trigger}"].append(np.array([[chance, example.needed]]))
     found: Json = {}
     for name, parts in sorted(pairs.items()):

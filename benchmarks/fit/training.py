@@ -23,12 +23,14 @@ from tailrecall_indexers.index import Array
 # How much a request of each kind counts for the passages' model, and for the requests' model
 SHARES = {
     "question": (1.0, 0.3),
-    "task": (1.0, 3.0),
-    "foreign": (0.3, 0.3),
-    "young": (0.3, 0.5),
+    "task": (1.0, 3.5),
+    "short": (0.3, 1.0),
+    "lookup": (0.3, 0.0),
+    "foreign": (0.3, 0.9),
+    "young": (0.3, 0.8),
     "chore": (0.0, 0.8),
     "moment": (1.0, 1.0),
-    "none": (1.0, 2.0),
+    "none": (1.0, 2.5),
     "judged": (1.0, 0.5),
     "start": (1.0, 0.0),
     "call": (0.05, 0.0),
@@ -82,9 +84,7 @@ def fit_requests(examples: Sequence[Example], passage: Linear) -> Linear:
 
 
 def scores_of(example: Example, model: Linear) -> Array:
-    by_context = example.features.astype(np.float32) @ model.weights.T.astype(np.float32)
-    scores: Array = (by_context * example.contexts).sum(axis=1)
-    return scores
+    return model.log_odds(example.features.astype(float), example.contexts)
 
 
 def of_request(example: Example, model: Linear) -> tuple[Array, Array]:
@@ -108,7 +108,7 @@ def _judged(names: tuple[str, ...]) -> dict[int, float]:
 
 def _mid_session(example: Example) -> Example:
     """A question needs its answer as much after a reply, and the labels have few of those."""
-    if example.kind not in ("question", "foreign", "young"):
+    if example.kind not in ("question", "short", "foreign", "young"):
         return example
     contexts = example.contexts.copy()
     contexts[:, list(CONTEXTS).index("underway")] = 1

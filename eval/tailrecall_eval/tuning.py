@@ -59,6 +59,8 @@ def curves_of_history(
     variants, names = Variants(choices, judges), {each.session for each in scored}
     for beat in play(history, _as_shipped(settings), lessons):
         variants.see(beat, is_scored=beat.recording.session in names)
+        if beat.kind == "start":  # the card that is in view sets the price at the prompts
+            beat.run(beat.memory)
     found = {name: Curve("session") for name, _ in choices}
     for name, value in choices:
         found[name].met[value] = variants.met((name, value))

@@ -24,6 +24,17 @@ lot
 继续 繼續 好的 好 行 谢谢 謝謝 多谢 收到 明白 知道 没问题 沒問題 没错 下一步 接着 开始 你好
 再试 重试 一次 试试 确认 同意 就这样 辛苦 停止 等等
 """
+# Orders in these words are given in any repository, and name nothing to look up. Most of them are
+# words that short prompts have in at least four of the ten histories in docs/evaluation.md.
+_EVERYDAY_WORK = """
+add apply branch build bump change changelog check ci clean code comment commit compile conflict
+create current delete dependency description dev diff doc document error fail file fix full git
+implement improve install issue left lint log main make merge message need new one open plan pr
+previous pull push readme rebase release remove resolve restart review run see server show
+something squash start stash step still suggestion switch tag test think tidy type undo unit update
+use verify version warning write
+"""
 
 STOPWORDS = frozenset(terms(_ENGLISH + _CHINESE))
 FILLER = STOPWORDS | frozenset(terms(_ACKNOWLEDGEMENTS))
+EVERYDAY = frozenset(terms(_EVERYDAY_WORK))

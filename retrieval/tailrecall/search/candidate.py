@@ -3,8 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from tailrecall.base.results import Hit
+from tailrecall_indexers.core import local_day
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import Span
 
@@ -22,7 +24,7 @@ class Quote:
     revised_by: str | None = None  # the ref of the note by which the person overruled it
     stale: Mapping[str, str] = field(default_factory=dict)  # files it names: changed or deleted
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Adjacent spans run together, and a mark stands between the others."""
         text = self.entry.event.text
@@ -31,6 +33,10 @@ class Quote:
             .strip("\n")
             .rstrip()
         )
+
+    @cached_property
+    def day(self) -> str:
+        return local_day(self.entry.event.time)
 
     def hit(self) -> Hit:
         return Hit(self.entry.event, self.text, 0.0, self.entry.ref, self.seen)

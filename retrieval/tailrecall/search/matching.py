@@ -118,6 +118,10 @@ class Matching:
         rarities: Array = (np.log(size / counts) / np.log(size + 1)).clip(min=0)
         return rarities
 
+    @cached_property
+    def _squared_rarities(self) -> Array:
+        return self._rarities * self._rarities
+
     def _column(self, name: str) -> Array:
         return self.view.catalog.events[name][self.pool.events]
 
@@ -165,10 +169,10 @@ class Matching:
         in_message = messages.sums(holds)
         in_turn, in_session = (each.sums(holds * is_prose[:, None]) for each in (turns, sessions))
         chars = self.view.catalog.events["chars"][messages.keys].clip(max=6000)
-        neighbours = self._neighbours()
+        neighbours = self._neighbours
         padded = np.vstack([in_message, np.zeros(holds.shape[1], np.float32)]) > 0
         in_window = padded[:-1] | padded[neighbours].any(axis=0)
-        squares = self._rarities**2
+        squares = self._squared_rarities
         on_topic = self._per_row(squares * self._is_asked) / (self._per_row(squares) + 0.5)
         return {
             "words": words,
@@ -230,7 +234,7 @@ class Matching:
     def _beside_others(self, match: Array) -> Features:
         messages, _, sessions = self._groups
         standing = np.exp(_ECHO_SHARPNESS * (match - 1)) * ~self._is_note
-        neighbours = self._neighbours()
+        neighbours = self._neighbours
         strength = np.append((2 * messages.maxima(match) - 1).clip(min=0), 0.0)
         traits = self.view.catalog.events["traits"][messages.keys]
         asks = np.append(traits & Trait.ASKS.value > 0, False)
@@ -252,9 +256,12 @@ class Matching:
         cells = standing[self.pool.rows].astype(np.float32) * ~self._is_asked
         elsewhere = (np.bincount(self._buckets, cells)[self._buckets] - cells).clip(min=0)
         sizes = np.bincount(self.pool.rows, minlength=len(standing))
-        echoes: Array = self._per_row(np.sqrt(elsewhere) * self._rarities**3) / np.sqrt(5 + sizes)
+        echoes: Array = self._per_row(
+            np.sqrt(elsewhere) * self._squared_rarities * self._rarities
+        ) / np.sqrt(5 + sizes)
         return echoes
 
+    @cached_property
     def _neighbours(self) -> Array:
         """For each message, the rows of the two events on either side, or -1."""
         catalog, events = self.view.catalog, self._groups[0].keys

@@ -1,8 +1,8 @@
 """The packer: one greedy loop that fills a budget with what is worth the most for each token."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -56,6 +56,8 @@ class Packer:
 
         With the `weights` of the request's terms, a first passage that is too long is cut to fit.
         """
+        if not candidates:
+            return False
         before, draft = len(self.chosen), _Draft(self.count, self.sections)
         left = budget - (
             self.tokens or self.count(framed((DOUBT if self.weak else "") + self.closing))
@@ -166,15 +168,16 @@ def _estimate(candidate: Candidate) -> float:
 def _likeness(candidates: Sequence[Candidate]) -> Array:
     """For each pair, the squared cosine of their terms, of which the common ones count less."""
     said = [set(terms(each.quote.text)) - STOPWORDS for each in candidates]
-    holders = Counter(term for each in said for term in each)
-    columns = {term: n for n, term in enumerate(t for t, count in holders.items() if count > 1)}
-    vectors = np.zeros((len(said), len(columns)), np.float32)
-    for row, some in enumerate(said):
-        vectors[row, [columns[term] for term in some if term in columns]] = 1
-    unshared = np.array([len(each) for each in said]) - vectors.sum(axis=1)
-    vectors *= np.log1p(len(said) / vectors.sum(axis=0)) / np.log1p(len(said))
+    sizes = np.array(list(map(len, said)))
+    keys = np.fromiter(map(hash, chain.from_iterable(said)), np.int64)
+    _, columns, holders = np.unique(keys, return_inverse=True, return_counts=True)
+    vectors = np.zeros((len(said), len(holders)), np.float32)
+    vectors[np.repeat(np.arange(len(said)), sizes), columns] = 1
+    vectors = vectors[:, holders > 1]
+    unshared = sizes - vectors.sum(axis=1)
+    vectors *= np.log1p(len(said) / holders[holders > 1]) / np.log1p(len(said))
     vectors /= np.sqrt((vectors**2).sum(axis=1) + unshared).clip(min=1e-6)[:, None]
-    likeness: Array = np.einsum("ik,jk->ij", vectors, vectors) ** 2
+    likeness: Array = (np.einsum("ik,jk->ij", vectors, vectors) ** 2).round(4)
     return likeness
 
 

@@ -15,7 +15,7 @@ from tailrecall_indexers.text import Cue, EventKind, Trait, terms
 
 DEPTH = 100  # passages from each channel
 _NOTES = 20
-_OUTPUTS = 16  # the best matches that are not prose
+_OUTPUTS = 8  # the best matches that are not prose
 _TURNS = 10  # from each channel
 _WITH_NEIGHBOURS = 30
 _READ_CHARS = 5000  # of a message, besides its passages that match

@@ -1,5 +1,6 @@
 """Rank the passages in scope for a request: sources, then features, then the scorer."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from tailrecall.search.scope import Scope
 from tailrecall.search.scorer import (
     CONTEXTS,
     PASSAGE_FEATURES,
+    Linear,
+    Parts,
     Scorer,
     matrix,
     probability,
@@ -22,11 +25,12 @@ from tailrecall.search.standing import Standing
 from tailrecall.state.history import History
 from tailrecall_indexers.core import from_micros
 from tailrecall_indexers.index import Array, Catalog, name_key, term_keys
-from tailrecall_indexers.text import EventKind
+from tailrecall_indexers.text import EVERYDAY, FILLER, EventKind
 
 _WORK_SHARE = 0.25  # a history in which so many of the events are calls and results is all work
 _USUAL_TERMS, _LONG_TERMS = 12, 80
 _OWN_REPLIES = 60
+_AS_GOOD = 0.8  # as a share of the best coverage
 _GROWN = 2000  # events
 
 
@@ -38,9 +42,14 @@ class Ranking:
     scores: Array  # the log-odds that it is useful
     relevance: float = 1.0  # the probability that the history has something for the request
     has_stranger: bool = False  # the request names something that nobody has spoken of
-    parts: Array | None = None
+    model: Linear | None = None
     features: Array | None = None
     contexts: Array | None = None
+
+    def parts(self, rows: Array) -> list[Mapping[str, float]]:
+        if self.model is None or self.features is None or self.contexts is None:
+            return [{} for _ in rows]
+        return list(map(Parts, self.model.parts(self.features[rows], self.contexts[rows])))
 
 
 def rank(
@@ -59,29 +68,37 @@ def rank(
     situation = {"bias": 1.0}
     if request.trigger != "start":
         found |= matching.features()
-        found["only_in_output"] = output_lead(found["coverage"] * wanted, found["raw"])
+        coverage = found["coverage"] * wanted
+        found["only_in_output"] = _lead(coverage, found["raw"])
+        found["only_here"] = _lead(coverage, pool.events == pool.events[coverage.argmax()])
         is_said = history.catalog.passages["prose"][pool.passages]
         situation |= _of_request(request, terms) | _of_matches(
             found, wanted * np.maximum(is_said, talk)
         )
+        situation["widespread"] = _spread(coverage, history.column("session")[pool.events])
         situation["familiar"] = _familiar(history, request, matching)
     features = matrix({**found, **situation}, PASSAGE_FEATURES, len(wanted))[wanted]
     contexts = _contexts(history, pool, request, terms, matching.embedded, talk)[wanted]
-    parts = scorer.passage.parts(features, contexts)
-    scores = parts.sum(axis=1).round(6)
+    scores = scorer.passage.log_odds(features, contexts).round(6)
     overall = request_features(features, scores)
-    log_odds = scorer.request.parts(overall[None], contexts[[scores.argmax()]]).sum()
+    log_odds = scorer.request.log_odds(overall[None], contexts[[scores.argmax()]])[0]
     held = {term for term, some in zip(terms.weights, matching.holds.T, strict=True) if some.any()}
     has_stranger = bool(terms.names & terms.unspoken - held)
     relevance = float(probability(log_odds))
     return Ranking(
-        pool.passages[wanted], scores, relevance, has_stranger, parts, features, contexts
+        pool.passages[wanted], scores, relevance, has_stranger, scorer.passage, features, contexts
     )
 
 
-def output_lead(coverage: Array, is_raw: Array) -> Array:
-    lead: Array = (coverage - (coverage * (1.0 - is_raw)).max()).clip(min=0) * coverage
+def _lead(coverage: Array, among: Array) -> Array:
+    """How much more of the request those rows hold than any of the others."""
+    lead: Array = (coverage - (coverage * (1.0 - among)).max()).clip(min=0) * coverage
     return lead
+
+
+def _spread(coverage: Array, sessions: Array) -> float:
+    """Every session commits and runs the tests, but few have looked into any one fault."""
+    return float(np.log(len(np.unique(sessions[coverage >= _AS_GOOD * coverage.max()])))) / 2
 
 
 def talk_share(catalog: Catalog) -> float:
@@ -117,6 +134,7 @@ def _of_request(request: Request, terms: Terms) -> dict[str, float]:
         "question": float(request.typed.rstrip().endswith(("?", "？"))),
         "failed": float(request.failed),
         "terse": max(float(np.log(10 / count)), 0.0) / 2,
+        "everyday": len(terms.typed & (EVERYDAY | FILLER)) / count,
         "mean_rarity": sum(rarities.values()) / count,
         "top_rarity": max(known, default=0.0),
         "unknown": 1 - len(known) / count,

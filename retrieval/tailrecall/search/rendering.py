@@ -80,7 +80,7 @@ def _body(section: Section) -> str:
 def label_group(heading: str, quote: Quote) -> tuple[str, ...]:
     """Quotes of one session and day share the opening of a label."""
     event, source = quote.entry.event, quote.entry.ref.rpartition(":")[0]
-    return heading, source, "" if event.is_note else event.session, local_day(event.time)
+    return heading, source, "" if event.is_note else event.session, quote.day
 
 
 def block(heading: str, quote: Quote, *, continues: bool) -> str:
@@ -91,7 +91,7 @@ def block(heading: str, quote: Quote, *, continues: bool) -> str:
     if heading == INDEX:  # not a label, since the model has not seen the text
         return f"- {note_source(event)}, {ref}\n"
     if heading in _OF_NOTES:
-        label = f"[{'note' if continues else local_day(event.time)} {ref}]\n"
+        label = f"[{'note' if continues else quote.day} {ref}]\n"
     else:
         label = label_of(
             event, ref, quote.seen, outdated=bool(quote.revised_by), continues=continues

@@ -4,9 +4,9 @@ A feature's weight depends on the context. It is the sum of a weight that always
 each context that applies. `benchmarks/fit` writes the numbers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +40,7 @@ FEATURES = {
         "message_coverage": "the same for its message",
         "on_topic": "the share of its own terms that the request holds",
         "asks_the_same": "that share, for a prompt: an old request says little about a new one",
+        "only_here": "it holds more of the request than any other event does",
         "only_in_output": "it is raw output, and holds more of the request than any prose does",
     },
     "meaning": {
@@ -129,10 +130,12 @@ FEATURES = {
         "question": "it asks",
         "failed": "it is a call that failed",
         "terse": "how far it is below ten terms",
+        "everyday": "the share of its terms that orders have in any repository, such as 'commit'",
         "mean_rarity": "of its terms, in this history",
         "top_rarity": "that of the rarest one that the history has",
         "unknown": "the share of its terms that no prose has",
         "familiar": "the share that the session's own replies have",
+        "widespread": "how many sessions match it about as well as the best one",
         "best_coverage": "the best `coverage` of any passage",
         "best_turn_coverage": "the best `turn_coverage`",
         "best_dwelling": "the best `dwelling`",
@@ -157,6 +160,34 @@ class Linear:
         """Each feature's part in each row's log-odds."""
         parts: Array = features * np.einsum("rc,cf->rf", contexts, self.weights)
         return parts
+
+    def log_odds(self, features: Array, contexts: Array) -> Array:
+        """The sum of each row's parts. Only the contexts that apply somewhere cost any time."""
+        total = np.zeros(len(features))
+        for context in np.flatnonzero(contexts.any(axis=0)):
+            total += contexts[:, context] * np.einsum("rf,f->r", features, self.weights[context])
+        return total
+
+
+class Parts(Mapping[str, float]):
+    """Each feature's part in one passage's score. Few callers look, so it is worked out late."""
+
+    def __init__(self, row: Array) -> None:
+        self._row = row
+
+    @cached_property
+    def _named(self) -> dict[str, float]:
+        parts = zip(PASSAGE_FEATURES, self._row.tolist(), strict=True)
+        return {name: part for name, part in parts if part}
+
+    def __getitem__(self, name: str) -> float:
+        return self._named[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._named)
+
+    def __len__(self) -> int:
+        return len(self._named)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from tailrecall_indexers.index import Follower, VectorStore, View
 Observer = Callable[[History, Request, Ranking], None]
 
 MAX_HITS = 1000
-_TOKENS_PER_CANDIDATE = 22
+_TOKENS_PER_CANDIDATE = 28
 _WEAK = 0.6  # the share of the threshold below which a recall says that its matches are weak
 
 

@@ -12,7 +12,6 @@ from tailrecall.search.query_terms import Terms
 from tailrecall.search.ranking import Ranking
 from tailrecall.search.repetition import trimmed
 from tailrecall.search.scope import Scope
-from tailrecall.search.scorer import PASSAGE_FEATURES
 from tailrecall.state.history import History
 from tailrecall_indexers.core import Event
 from tailrecall_indexers.index import Array
@@ -59,7 +58,8 @@ class Selection:
         entries = history.space.ledger.by_seq(sorted(set(columns[0])))
         overruled, notes = history.register.overruled(history.time), history.register.all_notes
         copies, found = self.scope.copies(table["event"][passages]), []
-        for row, seen, seq, start, end, key in zip(rows.tolist(), copies, *columns, strict=True):
+        columns += [copies, ranking.scores[rows].tolist(), ranking.parts(rows)]
+        for seq, start, end, key, seen, score, parts in zip(*columns, strict=True):
             entry = entries[seq]
             span = self._tidied(entry.event, (start, end)) if tidy else (start, end)
             if not entry.event.text[span[0] : span[1]].strip():
@@ -67,11 +67,7 @@ class Selection:
             marks = seen, bool(history.quarantined[seq]), overruled.get(entry.ref)
             heading = RULES if (note := notes.get(entry.ref)) and note.is_rule else EVIDENCE
             section = Section(heading, [Quote(entry, [span], *marks)], topics=(key,))
-            parts = [] if ranking.parts is None else ranking.parts[row].tolist()
-            named = {
-                name: part for name, part in zip(PASSAGE_FEATURES, parts, strict=False) if part
-            }
-            found.append(Candidate([section], float(ranking.scores[row]), named, ranking.relevance))
+            found.append(Candidate([section], score, parts, ranking.relevance))
         return found
 
     def _tidied(self, event: Event, span: Span) -> Span:
@@ -83,6 +79,8 @@ class Selection:
             return span
         if event.role == "user" and (templates := self.history.catalog.templates):
             own, idf = trimmed(event.text, span, templates), self.terms.idf
+            if own == span:
+                return without_last_heading(event.text, span)
             # A person's standing instruction looks like a template, and can still be asked about.
             cut_off = set(terms(f"{event.text[span[0] : own[0]]} {event.text[own[1] : span[1]]}"))
             asked = sum(idf[term] for term in self.terms.own if term in cut_off)

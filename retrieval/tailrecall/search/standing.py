@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tailrecall.search.dates import Period, closeness_in_time
-from tailrecall.search.matching import Features, Groups
+from tailrecall.search.matching import Features
 from tailrecall.search.pool import Pool, positions
 from tailrecall.search.query_terms import Terms
 from tailrecall.search.request import Request
@@ -55,7 +55,8 @@ class Standing:
             catalog.passages[name][self.pool.passages]
             for name in ("start", "end", "cues", "prose", "content")
         )
-        chars, copies = self._column("chars"), Groups(content)
+        chars = self._column("chars")
+        _, copy_of, copies = np.unique(content, return_inverse=True, return_counts=True)
         is_asked, before = (
             kind == EventKind.PROMPT,
             catalog.turns_before(self.pool.events, _OPENING_EVENTS),
@@ -79,7 +80,7 @@ class Standing:
             * (kind != EventKind.NOTE),
             "closes_session": (catalog.following[self.pool.events] < 0) & (kind != EventKind.NOTE),
             "timed": traits & Trait.TIMED.value > 0,
-            "copies": np.log(np.bincount(copies.of_row))[copies.of_row] / 2,
+            "copies": np.log(copies)[copy_of] / 2,
             **{f"{cue.name}".lower(): cues & cue.value > 0 for cue in Cue},
         }
 

@@ -27,8 +27,9 @@ from tailrecall_indexers.index import Array
 from tailrecall_indexers.text import RULES, EventKind, both_ends, command_of, failure_of
 
 # What a token costs at each trigger, as a probability of being useful
-PRICES = {"start": 1.1e-4, "prompt": 3.5e-4, "batch": 1e-4, "call": 1.5e-4}
+PRICES = {"start": 1.4e-4, "prompt": 1e-4, "batch": 1e-4, "call": 1.9e-4}
 ACTION_TOKENS = 200
+_DOUBLED_AT, _CROWDED = 260, 900  # tokens given: a prompt's price has doubled, and rises no more
 _RULES_SHARE = 0.5  # of the card, which the person's rules get before anything else competes
 _ACTION_CHARS = 300
 _FEWEST_CHARS = 40  # a shorter message means nothing without what it answers
@@ -149,9 +150,13 @@ class Composer:
         return bool(pattern) and not any(runs(command, pattern) for command in commands)
 
     def _price(self, trigger: str) -> float:
-        """It rises as the session's budget runs down."""
-        budget = self.searcher.settings.session_budget
-        return PRICES[trigger] * budget / max(budget - self.session.injected_tokens, 1)
+        """It rises as the session's budget runs down.
+
+        At a prompt it also rises with what the session was given, which meets most of its needs.
+        """
+        budget, given = self.searcher.settings.session_budget, self.session.injected_tokens
+        crowding = 1 + (min(given, _CROWDED) / _DOUBLED_AT) ** 2 if trigger == "prompt" else 1
+        return PRICES[trigger] * crowding * budget / max(budget - given, 1)
 
     def _find(
         self,

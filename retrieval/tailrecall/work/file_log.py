@@ -46,7 +46,8 @@ class Roots:
         path = _posix(path)
         if folder and not _ABSOLUTE.match(path):
             path = _posix(f"{folder}/{path}")
-        root = next((each for each in self._folders if path.startswith(f"{each}/")), None)
+        within = self._folders if _ABSOLUTE.match(path) else ()
+        root = next((each for each in within if path.startswith(f"{each}/")), None)
         return path[len(root) + 1 :] if root else path
 
     def has_on_disk(self, path: str) -> bool:
@@ -71,8 +72,9 @@ class FileLog:
 
     def matching(self, given: str) -> list[int]:
         """The file with that path, or else those whose paths end so."""
+        if not (named := self.by_name.get(posixpath.basename(_posix(given)))):
+            return []
         path = self.roots.relative(given)
-        named = self.by_name.get(posixpath.basename(path), [])
         exact = [each for each in named if self.paths[each] == path]
         return exact or [each for each in named if self.paths[each].endswith(f"/{path}")]
 
