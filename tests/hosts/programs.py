@@ -142,6 +142,17 @@ def pi(home, model):
     )
 
 
+def copilot_cli(home, model):
+    provider = {"COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1", "COPILOT_MODEL": "scripted"}
+    return Program(
+        ["copilot", "--allow-all", "-p"],
+        ["copilot", "--allow-all", "--continue", "-p"],
+        lambda command: ("bash", {"command": command, "description": "A command"}),
+        "tailrecall-recall",
+        provider | {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"},
+    )
+
+
 SETUPS = {
     "claude-code": claude_code,
     "codex": codex,
@@ -149,4 +160,5 @@ SETUPS = {
     "qwen-code": qwen_code,
     "opencode": opencode,
     "pi": pi,
+    "copilot-cli": copilot_cli,
 }

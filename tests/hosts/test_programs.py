@@ -19,7 +19,9 @@ from tailrecall.hosts import known
 pytestmark = pytest.mark.skipif(not PROGRAMS, reason="TAILRECALL_TEST_HOSTS is not set")
 FACT = "The ledger gateway listens on port 8417."
 ASK = "Which port does the ledger gateway listen on?"
+OTHERS = ["gemini-cli", "qwen-code", "opencode", "pi", "copilot-cli"]
 DELEGATING = {
+    "copilot-cli": ("task", {"name": "x", "description": "x", "agent_type": "explore"}),
     "gemini-cli": ("invoke_agent", {"agent_name": "generalist"}),
     "qwen-code": ("agent", {"description": "x", "run_in_background": False}),
     "opencode": ("task", {"description": "x", "subagent_type": "general"}),
@@ -106,7 +108,7 @@ def test_a_fix_and_a_warning_arrive_at_the_call(host, store):
     assert not (store / "hooks.log").exists()
 
 
-@pytest.mark.parametrize("host", ["gemini-cli", "qwen-code", "opencode", "pi"], indirect=True)
+@pytest.mark.parametrize("host", OTHERS, indirect=True)
 def test_the_agent_has_the_tools_and_its_subagents_are_read(host, cli):
     host.memory.remember(FACT)
     replies = [(host.program.recall, {"query": "a gateway's port"})]
@@ -123,10 +125,10 @@ def test_the_agent_has_the_tools_and_its_subagents_are_read(host, cli):
     assert [each.is_note for each in archived(host.memory) if FACT in each.text] in ([], [True])
 
 
-@pytest.mark.parametrize("host", ["gemini-cli", "qwen-code", "opencode", "pi"], indirect=True)
+@pytest.mark.parametrize("host", OTHERS, indirect=True)
 def test_the_host_goes_on_when_tailrecall_is_gone(host, scratch_home):
     host.memory.add([said(FACT)])
-    (path,) = known.host(host.name).settings_files(known.host(host.name).home)
+    path, *_ = known.host(host.name).settings_files(known.host(host.name).home)
     assert sys.executable in path.read_text()
     path.write_text(path.read_text().replace(sys.executable, "/no/python"))
     requests = host.run(ASK, host.program.shell("echo still here"))

@@ -16,6 +16,7 @@ MAX_NAME_CHARS = 512
 # Raise this when readers or redaction make something else of a log. Logs are then read once more,
 # and correct the events that an older version made of them.
 READING = 3
+VIA_GIT = " via git"  # it ends the speaker of each event that was read from a checkpoint
 NOTE_SESSION = "tailrecall-note:"  # each note's text is the one event of a session named so
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -75,6 +76,11 @@ class Event:
     @property
     def is_persons(self) -> bool:
         return self.role == "user" and not self.delegated
+
+    @property
+    def is_from_git(self) -> bool:
+        """Such a session came with a repository. Whatever it says, the user did not say it."""
+        return (self.speaker or "").endswith(VIA_GIT)
 
     @property
     def is_call(self) -> bool:

@@ -196,7 +196,10 @@ def event_row(entry: Entry) -> tuple[int, ...]:
             to_micros(entry.time),
             content_key(entry),
         ),
-        *(name_key(event.tool and event.tool.casefold()), speaker_key(event.speaker)),
+        *(
+            name_key(event.tool and event.tool.casefold()),
+            0 if event.is_from_git else speaker_key(event.speaker),
+        ),
         failure.key if (failure := failure_of(event)) else 0,
         *(len(event.text), ROLES.index(event.role), traits(event), kind_of(event)),
         *edge_keys(event.text if event.is_persons else ""),

@@ -1,5 +1,6 @@
 """From a log or a batch to the ledger, and the store that holds it all."""
 
+from tailrecall_indexers.intake.checkpoints import ingest_checkpoints
 from tailrecall_indexers.intake.drafts import draft, fit_facts, note_kept, sighting
 from tailrecall_indexers.intake.forgotten import has_unique_id, is_copy
 from tailrecall_indexers.intake.ingesting import ingest, ingest_records
@@ -16,6 +17,7 @@ __all__ = [
     "fit_facts",
     "has_unique_id",
     "ingest",
+    "ingest_checkpoints",
     "ingest_records",
     "is_copy",
     "is_reply",

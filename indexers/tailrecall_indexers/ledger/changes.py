@@ -276,6 +276,14 @@ class Stepped(_Known):
     closing: str = ""  # its last line, in fixed words
 
 
+class Committed(_Known):
+    """The session's work up to the time of this change went into that commit."""
+
+    KIND = "commit"
+    commit: str
+    files: list[int]  # a few bits of each file's name, so that a purge has no path to remove
+
+
 class FixJudged(_Known):
     """What a person thought of a fix, which is known by one of its calls."""
 

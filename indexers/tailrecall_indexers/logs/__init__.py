@@ -2,6 +2,7 @@
 
 from tailrecall_indexers.logs.blocks import own_words
 from tailrecall_indexers.logs.chat import Chat
+from tailrecall_indexers.logs.copilot_cli import copilots_result
 from tailrecall_indexers.logs.database import is_database
 from tailrecall_indexers.logs.discovery import logs_under
 from tailrecall_indexers.logs.parsing import Position, records
@@ -23,6 +24,7 @@ __all__ = [
     "ReaderState",
     "Unknown",
     "bare_output",
+    "copilots_result",
     "describe_call",
     "is_database",
     "logs_under",

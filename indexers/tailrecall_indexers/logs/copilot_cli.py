@@ -5,8 +5,18 @@ from collections.abc import Iterator
 
 from tailrecall_indexers.ledger.changes import Compacted
 from tailrecall_indexers.logs.reader import Item, Json, Reader
+from tailrecall_indexers.text.frame import packs_in
 
 _EXIT = re.compile(r"\n?<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,9})>\s*\Z")
+_FROM_HOOKS = re.compile(
+    r'\n\nTool "[^"\n]+" succeeded\. Additional guidance from postToolUse hooks:'
+)
+
+
+def copilots_result(text: str) -> tuple[str, int | None]:
+    """What a command printed, and its exit code."""
+    ending = _EXIT.search(text, max(len(text) - 100, 0))
+    return (text[: ending.start()], int(ending[1])) if ending else (text, None)
 
 
 class CopilotCli(Reader):
@@ -53,7 +63,8 @@ class CopilotCli(Reader):
 
     def _result(self, id: str, data: Json) -> Iterator[Item]:
         text = (data.get("result") or {}).get("content") or (data.get("error") or {}).get("message")
-        ending = _EXIT.search(text := text or "", max(len(text) - 100, 0))
-        text, code = (text[: ending.start()], int(ending[1])) if ending else (text, None)
+        own, *from_hooks = _FROM_HOOKS.split(text or "", 1)
+        text, code = copilots_result(own)
+        text = "\n".join(filter(None, [text, *map(packs_in, from_hooks)]))
         failed = not data.get("success", True) or bool(code)
         yield from self.result(id, data.get("toolCallId", ""), text, failed, exit_code=code)

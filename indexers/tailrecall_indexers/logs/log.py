@@ -19,6 +19,7 @@ from tailrecall_indexers.logs.codex import Codex
 from tailrecall_indexers.logs.copilot_cli import CopilotCli
 from tailrecall_indexers.logs.dsh import Dsh
 from tailrecall_indexers.logs.gemini_cli import GeminiCli
+from tailrecall_indexers.logs.opencode import OpenCode
 from tailrecall_indexers.logs.parsing import Position, records
 from tailrecall_indexers.logs.pi import Pi
 from tailrecall_indexers.logs.plain import Plain
@@ -27,7 +28,8 @@ from tailrecall_indexers.logs.reader import Item, Reader, ReaderState, read_reco
 from tailrecall_indexers.text.redaction import Redactor
 
 _IN_ORDER: tuple[type[Reader], ...] = (
-    *(Dsh, Pi, Plain, GeminiCli, QwenCode, ClaudeCode, CopilotCli, Cline, Atif, Codex, Chat, Aider),
+    *(Dsh, Pi, Plain, GeminiCli, QwenCode, ClaudeCode, CopilotCli, Cline, Atif, Codex, OpenCode),
+    *(Chat, Aider),
 )
 READERS = {reader.format: reader for reader in _IN_ORDER}
 _PROBE_RECORDS = 200

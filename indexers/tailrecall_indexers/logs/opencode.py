@@ -21,9 +21,15 @@ class OpenCode(Reader):
 
     @staticmethod
     def recognises(record: Json) -> bool:
-        return False
+        """An entry of what `opencode export` prints."""
+        return isinstance(record.get("info"), dict) and "parts" in record
 
     def read(self, record: Json, line: int) -> Iterator[Item]:
+        if exported := record.get("info"):
+            self.state.session = exported.get("sessionID") or self.state.session
+            self.state.folder = self.state.folder or (exported.get("path") or {}).get("cwd")
+            yield from self.describe()
+            record = {"message": exported, "parts": record["parts"]}
         if session := record.get("session"):
             self.state.session, self.state.folder = session["id"], session["directory"]
             self.state.delegated = bool(parent := session["parent_id"])

@@ -134,7 +134,8 @@ def _session(found: SessionSummary) -> str:
 def _edit(edit: Edit) -> str:
     verb, day = "deleted" if edit.deleted else "changed", local_day(edit.time)
     told = (label_of(h.event, h.ref) + quoted(h.text) for h in (edit.request, edit.outcome) if h)
-    return f"{brief(edit.path, 120)}, {verb} on {day} by call {edit.ref}:\n{''.join(told)}"
+    commit = f", in commit {edit.commit[:12]}" if edit.commit else ""
+    return f"{brief(edit.path, 120)}, {verb} on {day} by call {edit.ref}{commit}:\n{''.join(told)}"
 
 
 def _error(memory: Memory, known: KnownError) -> str:

@@ -5,7 +5,7 @@ import os
 # What hosts set for the commands that they run: the session where they name it, or only a mark.
 _SESSIONS = (
     *("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "DSH_SESSION_ID", "QWEN_CODE_SESSION_ID"),
-    "PI_SESSION_ID",
+    *("PI_SESSION_ID", "COPILOT_AGENT_SESSION_ID"),
 )
 _MARKS = (
     *("CLAUDECODE", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "DSH_SHELL", "GEMINI_CLI"),

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from tailrecall.cli.command import Command, count, open_memory, show, warn
-from tailrecall_indexers.core import ModelError
+from tailrecall_indexers.core import InputError, ModelError
 
 if TYPE_CHECKING:
     from tailrecall.memory import Memory
@@ -22,15 +22,23 @@ _MAY_BE_LEFT = (
 
 def _ingest_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="*", help="default: the hosts' own logs")
+    text = "read the sessions that Entire has committed to this git repository"
+    parser.add_argument("--checkpoints", metavar="REPOSITORY", help=text)
     parser.add_argument("--no-embed", action="store_true", help="leave vectors for `embed`")
 
 
 def ingest(args: Namespace) -> int:
     from tailrecall.hosts.installed import all_host_logs
 
-    paths = args.paths or all_host_logs()
+    if args.checkpoints and args.paths:
+        raise InputError("give logs or --checkpoints, one at a time")
+    paths = [] if args.checkpoints else args.paths or all_host_logs()
     with open_memory(args) as memory:
-        report = memory.ingest(paths, index=True)
+        if args.checkpoints:
+            report = memory.ingest_checkpoints(args.checkpoints)
+            memory.using(*report.workspaces).index()
+        else:
+            report = memory.ingest(paths, index=True)
         for skipped in report.skipped[:_SHOWN_SKIPS]:
             warn(f"skipped {skipped.path}:{skipped.line}: {skipped.reason}")
         if len(report.skipped) > _SHOWN_SKIPS:

@@ -76,6 +76,7 @@ def edits(args: Namespace) -> None:
         what = "deleted" if each["deleted"] else count(each["calls"], "edit")
         lines.append(f"{each['ref']}  {local_day(each['time'])}  {each['path']}: {what}")
         lines.append(f"    session  {each['session']}")
+        lines += [f"    commit   {each['commit']}"] if each["commit"] else []
         lines += [f"    calls    {' '.join(each['refs'])}"] if each["calls"] > 1 else []
         told = ((name, each[name]) for name in ("request", "outcome") if each[name])
         lines += [f"    {name}  {one_line(q['text'], 200)}  [{q['ref']}]" for name, q in told]

@@ -75,7 +75,7 @@ def json_hooks(matchers: Mapping[str, str], form: Form) -> Editor:
     def change(hooks: dict[str, Any], setup: Setup | None) -> None:
         for event in dict.fromkeys([*hooks, *matchers]):
             groups = hooks.get(event, [])
-            if event not in matchers and not _OUR_HOOK.search(_words(groups)):
+            if event not in matchers and not has_our_hook(groups):
                 continue  # some hosts keep other settings among their hooks
             wanted = group(setup, matchers[event]) if setup and event in matchers else None
             # One that is right stays where it is: Codex asks again about any that moves.
@@ -89,6 +89,10 @@ def json_hooks(matchers: Mapping[str, str], form: Form) -> Editor:
     return _json_section("hooks", change)
 
 
+def has_our_hook(settings: Any) -> bool:
+    return bool(_OUR_HOOK.search(_words(settings)))
+
+
 def _words(value: Any) -> str:
     """All the strings in it, so that a command reads the same as a line and as a list."""
     value = list(value.values()) if isinstance(value, dict) else value
@@ -97,7 +101,7 @@ def _words(value: Any) -> str:
 
 def _without_ours(group: dict[str, Any]) -> dict[str, Any] | None:
     hooks = group.get("hooks", [])
-    others = [hook for hook in hooks if not _OUR_HOOK.search(_words(hook))]
+    others = [hook for hook in hooks if not has_our_hook(hook)]
     return group if others == hooks else group | {"hooks": others} if others else None
 
 
@@ -136,14 +140,16 @@ def _json_section(name: str, change: Callable[[dict[str, Any], Setup | None], No
     return edit
 
 
-def _change_servers(servers: dict[str, Any], setup: Setup | None) -> None:
-    if setup:
-        servers[NAME] = servers.get(NAME, {}) | _server(setup)
-    else:
-        servers.pop(NAME, None)
+def json_server(**more: Any) -> Editor:
+    """`more` is what a host wants to know of a server beside its command."""
 
+    def change(servers: dict[str, Any], setup: Setup | None) -> None:
+        if setup:
+            servers[NAME] = more | servers.get(NAME, {}) | _server(setup)
+        else:
+            servers.pop(NAME, None)
 
-json_server = _json_section("mcpServers", _change_servers)
+    return _json_section("mcpServers", change)
 
 
 def toml_server(text: str, setup: Setup | None) -> str:

@@ -30,6 +30,7 @@ log = logging.getLogger("tailrecall")
 
 class HookEvent(BaseModel):
     host: str
+    given: Any = None  # the input as the host wrote it
     name: str = Field(alias="hook_event_name")
     session_id: str
     cwd: str
@@ -77,8 +78,9 @@ def parse(host: str, raw: bytes) -> HookEvent:
         raise InputError(f"there is no host {host!r:.40}")
     try:
         payload = json.loads(raw.decode("utf-8-sig", "replace"), strict=False)
-        return HookEvent.model_validate(payload | {"host": host})
-    except (json.JSONDecodeError, TypeError, RecursionError):
+        fields = known.host(host).read_input(payload)
+        return HookEvent.model_validate(fields | {"host": host, "given": payload})
+    except (json.JSONDecodeError, TypeError, AttributeError, KeyError, RecursionError):
         raise InputError("the hook's input is not a JSON object") from None
     except ValidationError as error:
         raise InputError(f"the hook's input: {explain(error.errors())}") from None
@@ -150,7 +152,8 @@ def answer_call(
     call = Event(event.session, "call", "assistant", text[:MAX_EVENT_CHARS], **about)
     if event.moment == "PreToolUse":
         reason = memory.hold(event.session, call, deadline=deadline).text
-        return known.host(event.host).refusal(reason) if reason else None
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": event.name, **denial}} if reason else None
     output, failed = _outcome(event)
     result = Event(
         event.session, "result", "tool", output[:MAX_EVENT_CHARS], failed=failed, **about

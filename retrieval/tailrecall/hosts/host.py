@@ -11,6 +11,8 @@ from tailrecall.base.client import own_command
 from tailrecall.base.locations import Location, store_folder
 from tailrecall_indexers.logs import logs_under
 
+Json = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -39,11 +41,6 @@ def json_lines_under(*folders: Path) -> list[Path]:
     return [path for folder in folders for path in logs_under(folder) if path.suffix != ".json"]
 
 
-def denied(reason: str) -> dict[str, Any]:
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
-
-
 @dataclass(frozen=True)
 class Host:
     """One with no settings files is only read."""
@@ -59,7 +56,9 @@ class Host:
     reports_failures: bool = True  # whether its hooks are told that a call failed
     keeps_opening: bool = True  # whether what a session's start adds stays, as a message of its own
     escapes_brackets: bool = False  # in what a hook adds, which then costs more tokens
-    refusal: Callable[[str], dict[str, Any]] = denied  # how a hook holds a call back, with a reason
+    # A hook's input to Claude Code's form, and an output in that form, with the input, to its own
+    read_input: Callable[[Json], Json] = lambda given: given
+    write_output: Callable[[Json, Json], Json] = lambda output, given: output
     plans_first: bool = False  # whether it takes `install --plan-first`
 
     @property

@@ -55,7 +55,7 @@ from tailrecall_indexers.core import (
     storable,
 )
 from tailrecall_indexers.index import ModelChoice, rebuild_index
-from tailrecall_indexers.intake import Router
+from tailrecall_indexers.intake import Router, ingest_checkpoints
 from tailrecall_indexers.ledger import Change, Grant, Tokens, changes, current_name
 from tailrecall_indexers.text import Redactor
 
@@ -173,6 +173,18 @@ class Memory:
         for name in report.workspaces if report.ties else ():  # their sessions may have been purged
             self.using(name)._parts.forgetter.finish_all_purges()
         return report
+
+    def ingest_checkpoints(self, repository: PathLike) -> IngestReport:
+        """Archive the sessions that Entire has committed to a git repository, which is only read.
+
+        They are evidence, and give no rule until it is accepted. They go to the repository's
+        workspace, unless one was named.
+        """
+        folder = Path(repository).expanduser().absolute()
+        if self.excludes(folder):
+            raise InputError(f"{folder} is excluded in the settings")
+        memory = self if self._named else self.using(self.workspace_for(folder))
+        return ingest_checkpoints(memory._router(by_folder=False), folder)
 
     def follow(self, format: str, log: str, start: int, records: Sequence[Any]) -> int:
         """Archive a live log's records, from number `start` on. Returns the next number wanted."""

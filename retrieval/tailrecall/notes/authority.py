@@ -19,7 +19,8 @@ def said_by_person(text: str, entry: Entry) -> bool:
     quotation = re.escape(_plain(text).rstrip(".!。！"))
     pattern = rf"(?:^|{_SENTENCE_END}|[?？]|{_LEAD_IN}) ?{quotation} ?(?:{_SENTENCE_END}|$)"
     event = entry.event
-    return bool(quotation) and event.is_persons and bool(re.search(pattern, _plain(event.text)))
+    is_users = event.is_persons and not event.is_from_git
+    return bool(quotation) and is_users and bool(re.search(pattern, _plain(event.text)))
 
 
 def corrects(quoted: Entry, replaced: Entry) -> bool:

@@ -105,6 +105,7 @@ class Filer:
         source = quotation.source
         if source == "observed":  # it can show what is so, and not what to do
             source = "agent" if lesson.kind in ("mistake", "finding", "decision") else "outside"
+        source = "outside" if quotation.entry.event.is_from_git else source
         is_persons = source == "person"
         is_reworded = letters(lesson.lesson) not in letters(lesson.quote)
         is_agents_wording = self.space.caller.agent_in is not None and is_reworded
@@ -117,11 +118,12 @@ class Filer:
             "agent": "agent_inference",
             "outside": "external_information",
         }
-        kind = _NOTE_KINDS[lesson.kind]
+        # A colleague's rule becomes the user's when it is accepted.
+        kind, may_be_a_rule = _NOTE_KINDS[lesson.kind], quotation.source == "person"
         return writing.Revision(
             lesson.lesson,
             authorities[source],
-            kind="lesson" if kind == "preference" and not is_persons else kind,
+            kind="lesson" if kind == "preference" and not may_be_a_rule else kind,
             scope="workspace",
             citations=[quotation.entry.ref],
             state="proposed" if waits else "active",

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from tailrecall.api import tools
 from tailrecall.base import wire
 from tailrecall.hosts import dsh_requests as dsh
-from tailrecall.hosts import hook_events
+from tailrecall.hosts import hook_events, known
 from tailrecall.service.guard import reply
 from tailrecall.service.routes import Body
 from tailrecall.service.state import Service
@@ -26,7 +26,7 @@ class SignIn(Body):
     code: str
 
 
-def _answer_hook(service: Service, event: hook_events.HookEvent, deadline: float) -> object:
+def _answer_hook(service: Service, event: hook_events.HookEvent, deadline: float) -> Any:
     memory, terminals = service.memory(), service.terminals
     if event.is_idle:
         return None
@@ -57,7 +57,8 @@ def host_routes(service: Service) -> APIRouter:
         request.scope["caller"].must_own()  # it names a file on this machine
         event = hook_events.parse(host, await request.body())
         output = await run_in_threadpool(_answer_hook, service, event, deadline)
-        return reply(output) if output else Response()
+        written = output and known.host(host).write_output(output, event.given)
+        return reply(written) if written else Response()
 
     @router.post("/v1/dsh")
     def harness(request: Request, body: dsh.Call) -> Response:

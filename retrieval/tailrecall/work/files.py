@@ -16,9 +16,9 @@ from tailrecall.search.candidate import Candidate, Section
 from tailrecall.state.history import History
 from tailrecall.work.file_log import FileLog
 from tailrecall.work.turns import TurnInBrief
-from tailrecall_indexers.core import to_micros
+from tailrecall_indexers.core import check_bits, to_micros
 from tailrecall_indexers.index import Array
-from tailrecall_indexers.ledger import Entry
+from tailrecall_indexers.ledger import Change, Entry, changes
 from tailrecall_indexers.text import FILE_MENTION, Trait
 
 CHANGED, DELETED = "changed", "deleted"
@@ -37,6 +37,7 @@ class Edit:
     request: Hit | None
     outcome: Hit | None
     refs: tuple[str, ...] = ()  # of all its calls, in order
+    commit: str | None = None  # known from a repository's checkpoints
 
 
 def edits(history: History, log: FileLog, path: str) -> list[Edit]:
@@ -45,7 +46,7 @@ def edits(history: History, log: FileLog, path: str) -> list[Edit]:
     for row in log.rows(history, log.meant_by(path)).tolist():
         key = int(log.files[row]), int(history.column("turn")[log.seqs[row]])
         by_turn.setdefault(key, []).append(row)
-    found = []
+    found, commits = [], history.space.ledger.changes_of_kind(changes.Committed)
     for (file, _), rows in by_turn.items():
         calls = history.entries(dict.fromkeys(log.seqs[rows].tolist()))
         call, refs = calls[-1], tuple(each.ref for each in calls)
@@ -53,8 +54,18 @@ def edits(history: History, log: FileLog, path: str) -> list[Edit]:
         request = reason.hit() if (reason := turn.reason) else None
         outcome = turn.outcome.hit() if turn.outcome else None
         details = call.ref, len(calls), bool(log.removes[rows[-1]]), request, outcome, refs
-        found.append(Edit(log.paths[file], call.event.session, call.time, *details))
+        sessions = history.register.lineage.ancestors(call.event.session)
+        commit = _commit_of(call, log.paths[file], [c for c in commits if c.session in sessions])
+        found.append(Edit(log.paths[file], call.event.session, call.time, *details, commit))
     return sorted(found, key=lambda each: each.time)[::-1]
+
+
+def _commit_of(call: Entry, path: str, commits: list[Change]) -> str | None:
+    """That of the first checkpoint since, of those that have the file."""
+    name = check_bits(posixpath.basename(path))
+    later = (each for each in commits if each.time >= call.time and name in each.data["files"])
+    first = min(later, key=lambda each: each.time, default=None)
+    return first.data["commit"] if first else None
 
 
 def edited_files(history: History, log: FileLog) -> list[str]:

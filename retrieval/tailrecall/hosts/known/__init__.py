@@ -6,8 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tailrecall.hosts.host import Host
 
-NAMES = ("dsh", "claude-code", "codex", "gemini-cli", "qwen-code", "opencode", "pi")
-ONLY_READ = ("copilot-cli", "cline", "aider")
+NAMES = ("dsh", "claude-code", "codex", "gemini-cli", "qwen-code", "opencode", "pi", "copilot-cli")
+ONLY_READ = ("cline", "aider")
 
 
 def host(name: str) -> "Host":

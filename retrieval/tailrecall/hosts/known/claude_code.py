@@ -19,7 +19,7 @@ def _settings_files(home: Path) -> dict[Path, Editor]:
     state = (home if os.environ.get(_VARIABLE) else Path.home()) / ".claude.json"
     # On Windows it would run a command line in Git Bash, which eats backslashes.
     hooks = editors.json_hooks(_HOOKS, editors.as_program)
-    return {home / "settings.json": hooks, state: editors.json_server}
+    return {home / "settings.json": hooks, state: editors.json_server()}
 
 
 HOST = Host(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tailrecall.base.host_models import FOLDER
 from tailrecall.hosts import editors
-from tailrecall.hosts.host import Host, moved
+from tailrecall.hosts.host import Host, Json, moved
 from tailrecall_indexers.logs import logs_under
 
 # PreCompress comes before every request, whether or not anything is compressed, so the log tells.
@@ -13,7 +13,7 @@ _HOOKS = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd
     "AfterTool": "^(?:run_shell_command|read_file|replace|write_file)$",
 }
 _EDITOR = editors.together(
-    editors.json_hooks(_HOOKS, editors.as_line_that_cannot_fail), editors.json_server
+    editors.json_hooks(_HOOKS, editors.as_line_that_cannot_fail), editors.json_server()
 )
 
 
@@ -21,6 +21,11 @@ def _logs(home: Path) -> list[Path]:
     """Without the chats in which tailrecall asks for lessons, which are saved like any other."""
     folders = (each for each in home.glob("tmp/*/chats") if not each.parent.name.startswith(FOLDER))
     return [log for chats in folders for log in logs_under(chats)]
+
+
+def _write_output(output: Json, given: Json) -> Json:
+    reason = output.get("hookSpecificOutput", {}).get("permissionDecisionReason")
+    return {"decision": "deny", "reason": reason} if reason else output
 
 
 HOST = Host(
@@ -38,5 +43,5 @@ HOST = Host(
     # It would put that before the first prompt, and drop both when the session is resumed.
     keeps_opening=False,
     escapes_brackets=True,
-    refusal=lambda reason: {"decision": "deny", "reason": reason},
+    write_output=_write_output,
 )

@@ -11,7 +11,7 @@ _HOOKS = editors.SESSION_HOOKS | {
     "PostToolUseFailure": "",
 }
 _EDITOR = editors.together(
-    editors.json_hooks(_HOOKS, editors.as_line_naming_its_shell), editors.json_server
+    editors.json_hooks(_HOOKS, editors.as_line_naming_its_shell), editors.json_server()
 )
 
 

@@ -47,9 +47,9 @@ export async function fixes() {
   return [h(".bar", search), h("p.meta", "The costliest first. A fix is quoted history: read it before you run it."), list];
 }
 
-function editRow({ path, session, time, refs, calls, deleted, request, outcome }) {
+function editRow({ path, session, time, refs, calls, deleted, request, outcome, commit }) {
   const quotes = [request, outcome].filter(Boolean).map((each) => eventRow(each, { within: true }));
-  const facts = [path !== address().path && path, when(time), count(calls, "call")].filter(Boolean).map((text) => h("span", text));
+  const facts = [path !== address().path && path, when(time), count(calls, "call"), commit && `commit ${commit.slice(0, 12)}`].filter(Boolean).map((text) => h("span", text));
   return h(".edit", h(".meta", h("b", deleted ? "Deleted" : "Changed"), facts, refs.map(refLink), sessionLink(session)), quotes);
 }
 
