@@ -40,7 +40,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         route = self.path.partition("?")[0].rpartition("/")[2]
         has_tools = request.get("tools") or "additional_tools" in str(request.get("input"))
-        is_plain = route == "completions" and not request.get("stream")
+        is_plain = route in ("completions", "responses") and not request.get("stream")
         aside = not (is_plain or has_tools)  # such as a session's title
         if self.server.lessons and "You keep the memory" in json.dumps(request):
             self.server.lesson_requests.append(request)
@@ -58,8 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
         if is_plain or route.endswith((":generateContent", ":countTokens")):
             self.send_header("content-type", "application/json")
             self.end_headers()
-            message = {"role": "assistant", "content": reply}
-            whole = {"choices": [{"message": message}]} if is_plain else next(_gemini(reply))
+            whole = _whole(reply) if is_plain else next(_gemini(reply))
             return self.wfile.write(json.dumps(whole).encode())
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
@@ -68,6 +67,13 @@ class _Handler(BaseHTTPRequestHandler):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         return self.wfile.write(b"data: [DONE]\n\n" * (route == "completions"))
+
+
+def _whole(reply):
+    """It serves as a chat completion, and as a response."""
+    output = [each["item"] for each in _responses(reply) if "item" in each]
+    message = {"role": "assistant", "content": reply}
+    return {"id": "r", "choices": [{"message": message}], "output": output}
 
 
 def _chunks(reply):

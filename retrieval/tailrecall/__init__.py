@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from tailrecall.base.settings import Settings
     from tailrecall.base.tokens import count_tokens
     from tailrecall.cli.command import Command
-    from tailrecall.hosts.messages import with_recall
     from tailrecall.memory import Memory
+    from tailrecall.memory.messages import with_recall, with_recall_async
     from tailrecall_indexers.core import (
         ConflictError,
         Event,
@@ -36,6 +36,7 @@ __all__ = [
     "TailrecallError",
     "count_tokens",
     "with_recall",
+    "with_recall_async",
 ]
 
 _HOMES = {
@@ -51,7 +52,8 @@ _HOMES = {
     "InputError": "tailrecall_indexers.core",
     "NotFoundError": "tailrecall_indexers.core",
     "TailrecallError": "tailrecall_indexers.core",
-    "with_recall": "tailrecall.hosts.messages",
+    "with_recall": "tailrecall.memory.messages",
+    "with_recall_async": "tailrecall.memory.messages",
 }
 
 

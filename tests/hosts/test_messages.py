@@ -1,11 +1,23 @@
+import asyncio
 import copy
+import pickle
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from helpers import ROOT, archived, operations, said
-from tailrecall import Event, TailrecallError, with_recall
+from tailrecall import (
+    Event,
+    InputError,
+    Memory,
+    Settings,
+    TailrecallError,
+    with_recall,
+    with_recall_async,
+)
+from tailrecall.session import conversations
 
 FACT = "The billing gateway listens on port 8417."
 ASK = {"role": "user", "content": "Which port does the billing gateway listen on?"}
@@ -142,3 +154,61 @@ def test_a_reply_that_the_host_only_trimmed_away_stays(memory):
     with_recall(memory, "s", [ASK, *say("One.", "And?")])
     with_recall(memory, "s", [ASK, *say("Two.", "So?")])
     assert len(archived(memory)) == 5
+
+
+GATEWAY = "The ledger gateway listens on port 8417."
+ASKED = {"role": "user", "content": "Which port does the ledger gateway listen on?"}
+
+
+def test_the_result_has_the_pack_or_the_reason_for_silence(memory):
+    memory.add([said(GATEWAY)])
+    shown = asyncio.run(with_recall_async(memory, "s", [ASKED], timeout=60))
+    assert shown == [ASKED, {"role": "user", "content": shown.pack.text}]
+    assert shown.pack.items[0].text == GATEWAY
+    assert type(pickle.loads(pickle.dumps(shown))) is list
+    quiet = with_recall(memory, "s", [*shown, {"role": "user", "content": "ok"}])
+    assert (quiet.pack.text, quiet.pack.silence) == ("", "the prompt is routine")
+
+
+def test_after_its_timeout_the_host_goes_on_and_nothing_counts_as_given(memory):
+    memory.add([said(GATEWAY)])
+    release = threading.Event()
+    stuck = memory.using(count_tokens=lambda text: release.wait(60) and len(text) // 4)
+
+    async def ask():
+        shown = await with_recall_async(stuck, "s", [ASKED], timeout=0.05)
+        release.set()
+        return shown
+
+    shown = asyncio.run(ask())  # which also waits for the thread
+    assert (shown, shown.pack.silence) == ([ASKED], "the time ran out")
+    assert [each.text for each in archived(memory)] == [GATEWAY, ASKED["content"]]
+    assert GATEWAY in with_recall(memory, "s", [ASKED]).pack.text
+
+
+def test_only_new_messages_are_read_unless_an_old_one_has_changed(memory, monkeypatch):
+    read = []
+    reading = conversations.read_record
+    monkeypatch.setattr(
+        conversations, "read_record", lambda *given: read.append(given[2]) or reading(*given)
+    )
+    messages = []
+    for n in range(20):
+        messages = with_recall(memory, "s", [*messages, {"role": "user", "content": f"ok {n}"}])
+        messages.append({"role": "assistant", "content": f"Half of reply {n}"})
+    messages = with_recall(memory, "s", messages)
+    assert read == list(range(40))
+    messages[-1]["content"] += ", and the rest."
+    with_recall(memory, "s", messages)
+    assert [each.text for each in archived(memory)[-2:]] == [
+        "ok 19",
+        "Half of reply 19, and the rest.",
+    ]
+
+
+def test_a_deadline_in_1970_is_refused_and_settings_can_be_an_object(memory, store):
+    with pytest.raises(InputError, match="give timeout"):
+        memory.step("s", [], "Which port?", deadline=0.5)
+    assert memory.step("s", [], "Which port?", timeout=1e-9).silence == "the time ran out"
+    with Memory.open(store, settings=Settings(budget=300)) as opened:
+        assert (opened.settings.budget, opened.settings.model) == (300, "")

@@ -349,5 +349,5 @@ def test_only_the_person_gives_or_confirms_a_pattern(memory, cli):
     assert memory.remind("s", shell("git add app.py")).text == ""
     assert f"--hold {note.ref} 'git add -A'" in cli("notes", "--workspace", "shop")[1]
     cli("notes", "--hold", note.ref, "git add -A", "--workspace", "shop")
-    assert memory.hold("s", shell("git add -A"), deadline=0).text == ""
+    assert memory.hold("s", shell("git add -A"), deadline=1e9).text == ""
     assert said in memory.hold("s", shell("git add -A")).text

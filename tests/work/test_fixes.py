@@ -167,7 +167,7 @@ def test_a_call_is_reminded_within_the_sessions_budget_and_archives_nothing(memo
         memory.workspaces(),
     )
     assert memory.using(session_budget=20).remind("new", *pair).text == ""
-    assert memory.remind("new", *pair, deadline=0).text == ""
+    assert memory.remind("new", *pair, deadline=1e9).text == ""
     pack = memory.remind("new", *pair)
     assert "> test unit" in pack.text
     assert memory.cooling("new").cost.injected == pack.tokens

@@ -5,7 +5,7 @@ from typing import Literal, Unpack
 from pydantic import Field
 
 from tailrecall.api.operation import HostSession, Json, Offset, Operation, Since, Slash, Tool, Until
-from tailrecall.api.shapes import hit_json, matched, pack_json
+from tailrecall.api.shapes import EVENT, HIT, PACK, hit_json, matched, pack_json
 from tailrecall.base.checks import tidy_ref
 from tailrecall.base.tokens import count_tokens
 from tailrecall.memory import Memory
@@ -126,9 +126,21 @@ def _slash_read(memory: Memory, session: HostSession, ref: str) -> str:
 
 
 OPERATIONS = [
-    Operation(search, asks_sources=True),
     Operation(
-        recall, asks_sources=True, tool=Recall, slash=(Slash("recall QUERY", _slash_recall),)
+        search, {"hits": [HIT], "left_out": dict[str, str], "notice": str | None}, asks_sources=True
     ),
-    Operation(read, asks_sources=True, tool=Read, slash=(Slash("read REF", _slash_read),)),
+    Operation(
+        recall,
+        PACK | {"notice": str | None},
+        asks_sources=True,
+        tool=Recall,
+        slash=(Slash("recall QUERY", _slash_recall),),
+    ),
+    Operation(
+        read,
+        EVENT | {"ref": str, "workspace": str},
+        asks_sources=True,
+        tool=Read,
+        slash=(Slash("read REF", _slash_read),),
+    ),
 ]

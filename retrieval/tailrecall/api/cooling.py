@@ -3,11 +3,22 @@
 from dataclasses import asdict
 
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
-from tailrecall.cooling.receipts import Receipts
+from tailrecall.api.shapes import EVENT, fields_of
+from tailrecall.base.results import Dropped
+from tailrecall.cooling.receipts import Receipt, Receipts
+from tailrecall.cooling.swapping import CoolingStatus
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import InputError, event_to_json
 
 _NEXT_REQUEST = "It takes effect with the next request."
+_STATUS = fields_of(CoolingStatus) | {"restored": [EVENT]}
+_BATCH = {
+    "receipts": [Receipt],
+    "kept": [Dropped],
+    "waiting": str | None,
+    "released": int,
+    "recomputed": int,
+}
 
 
 def cool(
@@ -117,9 +128,12 @@ def _slash_cost(memory: Memory, session: HostSession, rest: str) -> str:
 
 
 OPERATIONS = [
-    Operation(cooling, writes=True, slash=(Slash("on", _slash_on), Slash("off", _slash_off))),
+    Operation(
+        cooling, _STATUS, writes=True, slash=(Slash("on", _slash_on), Slash("off", _slash_off))
+    ),
     Operation(
         cool,
+        _BATCH,
         writes=True,
         slash=(
             Slash("now", _slash_now),
@@ -127,6 +141,10 @@ OPERATIONS = [
             Slash("condense [yes]", _slash_condense),
         ),
     ),
-    Operation(restore, writes=True, slash=(Slash("restore [REF]", _slash_restore),)),
-    Operation(receipts, slash=(Slash("status", _slash_status), Slash("cost", _slash_cost))),
+    Operation(
+        restore, {"events": [EVENT]}, writes=True, slash=(Slash("restore [REF]", _slash_restore),)
+    ),
+    Operation(
+        receipts, _STATUS, slash=(Slash("status", _slash_status), Slash("cost", _slash_cost))
+    ),
 ]

@@ -4,13 +4,16 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
-from tailrecall.api.shapes import MAX_PAGE
+from tailrecall.api.shapes import MAX_PAGE, NEXT, fields_of
 from tailrecall.base.checks import check_number
 from tailrecall.governance.audit import action_of
+from tailrecall.governance.forgetting import Forgetting
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import NotFoundError
 
 _INTERNAL = ("passages", "items", "restates", "sections", "stale", "checks")
+_CHANGE: Json = dict.fromkeys(("time", "actor", "kind", "key", "session", "action"), str)
+_CHANGE |= {"data": Json, "can_undo?": bool, "title?": str | None}
 
 
 def forget(
@@ -71,8 +74,8 @@ def _slash_publish(memory: Memory, session: HostSession, rest: str) -> str:
 
 _ISOLATION_WORDS = Slash("isolate", _slash_isolate), Slash("publish", _slash_publish)
 OPERATIONS = [
-    Operation(forget, writes=True, for_persons=True),
+    Operation(forget, fields_of(Forgetting), writes=True, for_persons=True),
     Operation(unforget, writes=True, for_persons=True),
-    Operation(isolate, writes=True, for_persons=True, slash=_ISOLATION_WORDS),
-    Operation(audit),
+    Operation(isolate, {"known": bool}, writes=True, for_persons=True, slash=_ISOLATION_WORDS),
+    Operation(audit, {"changes": [_CHANGE], **NEXT}),
 ]

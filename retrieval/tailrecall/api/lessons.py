@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
+from tailrecall.api.shapes import NOTE
 from tailrecall.memory import Memory
 from tailrecall.notes.lessons import Learned
 from tailrecall.state.note import Note, note_to_json
@@ -55,15 +56,22 @@ def _slash_hold(memory: Memory, session: HostSession, line: str) -> str:
 
 
 OPERATIONS = [
-    Operation(learn, writes=True),
+    Operation(
+        learn, {"notes": [NOTE], "repeated": [NOTE], "discarded": dict[str, int]}, writes=True
+    ),
     Operation(
         pin,
+        NOTE,
         writes=True,
         for_persons=True,
         slash=(Slash("pin REF", _slash_pin), Slash("drop REF", _slash_drop)),
     ),
     Operation(
-        hold_for, writes=True, for_persons=True, slash=(Slash("hold REF COMMAND", _slash_hold),)
+        hold_for,
+        NOTE,
+        writes=True,
+        for_persons=True,
+        slash=(Slash("hold REF COMMAND", _slash_hold),),
     ),
-    Operation(copy_note, writes=True, for_persons=True),
+    Operation(copy_note, {"path": str}, writes=True, for_persons=True),
 ]

@@ -1,8 +1,10 @@
 """What a host calls during a session."""
 
 from tailrecall.api.operation import Json, Operation
-from tailrecall.api.shapes import pack_json
+from tailrecall.api.shapes import PACK, fields_of, pack_json
 from tailrecall.memory import Memory
+from tailrecall.memory.messages import with_recall
+from tailrecall.session.packs import Given
 from tailrecall_indexers.core import Event, InputError, event_from_json
 
 
@@ -21,8 +23,19 @@ def step(
     card: bool = False,
     search: bool = True,
     dry_run: bool = False,
+    messages: list[Json] | None = None,
+    timeout: float | None = None,
 ) -> Json:
-    """Record a batch, then recall unasked. `text` is empty unless something is relevant."""
+    """Record a batch, then recall unasked. If `text` is empty, `silence` says why.
+
+    In place of `events` and a `prompt`, it takes the whole conversation as `messages`, and returns
+    them with the pack at their tail. A pack that takes more than `timeout` seconds is left out.
+    """
+    if messages is not None:
+        if events or prompt is not None or batch or card or dry_run or not search:
+            raise InputError("messages go with budget and timeout alone")
+        shown = with_recall(memory, session, messages, budget=budget, timeout=timeout)
+        return pack_json(shown.pack) | {"messages": shown}
     given = _parsed([{"session": session} | event for event in events or []])
     pack = memory.step(
         session,
@@ -30,6 +43,7 @@ def step(
         prompt,
         budget=budget,
         batch=batch,
+        timeout=timeout,
         card=card,
         search=search,
         dry_run=dry_run,
@@ -96,13 +110,13 @@ def _parsed(records: list[Json]) -> list[Event]:
 
 
 OPERATIONS = [
-    Operation(add, writes=True),
-    Operation(step, writes=True, asks_sources=True),
-    Operation(remind, writes=True),
-    Operation(hold, writes=True),
+    Operation(add, {"added": int}, writes=True),
+    Operation(step, PACK | {"messages?": [Json]}, writes=True, asks_sources=True),
+    Operation(remind, PACK, writes=True),
+    Operation(hold, PACK, writes=True),
     Operation(describe, writes=True),
     Operation(compacted, writes=True),
     Operation(forked, writes=True),
-    Operation(packs),
+    Operation(packs, {"packs": [fields_of(Given) | {"pack": PACK}]}),
     Operation(mark, writes=True, for_persons=True),
 ]

@@ -3,8 +3,9 @@
 from dataclasses import asdict
 
 from tailrecall.api.operation import Json, Operation
-from tailrecall.api.shapes import excerpt_json, page
+from tailrecall.api.shapes import EXCERPT, NEXT, excerpt_json, fields_of, page
 from tailrecall.memory import Memory
+from tailrecall.memory.maintenance import Status
 
 _PREVIEW_CHARS = 240
 
@@ -46,8 +47,8 @@ def grep(
 
 
 OPERATIONS = [
-    Operation(status),
-    Operation(workspaces),
-    Operation(events),
-    Operation(grep),
+    Operation(status, fields_of(Status)),
+    Operation(workspaces, {"workspaces": dict[str, int]}),
+    Operation(events, {"events": [EXCERPT], **NEXT}),
+    Operation(grep, {"lines": [{"ref": str, "session": str, "line": int, "text": str}], **NEXT}),
 ]

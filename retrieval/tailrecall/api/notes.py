@@ -3,8 +3,9 @@
 from tailrecall.api import note_tools
 from tailrecall.api.lessons import with_provenance
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
-from tailrecall.api.shapes import excerpt_json, page
+from tailrecall.api.shapes import EXCERPT, NEXT, NOTE, OrNull, excerpt_json, fields_of, page
 from tailrecall.memory import Memory
+from tailrecall.notes.provenance import Provenance
 from tailrecall.search.candidate import merged
 from tailrecall.search.rendering import label_of, quoted
 from tailrecall.state.note import KINDS, Note, note_to_json
@@ -14,6 +15,7 @@ from tailrecall_indexers.text import injections_in
 _QUARANTINED_CHARS = 2000
 _CONTEXT_CHARS = 300
 _MATCHES = 20
+_SUSPECT = EXCERPT | {"matches": [[str]]}
 
 
 def remember(
@@ -188,15 +190,41 @@ _WRITING_WORDS = (
     Slash("correct REF TEXT", _slash_correct),
 )
 OPERATIONS = [
-    Operation(remember, writes=True, tool=note_tools.Remember, slash=_WRITING_WORDS),
-    Operation(notes, tool=note_tools.Notes, slash=(Slash("notes", _slash_notes),)),
-    Operation(history),
-    Operation(expand, tool=note_tools.Expand, slash=(Slash("expand REF", _slash_expand),)),
-    Operation(close, writes=True, for_persons=True),
-    Operation(rollback, writes=True, for_persons=True),
-    Operation(inbox, slash=(Slash("inbox", _slash_inbox),)),
-    Operation(accept, writes=True, for_persons=True, slash=(Slash("accept REF", _slash_accept),)),
+    Operation(
+        remember,
+        NOTE | {"is_new": bool},
+        writes=True,
+        tool=note_tools.Remember,
+        slash=_WRITING_WORDS,
+    ),
+    Operation(
+        notes,
+        {"notes": [NOTE | fields_of(Provenance)], "scheduled": [NOTE], **NEXT},
+        tool=note_tools.Notes,
+        slash=(Slash("notes", _slash_notes),),
+    ),
+    Operation(history, {"notes": [NOTE]}),
+    Operation(
+        expand,
+        {"events": [EXCERPT]},
+        tool=note_tools.Expand,
+        slash=(Slash("expand REF", _slash_expand),),
+    ),
+    Operation(close, NOTE, writes=True, for_persons=True),
+    Operation(rollback, NOTE, writes=True, for_persons=True),
+    Operation(
+        inbox,
+        {"proposals": [NOTE], "quarantined": [_SUSPECT], "rejected": [_SUSPECT], **NEXT},
+        slash=(Slash("inbox", _slash_inbox),),
+    ),
+    Operation(
+        accept,
+        {"note": OrNull(NOTE)},
+        writes=True,
+        for_persons=True,
+        slash=(Slash("accept REF", _slash_accept),),
+    ),
     Operation(reject, writes=True, for_persons=True, slash=(Slash("reject REF", _slash_reject),)),
     Operation(reopen, writes=True, for_persons=True),
-    Operation(distil, writes=True),
+    Operation(distil, {"notes": [NOTE]}, writes=True),
 ]

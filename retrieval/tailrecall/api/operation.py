@@ -1,7 +1,7 @@
 """What an operation is made of: a function over JSON, and the other ways to reach it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -52,9 +52,13 @@ class Slash:
 
 @dataclass(frozen=True)
 class Operation:
-    """`run` takes a `Memory`. Its name, docstring and other arguments make the HTTP route."""
+    """`run` takes a `Memory`. Its name, docstring and other arguments make the HTTP route.
+
+    `reply` describes what it returns, in the terms of `shapes`.
+    """
 
     run: Callable[..., Json]
+    reply: Any = field(default_factory=dict)
     writes: bool = False
     for_persons: bool = False  # an agent may not use it
     asks_sources: bool = False  # the route then takes `sources`, which can switch that off

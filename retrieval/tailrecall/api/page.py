@@ -89,7 +89,7 @@ def preview(memory: Memory, query: str, budget: int | None = None) -> Json:
     """What a prompt would get in a new session, after the card. Nothing is recorded."""
     unbriefed = memory.using(notes={"card_budget": 0})
     pack = unbriefed.step("tailrecall-preview", [], query, budget=budget, dry_run=True)
-    result: Json = pack_json(pack, True) | {"notice": memory.notice(), "silence": pack.silence}
+    result: Json = pack_json(pack, True) | {"notice": memory.notice()}
     for item in result["items"]:
         item["matched"] = matched(query, item["text"])
     return result

@@ -1,14 +1,20 @@
-"""Values as JSON."""
+"""Values as JSON, and the shapes that describe them in OpenAPI.
+
+A shape is a type, a dict of each field's shape, a list that holds its items' shape, or an `OrNull`.
+A field whose name ends in a question mark may be absent.
+"""
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 from tailrecall.api.operation import Json
 from tailrecall.base.checks import check_number
-from tailrecall.base.results import Hit, Pack
+from tailrecall.base.results import Dropped, Hit, Pack
 from tailrecall.search.request import abridged
+from tailrecall.state.note import Note
 from tailrecall_indexers.core import Event, event_to_json
 from tailrecall_indexers.text import STOPWORDS, terms
 
@@ -17,6 +23,33 @@ T = TypeVar("T")
 MAX_PAGE = 100_000
 
 _SPACED_WORD = re.compile(r"[0-9A-Za-z_À-ӿ]+")
+
+
+@dataclass(frozen=True)
+class OrNull:
+    shape: Any
+
+
+def fields_of(record: type, *left_out: str) -> Json:
+    """The shape of a dataclass."""
+    return {name: kind for name, kind in get_type_hints(record).items() if name not in left_out}
+
+
+NEXT = {"next": int | None}
+EVENT = fields_of(Event)
+EXCERPT = EVENT | {"ref": str, "chars": int}
+NOTE = fields_of(Note, "states") | {"state": str}
+HIT = EXCERPT | {"score": float, "seen": int, "revised_by": str | None, "matched?": [str]}
+HIT |= {"parts?": dict[str, float], "relevance?": float | None}
+HIT |= {"quarantined?": bool, "only_if_asked?": bool}
+PACK: Json = {
+    "text": str,
+    "tokens": int,
+    "items": [HIT],
+    "dropped": [fields_of(Dropped)],
+    "weak": bool,
+}
+PACK |= {"left_out": dict[str, str], "silence": str, "timings": dict[str, float]}
 
 
 def about(event: Event) -> Json:
@@ -47,6 +80,8 @@ def pack_json(pack: Pack, explain: bool = False) -> Json:
         "dropped": [{"ref": each.ref, "reason": each.reason} for each in pack.dropped],
         "left_out": dict(pack.left_out),
         "weak": pack.weak,
+        "silence": pack.silence,
+        "timings": dict(pack.timings),
     }
 
 

@@ -9,12 +9,13 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from tailrecall.api.operation import HostSession, Json, Offset, Operation, Since, Slash, Tool, Until
-from tailrecall.api.shapes import excerpt_json, page
+from tailrecall.api.shapes import EXCERPT, NEXT, OrNull, excerpt_json, fields_of, page
 from tailrecall.base.results import Hit
 from tailrecall.base.tokens import count_tokens
 from tailrecall.memory.facade import Memory
 from tailrecall.memory.sessions import SessionSummary
 from tailrecall.search.rendering import brief, label_of, quoted
+from tailrecall.work.digests import Digest
 from tailrecall.work.files import Edit
 from tailrecall.work.fixes import KnownError
 from tailrecall_indexers.core import InputError, local_day
@@ -24,6 +25,8 @@ T = TypeVar("T")
 
 _LISTED = 15
 _FIXES = 2
+_DIGEST = fields_of(Digest) | {"asked": [EXCERPT], "outcomes": [EXCERPT], "left_open": [EXCERPT]}
+_EDIT = fields_of(Edit) | {"request": OrNull(EXCERPT), "outcome": OrNull(EXCERPT)}
 
 
 def sessions(
@@ -162,10 +165,19 @@ def _slash(what: str) -> Callable[[Memory, HostSession, str], str]:
 
 
 OPERATIONS = [
-    Operation(sessions, tool=Lookup, slash=(Slash("sessions [QUERY]", _slash("sessions")),)),
+    Operation(
+        sessions,
+        {"sessions": [fields_of(SessionSummary)], **NEXT},
+        tool=Lookup,
+        slash=(Slash("sessions [QUERY]", _slash("sessions")),),
+    ),
     Operation(session, public=False),
-    Operation(digest, slash=(Slash("digest [SESSION]", _slash("digest")),)),
-    Operation(judge_fix, writes=True, for_persons=True),
-    Operation(edits, slash=(Slash("edits PATH", _slash("edits")),)),
-    Operation(fixes, slash=(Slash("fixes [ERROR]", _slash("fixes")),)),
+    Operation(digest, _DIGEST, slash=(Slash("digest [SESSION]", _slash("digest")),)),
+    Operation(judge_fix, {"ref": str, "verdict": str | None}, writes=True, for_persons=True),
+    Operation(edits, {"edits": [_EDIT], **NEXT}, slash=(Slash("edits PATH", _slash("edits")),)),
+    Operation(
+        fixes,
+        {"errors": [fields_of(KnownError)], **NEXT},
+        slash=(Slash("fixes [ERROR]", _slash("fixes")),),
+    ),
 ]

@@ -1,10 +1,14 @@
 """Check and tidy what callers pass in."""
 
+import math
+import time
 from typing import Any
 
 from tailrecall_indexers.core import InputError, check_name, storable
 
 SHORT_ID_CHARS = 8  # of a session's UUID, as a pack cites it
+
+_LONG_AGO = 1e9  # seconds since 1970
 
 
 def check_number(name: str, value: object, most: int) -> int:
@@ -28,3 +32,17 @@ def tidy_ref(ref: str) -> str:
 def explain(errors: Any) -> str:
     """pydantic's findings as one line that names each field."""
     return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in errors[:5])
+
+
+def deadline_of(timeout: float | None, deadline: float | None = None) -> float | None:
+    """The earlier of the two, in seconds since 1970."""
+    if deadline is not None and deadline < _LONG_AGO:
+        raise InputError(
+            f"deadline is in seconds since 1970, which {deadline} is not: "
+            "for a number of seconds from now, give timeout"
+        )
+    if timeout is None:
+        return deadline
+    if not (isinstance(timeout, int | float) and timeout > 0):
+        raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r:.40}")
+    return min(time.time() + timeout, deadline or math.inf)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from tailrecall_indexers.core import Event
 
+TOO_LATE = "the time ran out"  # as the reason for a pack's silence
+
 
 @dataclass(frozen=True)
 class Hit:

@@ -129,6 +129,8 @@ class Settings(Section):
 
     def overridden(self, overrides: Mapping[str, Any], source: str = "settings") -> "Settings":
         """A copy with those values. `source` says where they came from, should one be wrong."""
+        if not isinstance(overrides, Mapping):
+            raise InputError(f"{source} must be a mapping, not {type(overrides).__name__}")
         values = self.model_dump()
         _merge(values, overrides)
         try:

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from tailrecall.base.checks import session_name, tidy_ref
+from tailrecall.base.checks import deadline_of, session_name, tidy_ref
 from tailrecall.base.locations import store_folder, store_url
 from tailrecall.base.results import Hits, Pack
 from tailrecall.base.settings import Settings, load_settings
@@ -77,7 +77,7 @@ class Memory:
         store: PathLike | None = None,
         workspace: str | None = None,
         *,
-        settings: Mapping[str, Any] | None = None,
+        settings: Settings | Mapping[str, Any] | None = None,
         count_tokens: TokenCounter | None = None,
     ) -> Self:
         """Open the store's folder, making it if absent.
@@ -86,6 +86,8 @@ class Memory:
         store's file. `count_tokens` is the host's own tokenizer, which budgets then obey.
         """
         folder = store_folder(store)
+        if isinstance(settings, Settings):
+            settings = settings.model_dump(exclude_unset=True)
         chosen = load_settings(folder).overridden(settings or {})
         given = None if workspace is None else _workspace_name(workspace)
         redact = Redactor(**chosen.redaction.model_dump())
@@ -254,6 +256,7 @@ class Memory:
         *,
         budget: int | None = None,
         batch: str | None = None,
+        timeout: float | None = None,
         deadline: float | None = None,
         card: bool = False,
         search: bool = True,
@@ -262,14 +265,15 @@ class Memory:
         """Record a batch, then recall unasked. The pack is empty unless something is relevant.
 
         The host is taken to append the pack and keep it. A retry, known by the same `batch` name
-        or else by the same events and prompt, gets the same pack. Past `deadline`, in seconds since
-        1970, the events are recorded and nothing counts as injected.
+        or else by the same events and prompt, gets the same pack. After `timeout` seconds, or past
+        a `deadline` in seconds since 1970, the events are recorded and nothing counts as injected.
 
         A first step with no prompt, or with `card`, also tells of recurring failures and of where
         the work stopped. A batch with a failed result gets its fix, if one is known. Without
         `search`, the pack holds only such things, and no excerpts. A `dry_run` records nothing,
         not even the events, and returns what the session would be given.
         """
+        deadline = deadline_of(timeout, deadline)
         given = stepping.Batch(
             session, events, prompt, budget, batch, deadline, card, search, dry_run
         )
@@ -291,7 +295,9 @@ class Memory:
         """
         recording.checked_events([call, result] if result else [call])
         with self._space.database.request():
-            return self._parts.stepper.remind(session, Action(call, result), budget, deadline)
+            return self._parts.stepper.remind(
+                session, Action(call, result), budget, deadline_of(None, deadline)
+            )
 
     def hold(self, session: str, call: Event, *, deadline: float | None = None) -> Pack:
         """Before a call runs: the rules against its command. If there are any, do not run it.
@@ -301,7 +307,7 @@ class Memory:
         """
         recording.checked_events([call])
         with self._space.database.request():
-            return self._parts.stepper.hold(session, call, deadline)
+            return self._parts.stepper.hold(session, call, deadline_of(None, deadline))
 
     def describe(
         self,

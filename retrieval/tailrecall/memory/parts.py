@@ -12,7 +12,8 @@ from tailrecall.notes.notebook import Notebook
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.search.remote import Sources
 from tailrecall.search.searcher import Observer, Searcher
-from tailrecall.session.stepping import Stepper
+from tailrecall.session.conversations import Conversations
+from tailrecall.session.stepping import Stepper, Totals
 from tailrecall.state.workspace import Workspace
 from tailrecall.work.digests import Statement
 from tailrecall.work.summaries import Summariser
@@ -30,6 +31,8 @@ class Parts:
     count_tokens: TokenCounter
     observer: Observer | None = None
     # Shared with the copies that `Memory.using` makes.
+    conversations: Conversations = field(default_factory=Conversations)
+    totals: Totals = field(default_factory=Totals)
     _fetched: dict[str, Entry] = field(default_factory=dict)
     _caches: Caches = field(default_factory=Caches)
     _previews: dict[object, list[Statement]] = field(default_factory=dict)
@@ -77,4 +80,4 @@ class Parts:
 
     @property
     def stepper(self) -> Stepper:
-        return Stepper(self.searcher, self.note_sync, self.store.redact, self.work)
+        return Stepper(self.searcher, self.note_sync, self.store.redact, self.work, self.totals)

@@ -6,12 +6,14 @@ import socket
 import threading
 import time
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
@@ -21,6 +23,7 @@ from tailrecall.base.checks import explain
 from tailrecall.base.locations import Location, store_url
 from tailrecall.base.tokens import count_tokens
 from tailrecall.base.version import VERSION
+from tailrecall.service.description import describe
 from tailrecall.service.guard import Guard, refusal, reply
 from tailrecall.service.host_routes import host_routes
 from tailrecall.service.mcp_route import McpRoute
@@ -66,7 +69,7 @@ def build(service: Service, *, loopback: bool) -> FastAPI:
             return reply({"status": "failing", "version": VERSION}, 503)
         return reply({"status": "ok", "version": VERSION})
 
-    @app.get("/metrics")
+    @app.get("/metrics", response_class=PlainTextResponse)
     def metrics() -> Response:
         """In Prometheus's text format."""
         return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
@@ -78,15 +81,7 @@ def build(service: Service, *, loopback: bool) -> FastAPI:
         service.stopping.set()
         return reply({})
 
-    describe = app.openapi
-
-    def with_security() -> dict[str, Any]:
-        description = describe()
-        schemes = {"token": {"type": "http", "scheme": "bearer"}}
-        description["components"]["securitySchemes"] = schemes
-        return description | {"security": [{"token": []}]}
-
-    app.openapi = with_security  # type: ignore[method-assign]
+    app.openapi = cache(partial(describe, app))  # type: ignore[method-assign]
     return app
 
 

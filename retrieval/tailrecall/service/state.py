@@ -5,18 +5,21 @@ import secrets
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client.core import CounterMetricFamily
+from prometheus_client.registry import Collector
 
 from tailrecall.base import settings, wire
 from tailrecall.base.locations import Location, store_folder
 from tailrecall.hosts.terminals import Terminals
 from tailrecall.memory import Memory
 from tailrecall.service.background import Background
+from tailrecall.session.stepping import Totals
 from tailrecall_indexers.core import ForbiddenError
 from tailrecall_indexers.ledger import Grant
 
@@ -38,9 +41,28 @@ class Caller:
         return not self.grant or workspace in self.grant.workspaces
 
 
+class _Injected(Collector):
+    """It starts again from zero when the settings change, as Prometheus allows a counter to."""
+
+    def __init__(self, totals: Callable[[], Totals]) -> None:
+        self._totals = totals
+
+    def collect(self) -> Iterator[CounterMetricFamily]:
+        totals = self._totals()
+        for name, text, counts in (
+            ("tailrecall_packs", "Packs given unasked", totals.packs),
+            ("tailrecall_injected_tokens", "Their tokens", totals.tokens),
+        ):
+            family = CounterMetricFamily(name, text, labels=["occasion"])
+            for occasion in ("start", "prompt", "batch", "call"):
+                family.add_metric([occasion], counts[occasion])
+            yield family
+
+
 class Metrics:
-    def __init__(self) -> None:
+    def __init__(self, totals: Callable[[], Totals]) -> None:
         self.registry = registry = CollectorRegistry()
+        registry.register(_Injected(totals))
         ProcessCollector(registry=registry)
         self._requests = Counter(
             "tailrecall_requests", "Requests answered", ["route", "status"], registry=registry
@@ -70,7 +92,7 @@ class Metrics:
 class Service:
     def __init__(self, store: Location, token: str) -> None:
         self.folder = store_folder(store)
-        self.metrics = Metrics()
+        self.metrics = Metrics(lambda: self._opened[1]._parts.totals if self._opened else Totals())
         self.background = Background(self.memory, self.folder)
         self.stopping = threading.Event()
         self.last_request = time.monotonic()

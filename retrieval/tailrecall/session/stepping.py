@@ -1,11 +1,12 @@
 """One batch: record it, then volunteer what is relevant and not already in the model's view."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tailrecall.base.checks import session_name
-from tailrecall.base.results import Pack
+from tailrecall.base.results import TOO_LATE, Pack
 from tailrecall.base.settings import Settings
 from tailrecall.base.timing import Stopwatch
 from tailrecall.notes.holding import HELD, rules_against
@@ -58,12 +59,27 @@ class Batch:
     dry_run: bool
 
 
+@dataclass
+class Totals:
+    """What this process has injected, by the occasion."""
+
+    packs: Counter[str] = field(default_factory=Counter)
+    tokens: Counter[str] = field(default_factory=Counter)
+
+    def count(self, step: changes.Stepped) -> None:
+        if step.tokens:
+            occasion = step.occasion.removeprefix("coming ")
+            self.packs.update([occasion])
+            self.tokens.update({occasion: step.tokens})
+
+
 @dataclass(frozen=True)
 class Stepper:
     searcher: Searcher
     sync: NoteSync
     redact: Redactor
     work: Work
+    totals: Totals
 
     def step(self, batch: Batch) -> Pack:
         space, watch, name = self.searcher.space, Stopwatch(), session_name(batch.session)
@@ -81,14 +97,16 @@ class Stepper:
             pack, record = _Step(self, session, batch, prompt, budget, watch).run()
             if batch.dry_run:
                 return pack
-            if batch.deadline is not None and time.time() > batch.deadline:
-                return Pack(timings=watch.laps)  # the host has gone on without it
+            if _is_past(batch.deadline):  # the host has gone on without it
+                return Pack(timings=watch.laps, silence=TOO_LATE)
             with space.ledger.writing() as writer:
                 is_first = writer.record(replace(space.change(record, name), key=key))
             watch.lap("record")
         # Another process may have answered the same batch meanwhile.
-        earlier = None if is_first else space.ledger.change(key)
-        return self.again(earlier, watch) if earlier else pack
+        if not is_first and (earlier := space.ledger.change(key)):
+            return self.again(earlier, watch)
+        self.totals.count(record)
+        return pack
 
     def remind(self, name: str, action: Action, budget: int | None, deadline: float | None) -> Pack:
         """This runs at every call of a tool, so it writes only when it has something to say."""
@@ -104,11 +122,9 @@ class Stepper:
                 Composer(searcher, self.work, views, session, packer).at_actions([action], room)
 
             self.work.read(compose, [name], indexed=_needed(session))
-            if not packer.chosen or (deadline is not None and time.time() > deadline):
-                return Pack()
-            searcher.space.record(contents.recorded(packer, session.last_ref, "call"), name)
+            pack = self._given_at_a_call(packer, session, deadline)
             watch.lap("pack")
-            return replace(packer.pack(), timings=watch.laps)
+            return replace(pack, timings=watch.laps)
 
     def hold(self, name: str, call: Event, deadline: float | None) -> Pack:
         """A rule is worth its tokens here whatever the session was given, so no budget applies."""
@@ -118,12 +134,18 @@ class Stepper:
         with space.live_session(name) as session:
             packer = Packer(self.searcher.count_tokens, closing=HELD)
             new = [each for each in rules if each.sections[0].topics[0] not in session.passages]
-            if not packer.fill(new, _HELD_TOKENS) or (
-                deadline is not None and time.time() > deadline
-            ):
-                return Pack()
-            space.record(contents.recorded(packer, session.last_ref, "call"), name)
-            return packer.pack()
+            packer.fill(new, _HELD_TOKENS)
+            return self._given_at_a_call(packer, session, deadline)
+
+    def _given_at_a_call(
+        self, packer: Packer, session: LiveSession, deadline: float | None
+    ) -> Pack:
+        if not packer.chosen or _is_past(deadline):
+            return Pack()
+        record = contents.recorded(packer, session.last_ref, "call")
+        self.searcher.space.record(record, session.name)
+        self.totals.count(record)
+        return packer.pack()
 
     def again(self, earlier: Change, watch: Stopwatch) -> Pack:
         """The pack that a step gave before, less what has been forgotten since."""
@@ -136,7 +158,7 @@ class Stepper:
         entries = {r: e for r, e in found.items() if e.seq not in forgotten or r in step.void}
         entries |= {ref: entry for ref in step.refs if (entry := fetched.get(ref))}
         pack = whole(contents.restored(step, entries), self.searcher.count_tokens, step.closing)
-        return replace(pack, timings=watch.laps)
+        return replace(pack, timings=watch.laps, silence=step.silence)
 
     def _clean(self, prompt: str) -> str:
         return self.redact(persons_words(without_packs(storable(both_ends(prompt, _PROMPT_CHARS)))))
@@ -262,6 +284,10 @@ class _Step:
         session = self.session
         is_archived = not session.mid_task and session.latest_words.strip() == self.prompt.strip()
         return "prompt" if is_archived else "coming prompt"
+
+
+def _is_past(deadline: float | None) -> bool:
+    return deadline is not None and time.time() > deadline
 
 
 def prompt_check(prompt: str) -> int:

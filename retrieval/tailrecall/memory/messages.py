@@ -1,0 +1,144 @@
+"""For hosts that keep a list of messages."""
+
+import asyncio
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+from tailrecall.base.checks import deadline_of, session_name
+from tailrecall.base.results import TOO_LATE, Pack
+from tailrecall.cooling.receipts import ref_of
+from tailrecall.memory.facade import Memory
+from tailrecall.session.conversations import Conversation
+from tailrecall.session.message_edits import Message, swapped, without_stale_thinking
+from tailrecall_indexers.core import Event, NotFoundError
+from tailrecall_indexers.logs import text_message
+from tailrecall_indexers.text import without_packs
+
+_SHARE_FOR_THE_STEP = 0.9  # of a timeout. The rest is for recording what the step gave.
+
+
+class Messages(list[Message]):
+    """`pack` is what was added at the tail. If that is nothing, its `silence` says why."""
+
+    def __init__(self, messages: Iterable[Message], pack: Pack) -> None:
+        super().__init__(messages)
+        self.pack = pack
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A host that stores its conversation stores a plain list."""
+        return list, (list(self),)
+
+
+def with_recall(
+    memory: Memory,
+    session: str,
+    messages: Sequence[Message],
+    *,
+    budget: int | None = None,
+    window: int | None = None,
+    timeout: float | None = None,
+) -> Messages:
+    """Archive what is new, and return the messages with a pack at the tail if anything is relevant.
+
+    Keep the returned list as the conversation. Earlier messages are the very objects that were
+    given, unless cooling is on for the session and has put receipts in them. The thinking blocks
+    after such a change are dropped, since their signatures no longer hold. A pack that takes more
+    than `timeout` seconds is left out.
+    """
+    deadline, session, messages = deadline_of(timeout), session_name(session), list(messages)
+    conversations = memory._parts.conversations
+    conversation, new = _read(
+        memory, session, messages, conversations.take(memory.workspace, session)
+    )
+    receipts = _receipts(memory, session, conversation, new, window)
+    shown = messages
+    if receipts != conversation.receipts:
+        shown = _with_receipts(conversation, messages, receipts)
+    last = conversation.events[-1][1] if conversation.events else None
+    is_asked = bool(last and last.role == "user" and without_packs(last.text))
+    is_due = is_asked or bool(last and last.role == "tool")
+    pack = memory.step(
+        session,
+        new,
+        budget=budget if is_due else 0,
+        batch=uuid4().hex,
+        deadline=deadline,
+        search=is_asked or bool(receipts),
+    )
+    tail = [text_message(conversation.given, pack.text)] if pack.text else []
+    if shown == messages:
+        conversation.receipts = receipts
+        conversation.expect([*shown, *tail])
+        conversations.keep(memory.workspace, session, conversation)
+    return Messages([*shown, *tail], pack if is_due else Pack(silence="no reply is due"))
+
+
+async def with_recall_async(
+    memory: Memory,
+    session: str,
+    messages: Sequence[Message],
+    *,
+    budget: int | None = None,
+    window: int | None = None,
+    timeout: float = 2.0,
+) -> Messages:
+    """`with_recall` on another thread. After `timeout` seconds, the messages come back as they are.
+
+    They are archived all the same.
+    """
+    deadline_of(timeout)
+    given, limits = list(messages), {"budget": budget, "window": window}
+    work = partial(with_recall, timeout=timeout * _SHARE_FOR_THE_STEP, **limits)
+    running = asyncio.get_running_loop().run_in_executor(None, work, memory, session, given)
+    await asyncio.wait([running], timeout=timeout)  # unlike `wait_for`, this cancels nothing
+    return running.result() if running.done() else Messages(given, Pack(silence=TOO_LATE))
+
+
+def _read(
+    memory: Memory, session: str, messages: list[Message], known: Conversation
+) -> tuple[Conversation, list[Event]]:
+    """The conversation as it stands now, and the events of it that the model has yet to see."""
+    original, before = partial(_original, memory), len(known.events)
+    if known.is_continued_by(messages):
+        new = known.read(messages, original)
+        if known.replaced.isdisjoint(each.id for each in new):
+            return known, new
+    conversation = Conversation(session)
+    events = conversation.read(messages, original)
+    earlier = known.replaced | {event.id for _, event in known.events[:before]}
+    conversation.replaced = earlier - {each.id for each in events}
+    return conversation, memory.showing(session, events)
+
+
+def _receipts(
+    memory: Memory, session: str, conversation: Conversation, new: list[Event], window: int | None
+) -> dict[str, str]:
+    """By the id of its event, each receipt that is to be shown, with those of a batch now due."""
+    status = memory.cooling(session)
+    if status.on:
+        memory.step(session, new, budget=0, batch=uuid4().hex)
+        if memory.cool(session, window=window, keep=conversation.unswappable):
+            status = memory.cooling(session)
+    return {each.event_id: each.text for each in status.receipts}
+
+
+def _with_receipts(
+    conversation: Conversation, messages: list[Message], receipts: Mapping[str, str]
+) -> list[Message]:
+    swaps: list[dict[str, str]] = [{} for _ in messages]
+    for position, event in conversation.events:
+        if event.id in receipts:
+            swaps[position][event.text] = receipts[event.id]
+    given = conversation.given
+    shown = without_stale_thinking(given, list(map(swapped, conversation.whole, swaps)))
+    return [own if a == b else b for own, a, b in zip(messages, given, shown, strict=True) if b]
+
+
+def _original(memory: Memory, text: str) -> str:
+    if ref := ref_of(text):
+        with suppress(NotFoundError):
+            return memory.read(ref).text
+    return text

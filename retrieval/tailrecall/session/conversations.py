@@ -1,0 +1,94 @@
+"""A host's list of messages, read as events. A list that has only grown is not read again."""
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+
+from cachetools import LRUCache
+
+from tailrecall.session.message_edits import Json, Message, as_dict, mapped, texts_of
+from tailrecall_indexers.core import Event, InputError, handle
+from tailrecall_indexers.logs import Chat, ReaderState, Unknown, read_record
+from tailrecall_indexers.text import Redactor
+
+log = logging.getLogger("tailrecall")
+
+_REMEMBERED = 256
+
+
+class _Reader(Chat):
+    """An id comes from the content alone, so that it holds when the host trims its list."""
+
+    def __init__(self, session: str) -> None:
+        super().__init__(ReaderState(session), Redactor())
+        self._seen = Counter[str]()
+
+    def id_of(self, event: Event) -> str:
+        self._seen[content := handle(event.role, event.text)] += 1
+        return f"{content}-{self._seen[content]}"
+
+
+class Conversation:
+    """`given` and `whole` have an item for each message: as it came, and with no receipt in it."""
+
+    def __init__(self, session: str) -> None:
+        self.given: list[Json] = []
+        self.whole: list[Json] = []
+        self.events: list[tuple[int, Event]] = []  # each with the position of its message
+        self.unswappable: set[str] = set()  # the ids of events that no receipt can stand in for
+        self.receipts: dict[str, str] | None = (
+            None  # by id, once the messages are known to hold them
+        )
+        self.replaced: set[str] = set()  # the ids of events that were taken out of the list
+        self._expected: list[Message] = []
+        self._reader = _Reader(session)
+
+    def is_continued_by(self, messages: Sequence[Message]) -> bool:
+        return bool(self._expected) and self._expected == messages[: len(self._expected)]
+
+    def expect(self, returned: Sequence[Message]) -> None:
+        """Copies, since a host may change a message in place. They share its strings."""
+        self._expected += map(deepcopy, returned[len(self._expected) :])
+
+    def read(self, messages: Sequence[Message], original: Callable[[str], str]) -> list[Event]:
+        """The events of the messages that are new. `original` gives the text behind a receipt."""
+        start = len(self.events)
+        for position in range(len(self.given), len(messages)):
+            self.given.append(as_dict(messages[position], position))
+            self.whole.append(whole := mapped(self.given[-1], original))
+            for event in self._events_of(whole, position):
+                self.events.append((position, event))
+                if event.text not in texts_of(whole):
+                    self.unswappable.add(event.id)
+        return [event for _, event in self.events[start:]]
+
+    def _events_of(self, message: Json, position: int) -> list[Event]:
+        items, problem = read_record(self._reader, message, position)
+        events = [item for item in items if isinstance(item, Event)]
+        for kind in (item.kind.partition(" ")[2] for item in items if isinstance(item, Unknown)):
+            unknown = f"the {kind} is none of OpenAI's, Anthropic's, Gemini's or Bedrock's"
+            if events:
+                log.warning("messages[%d]: %s, and is not archived", position, unknown)
+            else:
+                problem = unknown
+        if problem:
+            raise InputError(f"messages[{position}]: {problem}")
+        return events
+
+
+class Conversations:
+    """Those lately seen. One is taken out while it is in use, so that no two threads share it."""
+
+    def __init__(self) -> None:
+        self._idle = LRUCache[tuple[str, str], Conversation](_REMEMBERED)
+        self._lock = threading.Lock()
+
+    def take(self, workspace: str, session: str) -> Conversation:
+        with self._lock:
+            return self._idle.pop((workspace, session), None) or Conversation(session)
+
+    def keep(self, workspace: str, session: str, conversation: Conversation) -> None:
+        with self._lock:
+            self._idle[workspace, session] = conversation
