@@ -15,6 +15,10 @@ const LESSONS_MS = 300_000;
 const SHELLS = new Set(["bash", "pwsh"]);
 const CHUNK_CHARS = 2_000_000;
 const RECEIPT = "[tailrecall receipt ";
+const PANELS_OPERATIONS = new Set([
+  ...["heads", "notebook", "search", "inbox", "packs", "prompts"],
+  ...["remember", "close", "rollback", "pin", "accept", "reject", "reopen"],
+]);
 const TOOLS = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));
 
 export function apply(ctx, config) {
@@ -47,7 +51,7 @@ export function apply(ctx, config) {
     if ((await reply.text()) !== proof.digest("hex")) throw new Error(`${url} is not the service`);
   }
 
-  async function post(body, signal) {
+  async function post(route, body, signal) {
     for (;;) {
       let response;
       try {
@@ -56,7 +60,7 @@ export function apply(ctx, config) {
         await greet(url, token, signal);
         const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
         const request = { method: "POST", headers, body: JSON.stringify(body), signal };
-        response = await fetch(`${url}/v1/dsh`, request);
+        response = await fetch(`${url}/v1/${route}`, request);
       } catch {
         start();
         await sleep(50, undefined, { signal, ref: false });
@@ -80,7 +84,7 @@ export function apply(ctx, config) {
         size += JSON.stringify(rows.at(-1)).length;
       }
       const last = next > session.seq;
-      const reply = await post({ header: session.header, start, rows, ...(last && request) }, signal);
+      const reply = await post("dsh", { header: session.header, start, rows, ...(last && request) }, signal);
       sent.set(session, reply.next);
       if (last && reply.next >= next) return reply;
     }
@@ -254,6 +258,25 @@ export function apply(ctx, config) {
         return { kind: "error", text: error.message };
       }
     },
+  });
+
+  // The host lets only a browser that has logged in reach this. The service's token stays here.
+  async function answerPanel(web, request) {
+    try {
+      const { workspaceId, name: operation, body } = await request.json();
+      const folder = web.workspaceRegistry.get(workspaceId)?.path;
+      if (!folder || !PANELS_OPERATIONS.has(operation)) throw new Error("no such workspace or operation");
+      const signal = AbortSignal.timeout(REQUEST_MS);
+      const { workspace } = await post("workspace-of", { folder }, signal);
+      return Response.json(await post(operation, { ...body, workspace }, signal));
+    } catch (error) {
+      return Response.json({ error: error.message }, { status: 400 });
+    }
+  }
+
+  ctx.inject(["connection", "workspaceRegistry"], (web) => {
+    const route = { path: "/api/tailrecall/operation", methods: ["POST"], requestBody: "buffered" };
+    web.effect(() => web.connection.fetch.register({ ...route, fetch: (request) => answerPanel(web, request) }));
   });
 
   start();

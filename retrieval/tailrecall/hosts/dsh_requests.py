@@ -22,6 +22,8 @@ from tailrecall_indexers.logs import describe_call, text_of
 
 Json = dict[str, Any]
 
+EXCLUDED = "This project is excluded in tailrecall's settings."
+
 
 class Header(BaseModel):
     id: str
@@ -73,7 +75,7 @@ def answer(memory: Memory, call: Call, ended: Collection[str]) -> Json:
     """`next` is the row wanted next. A request waits until the rows before it are all in."""
     session = call.header.id
     if memory.excludes(call.header.cwd):
-        said = "" if call.step else "This project is excluded in tailrecall's settings."
+        said = "" if call.step else EXCLUDED
         return {"next": call.start + len(call.rows), "text": said, "receipts": {}}
     result: Json = {"next": memory.follow("dsh", session, call.start, call.rows)}
     if result["next"] < call.start + len(call.rows):

@@ -13,6 +13,7 @@ from tailrecall.hosts import hook_events, known
 from tailrecall.service.guard import reply
 from tailrecall.service.routes import Body
 from tailrecall.service.state import Service
+from tailrecall_indexers.core import ForbiddenError
 
 
 class ToolCall(Body):
@@ -20,6 +21,10 @@ class ToolCall(Body):
     name: str
     arguments: dict[str, Any]
     meta: dict[str, Any]
+
+
+class Place(Body):
+    folder: str
 
 
 class SignIn(Body):
@@ -68,6 +73,13 @@ def host_routes(service: Service) -> APIRouter:
         result = dsh.answer(memory, body, service.background.ended)
         service.background.written(memory.workspace, ended=body.header.id if body.ended else None)
         return reply(result)
+
+    @router.post("/v1/workspace-of")
+    def workspace_of(request: Request, body: Place) -> Response:
+        request.scope["caller"].must_own()
+        if (store := service.memory()).excludes(body.folder):
+            raise ForbiddenError(dsh.EXCLUDED)
+        return reply({"workspace": store.workspace_for(body.folder)})
 
     @router.post("/v1/tool")
     def tool(request: Request, body: ToolCall) -> Response:

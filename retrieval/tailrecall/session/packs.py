@@ -35,6 +35,7 @@ class Given:
     silence: str
     mark: str | None
     is_gated: bool
+    relevance: float | None  # the probability that the history had something, if it was searched
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Packs:
             pack = self.stepper.again(change, Stopwatch()) if step.tokens else Pack()
             is_gated = _relevance(step) is not None
             details = pack, step.tokens, step.silence, marks.get(change.key), is_gated
-            found.append(Given(change.key, change.time, occasion, after, *details))
+            found.append(Given(change.key, change.time, occasion, after, *details, step.relevance))
         return found
 
     def mark(self, key: str, mark: str | None) -> None:
