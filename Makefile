@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheels tools
+.PHONY: demo test lint wheels tools plugins
 
 demo: .venv/ready
 	$(BIN)/tailrecall ingest examples/history --store .demo --workspace shop
@@ -30,6 +30,9 @@ wheels: .venv/ready
 # Hosts read the tools' descriptions from a file, so that they need not wait for Python.
 tools: .venv/ready
 	$(BIN)/python -m tailrecall.api.tools > retrieval/tailrecall/hosts/tools.json
+
+plugins: .venv/ready
+	$(BIN)/python -m tailrecall.hosts.packaging
 
 # uv does not read pip's settings, so it is told of any folder of wheels that pip has been given.
 .venv/ready: pyproject.toml constraints.txt

@@ -19,12 +19,13 @@ class Program:
     environment: dict = field(default_factory=dict)
 
     def run(self, project, *words, resume=False):
-        program, *flags = self.resuming if resume else self.command
+        self.call(project, *(self.resuming if resume else self.command)[1:], *words)
+
+    def call(self, project, *words):
+        program = self.command[0]
         given = {name: os.environ[name] for name in ("PATH", "HOME")} | self.environment
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 180}
-        done = subprocess.run(
-            [Path(PROGRAMS, program), *flags, *words], cwd=project, env=given, **options
-        )
+        done = subprocess.run([Path(PROGRAMS, program), *words], cwd=project, env=given, **options)
         assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -33,7 +34,7 @@ def _write(path, settings):
     path.write_text(json.dumps(settings, indent=2))
 
 
-def claude_code(home, model):
+def claude_code(home, model, plugins=False):
     environment = {
         "ANTHROPIC_BASE_URL": model.url,
         "ANTHROPIC_API_KEY": "any",
@@ -50,25 +51,28 @@ def claude_code(home, model):
     )
 
 
-def codex(home, model):
+def codex(home, model, plugins=False):
     """The model's name is a real one, since that decides whether Codex uses code mode."""
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text(
         'model = "gpt-6-sol"\nmodel_provider = "local"\ncheck_for_update_on_startup = false\n'
-        "[analytics]\nenabled = false\n[features]\nplugins = false\n"
+        f"[analytics]\nenabled = false\n[features]\nplugins = {json.dumps(plugins)}\n"
         f'[model_providers.local]\nname = "local"\nbase_url = "{model.url}/v1"\n'
     )
     # The hooks are the ones that this test installs, and nobody is there to trust them in /hooks.
     command = ["codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
     command += ["--sandbox", "workspace-write"]  # a read-only one leaves its shell no store to open
     # Otherwise Codex sends its first request without waiting for an MCP server to start.
-    command += ["-c", "mcp_servers.tailrecall.required=true"]
+    command += [] if plugins else ["-c", "mcp_servers.tailrecall.required=true"]
     return Program(
         command,
         [*command, "resume", "--last"],
         lambda command: ("exec", f"text(await tools.exec_command({{cmd: {command!r}}}))"),
         "mcp__tailrecall",
-        {"CODEX_INTERNAL_ORIGINATOR_OVERRIDE": "codex_vscode"},  # as when a person types
+        {
+            "CODEX_INTERNAL_ORIGINATOR_OVERRIDE": "codex_vscode",  # as when a person types
+            "HTTPS_PROXY": model.url,  # with plugins on, it would fetch its maker's list of them
+        },
     )
 
 
@@ -78,7 +82,7 @@ _QUIET = {
 }
 
 
-def gemini_cli(home, model):
+def gemini_cli(home, model, plugins=False):
     security = {"auth": {"selectedType": "gemini-api-key"}}
     _write(home / ".gemini/settings.json", _QUIET | {"security": security})
     command = ["gemini", "-m", "gemini-2.5-pro", "--yolo"]

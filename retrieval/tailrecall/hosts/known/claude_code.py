@@ -7,7 +7,7 @@ from tailrecall.hosts import editors
 from tailrecall.hosts.host import Editor, Host, json_lines_under, moved
 
 _VARIABLE = "CLAUDE_CONFIG_DIR"
-_HOOKS = editors.SESSION_HOOKS | {
+HOOKS = editors.SESSION_HOOKS | {
     "PreToolUse": "Bash|PowerShell",
     "PostToolUse": "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit",
     "PostToolUseFailure": "",
@@ -18,7 +18,7 @@ def _settings_files(home: Path) -> dict[Path, Editor]:
     # Its state file moves into the home only when the variable names that.
     state = (home if os.environ.get(_VARIABLE) else Path.home()) / ".claude.json"
     # On Windows it would run a command line in Git Bash, which eats backslashes.
-    hooks = editors.json_hooks(_HOOKS, editors.as_program)
+    hooks = editors.json_hooks(HOOKS, editors.as_program)
     return {home / "settings.json": hooks, state: editors.json_server()}
 
 

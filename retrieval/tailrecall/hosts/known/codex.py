@@ -5,11 +5,11 @@ from pathlib import Path
 from tailrecall.hosts import editors
 from tailrecall.hosts.host import Editor, Host, json_lines_under, moved
 
-_HOOKS = editors.SESSION_HOOKS | {"PreToolUse": "Bash", "PostToolUse": ""}
+HOOKS = editors.SESSION_HOOKS | {"PreToolUse": "Bash", "PostToolUse": ""}
 
 
 def _settings_files(home: Path) -> dict[Path, Editor]:
-    hooks = editors.json_hooks(_HOOKS, editors.as_line)
+    hooks = editors.json_hooks(HOOKS, editors.as_line)
     return {home / "hooks.json": hooks, home / "config.toml": editors.toml_server}
 
 

@@ -8,12 +8,12 @@ from tailrecall.hosts.host import Host, Json, moved
 from tailrecall_indexers.logs import logs_under
 
 # PreCompress comes before every request, whether or not anything is compressed, so the log tells.
-_HOOKS = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"), "") | {
+HOOKS = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"), "") | {
     "BeforeTool": "^run_shell_command$",
     "AfterTool": "^(?:run_shell_command|read_file|replace|write_file)$",
 }
 _EDITOR = editors.together(
-    editors.json_hooks(_HOOKS, editors.as_line_that_cannot_fail), editors.json_server()
+    editors.json_hooks(HOOKS, editors.as_line_that_cannot_fail), editors.json_server()
 )
 
 
