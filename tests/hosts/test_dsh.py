@@ -78,7 +78,8 @@ def test_a_fork_inherits_what_was_injected(harness, memory):
 
 
 def test_forty_operations_are_cooled_in_batches_and_restored_exactly(harness, memory, store):
-    (store / "settings.toml").write_text('model = ""\n[cooling]\ndefault = true')
+    # With no share, nothing comes back between the prompts, which the question could then not get.
+    (store / "settings.toml").write_text('model = ""\n[cooling]\ndefault = true\nrecall_share = 0')
     for n in range(40):
         rows = "".join(f"行 {row} of listing {n}\tis in order\n" for row in range(70))
         (harness.project / f"{n}.txt").write_text(

@@ -9,9 +9,11 @@ from tailrecall.base.checks import check_number
 from tailrecall.governance.audit import action_of
 from tailrecall.governance.forgetting import Forgetting
 from tailrecall.memory import Memory
+from tailrecall.search.rendering import brief
 from tailrecall_indexers.core import NotFoundError
 
 _INTERNAL = ("passages", "items", "restates", "sections", "stale", "checks")
+_TITLE_CHARS = 80
 _CHANGE: Json = dict.fromkeys(("time", "actor", "kind", "key", "session", "action"), str)
 _CHANGE |= {"data": Json, "can_undo?": bool, "title?": str | None}
 
@@ -58,7 +60,8 @@ def audit(memory: Memory, session: str | None = None, offset: int = 0, limit: in
     ]
     for row, each in zip(rows, found, strict=False):
         with suppress(NotFoundError):  # it is about no note, or about one that is forgotten
-            row["title"] = memory.notes.get(each.data["ref"]).name if "ref" in each.data else None
+            note = memory.notes.get(each.data["ref"]) if "ref" in each.data else None
+            row["title"] = note and brief(note.text, _TITLE_CHARS)
     return {"changes": rows, "next": start + count if len(found) > count else None}
 
 

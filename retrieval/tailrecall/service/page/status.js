@@ -12,7 +12,7 @@ function changeRow({ time, actor, kind, action, key, session, data, title, can_u
   const send = caller();
   const refs = [data.ref ?? [], data.refs ?? [], (data.receipts ?? []).map((each) => each.ref)].flat();
   const sessions = [session || data.session, ...Object.keys(data.sessions ?? {}).slice(0, 3)].filter(Boolean);
-  const details = [data.name, kind === "token" && data.state, data.operation, data.tokens && count(data.tokens, "token"), data.reason, data.error];
+  const details = [!title && data.name, kind === "token" && data.state, data.operation, data.tokens && count(data.tokens, "token"), data.reason, data.error];
   const undo = async () => {
     await send("unforget", { undo: key });
     await changed("It is back.");
