@@ -81,19 +81,15 @@ def fit_and_report(args: Namespace, histories: list[Suite], examples: list[Examp
         for file, scorer in zip(files, others, strict=True):
             file.write_text(json.dumps(training.as_json(scorer)))
         measured = Parallel(args.jobs)(map(delayed(report.measure), reported, files))
-    SHIPPED.write_text(json.dumps(report.curves(measured)) + "\n")
+    SHIPPED.write_text(json.dumps(report.shipped_curves(measured)) + "\n")
     held_out = [
         (e, scorer)
         for s, scorer in zip(reported, others, strict=True)
         for e in examples
         if e.source == s.name
     ]
-    print(
-        json.dumps(
-            {"figures": report.figures(measured), "calibration": report.calibration(held_out)},
-            indent=1,
-        )
-    )
+    found = {"figures": report.figures(measured), "calibration": report.calibration(held_out)}
+    print(json.dumps(found | {"agreement": report.agreement(measured)}, indent=1))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +16,13 @@ from tailrecall import Settings
 from tailrecall.search.scorer import Scorer, probability
 from tailrecall_eval import moments, silence, tuning
 from tailrecall_eval.cases import Gaps, cases
+from tailrecall_eval.marks import Marks
 from tailrecall_eval.replay.player import play
 from tailrecall_eval.statistics import Json
 from tailrecall_eval.suites import Suite
 
 _BUDGETS = (200, 450, 900, 1800)
+_RANKERS = ("newest", "words", "context")
 _PASSAGE_BINS, _REQUEST_BINS = (0, 0.01, 0.03, 0.1, 0.3, 1), (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 _TRIGGERS = {
     "question": "question",
@@ -34,7 +37,7 @@ _TRIGGERS = {
 @dataclass
 class Measured:
     values: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    curves: dict[str, tuning.Curve] = field(default_factory=dict)
+    curves: dict[str, dict[str, tuning.Curve]] = field(default_factory=dict)  # by judge and setting
 
 
 def measure(suite: Suite, weights: Path) -> Measured:
@@ -68,36 +71,62 @@ def measure(suite: Suite, weights: Path) -> Measured:
             "sessions"
         ]
         if mode == "words and lessons":
-            curves = tuning.curves_of_history(
-                history, history, settings, lessons, _BUDGETS, haystack
-            )
-            found.curves = {f"{name}, a session": curve for name, curve in curves.items()}
-            found.curves["budget, a pack"] = tuning.curve_of_questions(suite, settings, _BUDGETS)
+            found.curves = curves_of(suite, settings)
     return found
 
 
+def curves_of(suite: Suite, settings: dict[str, Any]) -> dict[str, dict[str, tuning.Curve]]:
+    """By the labelled moments, by what came up again, and by the questions."""
+    history, lessons = moments.recorded(labels := suite.haystacks[0], settings)
+    judges = {
+        "moments": tuning.judge_by(labels, lessons),
+        "repeats": tuning.judge_by(None, lessons),
+    }
+    tried = {**tuning.sweep(_BUDGETS), "ranker": _RANKERS}
+    found = tuning.curves_of_history(history, history, settings, lessons, tried, judges)
+    return found | {"questions": {"budget": tuning.curve_of_questions(suite, settings, _BUDGETS)}}
+
+
 def figures(measured: Sequence[Measured]) -> Json:
-    pooled = {
+    joined = {
         name: [v for each in measured for v in each.values[name]] for name in measured[0].values
     }
-    return {name: [round(mean(values), 3), len(values)] for name, values in sorted(pooled.items())}
+    return {name: [round(mean(values), 3), len(values)] for name, values in sorted(joined.items())}
 
 
-def curves(measured: Sequence[Measured]) -> Json:
-    """For each setting: its values, each with the tokens spent and the share of needs met."""
-
-    def point(name: str, value: float) -> list[float]:
-        met = [outcome for each in measured for outcome in each.curves[name].met[value]]
-        return [
+def pooled(measured: Sequence[Measured], judge: str, setting: str) -> list[list[Any]]:
+    """Each of the setting's values, with the tokens spent and the share of needs met."""
+    some = [each.curves[judge][setting] for each in measured]
+    return [
+        [
             value,
-            round(mean(each.curves[name].tokens[value] for each in measured)),
-            round(mean(met), 3),
+            round(mean(each.tokens[value] for each in some)),
+            round(mean(outcome for each in some for outcome in each.met[value]), 3),
         ]
+        for value in some[0].met
+    ]
+
+
+def shipped_curves(measured: Sequence[Measured]) -> Json:
+    return {
+        "budget, a session": [[0, 0, 0], *pooled(measured, "moments", "budget")],
+        "card, a session": pooled(measured, "moments", "card"),
+        "threshold, a session": pooled(measured, "moments", "threshold"),
+        "budget, a pack": [[0, 0, 0], *pooled(measured, "questions", "budget")],
+    }
+
+
+def agreement(measured: Sequence[Measured]) -> Json:
+    """With labels and without: how settings and rankers come out, and each history's advice."""
+
+    def advice(curves: dict[str, tuning.Curve]) -> Json:
+        tuned = {name: curve for name, curve in curves.items() if name != "ranker"}
+        return dict(tuning.tune(tuned, Settings().model_dump(), 0.02, Marks([], []))["knees"])
 
     return {
-        name: ([[0, 0, 0]] if name.startswith("budget") else [])
-        + [point(name, value) for value in curve.met]
-        for name, curve in measured[0].curves.items()
+        judge: {name: pooled(measured, judge, name) for name in measured[0].curves[judge]}
+        | {"advice": [advice(each.curves[judge]) for each in measured]}
+        for judge in ("moments", "repeats")
     }
 
 

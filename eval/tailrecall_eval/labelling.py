@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tailrecall import Event, Memory
 from tailrecall.harness import strict
+from tailrecall_eval.replay.player import is_prompt
 from tailrecall_eval.statistics import Json
 from tailrecall_eval.suites.suite import COMMON, bare
 
@@ -116,7 +117,7 @@ class Labeller:
 
     def _add_moment(self, session: str, draft: _Moment, facts: dict[str, Json]) -> str | None:
         events, texts, opening = self.sessions[session], self._letters[session], bare(draft.prompt)
-        prompts = (n for n, e in enumerate(events) if e.is_persons and not e.result_of)
+        prompts = (n for n, e in enumerate(events) if is_prompt(e))
         at = next((n for n in prompts if opening and texts[n].startswith(opening)), None)
         if at is None:
             return "its prompt is not in the session"

@@ -83,15 +83,18 @@ def run_tune(args: Namespace) -> int:
         suite, curves = _suite(args, paths[0]), {}
         if (labels := suite.haystacks[0]).moments:
             history, lessons = moments.recorded(labels, settings)
-            curves = tuning.curves_of_history(history, history, settings, lessons, [], labels)
+            judges = {"moments": tuning.judge_by(labels, lessons)}
+            given = history, history, settings, lessons, tuning.sweep([]), judges
+            curves = tuning.curves_of_history(*given)["moments"]
         curves["budget"] = tuning.curve_of_questions(suite, settings, budgets)
         if not curves["budget"].met:
             raise InputError(f"{suite.name} has no question that can be scored")
     else:
         history, scored, skipped = _recordings(args, paths, settings)
-        curves = tuning.curves_of_history(
-            history, scored, settings, _lessons(args, history), budgets
-        )
+        lessons = _lessons(args, history)
+        judges = {"repeats": tuning.judge_by(None, lessons)}
+        given = history, scored, settings, lessons, tuning.sweep(budgets), judges
+        curves = tuning.curves_of_history(*given)["repeats"]
     return _recommend(
         args, tuning.tune(curves, settings, args.margin, marks) | {"skipped": skipped}
     )

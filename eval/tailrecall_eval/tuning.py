@@ -1,8 +1,11 @@
 """Draw needs met against tokens for each setting, and recommend the knee of each curve."""
 
 import json
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -16,7 +19,7 @@ from tailrecall_eval.marks import Marks
 from tailrecall_eval.moments import MomentsObserver
 from tailrecall_eval.replay.player import Lessons, play
 from tailrecall_eval.replay.recordings import Recording
-from tailrecall_eval.replay.repeats import Repeats
+from tailrecall_eval.replay.repeats import Needs, Repeats
 from tailrecall_eval.statistics import Json, estimate
 from tailrecall_eval.suites import Haystack, Suite
 from tailrecall_eval.variants import Judge, Variants
@@ -27,6 +30,9 @@ STEP_TOKENS = 200  # `margin` is what so many more tokens must gain
 SHIPPED = Path(__file__).with_name("shipped_curves.json")
 
 _SHIPPED_CASES = 30  # the shipped curve counts as much as so many of the user's needs
+_CLEAR = 1.645  # standard errors, for a one-sided test at 5%
+
+Sweep = Mapping[str, Sequence[Any]]  # the values to try, by setting
 
 
 @dataclass(frozen=True)
@@ -38,33 +44,36 @@ class Curve:
     tokens: dict[float, float] = field(default_factory=dict)
 
 
+def judge_by(labels: Haystack | None, lessons: Lessons) -> Callable[[], Judge]:
+    """By the labelled moments, or without labels by what came up a second time."""
+    if labels:
+        return partial(MomentsObserver, labels.moments, labels.lessons)
+    return partial(Repeats, Needs(lessons))
+
+
+def sweep(budgets: Sequence[int]) -> Sweep:
+    return {"budget": budgets, "card": CARDS, "threshold": THRESHOLDS}
+
+
 def curves_of_history(
     history: Sequence[Recording],
     scored: Sequence[Recording],
     settings: Mapping[str, Any],
     lessons: Lessons,
-    budgets: Sequence[int],
-    labels: Haystack | None = None,
-) -> dict[str, Curve]:
-    """Each setting is varied while the others are as shipped: those in force do not count."""
-    choices = {
-        (name, value): _choice(name, value)
-        for name, values in {"budget": budgets, "card": CARDS, "threshold": THRESHOLDS}.items()
-        for value in values
-    }
-
-    def judges() -> list[Judge]:
-        return [MomentsObserver(labels.moments, labels.lessons) if labels else Repeats(lessons)]
-
+    tried: Sweep,
+    judges: Mapping[str, Callable[[], Judge]],
+) -> dict[str, dict[str, Curve]]:
+    """By judge and setting. Each is varied while the others are as shipped, not as now set."""
+    choices = {(name, value): _choice(name, value) for name in tried for value in tried[name]}
     variants, names = Variants(choices, judges), {each.session for each in scored}
     for beat in play(history, _as_shipped(settings), lessons):
         variants.see(beat, is_scored=beat.recording.session in names)
         if beat.kind == "start":  # the card that is in view sets the price at the prompts
             beat.run(beat.memory)
-    found = {name: Curve("session") for name, _ in choices}
-    for name, value in choices:
-        found[name].met[value] = variants.met((name, value))
-        found[name].tokens[value] = variants.tokens_a_session((name, value))
+    found = {judge: {name: Curve("session") for name in tried} for judge in judges}
+    for judge, (name, value) in product(judges, choices):
+        found[judge][name].met[value] = variants.met((name, value), judge)
+        found[judge][name].tokens[value] = variants.tokens_a_session((name, value))
     return found
 
 
@@ -85,15 +94,11 @@ def within_reach(budgets: Sequence[int]) -> list[int]:
 
 def tune(curves: Mapping[str, Curve], now: Mapping[str, Any], margin: float, marks: Marks) -> Json:
     points = {name: _points(name, curve) for name, curve in curves.items()}
-    knees = {name: _knee(some, margin) for name, some in points.items()}
+    shipped, in_force = _values(Settings().model_dump()), _values(now)
+    knees = {name: _knee(points[name], curves[name], shipped[name], margin) for name in curves}
     swept = knees.get("threshold", now["threshold"])
     # A person's word on real packs counts before the replay's guess at what was needed.
     knees["threshold"] = marks.threshold(THRESHOLDS, swept)
-    in_force = {
-        "budget": now["budget"],
-        "card": now["notes"]["card_budget"],
-        "threshold": now["threshold"],
-    }
     changed = {name: value for name, value in knees.items() if value != in_force[name]}
     needs = max(len(next(iter(curve.met.values()), ())) for curve in curves.values())
     return {
@@ -140,12 +145,21 @@ def _points(name: str, curve: Curve) -> list[Json]:
     return points
 
 
-def _knee(points: Sequence[Json], margin: float) -> float:
-    """The point beyond which further tokens gain less than the margin. Of equals, the first."""
-    best = max(
-        points, key=lambda each: round(each["expected"] - margin * each["tokens"] / STEP_TOKENS, 4)
-    )
-    value: float = best["value"]
+def _knee(points: Sequence[Json], curve: Curve, shipped: float, margin: float) -> float:
+    """The point beyond which further tokens gain less than the margin. Of equals, the first.
+
+    On a flat curve one need would decide, so the shipped value stays unless another beats it by
+    more than chance would.
+    """
+
+    def worth(point: Json) -> float:
+        pairs = zip(curve.met[point["value"]], curve.met.get(shipped, ()), strict=False)
+        differing = sum(one != other for one, other in pairs) + 1
+        doubt = _CLEAR * math.sqrt(differing) / (len(curve.met[point["value"]]) + _SHIPPED_CASES)
+        gain: float = point["expected"] - margin * point["tokens"] / STEP_TOKENS
+        return round(gain - (0 if point["value"] == shipped else doubt), 4)
+
+    value: float = max(points, key=worth)["value"]
     return value
 
 
@@ -157,13 +171,12 @@ def _effect(points: Sequence[Json], before: float, after: float) -> Json:
 
 
 def _choice(name: str, value: float) -> dict[str, Any]:
-    shipped = Settings()
-    usual = {
-        "budget": shipped.budget,
-        "card": shipped.notes.card_budget,
-        "threshold": shipped.threshold,
-    }
-    return _settings(usual | {name: value})
+    return _settings(_values(Settings().model_dump()) | {name: value})
+
+
+def _values(settings: Mapping[str, Any]) -> dict[str, float]:
+    card = settings["notes"]["card_budget"]
+    return {"budget": settings["budget"], "card": card, "threshold": settings["threshold"]}
 
 
 def _settings(values: Mapping[str, float]) -> dict[str, Any]:

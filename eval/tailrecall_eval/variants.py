@@ -1,7 +1,7 @@
 """Try several choices of settings in one play of a history, by dry runs of its prompts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -27,10 +27,10 @@ class Variants(Generic[Name]):
     """
 
     def __init__(
-        self, choices: Mapping[Name, Mapping[str, Any]], judges: Callable[[], Sequence[Judge]]
+        self, choices: Mapping[Name, Mapping[str, Any]], judges: Mapping[str, Callable[[], Judge]]
     ) -> None:
         self.choices = choices
-        self._judges = {name: judges() for name in choices}
+        self._judges = {name: {kind: new() for kind, new in judges.items()} for name in choices}
         self._tokens = dict.fromkeys(choices, 0.0)
         self._given = defaultdict[tuple[Name, str], set[tuple[str, str]]](set)
         self._sessions: set[str] = set()
@@ -44,11 +44,11 @@ class Variants(Generic[Name]):
                 new = {(item.ref, item.text) for item in pack.items} - self._given[name, session]
                 self._given[name, session] |= new
                 self._tokens[name] += pack.tokens * len(new) / len(pack.items)
-            for judge in self._judges[name]:
+            for judge in self._judges[name].values():
                 judge.see(beat, pack)
 
-    def met(self, name: Name) -> list[float]:
-        return [outcome for judge in self._judges[name] for outcome in judge.met]
+    def met(self, name: Name, judge: str) -> list[float]:
+        return self._judges[name][judge].met
 
     def tokens_a_session(self, name: Name) -> float:
         return self._tokens[name] / max(len(self._sessions), 1)

@@ -112,6 +112,7 @@ def test_a_colleagues_rule_waits_until_it_is_accepted(shop, memory):
     checkpoint(shop, "s", {"0/full.jsonl": log("s", work())})
     memory.ingest_checkpoints(shop)
     memory.notes.distil()
+    assert not memory.using(distillation={"by_hosts": True}).notes.writer.can_write("s")
     memory.notes.learn("s", [{"kind": "finding", "quote": WHY, "lesson": "Refunds need cents."}])
     prompt = next(ref for ref, event in memory.events() if event.role == "user")
     agents = memory.using(agent_in="mine").remember(

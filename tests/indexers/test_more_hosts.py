@@ -72,7 +72,6 @@ def test_a_turn_that_was_taken_back_is_hidden(memory, tmp_path, host, at_once):
 
 
 def test_a_branch_that_pi_returns_to_comes_back_and_its_packs_are_given_again(memory, tmp_path):
-    memory = memory.using(threshold=0.2)
     memory.add([said(FACT)])
     records, path = read_lines(LOGS / "pi.jsonl"), tmp_path / "log.jsonl"
     memory.ingest(write_lines(path, records))

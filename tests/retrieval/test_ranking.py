@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from sittings import Session, busy
 from tailrecall import Event
 from tailrecall_indexers.text.permissions import grants_once
 
@@ -329,3 +330,26 @@ def test_a_message_whose_note_was_overruled_is_marked_and_not_volunteered(memory
         )
     assert f"(outdated) {ref}" in memory.recall("When to deploy the kiosk?").text
     assert ref not in memory.using(threshold=0.0).step("new", [], "When to deploy the kiosk?").text
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Why did the ledger export hang?", "ledger export hang", "fix the ledger export"]
+)
+def test_a_short_prompt_gets_its_answer_and_an_everyday_order_does_not(memory, prompt):
+    busy(memory)
+    Session(memory, "old").ask("Run the tests, and commit.").say("The tests pass. It is committed.")
+    Session(memory, "older").ask("Look into the export.").say(
+        "The ledger export hung because its cursor was never closed."
+    )
+    assert "cursor" in memory.step("new", [], prompt).text
+    assert memory.step("other", [], "run the tests and commit").text == ""
+
+
+@pytest.mark.parametrize("holder", ["prompt", "reply", "command", "output", "failure"])
+def test_the_only_event_with_a_word_comes_before_its_neighbours(memory, holder):
+    def text(kind):
+        return f"the {kind} of the oven" + (" quokka" if kind == holder else "")
+
+    session = Session(memory, "old").ask(text("prompt")).run(text("command"), text("output"))
+    session.fail("bake", text("failure")).say(text("reply"))
+    assert "quokka" in memory.search("quokka")[0].text

@@ -72,7 +72,7 @@ def test_writers_that_race_lose_and_repeat_nothing(reopen):
 def test_state_notes_and_purges_are_in_the_ledger(reopen):
     first, second = reopen(), reopen()
     assert (first.ingest(HISTORY).added, second.ingest(HISTORY).added) == (21, 0)
-    assert "8417" in first.using(threshold=0.0).step("live", [said("staging port?", "live")]).text
+    assert "8417" in first.step("live", [said("staging port?", "live")]).text
     assert "Staging now" not in second.step("live", [said("staging port, again?", "live")]).text
     first.add(operations("long", 15))
     assert first.cool("long") == second.cooling("long").receipts != []

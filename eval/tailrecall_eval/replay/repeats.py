@@ -30,46 +30,25 @@ class Need:
 
 
 @dataclass
-class Repeats:
+class Needs:
     """It sees the sessions in order of time, so a need rests only on sessions that had ended."""
 
     lessons: Lessons
-    outcomes: list[tuple[Need, bool]] = field(default_factory=list)
-    misses: list[Json] = field(default_factory=list)
-    _given: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
-    _needs: dict[str, list[Need]] = field(default_factory=dict)
+    by_session: dict[str, list[Need]] = field(default_factory=dict)
     _known: dict[str, list[tuple[Statement, str]]] = field(
         default_factory=lambda: defaultdict(list)
     )
     _fixes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by error
+    _last: Beat | None = None
 
-    def see(self, beat: Beat, pack: Pack | None) -> None:
+    def see(self, beat: Beat) -> None:
+        """Several judges share it, and each shows it the same beat."""
+        is_new, self._last = beat is not self._last, beat
         session, events = beat.recording.session, beat.recording.events
-        if beat.kind == "start" and not beat.position:
-            self._needs[session] = self._needs_of(session, events) if pack else []
-        if pack and pack.text:
-            # What a prompt or a result brings comes too late to have spared it.
-            self._given[session].append((beat.position + (beat.kind != "start"), pack.text))
-        if beat.kind == "end":
-            given = self._given.pop(session, [])
-            for need in self._needs.pop(session):
-                text = "\n".join(pack for position, pack in given if position <= need.position)
-                self.outcomes.append(
-                    (need, is_met := any(bare(each) in bare(text) for each in need.earlier))
-                )
-                if not is_met and len(self.misses) < _MISSES:
-                    miss = {"query": need.query[:1200], "evidence": need.earlier[:3], "pack": text}
-                    self.misses.append({"id": f"{need.kind} in {session}", "in_pack": 0.0} | miss)
+        if is_new and beat.kind == "start" and not beat.position:
+            self.by_session[session] = self._found_in(session, events)
+        elif is_new and beat.kind == "end":
             self._remember(session, events)
-
-    @property
-    def met(self) -> list[float]:
-        return [is_met for _, is_met in self.outcomes]
-
-    def summary(self) -> Json:
-        kinds = sorted({need.kind for need, _ in self.outcomes})
-        held = {k: estimate([met for need, met in self.outcomes if need.kind == k]) for k in kinds}
-        return {"held": held | ({"all": estimate(self.met)} if held else {}), "misses": self.misses}
 
     def _statements(self, session: str, events: list[Event]) -> list[tuple[str, int, str]]:
         """The session's lessons and the person's sentences, each with its kind and its place."""
@@ -87,7 +66,7 @@ class Repeats:
             found.append((LEARNED, next(holders, len(events)), lesson["lesson"]))
         return found
 
-    def _needs_of(self, session: str, events: list[Event]) -> list[Need]:
+    def _found_in(self, session: str, events: list[Event]) -> list[Need]:
         found: dict[object, Need] = {}
         for kind, position, text in self._statements(session, events):
             said, least = Statement.of(text), _SAME_LESSON if kind == LEARNED else _SAME_SENTENCE
@@ -114,3 +93,40 @@ class Repeats:
         for at, each in enumerate(operations):
             if each.error and (command := mended.command_that_worked(each, operations[at + 1 :])):
                 self._fixes[each.error].add(command)
+
+
+@dataclass
+class Repeats:
+    """Judges whether the packs that it is shown met those needs."""
+
+    needs: Needs
+    outcomes: list[tuple[Need, bool]] = field(default_factory=list)
+    misses: list[Json] = field(default_factory=list)
+    _given: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
+
+    def see(self, beat: Beat, pack: Pack | None) -> None:
+        self.needs.see(beat)
+        session = beat.recording.session
+        if pack and pack.text:
+            # What a prompt or a result brings comes too late to have spared it.
+            self._given[session].append((beat.position + (beat.kind != "start"), pack.text))
+        if pack and beat.kind == "end":
+            given = self._given.pop(session, [])
+            for need in self.needs.by_session[session]:
+                self._judge(need, "\n".join(text for at, text in given if at <= need.position))
+
+    @property
+    def met(self) -> list[float]:
+        return [is_met for _, is_met in self.outcomes]
+
+    def summary(self) -> Json:
+        kinds = sorted({need.kind for need, _ in self.outcomes})
+        held = {k: estimate([met for need, met in self.outcomes if need.kind == k]) for k in kinds}
+        return {"held": held | ({"all": estimate(self.met)} if held else {}), "misses": self.misses}
+
+    def _judge(self, need: Need, given: str) -> None:
+        letters = bare(given)
+        self.outcomes.append((need, is_met := any(bare(each) in letters for each in need.earlier)))
+        if not is_met and len(self.misses) < _MISSES:
+            miss = {"query": need.query[:1200], "evidence": need.earlier[:3], "pack": given}
+            self.misses.append({"id": f"{need.kind} in {need.session}", "in_pack": 0.0} | miss)

@@ -7,7 +7,7 @@ from tailrecall import InputError
 from tailrecall_eval.replay.observers import Cost, Work
 from tailrecall_eval.replay.player import Lessons, play
 from tailrecall_eval.replay.recordings import Recording
-from tailrecall_eval.replay.repeats import Repeats
+from tailrecall_eval.replay.repeats import Needs, Repeats
 from tailrecall_eval.statistics import Json, estimate, paired_p
 from tailrecall_eval.systems import System
 from tailrecall_eval.variants import Variants
@@ -23,13 +23,13 @@ def replay(
 ) -> Json:
     """All of the history is archived as it goes, and the hooks run in the `scored` sessions."""
     names, usual = {each.session for each in scored}, settings["budget"]
-    cost, work, repeats = Cost(), Work(names), Repeats(lessons)
+    cost, work, repeats = Cost(), Work(names), Repeats(Needs(lessons))
     choices = {
         (system.name, budget): {**system.settings, "budget": budget}
         for system in (systems if len(systems) > 1 else ())
         for budget in ([usual] if system.kind != "default" else sorted({*budgets, usual}))
     }
-    variants = Variants(choices, lambda: [Repeats(lessons)])
+    variants = Variants(choices, {"repeats": lambda: Repeats(repeats.needs)})
     for beat in play(history, settings, lessons):
         is_scored = beat.recording.session in names
         variants.see(beat, is_scored=is_scored)
@@ -51,14 +51,14 @@ def _system(
     system: System, variants: Variants[tuple[str, int]], usual: int, sessions: list[str]
 ) -> Json:
     own = {
-        f"in pack@{n}": variants.met((name, n))
+        f"in pack@{n}": variants.met((name, n), "repeats")
         for name, n in variants.choices
         if name == system.name
     }
     summary: Json = {"kind": system.kind, "metrics": {n: estimate(v) for n, v in own.items()}}
     if system.kind != "default":
         summary["p"] = {
-            name: paired_p(met, variants.met(("default", usual)), sessions)
+            name: paired_p(met, variants.met(("default", usual), "repeats"), sessions)
             for name, met in own.items()
         }
     return summary

@@ -14,7 +14,7 @@ from tailrecall_indexers.core.hashing import check_bits
 from tailrecall_indexers.core.times import parse_time
 from tailrecall_indexers.intake.intake import IngestReport, Intake
 from tailrecall_indexers.intake.routing import Router
-from tailrecall_indexers.ledger import Change, Ledger, changes
+from tailrecall_indexers.ledger import Change, Ledger, SessionFacts, changes
 from tailrecall_indexers.logs.checkpoints import Commit, Repository, Transcript
 from tailrecall_indexers.logs.log import Log, Reading
 from tailrecall_indexers.logs.reader import Item
@@ -43,6 +43,8 @@ class _ColleaguesLog(Log):
         return session is not None and self.is_users(storable(str(session)))
 
     def _attributed(self, item: Item) -> Item:
+        if isinstance(item, SessionFacts):  # no host of the user's had it, so none is sent it
+            return replace(item, host=f"{item.host}{VIA_GIT}")
         if not isinstance(item, Event):
             return item
         return replace(item, speaker=(self.author if item.is_persons else "agent") + VIA_GIT)

@@ -37,4 +37,4 @@ use verify version warning write
 
 STOPWORDS = frozenset(terms(_ENGLISH + _CHINESE))
 FILLER = STOPWORDS | frozenset(terms(_ACKNOWLEDGEMENTS))
-EVERYDAY = frozenset(terms(_EVERYDAY_WORK))
+EVERYDAY = FILLER | frozenset(terms(_EVERYDAY_WORK))

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from tailrecall.search.request import Request
 from tailrecall.search.spelling import correct_spelling
 from tailrecall_indexers.index import LexicalIndex, View, idf, name_key
-from tailrecall_indexers.text import LATIN, STOPWORDS, marker, stems, terms, words_of
+from tailrecall_indexers.text import EVERYDAY, LATIN, STOPWORDS, marker, stems, terms, words_of
 
 _MAX_TERMS = 48
 _CORRECTED_UP_TO = 16  # terms in the request
 _MAX_CORRECTED = 3
 _CORRECTED_WEIGHT = 0.6
 _SPEAKER_WEIGHT = 0.2
+_EVERYDAY_RARITY = 0.4  # as a share of the highest
 _CONTEXT_TERMS = 8
 _CONTEXT_WEIGHT = 0.25
 _LONG_NAME = 7  # letters. A shorter name is one letter from some word by chance.
@@ -63,6 +64,9 @@ def choose_terms(request: Request, view: View) -> Terms:
     every, size = list(weights | chosen), max(index.size("prose"), 1)
     in_prose = dict(zip(every, index.frequencies_in_prose(every), strict=True))
     rarities = {term: idf(count, size) for term, count in in_prose.items()}
+    # A young history has yet to show that such words are common.
+    most = _EVERYDAY_RARITY * idf(1, size)
+    rarities |= {term: min(rarities[term], most) for term in EVERYDAY.intersection(rarities)}
     return Terms(
         chosen,
         rarities | {term: rarities[term] * _SPEAKER_WEIGHT for term in speakers},

@@ -25,7 +25,7 @@ from tailrecall.search.standing import Standing
 from tailrecall.state.history import History
 from tailrecall_indexers.core import from_micros
 from tailrecall_indexers.index import Array, Catalog, name_key, term_keys
-from tailrecall_indexers.text import EVERYDAY, FILLER, EventKind
+from tailrecall_indexers.text import EVERYDAY, EventKind
 
 _WORK_SHARE = 0.25  # a history in which so many of the events are calls and results is all work
 _USUAL_TERMS, _LONG_TERMS = 12, 80
@@ -134,10 +134,10 @@ def _of_request(request: Request, terms: Terms) -> dict[str, float]:
         "question": float(request.typed.rstrip().endswith(("?", "？"))),
         "failed": float(request.failed),
         "terse": max(float(np.log(10 / count)), 0.0) / 2,
-        "everyday": len(terms.typed & (EVERYDAY | FILLER)) / count,
+        "everyday": (len(terms.typed & EVERYDAY) / count) ** 3,
         "mean_rarity": sum(rarities.values()) / count,
         "top_rarity": max(known, default=0.0),
-        "unknown": 1 - len(known) / count,
+        "unknown": len(terms.typed & terms.unspoken - EVERYDAY) / count,
     }
 
 

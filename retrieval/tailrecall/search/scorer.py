@@ -130,7 +130,7 @@ FEATURES = {
         "question": "it asks",
         "failed": "it is a call that failed",
         "terse": "how far it is below ten terms",
-        "everyday": "the share of its terms that orders have in any repository, such as 'commit'",
+        "everyday": "nearly all its terms are those of orders in any repository, such as 'commit'",
         "mean_rarity": "of its terms, in this history",
         "top_rarity": "that of the rarest one that the history has",
         "unknown": "the share of its terms that no prose has",
