@@ -101,7 +101,11 @@ def check_name(field: str, value: object) -> None:
 def storable(text: str) -> str:
     """Drop NUL and replace lone surrogates, which databases and tokenizers refuse."""
     text = text.replace("\0", "")
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    try:
+        text.encode()  # much quicker than searching for one
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def event_from_json(record: Mapping[str, Any]) -> Event:

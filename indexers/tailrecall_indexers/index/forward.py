@@ -26,12 +26,12 @@ class ForwardIndex:
         self._waiting: list[int] = []
         self._written = 0
         # How many passages hold a term, by its key modulo `BUCKETS`. Rare terms may share a count.
-        self.frequencies = np.zeros(BUCKETS, np.int32)
+        self.frequencies = np.zeros(BUCKETS, np.int64)
 
     def load(self, records: int) -> None:
         if records > len(self._records):
             for some in self._file.read(len(self._records), records):
-                np.add.at(self.frequencies, some["keys"].ravel() % BUCKETS, np.int32(1))
+                self.frequencies += np.bincount(some["keys"].ravel() % BUCKETS, minlength=BUCKETS)
             self._records = self._file.mapped(records)
 
     def begin(self) -> None:

@@ -23,7 +23,7 @@ OptionalTime = Annotated[
 class Body(BaseModel):
     """What a change says. Events and notes are named by their refs, unless a field says `id`."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
     KIND: ClassVar[str]
 
 

@@ -1,6 +1,7 @@
 """One workspace's part of the ledger."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -160,11 +161,12 @@ class Ledger:
     def change(self, key: str) -> Change | None:
         return next(map(change_from_row, self._rows(_BY_KEY, key=key)), None)
 
-    def sessions(self) -> list[SessionExtent]:
+    def sessions(self, among: Collection[str] | None = None) -> list[SessionExtent]:
         """Newest first."""
         query = (
             sql.select(events.c.session, sql.func.count(), sql.func.min(_TIME), sql.func.max(_TIME))
             .where(events.c.workspace == _ID, ~events.c.session.startswith(NOTE_SESSION))
+            .where(_is_among(events.c.session, among))
             .group_by(events.c.session)
             .order_by(sql.func.max(_TIME).desc(), events.c.session)
         )
@@ -173,8 +175,21 @@ class Ledger:
             for session, count, first, last in self._rows(query)
         ]
 
-    def session_facts(self, *, with_parent: bool = False) -> dict[str, SessionFacts]:
-        query = FACTS.where(sessions.c.workspace == _ID)
+    def sessions_beginning(self, opening: str) -> list[str]:
+        query = sql.select(sessions.c.session).where(sessions.c.workspace == _ID)
+        rows = self._rows(query.where(sessions.c.session.startswith(opening, autoescape=True)))
+        return [name for (name,) in rows if name.startswith(opening)]  # SQLite ignores the case
+
+    def session_counts(self, seqs: Collection[int]) -> Counter[str]:
+        """How many of those events each session has."""
+        query = _BY_SEQ.with_only_columns(events.c.session)
+        chunks = (self._rows(query, values=some) for some in in_chunks(list(seqs)))
+        return Counter(name for rows in chunks for (name,) in rows)
+
+    def session_facts(
+        self, among: Collection[str] | None = None, *, with_parent: bool = False
+    ) -> dict[str, SessionFacts]:
+        query = FACTS.where(sessions.c.workspace == _ID, _is_among(sessions.c.session, among))
         rows = self._rows(query.where(sessions.c.parent.is_not(None)) if with_parent else query)
         return {row.session: SessionFacts(*row) for row in rows}
 
@@ -190,10 +205,12 @@ class Ledger:
         )
         return [FileChange(*row) for row in self._rows(query.order_by(events.c.seq))]
 
-    def openings(self, chars: int) -> dict[str, tuple[int, str]]:
+    def openings(
+        self, chars: int, among: Collection[str] | None = None
+    ) -> dict[str, tuple[int, str]]:
         """For each session, the sequence number of its first prompt and how that begins."""
         prompts = sql.select(sql.func.min(events.c.seq)).where(
-            events.c.workspace == _ID, events.c.role == "user"
+            events.c.workspace == _ID, events.c.role == "user", _is_among(events.c.session, among)
         )
         query = sql.select(events.c.session, events.c.seq, sql.func.substr(events.c.text, 1, chars))
         firsts = events.c.seq.in_(prompts.group_by(events.c.session))
@@ -207,6 +224,10 @@ class Ledger:
     def _rows(self, query: sql.Executable, **given: Any) -> Sequence[Any]:
         with self.database.reading() as connection:
             return connection.execute(query, {"workspace": self.workspace, **given}).all()
+
+
+def _is_among(column: sql.Column[Any], names: Collection[str] | None) -> sql.ColumnElement[bool]:
+    return sql.true() if names is None else column.in_(names)
 
 
 def event_counts(database: Database) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """What can be told from a text alone: passages, terms, highlights, secrets and injections."""
 
-from tailrecall_indexers.text.analysis import terms
+from tailrecall_indexers.text.analysis import terms, vocabulary
 from tailrecall_indexers.text.commands import (
     command_of,
     command_span,
@@ -96,6 +96,7 @@ __all__ = [
     "stems",
     "terms",
     "turns_guard_off",
+    "vocabulary",
     "was_refused",
     "without_last_heading",
     "without_narration",

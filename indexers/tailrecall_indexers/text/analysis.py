@@ -16,6 +16,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\uac00-\ud7af"  # Thai, Lao, kana, hangul
 _MARKS = "\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff"  # vowel signs, which \w leaves out
 WORD = re.compile(rf"[\w{_MARKS}]+")
 _SCRIPT_RUN = re.compile(rf"([{_HAN}]+)|([{_UNSPACED}]+)|([^{_HAN}{_UNSPACED}]+)")
+_CHINESE_RUN = re.compile("[\u4e00-\u9fff]+")
 _CASE_BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LETTERS_AND_NUMBER = re.compile(r"([A-Za-z]+)(\d+)|(\d+)([A-Za-z]+)")
 _DOTTED = re.compile(r"\.(?<=\d\.)\d+(?:\.\d+){0,3}")  # from its first dot, which is quick to find
@@ -56,6 +57,17 @@ _IRREGULAR = {form: base for base, *forms in map(str.split, _FORMS.split(",")) f
 
 def terms(text: str) -> list[str]:
     return spaced_terms(text).split()
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    """All the terms that a fixed list of words can give, without loading a Chinese dictionary."""
+    chinese = (
+        run[start : start + size]
+        for run in _CHINESE_RUN.findall(words)
+        for size in (1, 2, len(run))
+        for start in range(len(run))
+    )
+    return frozenset([*terms(_CHINESE_RUN.sub(" ", words)), *chinese])
 
 
 def spaced_terms(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from tailrecall_indexers.text.analysis import terms
+from tailrecall_indexers.text.analysis import terms, vocabulary
 from tailrecall_indexers.text.spans import SENTENCE, Span
 from tailrecall_indexers.text.stopwords import FILLER
 
@@ -11,7 +11,7 @@ analysis based change clean clear complete excellent everything final finding fo
 implementation implemented issue made pass picture problem see successfully summary test
 understand understanding 完成 总结 如下 全部 通过
 """
-_NARRATION = FILLER | frozenset(terms(_WORDS))
+_NARRATION = FILLER | vocabulary(_WORDS)
 _ANNOUNCES = re.compile(
     r"(?:now,? |next,? |first,? )?(?:let me|let's|i'll|i need to) |(?:现在)?(?:让我|我来)"
 )

@@ -8,6 +8,8 @@ import re
 from enum import IntFlag
 from itertools import pairwise
 
+from ahocorasick_rs import BytesAhoCorasick
+
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.kinds import EventKind, is_prose, kind_of
 from tailrecall_indexers.text.narration import without_narration
@@ -29,19 +31,24 @@ class Cue(IntFlag):
     UNFINISHED = 128
 
 
-_WORDING = {
-    Cue.LEADS_ON: r"[?？:：]\s*\Z",
-    Cue.EXPLAINS: r"\b(?:because|cause[sd]?|reason|problem|instead|since|avoid|prevent|otherwise"
-    r"|rather|fix|bug|so that|issue [iw])|因[为為]|原因|避免|理由|ため",
-    Cue.HEADING: r"^(?:#|\*\*)",
-    Cue.INSTRUCTS: r"\b(?:always|never|don['’]?t|do not|should|must|prefer|want|make sure"
-    r"|remember)\b|不要|一定|必须|必須|ください|べき",
-    Cue.CODE: r"^\s*(?:```|\|)|[;{}]$",
-    Cue.NAMES: r"`[^`\n]+`",
-    Cue.UNFINISHED: r"\b(?:still|not yet|remain\w*|next steps?|todo|follow-up|later)\b"
-    r"|还没|尚未|下一步|残り",
+_SHAPES = {
+    Cue.LEADS_ON: re.compile(r"[?？:：]\s*\Z"),
+    Cue.HEADING: re.compile(r"^(?:#|\*\*)", re.MULTILINE),
+    Cue.CODE: re.compile(r"^\s*(?:```|\|)|[;{}]$", re.MULTILINE),
+    Cue.NAMES: re.compile(r"`[^`\n]+`"),
 }
-_PATTERNS = [(cue.value, re.compile(pattern, re.MULTILINE)) for cue, pattern in _WORDING.items()]
+# An underscore stands for the edge of a word.
+_WORDS = {
+    Cue.EXPLAINS: "_because _cause _reason _problem _instead _since _avoid _prevent _otherwise"
+    " _rather _fix _bug _so_that _issue_i _issue_w 因为 因為 原因 避免 理由 ため",
+    Cue.INSTRUCTS: "_always_ _never_ _don_t_ _don’t_ _dont_ _do_not_ _should_ _must_ _prefer_"
+    " _want_ _make_sure_ _remember_ 不要 一定 必须 必須 ください べき",
+    Cue.UNFINISHED: "_still_ _not_yet_ _remain _next_step _todo_ _follow_up_ _later_"
+    " 还没 尚未 下一步 残り",
+}
+_CUE_OF = [(word, cue) for cue, words in _WORDS.items() for word in words.split()]
+_WORD_FINDER = BytesAhoCorasick([word.encode() for word, _ in _CUE_OF])
+_EDGES = bytes(c if c > 127 or chr(c).isalnum() else ord("_") for c in range(256))
 
 
 def cut(event: Event) -> list[Span]:
@@ -65,7 +72,9 @@ def cut(event: Event) -> list[Span]:
 
 def cues(event: Event, span: Span) -> int:
     text = event.text[span[0] : span[1]].lower()
-    found = sum(cue for cue, pattern in _PATTERNS if pattern.search(text))
+    marked = f" {text} ".encode().translate(_EDGES)
+    worded = {_CUE_OF[n][1] for n, _, _ in _WORD_FINDER.find_matches_as_indexes(marked, True)}
+    found = sum(map(int, [*worded, *(cue for cue, shape in _SHAPES.items() if shape.search(text))]))
     if event.role == "assistant" and not event.tool and not event.is_note:
         start, end = without_narration(event.text, span)
         return found | (Cue.NARRATES.value if start == end else 0)

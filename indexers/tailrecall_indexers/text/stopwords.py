@@ -1,6 +1,6 @@
 """Words that say nothing about what to look for. They are indexed, and left out of queries."""
 
-from tailrecall_indexers.text.analysis import terms
+from tailrecall_indexers.text.analysis import vocabulary
 
 _ENGLISH = """
 a about after again all also am an and any are as at be because been before being between both but
@@ -35,6 +35,6 @@ something squash start stash step still suggestion switch tag test think tidy ty
 use verify version warning write
 """
 
-STOPWORDS = frozenset(terms(_ENGLISH + _CHINESE))
-FILLER = STOPWORDS | frozenset(terms(_ACKNOWLEDGEMENTS))
-EVERYDAY = FILLER | frozenset(terms(_EVERYDAY_WORK))
+STOPWORDS = vocabulary(_ENGLISH + _CHINESE)
+FILLER = STOPWORDS | vocabulary(_ACKNOWLEDGEMENTS)
+EVERYDAY = FILLER | vocabulary(_EVERYDAY_WORK)

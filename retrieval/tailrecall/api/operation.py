@@ -20,7 +20,7 @@ Until = Annotated[str | None, Field(description="Up to this date or time, inclus
 class Tool(BaseModel):
     """An operation as a model calls it. Its docstring and fields are what the model is told."""
 
-    model_config = ConfigDict(extra="forbid")  # an argument that is ignored misleads
+    model_config = ConfigDict(extra="forbid", defer_build=True)  # an ignored argument misleads
 
     MOST_TOKENS: ClassVar[int] = 4000  # in a reply
     PAGE_CHARS: ClassVar[int] = 14_000

@@ -90,8 +90,8 @@ async def with_recall_async(
     They are archived all the same.
     """
     deadline_of(timeout)
-    given, limits = list(messages), {"budget": budget, "window": window}
-    work = partial(with_recall, timeout=timeout * _SHARE_FOR_THE_STEP, **limits)
+    given = list(messages)
+    work = partial(with_recall, budget=budget, window=window, timeout=timeout * _SHARE_FOR_THE_STEP)
     running = asyncio.get_running_loop().run_in_executor(None, work, memory, session, given)
     await asyncio.wait([running], timeout=timeout)  # unlike `wait_for`, this cancels nothing
     return running.result() if running.done() else Messages(given, Pack(silence=TOO_LATE))

@@ -13,6 +13,7 @@ from tailrecall_indexers.ledger import SessionFacts
 from tailrecall_indexers.text import looks_like_injection
 
 _TITLE_CHARS = 80
+_MOST_NAMED = 900
 _OPENING_CHARS = 8000  # enough to get past a wrapper's instructions
 
 
@@ -67,23 +68,28 @@ class Turn:
 
 
 def sessions(
-    space: Workspace, host: str | None = None, branch: str | None = None
+    space: Workspace,
+    host: str | None = None,
+    branch: str | None = None,
+    among: list[str] | None = None,
 ) -> list[SessionSummary]:
     """An agent is not told of other sessions that are isolated."""
     ledger, register, agent_in = space.ledger, space.register(), space.caller.agent_in
-    described, openings = ledger.session_facts(), ledger.openings(_OPENING_CHARS)
+    described, openings = ledger.session_facts(among), ledger.openings(_OPENING_CHARS, among)
     forgotten, found = register.forgotten, []
     closed = () if agent_in is None else register.isolated - {*register.lineage.family(agent_in)}
-    for extent in ledger.sessions():
+    hidden_in = ledger.session_counts(forgotten)
+    for extent in ledger.sessions(among):
         name = extent.session
-        hidden = len(forgotten.intersection(ledger.seqs(name))) if forgotten else 0
+        hidden = hidden_in[name]
         if hidden < extent.events and name not in closed:
             facts = described.get(name) or SessionFacts(name)
             seq, opening = openings.get(name, (-1, ""))
             opening = "" if seq in forgotten else opening[slice(*request_span(opening))]
             # The host's title may repeat any event, a forgotten one or one before a fork too.
-            parents = register.lineage.ancestors(name, forks_only=True)[1:] if forgotten else []
-            is_whole = not hidden and all(forgotten.isdisjoint(ledger.seqs(n)) for n in parents)
+            is_whole = hidden_in.keys().isdisjoint(
+                register.lineage.ancestors(name, forks_only=True)
+            )
             title = _fit_title((is_whole and facts.title) or opening)
             own: dict[str, Any] = {"events": extent.events - hidden, "title": title}
             found.append(SessionSummary(**extent._asdict() | asdict(facts) | own))
@@ -100,17 +106,18 @@ def _fit_title(text: str) -> str | None:
 def named(space: Workspace, given: str) -> SessionSummary:
     """The session with that name, or the only one whose name begins so."""
     given = session_name(given).strip()
-    found = [each for each in sessions(space) if each.session.startswith(given)]
-    exact = [each for each in found if each.session == given]
+    names = space.ledger.sessions_beginning(given)
+    found = sessions(space, among=[given] if given in names else names[:_MOST_NAMED])
+    found = found or sessions(space, among=names[:_MOST_NAMED])
     # A subagent's name can begin with its parent's.
     own = [each for each in found if not any(each.parent == other.session for other in found)]
-    match exact or own:
+    match own:
         case [one]:
             return one
         case []:
             raise NotFoundError(f"no session {given!r:.60} in the workspace {space.name}")
-    names = ", ".join(each.session for each in own[:5])
-    raise InputError(f"{len(own)} sessions begin with {given!r:.60}: {names}")
+    some = ", ".join(each.session for each in own[:5])
+    raise InputError(f"{len(own)} sessions begin with {given!r:.60}: {some}")
 
 
 def turns(space: Workspace, session: str) -> list[Turn]:

@@ -3,11 +3,11 @@
 import re
 
 from tailrecall_indexers.ledger import Entry
-from tailrecall_indexers.text import FILLER, terms
+from tailrecall_indexers.text import FILLER, terms, vocabulary
 
 _SENTENCE_END = r"[.!。！;；\n]"
 _LEAD_IN = r"(?:remember(?: that|:|,)?|note that|from now on,?|记住[,，:：]?)"
-_EMPHASIS = frozenset(terms("always never actually instead 总是 以后"))
+_EMPHASIS = vocabulary("always never actually instead 总是 以后")
 
 
 def _plain(text: str) -> str:

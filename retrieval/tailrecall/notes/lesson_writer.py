@@ -224,7 +224,7 @@ class LessonWriter:
         return TailrecallError(f"no lessons were written ({cause})")
 
     def _host_of(self, session: str) -> str:
-        facts = self.space.ledger.session_facts().get(session)
+        facts = self.space.ledger.session_facts([session]).get(session)
         return facts.host if facts and facts.host and self.by_hosts else ""
 
     def _progress(self) -> dict[str, int]:

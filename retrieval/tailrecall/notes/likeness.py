@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tailrecall_indexers.text import FILLER, terms
+from tailrecall_indexers.text import FILLER, terms, vocabulary
 
 _READ_CHARS = 2000
-_PADDING = FILLER | frozenset(
-    terms("always never ever remember make dont user want use instead rather should 别 记得")
+_PADDING = FILLER | vocabulary(
+    "always never ever remember make dont user want use instead rather should 别 记得"
 )
 _CLAUSE_END = re.compile(r"[;:,，；。()]|\.(?:\s|$)|\s[-–—]\s|\b(?:but|because|since|so)\b")
 _NEGATION = re.compile(

@@ -17,11 +17,12 @@ from tailrecall_indexers.text import (
     rule_in,
     states_a_rule,
     terms,
+    vocabulary,
 )
 
 EVENT_CHARS = 2000
 _LESSON_CHARS = 1000
-_PADDING = frozenset(terms("always never ever remember make dont 别 记得"))
+_PADDING = vocabulary("always never ever remember make dont 别 记得")
 _NEGATION = re.compile(r"n['’]?t\b|\b(?:not|never)\b|不要|不用|别")
 _NOT_OWN_WORDS = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _REMEMBER = re.compile(

@@ -24,6 +24,7 @@ from tailrecall_indexers.text import (
     failure_of,
     simple_commands,
     terms,
+    vocabulary,
 )
 
 _LATEST = 200  # failures of one error that are followed up
@@ -37,10 +38,8 @@ _OF_ITS_OWN_CAUSE = re.compile(r"FAIL|\(fail\)|✕|Assertion|expect\(|(?P<missin
 _STANDING = {"pinned": 1, None: 0, "rejected": -1}
 _USUAL_SHARE = 0.5
 _OF_THE_QUERY = 0.6
-_FAILING = frozenset(terms("fail failure error broken break crash")) | {"失败", "报错", "错误"}
-_AROUND_IT = frozenset(
-    terms("keep always again fix instead command 为什么 怎么 总是 失败 报错 错误")
-)
+_FAILING = vocabulary("fail failure error broken break crash") | {"失败", "报错", "错误"}
+_AROUND_IT = vocabulary("keep always again fix instead command 为什么 怎么 总是 失败 报错 错误")
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from tailrecall_indexers.text import (
     simple_commands,
     terms,
     turns_guard_off,
+    vocabulary,
     was_refused,
 )
 
@@ -36,9 +37,7 @@ _QUOTED_CHARS = 260
 _CHANGED_ARGUMENTS = 2
 _NEW_TEXT = re.compile(r"^(?:new_(?:string|str|text)|content): ", re.MULTILINE)
 _PLACES = re.compile(r"\S*(?:/|\.\w+:\d)\S*")
-_ANY_ERRORS_WORDS = STOPWORDS | frozenset(
-    terms("error fail return value use type func string test")
-)
+_ANY_ERRORS_WORDS = STOPWORDS | vocabulary("error fail return value use type func string test")
 _CANNOT_FAIL = re.compile(r"(?:\|\||;) *(?:true|:|exit 0)\s*\Z")
 _REPORTS_FAILURES = re.compile(
     r"(?<![\w.])[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b|^FAIL", re.MULTILINE

@@ -22,6 +22,7 @@ from tailrecall_indexers.text import (
     simple_commands,
     states_a_rule,
     terms,
+    vocabulary,
 )
 
 _QUOTED_CHARS = 400
@@ -34,11 +35,9 @@ _CLAUSE_END = re.compile(
     re.IGNORECASE,
 )
 # Words that a rule is made of, whatever it is about.
-_WORDING = FILLER | frozenset(
-    terms(
-        "always never ever every time use run call invoke via make remember avoid prefer without"
-        " directly first anything change code file command flag option branch future want like"
-    )
+_WORDING = FILLER | vocabulary(
+    "always never ever every time use run call invoke via make remember avoid prefer without"
+    " directly first anything change code file command flag option branch future want like"
 )
 # A rule in Chinese is still about commands in English.
 _ACTIONS = {

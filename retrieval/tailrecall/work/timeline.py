@@ -17,7 +17,7 @@ from tailrecall.work.digests import Sitting
 from tailrecall.work.file_log import FileLog
 from tailrecall_indexers.core import from_micros, now, to_micros
 from tailrecall_indexers.index import Array, name_key
-from tailrecall_indexers.text import FILLER, EventKind, terms
+from tailrecall_indexers.text import FILLER, EventKind, terms, vocabulary
 
 _SESSIONS = 40  # more than any pack holds
 _TURNS = 8
@@ -33,9 +33,8 @@ _LAST_TIME = re.compile(
     r"|上次|上一?[个次]会话|[做进].{0,2}到哪"
 )
 _GOES_ON = re.compile(r"\b(?:pick(?:ing)? up|continue|carry on|resume)\b|继续|接着")
-_ABOUT_WORK = FILLER | frozenset(
-    terms(
-        """
+_ABOUT_WORK = FILLER | vocabulary(
+    """
         accomplish achieve activity afternoon agent anything back begin busy catch change code
         complete conversation day discuss evening everything file finish fix focus get give happen
         implement last latest leave left list main make morning open overview pick previous progress
@@ -44,7 +43,6 @@ _ABOUT_WORK = FILLER | frozenset(
         做 干 啥 改 修改 工作 事 事情 发生 哪儿 到 总结 回顾 上次 上 次 上个 会话 进行 进展 完成 忙
         after before between 之前 以前 之后 以后 至
         """
-    )
 )
 # "for 1 March" and "before Friday" name a date without asking about that day.
 _NOT_WHEN = re.compile(r"\b(?:for|by|due|until|deadline|scheduled?|expires?|as of)\b[^,?]{0,12}$")

@@ -41,7 +41,8 @@ def _settings_files(home: Path) -> dict[Path, Editor]:
 
 def _read_input(given: Json) -> Json:
     """Only some of its hooks name the log. A subagent's name the subagent as their session."""
-    found = {"hook_event_name": _PROMPT} | {_FIELDS.get(k, k): v for k, v in given.items()}
+    found: Json = {"hook_event_name": _PROMPT}
+    found |= {_FIELDS.get(name, name): value for name, value in given.items()}
     found["session_id"] = session = found.get("parent_agent_id") or found.get("session_id")
     found.setdefault("transcript_path", str(_home() / f"session-state/{session}/events.jsonl"))
     if result := found.get("tool_result"):
