@@ -1,4 +1,4 @@
-"""Stores of any size, made of real text. Their vectors are real ones with noise."""
+"""Stores for benchmarks: real histories, or any number of copies with noise in their vectors."""
 
 import random
 import time
@@ -12,13 +12,28 @@ import psutil
 
 from tailrecall import Event, Memory
 from tailrecall_eval.scratch import scratch_memory
+from tailrecall_indexers.core import cache_folder
 from tailrecall_indexers.index.embedding import pending
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.vectors import packed
-from tailrecall_indexers.text.spans import blocks
+from tailrecall_indexers.text.passages import cut
+
+PROJECT = "/srv/project"
 
 _NOISE = 0.01  # a dimension; a copy then has a cosine of 0.98 to its original
 _QUERY_WORDS = 16
+
+
+def archive(store: Path, logs: list[Path], *, vectors: bool) -> None:
+    """Vectors are kept in the cache folder, so that a history is embedded only once."""
+    store.mkdir(exist_ok=True)
+    setting = f'vectors = "{cache_folder() / "vectors"}"' if vectors else 'model = ""'
+    (store / "settings.toml").write_text(setting)
+    with Memory.open(store, PROJECT) as memory:
+        memory.ingest(logs, index=True)
+        memory.notes.distil()
+        memory.embed()
+        memory.index()
 
 
 def real(logs: Path) -> tuple[list[Event], Array]:
@@ -45,7 +60,7 @@ def copies(events: list[Event], passages: int) -> Iterator[Event]:
                 text = "\n".join([*lines, f"copy{round}"])
                 event = replace(event, session=f"{event.session}-{round}", text=text)
             yield event
-            if (passages := passages - len(blocks(event.text))) <= 0:
+            if (passages := passages - len(cut(event))) <= 0:
                 return
 
 
@@ -61,12 +76,14 @@ def build(store: Path, events: list[Event], vectors: Array, passages: int) -> No
         made = copies(events, passages)
         while batch := [event for _, event in zip(range(5000), made, strict=False)]:
             memory.add(batch)
-        view = memory._parts.index.current()
-        assert view.vectors is not None
-        waiting = np.sort(pending(view))
+        indexes = memory._parts.index.current()
+        assert indexes.vectors is not None
+        waiting = np.sort(pending(indexes))
         for start in range(0, len(waiting), 50_000):
             some = waiting[start : start + 50_000]
-            view.vectors.append(some, packed(noisy(vectors, start + np.arange(len(some)), start)))
+            indexes.vectors.append(
+                some, packed(noisy(vectors, start + np.arange(len(some)), start))
+            )
 
 
 def queries(events: list[Event], number: int, seed: int = 0) -> list[str]:

@@ -14,7 +14,6 @@ from benchmarks import peers
 from tailrecall import Memory
 from tailrecall_indexers.text.highlighting import highlights
 from tailrecall_indexers.text.passages import cut
-from tailrecall_indexers.text.spans import blocks
 
 _BARE = """
 import json, pathlib, sys
@@ -23,7 +22,7 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
         try: json.loads(line)
         except ValueError: pass
 """
-_SAMPLE = 0.01
+_SAMPLE = 300
 
 
 def process(*arguments: object) -> tuple[float, int]:
@@ -52,23 +51,17 @@ def tenfold(logs: Path, folder: Path) -> Path:
 
 
 def embedding(store: Path) -> None:
-    """Each side embeds the same share of its distinct texts, and the time is scaled up."""
+    """Both sides embed the same sample of highlights."""
     with Memory.open(store, "bench") as memory:
-        events = [event for _, event in memory.events()]
-        ours = {each.text for e in events for each in highlights(e, cut(e)).values()}
-        theirs = {e.text[start:end] for e in events for start, end in blocks(e.text)}
-        sides = {
-            "highlights, tailrecall": (ours, memory._store.vectors.embedder().documents),
-            "all passages, the peer": (theirs, peers.model().encode),
-        }
-        for name, (texts, embed) in sides.items():
-            sample = random.Random(0).sample(sorted(texts), int(len(texts) * _SAMPLE))
+        events = (event for _, event in memory.events())
+        texts = {highlight.text for e in events for highlight in highlights(e, cut(e)).values()}
+        sample = random.Random(0).sample(sorted(texts), _SAMPLE)
+        ours, theirs = memory._store.vectors.embedder().documents, peers.model().encode
+        for name, embed in (("tailrecall", ours), ("the peer", theirs)):
             embed(sample[:4])
             started = time.perf_counter()
             embed(sample)
-            print(
-                f"{name}: {len(texts):,} texts, {(time.perf_counter() - started) / _SAMPLE:.0f} s"
-            )
+            print(f"{name}: {_SAMPLE / (time.perf_counter() - started):.0f} highlights a second")
 
 
 def disk(store: Path, vectors: bool) -> None:

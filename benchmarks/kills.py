@@ -118,7 +118,7 @@ def kill_and_check(folder: Path, stages: Sequence[Stage], seed: int = 0) -> Coun
         acknowledged += new
         _check_events(folder / "store", acknowledged, new)
         _check_the_rest(folder, new, old)
-        if run + 1 == sum(each in WITH_VECTORS for each in stages):
+        if run + 1 == sum(stage in WITH_VECTORS for stage in stages):
             _check_vectors(folder / "store")
     with Memory.open(folder / "store", "kills", settings=WORDS_ALONE) as memory:
         assert memory.verify() == []

@@ -21,10 +21,15 @@ def model() -> Any:
     )
 
 
-def lancedb_hybrid(folder: Path, encoder: Any, texts: list[str], vectors: Array) -> Search:
+def lancedb_hybrid(
+    folder: Path, encoder: Any, texts: list[str], embedded: list[int], vectors: Array
+) -> Search:
+    """`embedded` says which of the texts the vectors are of."""
     import lancedb
 
     column = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), vectors.shape[1])
+    rows = dict(zip(embedded, range(len(embedded)), strict=True))
+    column = column.take(pa.array([rows.get(number) for number in range(len(texts))]))
     table = lancedb.connect(folder).create_table(
         "peer", pa.table({"text": texts, "vector": column})
     )
@@ -38,7 +43,7 @@ def lancedb_hybrid(folder: Path, encoder: Any, texts: list[str], vectors: Array)
     return search
 
 
-def bm25s_and_faiss(encoder: Any, texts: list[str], vectors: Array) -> Search:
+def bm25s_and_faiss(encoder: Any, texts: list[str], embedded: list[int], vectors: Array) -> Search:
     import bm25s
     import faiss
 
@@ -50,7 +55,8 @@ def bm25s_and_faiss(encoder: Any, texts: list[str], vectors: Array) -> Search:
         tokens = bm25s.tokenize(query, show_progress=False)
         by_words = words.retrieve(tokens, k=60, show_progress=False)[0][0]
         votes: dict[int, float] = {}
-        for ranked in (by_words, flat.search(encoder.encode([query]), 60)[1][0]):
+        by_meaning = [embedded[row] for row in flat.search(encoder.encode([query]), 60)[1][0]]
+        for ranked in (by_words, by_meaning):
             for rank, row in enumerate(ranked):
                 votes[row] = votes.get(row, 0) + 1 / (61 + rank)
         return [texts[row] for row in sorted(votes, key=lambda row: -votes[row])[:10]]

@@ -30,7 +30,7 @@ def main() -> None:
             nonlocal started
             if done >= _SHARES[len(curve)] * total:
                 seconds = time.perf_counter() - started
-                rate = float(np.mean([each.held_by(each.pack(_BUDGET)) for each in cases]))
+                rate = float(np.mean([case.held_by(case.pack(_BUDGET)) for case in cases]))
                 print(f"{seconds:6.0f} s  {done:>7,} of {total:,}  {rate:.3f}", flush=True)
                 curve.append((seconds, rate))
                 started = time.perf_counter() - seconds  # the questions' time does not count

@@ -16,8 +16,10 @@ from benchmarks import corpus, peers
 from benchmarks.corpus import summary, timed
 from tailrecall import Event, Memory
 from tailrecall.search.pool import DEPTH
+from tailrecall_eval.scratch import scratch_memory
 from tailrecall_indexers.index.records import Array
-from tailrecall_indexers.text.spans import blocks
+from tailrecall_indexers.text.highlighting import highlights
+from tailrecall_indexers.text.passages import cut
 
 _WARMING, _EARLY = 20, 50
 
@@ -46,26 +48,38 @@ def ours(store: Path, queries: list[str], long_prompts: list[str], deep: bool) -
         }
         if deep:
             found["deep"] = summary(timed(partial(memory.recall, deep=True), asked[:21])[1:])
-        index = memory._parts.index.current().vectors
+        return found
+
+
+def nearest_found(histories: list[Path]) -> dict[str, float]:
+    """The share of the exact ten nearest vectors that the index finds, among real ones."""
+    with scratch_memory({}, "real") as memory:
+        memory.ingest(histories, index=True)
+        memory.embed()
+        index, embedder = memory._parts.index.current().vectors, memory._store.vectors.embedder()
         assert index is not None
-        rows, shares = np.array_split(np.arange(len(index)), 100), []
-        for vector in (embedder.query(query, 192) for query in asked[:20]):
-            tenth = np.sort(np.concatenate([index.cosines(vector, some) for some in rows]))[-10]
-            shares.append(np.mean(index.search(vector, DEPTH * 2)[1][:10] >= tenth - 1e-5))
-        found["share of the exact top 10"] = float(np.mean(shares))
-        return found | {"vectors": len(index)}
+        rows, shares = np.arange(len(index)), []
+        for query in corpus.queries([event for _, event in memory.events()], 100):
+            vector = embedder.query(query, 192)
+            # Copies of a text have one cosine, and count once.
+            exact = np.unique(index.cosines(vector, rows))[-10:]
+            shares.append(np.isin(exact, index.search(vector, DEPTH)[1]).mean())
+        return {"vectors": len(index), "share of the exact top 10": float(np.mean(shares))}
 
 
 def theirs(
     folder: Path, events: list[Event], real: Array, size: int, queries: list[str]
 ) -> dict[str, object]:
-    texts = [
-        e.text[start:end] for e in corpus.copies(events, size) for start, end in blocks(e.text)
-    ]
-    vectors, encoder = corpus.noisy(real, np.arange(len(texts)), 0), peers.model()
+    """The peers get the same passages, and vectors for the same ones of them: the highlights."""
+    texts, embedded = list[str](), list[int]()
+    for event in corpus.copies(events, size):
+        spans = cut(event)
+        embedded += [len(texts) + position for position in sorted(highlights(event, spans))]
+        texts += [event.text[start:end] for start, end in spans]
+    vectors, encoder = corpus.noisy(real, np.arange(len(embedded)), 0), peers.model()
     searches = {
-        "LanceDB hybrid": peers.lancedb_hybrid(folder, encoder, texts, vectors),
-        "bm25s with flat FAISS": peers.bm25s_and_faiss(encoder, texts, vectors),
+        "LanceDB hybrid": peers.lancedb_hybrid(folder, encoder, texts, embedded, vectors),
+        "bm25s with flat FAISS": peers.bm25s_and_faiss(encoder, texts, embedded, vectors),
         "embedding the query alone": encoder.encode,
     }
     return {
@@ -84,10 +98,17 @@ def main() -> None:
     parser.add_argument("logs", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--keep", type=Path, help="a folder that keeps the stores between runs")
+    parser.add_argument(
+        "--distinct", type=Path, nargs="+", help="histories, to test the vector index on"
+    )
     args = parser.parse_args()
+    if args.distinct:
+        print(apart(nearest_found, args.distinct), flush=True)
     events, vectors = apart(corpus.real, args.logs)
     queries = corpus.queries(events, 370)
-    long_prompts = sorted({each.text[:20_000] for each in events if len(each.text) > 20_000})[:40]
+    long_prompts = sorted({event.text[:20_000] for event in events if len(event.text) > 20_000})[
+        :40
+    ]
     with TemporaryDirectory() as scratch:
         stores = {size: (args.keep or Path(scratch)) / str(size) for size in args.sizes}
         for size, store in stores.items():

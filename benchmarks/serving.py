@@ -1,6 +1,5 @@
-"""The service: its start, the prompt hook, and a step after many batches."""
+"""The service: its start, several clients at once, and a step after many batches."""
 
-import json
 import subprocess
 import sys
 import time
@@ -34,13 +33,6 @@ def peers_start() -> float:
     script = "from benchmarks.peers import model; model(); import os; os._exit(0)"
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
     return time.perf_counter() - started
-
-
-def hook(store: Path, prompt: str) -> None:
-    payload = {"hook_event_name": "UserPromptSubmit", "session_id": prompt[:99], "cwd": "bench"}
-    given = json.dumps(payload | {"prompt": prompt, "transcript_path": "absent"}).encode()
-    command = [*client.own_command(), "hook", "claude-code", "--store", str(store)]
-    subprocess.run(command, input=given, capture_output=True, check=True)
 
 
 def _client(store: Path, queries: list[str]) -> None:
@@ -106,11 +98,7 @@ def main() -> None:
         try:
             print(f"sentence-transformers loads in {min(peers_start() for _ in range(2)):.2f} s")
             print(f"first answer after {min(start(store, query) for query in queries[:3]):.2f} s")
-            time.sleep(30)  # the first survey's indexing, preparing and distilling
-            bare = timed(lambda _: subprocess.run([sys.executable, "-c", "pass"]), queries[:40])
-            print("python -c pass:", summary(bare))
-            print("the prompt hook:", summary(timed(lambda q: hook(store, q), queries[:40])))
-            assert not (store / "hooks.log").exists()
+            time.sleep(15)  # the first survey's indexing, preparing and distilling
             service = client.connect(store, 60)
             quiet = timed(lambda q: service.call("recall", BENCH | {"query": q}), queries[40:240])
             print("recall over HTTP, idle:", summary(quiet), flush=True)

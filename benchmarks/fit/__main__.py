@@ -30,7 +30,7 @@ def history(folder: Path, labels: Path) -> Suite:
 def logged(args: Namespace, histories: list[Suite]) -> list[Example]:
     """Only the first half of a set of conversations is fitted on."""
     cache = Memory(args.cache, verbose=0).cache
-    prompts = [[each.query for each in suite.questions] for suite in histories]
+    prompts = [[question.query for question in suite.questions] for suite in histories]
     jobs = [
         delayed(cache(log_questions))(suite, prompts[n - 1], vectors=True)
         for n, suite in enumerate(histories)

@@ -74,7 +74,7 @@ class Log:
                 and ranking.contexts is not None
             ):
                 texts = self._read(history, ranking.passages)
-                useful = np.array([bool(judge and judge(*each)) for each in texts])
+                useful = np.array([bool(judge and judge(*text)) for text in texts])
                 answers = (event for event, _, _ in compress(texts, useful) if not event.is_note)
                 self.answer = next(answers, None)
                 known = np.ones(len(texts), bool)
@@ -102,12 +102,12 @@ class Log:
     def judge(self, labels: Iterable[Moment | Question]) -> Judge | None:
         """A passage is useful if it has a phrase of an answer, and a lesson if it states one."""
         labels = list(labels)
-        phrases = [bare(phrase) for each in labels for part in each.answers for phrase in part]
-        lines = {line for each in labels for line in each.lessons}
+        phrases = [bare(phrase) for label in labels for part in label.answers for phrase in part]
+        lines = {line for label in labels for line in label.lessons}
         stating = {
-            bare(each.fields["lesson"])
-            for each in self.lessons
-            if each.line in lines or any(p in bare(each.fields["quote"]) for p in phrases)
+            bare(lesson.fields["lesson"])
+            for lesson in self.lessons
+            if lesson.line in lines or any(p in bare(lesson.fields["quote"]) for p in phrases)
         }
 
         def judge(event: Event, text: str, letters: str) -> bool:
@@ -116,7 +116,7 @@ class Log:
         return judge if phrases else None
 
     def _read(self, history: History, passages: Array) -> list[tuple[Event, str, str]]:
-        table, stamp = history.catalog.passages, history.view.stamp
+        table, stamp = history.catalog.passages, history.indexes.stamp
         new = [each for each in passages.tolist() if (stamp, each) not in self._texts]
         entries = history.space.ledger.by_seq(np.unique(table["event"][new]).tolist())
         for each in new:
@@ -174,13 +174,14 @@ def _log_young(
 def log_unlabelled(suite: Suite) -> list[Example]:
     """Everyday orders, which need nothing, and searches for a word that only one event has.
 
-    The orders are not the routine prompts that are reported.
+    The orders are not the routine prompts that are reported. They go to `recall`, since a step
+    would not rank most of them.
     """
     log = Log(suite.name)
     chores = Path(__file__).with_name("chores.txt").read_text().splitlines()
     for case in islice(cases(suite, _settings(vectors=True), Gaps()), 1):
         for chore, mode in product(chores, ({}, ON_WORDS)):
-            first_step(log.watching(case.memory.using(**mode), chore, "chore", None), chore)
+            log.watching(case.memory.using(**mode), chore, "chore", None).recall(chore, _NO_ROOM)
         unique = Vocabulary(event for _, event in case.memory.events()).unique_words(_LOOKUPS)
         for word, mode in zip(unique, cycle(({}, ON_WORDS))):
             holds = partial(_has_word, word)
@@ -202,7 +203,7 @@ def log_moments(name: str, haystack: Haystack) -> list[Example]:
             ahead[session] = [m for m in haystack.moments if beat.recording.is_named_by(m.session)]
         if beat.kind == "prompt":
             ahead[session] = [
-                each for each in ahead[session] if each not in current.get(session, ())
+                moment for moment in ahead[session] if moment not in current.get(session, ())
             ]
             current[session] = moments.moments_at(beat, haystack.moments)
             _log_prompt(log, beat, current[session], judged.get(beat.event.id[:8]))

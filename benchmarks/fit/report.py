@@ -63,7 +63,7 @@ def measure(suite: Suite, weights: Path) -> Measured:
         observer = moments.MomentsObserver(haystack.moments, haystack.lessons)
         for beat in play(history, settings, lessons, quietly=True):
             observer.see(beat, beat.pack)
-        for moment in (each for each in haystack.moments if each.id in observer.outcomes):
+        for moment in (moment for moment in haystack.moments if moment.id in observer.outcomes):
             name = "met" if moment.answers else "needless"
             found.values[f"{mode}: {name}"].append(observer.outcomes[moment.id])
         summary = observer.summary()
@@ -89,19 +89,20 @@ def curves_of(suite: Suite, settings: dict[str, Any]) -> dict[str, dict[str, tun
 
 def figures(measured: Sequence[Measured]) -> Json:
     joined = {
-        name: [v for each in measured for v in each.values[name]] for name in measured[0].values
+        name: [v for measurement in measured for v in measurement.values[name]]
+        for name in measured[0].values
     }
     return {name: [round(mean(values), 3), len(values)] for name, values in sorted(joined.items())}
 
 
 def pooled(measured: Sequence[Measured], judge: str, setting: str) -> list[list[Any]]:
     """Each of the setting's values, with the tokens spent and the share of needs met."""
-    some = [each.curves[judge][setting] for each in measured]
+    some = [measurement.curves[judge][setting] for measurement in measured]
     return [
         [
             value,
-            round(mean(each.tokens[value] for each in some)),
-            round(mean(outcome for each in some for outcome in each.met[value]), 3),
+            round(mean(curve.tokens[value] for curve in some)),
+            round(mean(outcome for curve in some for outcome in curve.met[value]), 3),
         ]
         for value in some[0].met
     ]
@@ -125,7 +126,7 @@ def agreement(measured: Sequence[Measured]) -> Json:
 
     return {
         judge: {name: pooled(measured, judge, name) for name in measured[0].curves[judge]}
-        | {"advice": [advice(each.curves[judge]) for each in measured]}
+        | {"advice": [advice(measurement.curves[judge]) for measurement in measured]}
         for judge in ("moments", "repeats")
     }
 

@@ -46,12 +46,14 @@ _HARD, _EASY = 60, 30  # useless passages of each request: the likeliest, and a 
 
 def fit(examples: Sequence[Example], start: Scorer) -> Scorer:
     """`start` only chooses which of the useless passages are looked at closely."""
-    examples = [_mid_session(each) if n % 3 == 1 else each for n, each in enumerate(examples)]
+    examples = [
+        _mid_session(example) if n % 3 == 1 else example for n, example in enumerate(examples)
+    ]
     shares = _shares(examples)
     rng = np.random.default_rng(0)
     rows = [
-        _sampled(each, start.passage, share[0], rng)
-        for each, share in zip(examples, shares, strict=True)
+        _sampled(example, start.passage, share[0], rng)
+        for example, share in zip(examples, shares, strict=True)
         if share[0]
     ]
     fixed = _judged(PASSAGE_FEATURES)
@@ -71,7 +73,7 @@ def fit_requests(examples: Sequence[Example], passage: Linear) -> Linear:
         if s[1] and e.needed == e.useful.any()
     ]
     features, contexts = map(
-        np.array, zip(*(of_request(each, passage) for each, _ in judged), strict=True)
+        np.array, zip(*(of_request(example, passage) for example, _ in judged), strict=True)
     )
     needed, weights = (
         np.array([e.needed for e, _ in judged]),

@@ -40,7 +40,8 @@ class Vocabulary:
         if min(len(known), len(others)) < _RAREST:
             return None
         kept = {*known[:_RAREST], *rng.sample(others, rng.randrange(_RAREST + 1))}
-        return " ".join(w for w in counts if w in kept) + "?" * query.rstrip().endswith("?")
+        short = " ".join(word for word in counts if word in kept)
+        return f"{short}?" if query.rstrip().endswith("?") else short
 
     def unique_words(self, count: int) -> list[str]:
         """Words that only one event has, as many from each role as there are."""

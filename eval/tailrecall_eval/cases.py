@@ -78,13 +78,16 @@ def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
     haystack.withheld.hide_in(memory)
     for path, reason in report.errors.items():
         raise InputError(f"{path}: {reason}")
-    gaps.skipped += [f"{each.path}:{each.line}: {each.reason}" for each in report.skipped]
-    for each in reversed(memory.sessions()) if haystack.lessons else ():
+    gaps.skipped += [f"{skip.path}:{skip.line}: {skip.reason}" for skip in report.skipped]
+    for summary in reversed(memory.sessions()) if haystack.lessons else ():
         named = Recording(
-            "", each.session, [], subagent_of=each.parent if each.relation == "subagent" else None
+            "",
+            summary.session,
+            [],
+            subagent_of=summary.parent if summary.relation == "subagent" else None,
         )
-        if lessons := lessons_by_session([named], haystack.lessons).get(each.session):
-            memory.notes.learn(each.session, lessons)
+        if lessons := lessons_by_session([named], haystack.lessons).get(summary.session):
+            memory.notes.learn(summary.session, lessons)
     memory.index()
     embed(memory)
 
@@ -98,7 +101,7 @@ def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[
         for name in wanted & {ref, event.id, f"{event.session}/{event.id}"}:
             named[name].append(event)
         seen.update(filter(bare(event.text).__contains__, phrases) if phrases else ())
-    known = {each.session for each in memory.sessions()}
+    known = {summary.session for summary in memory.sessions()}
     for question in questions:
         evidence = {}
         for name, grade in question.evidence.items():
@@ -110,7 +113,7 @@ def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[
         # Beside answers, sessions are only a pointer for whoever reads the misses.
         for session in sorted(set(() if question.answers else question.sessions) - known):
             gaps.unresolved.append(f"question {question.id}: session {session} is unknown")
-        sessions = known.intersection(question.sessions) or {each.session for each in evidence}
+        sessions = known.intersection(question.sessions) or {event.session for event in evidence}
         if fault := _fault_of_answers(question, seen):
             gaps.unresolved.append(f"question {question.id}: an answer {fault}")
             gaps.unscored.append(question.id)

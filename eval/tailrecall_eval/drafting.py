@@ -18,9 +18,9 @@ def run_label(args: Namespace) -> int:
         raise InputError(f"{folder} is not an empty folder, and labels are never written over")
     with open_memory(args) as memory:
         shared = memory.using(agent_in="").sessions()  # an outsider sees no isolated session
-        names = [each.session for each in reversed(shared)]
+        names = [summary.session for summary in reversed(shared)]
         sessions = {name: [event for _, event in memory.events(name)] for name in names}
-        spoken = (name for name in names if any(each.is_persons for each in sessions[name]))
+        spoken = (name for name in names if any(event.is_persons for event in sessions[name]))
         if not (chosen := list(filter(memory.notes.writer.can_write, spoken))[-args.limit :]):
             raise InputError("no model may read a session here: see `tailrecall learn --help`")
         labeller, status = Labeller(memory, sessions), 0

@@ -137,9 +137,13 @@ class Evaluation:
             "tokens_injected": {kind: round(mean(each), 1) for kind, each in self.spent.items()},
             "batch_ms": [round(answer.timings["total"], 2) for answer in default],
             "rows": [
-                {"id": each.question, "tokens": each.tokens[self.budget], "silence": each.silence}
-                | each.scores
-                for each in default
+                {
+                    "id": answer.question,
+                    "tokens": answer.tokens[self.budget],
+                    "silence": answer.silence,
+                }
+                | answer.scores
+                for answer in default
             ],
             "misses": worst[:_MISSES],
         }
@@ -159,14 +163,14 @@ def _miss(case: Case, pack: Pack, scores: Scores, budget: int) -> Json:
 
 
 def _summary(system: System, answers: list[Answer], default: list[Answer]) -> Json:
-    own, others = (columns(each.scores for each in group) for group in (answers, default))
+    own, others = (columns(answer.scores for answer in group) for group in (answers, default))
     summary: Json = {
         "kind": system.kind,
         "metrics": {name: estimate(values) for name, values in own.items()},
         "tokens": _tokens(answers),
         "categories": {
-            category: _category([each for each in answers if each.category == category])
-            for category in sorted({each.category for each in answers} - {""})
+            category: _category([answer for answer in answers if answer.category == category])
+            for category in sorted({answer.category for answer in answers} - {""})
         },
     }
     if system.kind != "default":
@@ -175,20 +179,20 @@ def _summary(system: System, answers: list[Answer], default: list[Answer]) -> Js
             for name, values in own.items()
         }
     if system.kind in ("default", "deep"):
-        summary["latency"] = latency([each.timings for each in answers])
+        summary["latency"] = latency([answer.timings for answer in answers])
     return summary
 
 
 def _category(answers: list[Answer]) -> Json:
-    scores = columns(each.scores for each in answers)
+    scores = columns(answer.scores for answer in answers)
     return {
         "metrics": {name: estimate(values) for name, values in scores.items()},
         "tokens": _tokens(answers),
-        "latency": latency([each.timings for each in answers]),
+        "latency": latency([answer.timings for answer in answers]),
     }
 
 
 def _tokens(answers: list[Answer]) -> dict[str, int]:
     """The mean spent at each budget."""
-    spent = columns({str(budget): n for budget, n in each.tokens.items()} for each in answers)
+    spent = columns({str(budget): n for budget, n in answer.tokens.items()} for answer in answers)
     return {budget: round(sum(values) / len(values)) for budget, values in spent.items()}

@@ -109,7 +109,7 @@ class Labeller:
                 and sum(phrase in t for texts in self._letters.values() for t in texts) <= COMMON
             )
 
-        if not (answers := [each for each in draft.answers if is_telling(bare(each))]):
+        if not (answers := [answer for answer in draft.answers if is_telling(bare(answer))]):
             return "its answer is not in the session, is in the query, or is nearly everywhere"
         own = {"id": f"q{len(self.questions) + 1}", "answers": [answers], "sessions": [session]}
         self.questions.append(draft.model_dump() | own)

@@ -26,7 +26,7 @@ class Marks:
             return cls()
         with Memory.open(store) as memory:
             found = [m for name in memory.workspaces() for m in memory.using(name).packs.marked()]
-        gated = [(each.mark, each.relevance) for each in found if each.relevance is not None]
+        gated = [(mark.mark, mark.relevance) for mark in found if mark.relevance is not None]
         return cls(*([n for mark, n in gated if mark == kind] for kind in ("useful", "noise")))
 
     def kept(self, threshold: float) -> tuple[int, int]:
@@ -53,6 +53,6 @@ class Marks:
         return best if is_better else otherwise
 
     def summary(self, choices: Sequence[float], chosen: float, otherwise: float) -> Json:
-        kept = {str(each): self.kept(each) for each in choices}
+        kept = {str(choice): self.kept(choice) for choice in choices}
         counts = {"useful": len(self.useful), "noise": len(self.noise)}
         return counts | {"kept": kept, "decided": chosen != otherwise}

@@ -58,9 +58,9 @@ def holds_answer(
 ) -> bool:
     """A recorded lesson's sentence stands for its quote, and for the labels `stating` its line."""
     text = bare(text)
-    shown = [each for each in lessons if bare(each.fields["lesson"]) in text]
-    text += " ".join(bare(each.fields["quote"]) for each in shown)
-    is_stated = any(each.line in stating for each in shown)
+    shown = [lesson for lesson in lessons if bare(lesson.fields["lesson"]) in text]
+    text += " ".join(bare(lesson.fields["quote"]) for lesson in shown)
+    is_stated = any(lesson.line in stating for lesson in shown)
     return is_stated or all(any(bare(each) in text for each in part) for part in answers)
 
 

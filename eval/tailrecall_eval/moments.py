@@ -48,7 +48,7 @@ class MomentsObserver:
 
     def summary(self) -> Json:
         by_kind = defaultdict[str, list[float]](list)
-        for moment in (each for each in self.moments if each.id in self.outcomes):
+        for moment in (moment for moment in self.moments if moment.id in self.outcomes):
             for name in ("met", f"met, {moment.kind}") if moment.answers else ("needless",):
                 by_kind[name].append(self.outcomes[moment.id])
         chars = [sum(len(pack.text) for pack in packs) for packs in self.given.values()]
@@ -56,7 +56,7 @@ class MomentsObserver:
             "shares": {name: estimate(values) for name, values in sorted(by_kind.items())},
             "tokens_a_session": round(mean(chars) / _CHARS_PER_TOKEN),
             "sessions": len(chars),
-            "not_played": [each.id for each in self.moments if each.id not in self.outcomes],
+            "not_played": [moment.id for moment in self.moments if moment.id not in self.outcomes],
             "misses": self.misses,
         }
 
@@ -82,11 +82,11 @@ class MomentsObserver:
 def moments_at(beat: Beat, moments: Iterable[Moment]) -> list[Moment]:
     is_prompt = beat.kind == "prompt"
     return [
-        each
-        for each in moments
+        moment
+        for moment in moments
         if is_prompt
-        and beat.event.id.startswith(each.prompt)
-        and beat.recording.is_named_by(each.session)
+        and beat.event.id.startswith(moment.prompt)
+        and beat.recording.is_named_by(moment.session)
     ]
 
 
@@ -98,7 +98,9 @@ def recorded(haystack: Haystack, settings: Mapping[str, Any]) -> tuple[list[Reco
 
 def lessons_by_session(found: Iterable[Recording], lessons: Sequence[RecordedLesson]) -> Lessons:
     return {
-        recording.session: [each.fields for each in lessons if recording.is_named_by(each.session)]
+        recording.session: [
+            lesson.fields for lesson in lessons if recording.is_named_by(lesson.session)
+        ]
         for recording in found
         if not recording.subagent_of
     }

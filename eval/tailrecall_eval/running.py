@@ -33,7 +33,7 @@ _KINDS = {"preference": "rule", "lesson": "procedure", "decision": "decision", "
 def run_eval(args: Namespace) -> int:
     settings, stored = _prepare(args), args.baseline and regression.load(args.baseline, "eval")
     suite = _suite(args, args.suite)
-    compared = _systems(args, settings) + [systems.DEEP] * args.deep
+    compared = _systems(args, settings) + ([systems.DEEP] if args.deep else [])
     suite = suite.part(args.part) if args.part else suite
     evaluation = Evaluation(suite, settings, compared, args.budgets, _unrelated(args))
     result = evaluation.run()
@@ -167,7 +167,9 @@ def _prepare(args: Namespace) -> Json:
 
 def _suite(args: Namespace, path: Path) -> suites.Suite:
     suite, withheld = suites.load(path, args.questions, args.lessons), Withheld.by(args.store)
-    return replace(suite, haystacks=[replace(each, withheld=withheld) for each in suite.haystacks])
+    return replace(
+        suite, haystacks=[replace(haystack, withheld=withheld) for haystack in suite.haystacks]
+    )
 
 
 def _systems(args: Namespace, settings: Json) -> list[systems.System]:
@@ -181,7 +183,7 @@ def _unrelated(args: Namespace) -> Sequence[str]:
     if not args.unrelated:
         return silence.UNRELATED
     questions = suites.load(args.unrelated).questions
-    return [each.query for each in [q for q in questions if q.is_task] or questions]
+    return [question.query for question in [q for q in questions if q.is_task] or questions]
 
 
 def _recordings(

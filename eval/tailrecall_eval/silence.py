@@ -10,13 +10,24 @@ CONTENTLESS = (
     *("好的，谢谢", "try again", "?", "👍", "hello", "please proceed", "next", "好的，继续吧"),
 )
 # Orders that are given again and again in any repository, and need nothing from earlier sessions.
+# A model wrote them without sight of the product's word lists.
 ROUTINE = (
-    *("commit the work", "please commit what you have", "push to origin", "commit, then push"),
-    *("run the test suite", "rerun the tests and tell me the result", "fix that", "fix the errors"),
-    *("open a pull request", "stage everything and commit", "format the code", "run lint again"),
-    *("pull the latest changes", "check git status", "revert your last change", "build it"),
-    *("now commit this with a good message", "address the review comments", "update the docs"),
-    *("amend the commit", "is everything committed?", "make a new branch", "提交代码", "运行测试"),
+    *("commit and push", "run the tests", "Fix the lint errors", "open a PR for this branch"),
+    *("rebase onto main and resolve any conflicts", "can you check why CI is failing?"),
+    *("Please run the formatter on everything", "show me the diff", "make sure it still builds"),
+    *("提交并推送到远程", "squash these into one commit", "remove unused imports"),
+    *("what branch am I on?", "pull latest from main"),
+    *("Write a commit message for the staged changes.", "run typecheck and fix whatever comes up"),
+    *("undo the last commit but keep the changes", "address the review comments please"),
+    *("clean up any leftover debug logs", "跑一下测试，失败的修一下", "git status"),
+    *("Are there any uncommitted changes?", "start the dev server", "update the PR description"),
+    *("stash everything and switch to main", "delete local branches that are already merged"),
+    *("Review your changes before committing", "install deps", "do all the tests pass now?"),
+    *("bump the patch version and tag it", "ok ship it", "rerun just the failing tests"),
+    *("帮我检查一下代码格式", "create a new branch off main"),
+    *("Could you update the changelog, please?", "merge it once checks are green"),
+    *("do a clean rebuild", "get rid of dead code and temp files", "amend the last commit, thanks"),
+    "lint, test, build, then commit",
 )
 # Used where no other suite is named. A history can of course be about any of these.
 UNRELATED = (

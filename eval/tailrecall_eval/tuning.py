@@ -65,7 +65,7 @@ def curves_of_history(
 ) -> dict[str, dict[str, Curve]]:
     """By judge and setting. Each is varied while the others are as shipped, not as now set."""
     choices = {(name, value): _choice(name, value) for name in tried for value in tried[name]}
-    variants, names = Variants(choices, judges), {each.session for each in scored}
+    variants, names = Variants(choices, judges), {recording.session for recording in scored}
     for beat in play(history, _as_shipped(settings), lessons):
         variants.see(beat, is_scored=beat.recording.session in names)
         if beat.kind == "start":  # the card that is in view sets the price at the prompts
@@ -89,7 +89,7 @@ def curve_of_questions(suite: Suite, settings: Mapping[str, Any], budgets: Seque
 
 def within_reach(budgets: Sequence[int]) -> list[int]:
     """A hook cannot give more than this, whatever is set."""
-    return sorted({min(each, MOST_TOKENS) for each in budgets})
+    return sorted({min(budget, MOST_TOKENS) for budget in budgets})
 
 
 def tune(curves: Mapping[str, Curve], now: Mapping[str, Any], margin: float, marks: Marks) -> Json:

@@ -265,8 +265,8 @@ def test_a_turns_prompt_and_conclusion_are_embedded_before_the_rest(full_memory)
     turn = Session(full_memory, "s").ask("Fire the kiln.").say("The shelves need a look first.")
     turn.run("ls shelves", "Three shelves are cracked.").say("The kiln is at 900 degrees.")
     events = [event.text for _, event in full_memory.events()]
-    view = full_memory._parts.index.current()
-    order = [events[n] for n in view.catalog.passages["event"][pending(view)]]
+    indexes = full_memory._parts.index.current()
+    order = [events[n] for n in indexes.catalog.passages["event"][pending(indexes)]]
     assert order[:3] == [events[-1], events[0], events[1]]
 
 

@@ -9,7 +9,7 @@ from frozen import RELEASES
 
 from helpers import archived, write_lines
 from tailrecall import Event, Memory
-from tailrecall_indexers.core import event_to_json, handle
+from tailrecall_indexers.core import event_to_json, short_id
 from transcripts import claude_log, codex_log, completed, item, message, queue, record, tool
 
 REJECTED = "The user doesn't want to proceed. To tell you how, the user said:\nUse the Otter queue."
@@ -19,7 +19,7 @@ def as_first_released(memory, tmp_path, events):
     """Import the events from an export in the first release's form."""
     details = {"workspace": "shop", "recorded": "2026-03-11T00:00:00Z", "redacted": False}
     lines = [
-        {"event": event_to_json(e), "ref": handle(e.session, e.id)[:8]} | details for e in events
+        {"event": event_to_json(e), "ref": short_id(e.session, e.id)[:8]} | details for e in events
     ]
     memory.import_(
         write_lines(tmp_path / "export.jsonl", [{"tailrecall": 1}, *lines, {"end": True}])

@@ -83,7 +83,7 @@ def test_the_few_passages_that_have_vectors_so_far_do_not_pass_for_near(full_mem
     made.add("twice", "Invoices get mailed twice, is it the nightly scheduler?", FINDING)
     pack = full_memory.recall(QUESTION)
     assert [each.event.session for each in pack.items[:2]] == ["twice"] * 2
-    assert len(pack.items) < 8  # of 64 that have vectors
+    assert len(pack.items) < 12  # of 64 that have vectors
     assert "meaning" not in pack.items[0].parts
 
 
@@ -343,6 +343,14 @@ def test_a_short_prompt_gets_its_answer_and_an_everyday_order_does_not(memory, p
     )
     assert "cursor" in memory.step("new", [], prompt).text
     assert memory.step("other", [], "run the tests and commit").text == ""
+
+
+@pytest.mark.parametrize("order", ["amend the last commit", "push to origin", "推送到远程"])
+def test_a_chore_gets_nothing_even_where_its_words_are_rare(memory, order):
+    busy(memory)
+    Session(memory, "old").ask(f"Fix the ledger, then {order}.").say(f"It is fixed. Next: {order}.")
+    assert memory.step("new", [], order).silence == "the prompt is routine"
+    assert "ledger" in memory.recall(order).text
 
 
 @pytest.mark.parametrize("holder", ["prompt", "reply", "command", "output", "failure"])

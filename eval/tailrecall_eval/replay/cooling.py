@@ -81,7 +81,9 @@ def _cooled(recording: Recording, settings: Mapping[str, Any]) -> Conversation:
     for beat in play([replace(recording, compactions=())], settings, by_batch=True, quietly=True):
         if beat.kind == "batch":
             if receipts := beat.memory.cool(recording.session):
-                conversation.replaced |= {positions[each.event_id]: each.text for each in receipts}
+                conversation.replaced |= {
+                    positions[receipt.event_id]: receipt.text for receipt in receipts
+                }
                 beat.memory.embed()
             if conversation.replaced and beat.pack.text:
                 conversation.packs[beat.position] = beat.pack.text
@@ -116,7 +118,7 @@ def _calls(conversation: Conversation) -> int:
 
 def _summary(played: dict[str, list[Conversation]], rules: Mapping[str, Any]) -> Json:
     def peak(some: list[Conversation]) -> float:
-        return sum(each.peak for each in some) / len(some)
+        return sum(conversation.peak for conversation in some) / len(some)
 
     def billed(some: list[Conversation]) -> float:
         spent = (
@@ -134,7 +136,7 @@ def _summary(played: dict[str, list[Conversation]], rules: Mapping[str, Any]) ->
             "peak_ratio": round(peak(some) / (peak(plain) or 1), 4),
             "billed": round(billed(some), 4),
             "billed_ratio": round(billed(some) / (billed(plain) or 1), 4),
-            "swaps": round(sum(each.swaps for each in some) / len(some), 2),
+            "swaps": round(sum(conversation.swaps for conversation in some) / len(some), 2),
             "unmet": round(100 * sum(c.unmet for c in some) / (sum(map(_calls, some)) or 1), 2),
         }
         for name, some in played.items()

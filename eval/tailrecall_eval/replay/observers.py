@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from tailrecall_eval.replay import mended
+from tailrecall_eval.replay import fixed_failures
 from tailrecall_eval.replay.player import Beat
 from tailrecall_eval.statistics import Json, estimate, latency, percentiles
 
@@ -59,7 +59,7 @@ class Cost:
             "injected": injected | {"tokens_a_session": round(self.tokens_a_session)},
             "rows": self.rows,
             "latency": latency(self.timings),
-            "batch_ms": [round(each["total"], 2) for each in self.timings],
+            "batch_ms": [round(timing["total"], 2) for timing in self.timings],
         }
 
 
@@ -69,7 +69,7 @@ class Work:
 
     scored: Container[str]
     scores: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    _operations: dict[str, list[mended.Operation]] = field(default_factory=dict)
+    _operations: dict[str, list[fixed_failures.RecordedCall]] = field(default_factory=dict)
     _worked: dict[str, dict[str, set[str]]] = field(default_factory=lambda: defaultdict(dict))
     _met: set[tuple[str, str]] = field(default_factory=set)  # sessions and errors
     _days: set[object] = field(default_factory=set)
@@ -78,7 +78,7 @@ class Work:
         session = beat.recording.session
         is_scored = session in self.scored
         if beat.kind == "start" and not beat.position:
-            self._operations[session] = mended.operations_of(beat.recording.events)
+            self._operations[session] = fixed_failures.operations_of(beat.recording.events)
             self.scores[CARDS] += [bool(beat.pack.text)] if is_scored else []
         elif beat.kind == "call":
             self._at_result(beat, is_scored)
@@ -95,19 +95,19 @@ class Work:
         if beat.time and (day := beat.time.astimezone().date()) not in self._days:
             self._days.add(day)
             question = _ABOUT_A_DAY[len(self._days) % len(_ABOUT_A_DAY)].format(day=day)
-            times = [each.event.time for each in beat.memory.recall(question).items]
+            times = [hit.event.time for hit in beat.memory.recall(question).items]
             days = [time and time.astimezone().date() for time in times]
             self.scores[DAYS].append(days.count(day) / (len(days) or 1))
 
     def _at_result(self, beat: Beat, is_scored: bool) -> None:
         session, operations = beat.recording.session, self._operations[beat.recording.session]
-        at = next(n for n, each in enumerate(operations) if each.result is beat.event)
+        at = next(n for n, call in enumerate(operations) if call.result is beat.event)
         done, later = operations[at], operations[at + 1 :]
         if is_scored:
             self.scores[CALLS].append(bool(beat.pack.text))
-            offered = [each for each in beat.pack.items if each.event.is_call]
-            if offered and (mending := mended.what_mended(done, later)):
-                self.scores[FIX_MATCHED].append(mended.matches(offered[0], done, mending))
+            offered = [hit for hit in beat.pack.items if hit.event.is_call]
+            if offered and (mending := fixed_failures.what_mended(done, later)):
+                self.scores[FIX_MATCHED].append(fixed_failures.matches(offered[0], done, mending))
         if error := done.error:
             earlier = [
                 c for name, some in self._worked[error].items() if name != session for c in some
@@ -116,5 +116,5 @@ class Work:
             if is_scored and earlier and (session, error) not in self._met:
                 self.scores[FIX_HELD].append(any(each in beat.pack.text for each in earlier))
             self._met.add((session, error))
-            if command := mended.command_that_worked(done, later):
+            if command := fixed_failures.command_that_worked(done, later):
                 self._worked[error].setdefault(session, set()).add(command)

@@ -94,14 +94,16 @@ def play(
 
     `by_batch` plays a host that calls before each request to its model, and not at each result.
     """
-    total = sum(len(each.events) for each in recordings)
+    total = sum(len(recording.events) for recording in recordings)
     with progress("replaying", total, "events", quietly=quietly) as bar:
         for _, group in groupby(
             sorted(recordings, key=lambda r: r.workspace), lambda r: r.workspace
         ):
             with scratch_memory(settings, "replay") as memory:
                 archive = _Archive(memory)
-                sessions = [_Session(each, archive, lessons or {}, by_batch) for each in group]
+                sessions = [
+                    _Session(recording, archive, lessons or {}, by_batch) for recording in group
+                ]
                 for moment, session, position in heapq.merge(*sessions, key=lambda at: at[0]):
                     yield from session.beats(position, moment if moment.year > 1 else None)
                     bar.update()

@@ -56,20 +56,20 @@ def read(
         for name in report.workspaces:
             withheld.hide_in(memory.using(name))
         problems = [f"{path}: {reason}" for path, reason in report.errors.items()]
-        problems += [f"{each.path}:{each.line}: {each.reason}" for each in report.skipped]
+        problems += [f"{skip.path}:{skip.line}: {skip.reason}" for skip in report.skipped]
         found = [
             Recording(
                 name,
-                each.session,
-                [event for _, event in space.events(each.session)],
-                each.folder,
-                each.branch,
-                each.parent if each.relation == "subagent" else None,
-                compacted.get(each.session, ()),
+                summary.session,
+                [event for _, event in space.events(summary.session)],
+                summary.folder,
+                summary.branch,
+                summary.parent if summary.relation == "subagent" else None,
+                compacted.get(summary.session, ()),
             )
             for name, space in ((name, memory.using(name)) for name in report.workspaces)
             for compacted in [compactions(space)]
-            for each in reversed(space.sessions())
+            for summary in reversed(space.sessions())
         ]
     if not found:
         raise InputError(next(iter(problems), "there are no sessions to replay"))
@@ -77,7 +77,7 @@ def read(
 
 
 def shuffled(recordings: list[Recording]) -> list[Recording]:
-    return sorted(recordings, key=lambda each: hash64(each.session))
+    return sorted(recordings, key=lambda recording: hash64(recording.session))
 
 
 def part(recordings: list[Recording], name: str) -> list[Recording]:

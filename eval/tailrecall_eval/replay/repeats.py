@@ -7,8 +7,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from tailrecall import Event, Pack
-from tailrecall.harness import Statement, sentences_in
-from tailrecall_eval.replay import mended
+from tailrecall.harness import Wording, sentences_in
+from tailrecall_eval.replay import fixed_failures
 from tailrecall_eval.replay.player import Beat, Lessons, is_prompt
 from tailrecall_eval.statistics import Json, estimate
 from tailrecall_eval.suites.suite import bare
@@ -35,9 +35,7 @@ class Needs:
 
     lessons: Lessons
     by_session: dict[str, list[Need]] = field(default_factory=dict)
-    _known: dict[str, list[tuple[Statement, str]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
+    _known: dict[str, list[tuple[Wording, str]]] = field(default_factory=lambda: defaultdict(list))
     _fixes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by error
     _last: Beat | None = None
 
@@ -57,11 +55,11 @@ class Needs:
             for position, event in enumerate(events)
             if is_prompt(event)
             for sentence in sentences_in(event.text)
-            if len(Statement.of(sentence).terms) >= _FEWEST_TERMS
+            if len(Wording.of(sentence).terms) >= _FEWEST_TERMS
         ]
         for lesson in self.lessons.get(session, ()):
             holders = (
-                n for n, each in enumerate(events) if bare(lesson["quote"]) in bare(each.text)
+                n for n, event in enumerate(events) if bare(lesson["quote"]) in bare(event.text)
             )
             found.append((LEARNED, next(holders, len(events)), lesson["lesson"]))
         return found
@@ -69,30 +67,32 @@ class Needs:
     def _found_in(self, session: str, events: list[Event]) -> list[Need]:
         found: dict[object, Need] = {}
         for kind, position, text in self._statements(session, events):
-            said, least = Statement.of(text), _SAME_LESSON if kind == LEARNED else _SAME_SENTENCE
-            earlier = tuple(t for each, t in self._known[kind] if said.overlap(each) >= least)
+            said, least = Wording.of(text), _SAME_LESSON if kind == LEARNED else _SAME_SENTENCE
+            earlier = tuple(t for wording, t in self._known[kind] if said.overlap(wording) >= least)
             if earlier:
                 found.setdefault(earlier, Need(kind, session, position, text, earlier))
         places = {id(event): position for position, event in enumerate(events)}
-        for each in mended.operations_of(events):
-            if each.error and (commands := self._fixes.get(each.error)):
+        for call in fixed_failures.operations_of(events):
+            if call.error and (commands := self._fixes.get(call.error)):
                 need = Need(
                     FAILED,
                     session,
-                    places[id(each.result)] + 1,
-                    each.error,
+                    places[id(call.result)] + 1,
+                    call.error,
                     tuple(sorted(commands)),
                 )
-                found.setdefault(each.error, need)
+                found.setdefault(call.error, need)
         return list(found.values())
 
     def _remember(self, session: str, events: list[Event]) -> None:
         for kind, _, text in self._statements(session, events):
-            self._known[kind].append((Statement.of(text), text))
-        operations = mended.operations_of(events)
-        for at, each in enumerate(operations):
-            if each.error and (command := mended.command_that_worked(each, operations[at + 1 :])):
-                self._fixes[each.error].add(command)
+            self._known[kind].append((Wording.of(text), text))
+        operations = fixed_failures.operations_of(events)
+        for at, call in enumerate(operations):
+            if call.error and (
+                command := fixed_failures.command_that_worked(call, operations[at + 1 :])
+            ):
+                self._fixes[call.error].add(command)
 
 
 @dataclass

@@ -22,7 +22,7 @@ def replay(
     budgets: Sequence[int],
 ) -> Json:
     """All of the history is archived as it goes, and the hooks run in the `scored` sessions."""
-    names, usual = {each.session for each in scored}, settings["budget"]
+    names, usual = {recording.session for recording in scored}, settings["budget"]
     cost, work, repeats = Cost(), Work(names), Repeats(Needs(lessons))
     choices = {
         (system.name, budget): {**system.settings, "budget": budget}

@@ -40,18 +40,18 @@ def recall_against_budget(lines: dict[str, Curve], title: str = "Recall against 
 def needs_against_tokens(name: str, curve: Json, knee: float) -> str:
     axes = _axes(f"Needs met, by {name}", f"tokens a {curve['unit']}", "needs met")
     points = curve["points"]
-    tokens = [each["tokens"] for each in points]
-    low, high = ([each["met"][end] for each in points] for end in ("low", "high"))
+    tokens = [point["tokens"] for point in points]
+    low, high = ([point["met"][end] for point in points] for end in ("low", "high"))
     axes.fill_between(tokens, low, high, color=_COLOURS[1], alpha=0.12, linewidth=0)
     axes.plot(tokens, [p["met"]["mean"] for p in points], ".", color=_COLOURS[1], label="your data")
     axes.plot(
         tokens, [p["expected"] for p in points], color=_COLOURS[0], label="with the shipped curve"
     )
-    for each in points:
-        weight = "bold" if each["value"] == knee else "normal"
-        place = each["tokens"], each["expected"]
+    for point in points:
+        weight = "bold" if point["value"] == knee else "normal"
+        place = point["tokens"], point["expected"]
         axes.annotate(
-            f"{each['value']:g}", place, (0, 5), textcoords="offset points", fontweight=weight
+            f"{point['value']:g}", place, (0, 5), textcoords="offset points", fontweight=weight
         )
     axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return _svg(axes)

@@ -143,11 +143,11 @@ def _of_tune(result: Json) -> Iterator[Table]:
     for name, curve in result["curves"].items():
         rows = [
             [
-                f"{each['value']:g}",
-                *(_share(each["met"]), f"{each['expected']:.3f}", f"{each['tokens']:,}"),
-                "the knee" if each["value"] == result["knees"][name] else "",
+                f"{point['value']:g}",
+                *(_share(point["met"]), f"{point['expected']:.3f}", f"{point['tokens']:,}"),
+                "the knee" if point["value"] == result["knees"][name] else "",
             ]
-            for each in curve["points"]
+            for point in curve["points"]
         ]
         header = ["", "met", "with the shipped curve", f"tokens a {curve['unit']}", ""]
         yield Table(_SETTINGS[name].capitalize(), header, rows, rule if name == "budget" else "")
@@ -214,7 +214,7 @@ def _gaps(result: Json) -> Table:
         [
             label,
             str(len(found)),
-            "; ".join(found[:_SHOWN_GAPS]) + "; …" * (found[_SHOWN_GAPS:] != []),
+            "; ".join(found[:_SHOWN_GAPS]) + ("; …" if len(found) > _SHOWN_GAPS else ""),
         ]
         for key, label in kinds.items()
         if (found := result.get(key))

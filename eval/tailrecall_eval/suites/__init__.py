@@ -18,7 +18,9 @@ def load(path: Path, questions: Path | None = None, lessons: Path | None = None)
     if not suite.questions:
         raise InputError(f"{questions or path} holds no questions")
     recorded = plain.read_lessons(lessons) if lessons else []
-    return replace(suite, haystacks=[replace(each, lessons=recorded) for each in suite.haystacks])
+    return replace(
+        suite, haystacks=[replace(haystack, lessons=recorded) for haystack in suite.haystacks]
+    )
 
 
 def is_suite(path: Path) -> bool:

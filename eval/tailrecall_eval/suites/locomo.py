@@ -43,9 +43,11 @@ def read(path: Path, entries: list[Any]) -> Suite:
             sample = _Sample.model_validate(entry)
             events = list(_events(sample.conversation))
         questions = [
-            Question(f"{sample.sample_id}/{n}", each.question, _evidence(each), category=category)
-            for n, each in enumerate(sample.qa)
-            if (category := _CATEGORIES.get(each.category))
+            Question(
+                f"{sample.sample_id}/{n}", question.question, _evidence(question), category=category
+            )
+            for n, question in enumerate(sample.qa)
+            if (category := _CATEGORIES.get(question.category))
         ]
         unanswerable += len(sample.qa) - len(questions)
         haystacks.append(Haystack(questions, events))

@@ -31,7 +31,7 @@ from tailrecall_indexers.core.files import (
     replacing_bytes,
     scratch_folder,
 )
-from tailrecall_indexers.core.hashing import check_bits, content_hash, handle, hash64
+from tailrecall_indexers.core.hashing import check_bits, content_hash, hash64, short_id
 from tailrecall_indexers.core.places import Places, is_excluded
 from tailrecall_indexers.core.repositories import branch_of, workspace_of
 from tailrecall_indexers.core.times import (
@@ -75,7 +75,6 @@ __all__ = [
     "event_to_json",
     "from_local",
     "from_micros",
-    "handle",
     "hash64",
     "is_excluded",
     "local_day",
@@ -87,6 +86,7 @@ __all__ = [
     "replacing",
     "replacing_bytes",
     "scratch_folder",
+    "short_id",
     "storable",
     "to_local",
     "to_micros",

@@ -22,6 +22,6 @@ def check_bits(text: str) -> int:
     return hash64("check", text) & 0xFFF
 
 
-def handle(*parts: str) -> str:
+def short_id(*parts: str) -> str:
     """Sixteen characters that are safe in a URL, a shell and a file name."""
     return base64.b32encode(_digest(parts)[:10]).decode().lower()

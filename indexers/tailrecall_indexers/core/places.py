@@ -9,10 +9,10 @@ from pathlib import Path
 
 from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.core.files import replace_text
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.core.repositories import (
-    birthmark,
     checkout_of,
+    clone_fingerprint,
     first_commit,
     had_worktree,
     main_repository,
@@ -29,7 +29,7 @@ class Place:
 
     folder: str
     workspace: str
-    birthmark: str | None = None
+    birthmark: str | None = None  # its `clone_fingerprint`, by the name that the file has for it
     first_commit: str | None = None
     remote: str | None = None  # for a repository that is known only from logs
 
@@ -58,12 +58,12 @@ class Places:
 
     def folder(self, workspace: str) -> Path:
         """Where the workspace's repository is now. For any other workspace, its name."""
-        clones = (each for each in reversed(self._read()) if each.workspace == workspace)
-        return Path(next((each.folder for each in clones if _is_there(each)), workspace))
+        clones = (place for place in reversed(self._read()) if place.workspace == workspace)
+        return Path(next((place.folder for place in clones if _is_there(place)), workspace))
 
     def _of_checkout(self, checkout: Path) -> str:
         repository = main_repository(checkout)
-        if not (mark := birthmark(repository)):
+        if not (mark := clone_fingerprint(repository)):
             return str(repository)
         seen = (p for p in self._read() if (p.folder, p.birthmark) == (str(repository), mark))
         place = next(seen, None)
@@ -81,21 +81,23 @@ class Places:
 
         def admit(known: list[Place]) -> list[Place]:
             is_taken = any(p.folder == folder and p.remote not in (None, remote) for p in known)
-            name = f"{folder}~{handle(remote)[:4]}" if is_taken else folder
+            name = f"{folder}~{short_id(remote)[:4]}" if is_taken else folder
             return [*known, Place(folder, name, remote=remote)]
 
-        seen = (each for each in self._read() if (each.folder, each.remote) == (folder, remote))
+        seen = (place for place in self._read() if (place.folder, place.remote) == (folder, remote))
         return (next(seen, None) or self._update(admit)).workspace
 
     def _of_missing(self, path: Path, checkout: Path | None, branch: str | None) -> str | None:
-        known = [each for each in self._read() if not each.remote]
-        if former := [each for each in reversed(known) if path.is_relative_to(each.folder)]:
-            nearest = max(former, key=lambda each: len(each.folder))
+        known = [place for place in self._read() if not place.remote]
+        if former := [place for place in reversed(known) if path.is_relative_to(place.folder)]:
+            nearest = max(former, key=lambda place: len(place.folder))
             if len(nearest.folder) > len(str(checkout or "")):
                 return nearest.workspace
         if checkout:
             return None
-        repositories = {Path(each.folder) for each in known if _is_there(each)} | {*_beside(path)}
+        repositories = {Path(place.folder) for place in known if _is_there(place)} | {
+            *_beside(path)
+        }
         owners = [each for each in repositories if had_worktree(each, path, branch)]
         # Of `shop` and `shop-admin`, the longer name says more about `shop-admin-login`.
         longest = max((len(each.name) for each in owners), default=0)
@@ -127,18 +129,18 @@ def _admit(known: list[Place], new: Place) -> list[Place]:
     for old in related:
         if old.birthmark == new.birthmark and (old.folder == new.folder or not _is_there(old)):
             former = [Place(old.folder, old.workspace)] if old.folder != new.folder else []
-            others = [each for each in known if each != old]
+            others = [place for place in known if place != old]
             return [*others, *former, replace(new, workspace=old.workspace)]
     # The same project, cloned afresh where it was before, goes on under its name.
-    if again := next((each for each in related if each.folder == new.folder), None):
+    if again := next((place for place in related if place.folder == new.folder), None):
         return [*known, replace(new, workspace=again.workspace)]
-    is_taken = any(each.workspace == new.folder for each in known)
-    suffix = f"~{handle(str(new.birthmark))[:4]}" if is_taken else ""
+    is_taken = any(place.workspace == new.folder for place in known)
+    suffix = f"~{short_id(str(new.birthmark))[:4]}" if is_taken else ""
     return [*known, replace(new, workspace=new.folder + suffix)]
 
 
 def _is_there(place: Place) -> bool:
-    return bool(place.birthmark) and birthmark(Path(place.folder)) == place.birthmark
+    return bool(place.birthmark) and clone_fingerprint(Path(place.folder)) == place.birthmark
 
 
 def _beside(path: Path) -> Iterator[Path]:
@@ -154,7 +156,7 @@ def is_excluded(patterns: Iterable[str], *folders: str) -> bool:
         wanted = Path(pattern.strip()).expanduser()
         spellings = {wanted, wanted.resolve()} if wanted.is_absolute() else {Path("*", wanted)}
         # `client/**` is meant to cover `client` itself.
-        spellings |= {each.parent for each in spellings if each.name == "**"}
+        spellings |= {path.parent for path in spellings if path.name == "**"}
         paths = (Path(folder.replace("\\", "/")) for folder in folders)
         for each in (each for path in paths for each in (path, *path.parents)):
             if each in spellings or any(fnmatch(str(each), str(glob)) for glob in spellings):

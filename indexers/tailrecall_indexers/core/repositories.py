@@ -41,7 +41,7 @@ def main_repository(checkout: Path) -> Path:
     return common.parent if common.name == ".git" else common
 
 
-def birthmark(repository: Path) -> str | None:
+def clone_fingerprint(repository: Path) -> str | None:
     """Tells one clone from any other, and survives a move. None if no repository is there."""
     git = _git_folder(repository)
     with suppress(OSError):
@@ -89,7 +89,7 @@ def had_worktree(repository: Path, folder: Path, branch: str | None) -> bool:
     too, so two signs must agree.
     """
     git = _git_folder(repository)
-    listed = (Path(_text(each)).parent for each in git.glob("worktrees/*/gitdir"))
+    listed = (Path(_text(path)).parent for path in git.glob("worktrees/*/gitdir"))
     if any(map(folder.is_relative_to, listed)):
         return True
     shared = os.path.commonpath([repository, folder]) if repository.anchor == folder.anchor else ""

@@ -8,13 +8,13 @@ from tailrecall_indexers.index.catalog import (
     passage_key,
 )
 from tailrecall_indexers.index.embedding import embed_pending, rebuild_index
-from tailrecall_indexers.index.follower import Follower, indexed_workspaces, leftover_indexes
 from tailrecall_indexers.index.forward import BUCKETS, term_keys
-from tailrecall_indexers.index.lexical import LexicalIndex, Shelf, idf
+from tailrecall_indexers.index.indexes import Indexes
+from tailrecall_indexers.index.lexical import LexicalIndex, Partition, idf
+from tailrecall_indexers.index.manager import IndexManager, indexed_workspaces, leftover_indexes
 from tailrecall_indexers.index.records import Array
 from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore, harness_vectors
 from tailrecall_indexers.index.vectors import EXACT_ROWS
-from tailrecall_indexers.index.view import View
 
 __all__ = [
     "BUCKETS",
@@ -22,12 +22,12 @@ __all__ = [
     "MANY_SESSIONS",
     "Array",
     "Catalog",
-    "Follower",
+    "IndexManager",
+    "Indexes",
     "LexicalIndex",
     "ModelChoice",
-    "Shelf",
+    "Partition",
     "VectorStore",
-    "View",
     "content_key",
     "embed_pending",
     "harness_vectors",

@@ -21,7 +21,7 @@ from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.index.records import Array, DamagedIndexError
 
 # Parts of the index that can be searched alone. The others lie within the first.
-Shelf = Literal["prose", "prompts", "notes", "cautions"]
+Partition = Literal["prose", "prompts", "notes", "cautions"]
 
 _FOOTER_END = 8  # the length of a file's footer, and a magic number
 _SYSTEMS_FAULT = re.compile(r"os error (\d+)|Os \{ code: (\d+)")
@@ -35,7 +35,7 @@ _REMEMBERED_TERMS = 100_000
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
-    builder.add_text_field("shelf", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("partition", tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("passage", fast=True)
     return builder.build()
 
@@ -52,7 +52,7 @@ def _reporting_damage() -> Iterator[None]:
         if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
             raise
         # tantivy-py reports the system's faults as ValueError too. Only a lost file is damage.
-        codes = [int(each[1] or each[2]) for each in _SYSTEMS_FAULT.finditer(str(error))]
+        codes = [int(match[1] or match[2]) for match in _SYSTEMS_FAULT.finditer(str(error))]
         if codes and codes[0] != errno.ENOENT:
             raise StoreError(f"cannot use the index: {os.strerror(codes[0])}") from error
         raise DamagedIndexError(str(error)[:200]) from error
@@ -62,8 +62,8 @@ def _term(term: str) -> Query:
     return Query.term_query(_SCHEMA, "terms", term, index_option="freq")
 
 
-def _on(shelf: Shelf, query: Query) -> Query:
-    there = Query.term_query(_SCHEMA, "shelf", shelf, index_option="basic")
+def _on(partition: Partition, query: Query) -> Query:
+    there = Query.term_query(_SCHEMA, "partition", partition, index_option="basic")
     return Query.boolean_query(
         [(Occur.Must, query), (Occur.Must, Query.const_score_query(there, 0.0))]
     )
@@ -96,12 +96,12 @@ class LexicalWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, passage: int, spaced_terms: str, shelves: Sequence[Shelf]) -> None:
-        if "prose" in shelves:
+    def add(self, passage: int, spaced_terms: str, partitions: Sequence[Partition]) -> None:
+        if "prose" in partitions:
             spaced_terms = f"{_IN_PROSE} ".join([*spaced_terms.split(), ""])
         document = tantivy.Document()
-        for shelf in shelves:
-            document.add_text("shelf", shelf)
+        for partition in partitions:
+            document.add_text("partition", partition)
         document.add_text("terms", spaced_terms)
         document.add_integer("passage", passage)
         self._writer.add_document(document)
@@ -156,14 +156,14 @@ class LexicalIndex:
                 for term in terms
             ]
 
-    def size(self, shelf: Shelf) -> int:
+    def size(self, partition: Partition) -> int:
         with _reporting_damage():
-            return self._searcher.doc_freq("shelf", shelf)
+            return self._searcher.doc_freq("partition", partition)
 
-    def holding_all(self, shelf: Shelf, terms: Iterable[str], limit: int) -> Array:
+    def holding_all(self, partition: Partition, terms: Iterable[str], limit: int) -> Array:
         """Passages that hold every one of the terms, the shortest first. With no terms, none."""
         every = [(Occur.Must, _term(term + _IN_PROSE)) for term in set(terms)]
-        return self._run(_on(shelf, Query.boolean_query(every)), limit)[0]
+        return self._run(_on(partition, Query.boolean_query(every)), limit)[0]
 
     def has_near(self, term: str, distance: int) -> bool:
         with _reporting_damage():
@@ -171,7 +171,7 @@ class LexicalIndex:
                 Query.fuzzy_term_query(_SCHEMA, "terms", each, distance)
                 for each in (term + _IN_PROSE, term)
             )
-            return any(self._searcher.search(each, 1, count=False).hits for each in queries)
+            return any(self._searcher.search(query, 1, count=False).hits for query in queries)
 
     def vocabulary(self, prefix: str) -> dict[str, int]:
         found = Counter[str]()
@@ -185,14 +185,14 @@ class LexicalIndex:
         weights: Mapping[str, float],
         limit: int,
         within: range | None = None,
-        shelf: Shelf | None = None,
+        partition: Partition | None = None,
     ) -> tuple[Array, Array]:
         """The best passages and their scores, best first."""
         boosts, size = {}, len(self)
         for (term, weight), counts in zip(weights.items(), self._counted(weights), strict=True):
             for spelling, count in (
                 (term + _IN_PROSE, counts[0]),
-                (term, counts[1] * (not shelf)),
+                (term, 0 if partition else counts[1]),
             ):
                 if count:  # both spellings are to be as rare as the term itself
                     boosts[spelling] = weight * idf(sum(counts), size) / idf(count, size)
@@ -201,12 +201,14 @@ class LexicalIndex:
             query = _term(term)
         else:
             clauses = [Query.boost_query(_term(term), boost) for term, boost in boosts.items()]
-            query, scale = Query.boolean_query([(Occur.Should, each) for each in clauses]), 1.0
+            query, scale = Query.boolean_query([(Occur.Should, query) for query in clauses]), 1.0
         if within is not None:
             bounds = tantivy.FieldType.Integer, within.start, within.stop - 1
             inside = Query.const_score_query(Query.range_query(_SCHEMA, "passage", *bounds), 0.0)
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, inside)])
-        return self._run(query if shelf in (None, "prose") else _on(shelf, query), limit, scale)
+        return self._run(
+            query if partition in (None, "prose") else _on(partition, query), limit, scale
+        )
 
     def _run(self, query: Query, limit: int, scale: float = 1.0) -> tuple[Array, Array]:
         with _reporting_damage():

@@ -101,12 +101,12 @@ class VectorStore:
     def erase(self, hashes: Sequence[int]) -> None:
         """From each model's table and its old versions, here and in the harness's cache."""
         cache = VectorStore(ModelChoice(""), harness_vectors().parent, "", self._database)
-        for each in (self, cache) if hashes else ():
-            if each._remote or each._folder.exists():
+        for vector_store in (self, cache) if hashes else ():
+            if vector_store._remote or vector_store._folder.exists():
                 from tailrecall_indexers.index.vector_table import erase
 
-                with each._at_rest() as location:
-                    each._table = None
+                with vector_store._at_rest() as location:
+                    vector_store._table = None
                     erase(location, hashes)
 
     def exists(self) -> bool:

@@ -1,7 +1,7 @@
 """From a log or a batch to the ledger, and the store that holds it all."""
 
 from tailrecall_indexers.intake.checkpoints import ingest_checkpoints
-from tailrecall_indexers.intake.drafts import draft, fit_facts, note_kept, sighting
+from tailrecall_indexers.intake.drafts import draft, note_kept, pack_seen_change, sanitise_facts
 from tailrecall_indexers.intake.forgotten import has_unique_id, is_copy
 from tailrecall_indexers.intake.ingesting import ingest, ingest_records
 from tailrecall_indexers.intake.intake import IngestReport
@@ -14,7 +14,6 @@ __all__ = [
     "Router",
     "Store",
     "draft",
-    "fit_facts",
     "has_unique_id",
     "ingest",
     "ingest_checkpoints",
@@ -22,6 +21,7 @@ __all__ = [
     "is_copy",
     "is_reply",
     "note_kept",
+    "pack_seen_change",
     "replace_reply",
-    "sighting",
+    "sanitise_facts",
 ]

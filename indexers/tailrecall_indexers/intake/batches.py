@@ -7,7 +7,7 @@ from itertools import groupby
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import Event, storable
 from tailrecall_indexers.intake.corrections import Corrections
-from tailrecall_indexers.intake.drafts import draft, fit_facts, note_kept, sighting
+from tailrecall_indexers.intake.drafts import draft, note_kept, pack_seen_change, sanitise_facts
 from tailrecall_indexers.intake.forgotten import Forgotten
 from tailrecall_indexers.intake.forks import Copies
 from tailrecall_indexers.intake.replies import replace_reply
@@ -31,12 +31,14 @@ def _leave_no_trace(writer: Writer, reader: Reader, purged: set[tuple[str, str]]
             reader.state.extra.pop(name, None)
 
 
-class Batch:
+class IngestBatch:
     """Redaction takes most of the time, so it is done here, before the ledger is locked."""
 
     def __init__(self, readings: Sequence[Reading], redact: Redactor) -> None:
         self._redact = redact
-        self._problems = [(each.line, each.problem) for each in readings if each.problem]
+        self._problems = [
+            (reading.line, reading.problem) for reading in readings if reading.problem
+        ]
         self._facts: list[SessionFacts] = []
         self._records: list[RecordKey] = []
         self._items: list[tuple[int, Draft | Change | Rewind]] = []
@@ -52,8 +54,8 @@ class Batch:
     ) -> list[Problem]:
         drafts = [item for _, item in self._items if isinstance(item, Draft)]
         events = [each.event for each in drafts]
-        ids = [id for each in events for id in (each.id, each.id.partition(DERIVED)[0])]
-        ids += [each.id for each in self._records] if is_from_start else []
+        ids = [id for event in events for id in (event.id, event.id.partition(DERIVED)[0])]
+        ids += [key.id for key in self._records] if is_from_start else []
         # A session's other events are of interest only where an id can be found in a second one.
         stored = writer.with_ids(ids, None if reader.copies_ids else self._sessions())
         corrections = Corrections(ledger, writer, stored, is_from_start=is_from_start)
@@ -73,22 +75,22 @@ class Batch:
             or (item.event not in done and corrections.admits(item.event))
         ]
         copies.record(writer)
-        first = writer.heads.events
+        first = writer.version.events
         self._append(ledger, writer, admitted)
         if forgotten.has_hidden:
             forgotten.hide(
-                [each for each in writer.with_ids(ids, self._sessions()) if each.seq >= first]
+                [entry for entry in writer.with_ids(ids, self._sessions()) if entry.seq >= first]
             )
         corrections.finish()
         return [(line, self._redact(storable(reason))) for line, reason in self._problems]
 
     def _sessions(self) -> set[str]:
         named = {item.event.session for _, item in self._items if isinstance(item, Draft)}
-        return named | {each.session for each in self._records}
+        return named | {key.session for key in self._records}
 
     def _prepare(self, line: int, item: Item) -> None:
         if isinstance(item, SessionFacts):
-            self._facts.append(fit_facts(item, self._redact))
+            self._facts.append(sanitise_facts(item, self._redact))
         elif isinstance(item, RecordKey):
             self._records.append(RecordKey(*(storable(str(name)) for name in item)))
         elif isinstance(item, Rewind):
@@ -101,7 +103,7 @@ class Batch:
                 self._items.append((line, drafted))
             else:
                 self._prepare(line, RecordKey(item.session, item.id))
-            for change in filter(None, [sighting(item), note_kept(item)]):
+            for change in filter(None, [pack_seen_change(item), note_kept(item)]):
                 self._prepare(line, change)
 
     def _append(

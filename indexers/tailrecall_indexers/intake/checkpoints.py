@@ -31,7 +31,7 @@ class _ColleaguesLog(Log):
 
     def __iter__(self) -> Iterator[Reading]:
         for reading in super().__iter__():
-            named = (each for each in reading.items if not self._is_of_the_users(each))
+            named = (item for item in reading.items if not self._is_of_the_users(item))
             yield replace(reading, items=list(map(self._attributed, named)))
 
     def cursor(self, *, finished: bool) -> Any:
@@ -64,24 +64,26 @@ def ingest_checkpoints(router: Router, folder: Path) -> IngestReport:
     except InputError as error:
         raise InputError(f"{folder}: {error}") from None
     report.workspaces[router.default] = 0
-    for each in transcripts:
-        links = [(m, c) for m in each.checkpoints for c in commits.get(m.checkpoint_id, ())[:1]]
+    for transcript in transcripts:
+        links = [
+            (m, c) for m in transcript.checkpoints for c in commits.get(m.checkpoint_id, ())[:1]
+        ]
         author = router.store.redact(storable(links[0][1].author)) if links else ""
-        intake = Intake(router, storable(f"checkpoint of {each.name}"), report)
+        intake = Intake(router, storable(f"checkpoint of {transcript.name}"), report)
         known = intake.cursor or {}
         try:
-            if (known.get("blobs"), known.get("reading")) != (each.blobs, READING):
+            if (known.get("blobs"), known.get("reading")) != (transcript.blobs, READING):
                 with TemporaryDirectory() as scratch, Path(scratch, "log").open("w+b") as file:
-                    repository.write(each, file)
+                    repository.write(transcript, file)
                     log = _ColleaguesLog(file, Path(file.name), router.store.redact, intake.cursor)
                     log.author = author[:_AUTHOR_CHARS] or "colleague"
-                    log.blobs, log.is_users = each.blobs, is_users
+                    log.blobs, log.is_users = transcript.blobs, is_users
                     if not log.resumed:
-                        log.rename(storable(each.name))
+                        log.rename(storable(transcript.name))
                     intake.run(log)
             report.files += 1
         except InputError as error:
-            report.errors[storable(f"{folder}: {each.name:.80}")] = str(error)
+            report.errors[storable(f"{folder}: {transcript.name:.80}")] = str(error)
     _record_commits(ledger, transcripts, commits)
     report.errors |= {storable(f"{folder}: {at}"): why for at, why in repository.problems.items()}
     return report
@@ -92,7 +94,7 @@ def _record_commits(
 ) -> None:
     archived = ledger.session_facts().keys()
     with ledger.writing() as writer:
-        for metadata in (m for each in transcripts for m in each.checkpoints):
+        for metadata in (m for transcript in transcripts for m in transcript.checkpoints):
             session, time = storable(metadata.session_id), parse_time(metadata.created_at)
             names = map(posixpath.basename, metadata.files_touched or ())
             files = sorted({check_bits(storable(name)) for name in names})

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.ledger import Change, Draft, Entry, Ledger, Writer, changes
 from tailrecall_indexers.ledger.linking import OPEN_CALLS
 from tailrecall_indexers.logs.reader import DERIVED, REPORT_TOOL, RecordKey
@@ -20,7 +20,7 @@ from tailrecall_indexers.text.previews import is_preview
 def retract(writer: Writer, entries: Iterable[Entry], reason: str) -> None:
     if refs := sorted({entry.ref for entry in entries}):
         body = changes.Retracted(refs=refs, reason=reason)
-        writer.record(Change(body, actor="ingest", key=f"retraction {handle(*refs)}"))
+        writer.record(Change(body, actor="ingest", key=f"retraction {short_id(*refs)}"))
 
 
 class Corrections:
@@ -30,8 +30,8 @@ class Corrections:
         self, ledger: Ledger, writer: Writer, stored: Iterable[Entry], *, is_from_start: bool
     ) -> None:
         self._ledger, self._writer, self._is_from_start = ledger, writer, is_from_start
-        self._stored = {(each.event.session, each.event.id): each for each in stored}
-        self._provisional = {key: each for key, each in self._stored.items() if each.provisional}
+        self._stored = {(entry.event.session, entry.event.id): entry for entry in stored}
+        self._provisional = {key: entry for key, entry in self._stored.items() if entry.provisional}
         self._sessions = {session for session, _ in self._provisional}
         self._retracted: set[str] = set()
         self._confirmed: list[int] = []
@@ -39,7 +39,7 @@ class Corrections:
 
     def correct(self, drafts: Iterable[Draft], records: Iterable[RecordKey]) -> set[Event]:
         """Revise or retract the provisional events of those records. Returns the drafts used."""
-        made = {(each.event.session, each.event.id): each for each in drafts}
+        made = {(draft.event.session, draft.event.id): draft for draft in drafts}
         gone = sorted(self._provisional.keys() & set(records) - made.keys())
         retract(self._writer, map(self._provisional.__getitem__, gone), "its record is no event")
         self._retracted.update(self._provisional[key].ref for key in gone)

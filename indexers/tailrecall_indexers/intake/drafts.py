@@ -5,7 +5,7 @@ from typing import Any
 
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import MAX_NAME_CHARS, NOTE_SESSION, Event, storable
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.ledger import Change, Draft, changes
 from tailrecall_indexers.ledger.rows import SessionFacts
 from tailrecall_indexers.text.frame import quoted_refs, readable_packs, sentence_checks
@@ -29,7 +29,7 @@ def draft(event: Event, redact: Redactor) -> Draft | None:
     return Draft(replace(event, **edits) if edits else event, clean != event.text)  # type: ignore[arg-type]
 
 
-def sighting(event: Event) -> Change | None:
+def pack_seen_change(event: Event) -> Change | None:
     """A pack inside an event is not archived, but it shows what the model has been given."""
     if not (refs := quoted_refs(event.text)):
         return None
@@ -37,7 +37,7 @@ def sighting(event: Event) -> Change | None:
     packs = storable(readable_packs(event.text))
     sentences = sorted(sentence_checks(packs))
     seen = changes.PackSeen(refs=refs, tokens=len(packs) // 4, sentences=sentences)
-    return Change(seen, session, key=f"sighting {handle(session, event.id)}")
+    return Change(seen, session, key=f"sighting {short_id(session, event.id)}")
 
 
 def note_kept(event: Event) -> Change | None:
@@ -45,10 +45,10 @@ def note_kept(event: Event) -> Change | None:
     if not (ref := kept_note(event)):
         return None
     session = storable(event.session)
-    return Change(changes.NoteTied(ref=ref, session=session), key=f"tie {handle(ref, session)}")
+    return Change(changes.NoteTied(ref=ref, session=session), key=f"tie {short_id(ref, session)}")
 
 
-def fit_facts(facts: SessionFacts, redact: Redactor) -> SessionFacts:
+def sanitise_facts(facts: SessionFacts, redact: Redactor) -> SessionFacts:
     """A title or a branch's name can hold a secret too."""
     fit: dict[str, Any] = {}
     for name, value in asdict(facts).items():

@@ -61,7 +61,7 @@ class Forgotten:
     def hide(self, appended: Sequence[Entry]) -> None:
         """Those of the new events that belong with something that is hidden go with it."""
         refs, originals = defaultdict[str, list[str]](list), defaultdict[str, list[Entry]](list)
-        ids = (each.event.id for each in appended if has_unique_id(each.event))
+        ids = (entry.event.id for entry in appended if has_unique_id(entry.event))
         for each in self._writer.with_ids(ids, None) if self._forgettings else ():
             originals[each.event.id].append(each)
         for entry in appended:
@@ -127,4 +127,4 @@ class Forgotten:
 
     @cached_property
     def _forgettings(self) -> list[tuple[Change, changes.Forgot]]:
-        return self._ledger.forgettings() if self._writer.heads.changes else []
+        return self._ledger.forgettings() if self._writer.version.changes else []

@@ -103,7 +103,7 @@ def apply_reverts(ledger: Ledger, session: str) -> None:
     entries = list(ledger.follow(session=session))
     with ledger.writing() as writer:
         for revert in recorded:
-            abandoned = (each for each in entries if _is_abandoned(each, revert, first))
+            abandoned = (entry for entry in entries if _is_abandoned(entry, revert, first))
             retract(writer, abandoned, "the session was reverted")
 
 

@@ -63,5 +63,5 @@ def follow() -> None:
     with suppress(TailrecallError, KeyboardInterrupt):  # the parent meets it too, and reports it
         store = Store(Path(folder), ModelChoice(""), Redactor(), url=url)
         for name in iter(names.get, ""):
-            store.follower(name).current()
+            store.index_manager(name).current()
     os._exit(0)  # the listener may still hold standard input

@@ -27,7 +27,7 @@ def ingest(router: Router, paths: Iterable[Path], *, index: bool = False) -> Ing
     with IndexingAhead(router.store) as ahead:
         report = _ingest(router, paths, ahead)
     for name in report.workspaces:
-        router.store.follower(name).current()
+        router.store.index_manager(name).current()
     return report
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import Event, storable
 from tailrecall_indexers.intake import refiling, whereabouts
-from tailrecall_indexers.intake.batches import Batch
+from tailrecall_indexers.intake.batches import IngestBatch
 from tailrecall_indexers.intake.drafts import note_kept
 from tailrecall_indexers.intake.forks import apply_reverts
 from tailrecall_indexers.intake.indexing_ahead import IndexingAhead
@@ -116,7 +116,7 @@ class Intake:
         for item in reading.items if self._begins_above else ():
             whereabouts.note_repositories(item, state)
         if router.exclude and "excluded" not in state.extra:
-            paths = (path for each in reading.items for path in whereabouts.named_by(each, state))
+            paths = (path for item in reading.items for path in whereabouts.named_by(item, state))
             if any(map(router.excludes_path, paths)):
                 state.extra["excluded"] = list(router.exclude)
                 self._drop_turn()
@@ -129,7 +129,7 @@ class Intake:
         for reading in reversed(self._readings):
             events = [item for item in reading.items if isinstance(item, Event)]
             reading.items.clear()
-            if any(each.role == "user" and not each.result_of for each in events):
+            if any(event.role == "user" and not event.result_of for event in events):
                 return
 
     def _is_excluded(self, log: Source) -> bool:
@@ -162,11 +162,11 @@ class Intake:
         ledger, readings = self._ledger(log), self._readings
         workspace, routed = ledger.workspace, self._router.routes(log.reader.state)
         readings = with_stored_ids(ledger, readings) if log.reader.hashes_ids else readings
-        batch = Batch(readings, self._store.redact)
+        batch = IngestBatch(readings, self._store.redact)
         with ledger.writing() as writer:
-            before, connection = writer.heads.events, writer.connection
+            before, connection = writer.version.events, writer.connection
             problems = batch.write(ledger, writer, log.reader, is_from_start=log.is_from_start)
-            skipped = [Skipped(self._name, *each) for each in sorted(problems)]
+            skipped = [Skipped(self._name, *problem) for problem in sorted(problems)]
             cursors.save_skipped(connection, self._name, workspace, self._flushed_line, skipped)
             entered = list(log.reader.state.extra.get("entered", ()))
             placed = {"workspace": workspace, "entered": entered}
@@ -177,7 +177,7 @@ class Intake:
                 )
         if log.reader.format == Codex.format:
             apply_reverts(ledger, storable(log.reader.state.session))
-        added, report = writer.heads.events - before, self._report
+        added, report = writer.version.events - before, self._report
         report.added += added
         report.workspaces[workspace] = report.workspaces.get(workspace, 0) + added
         report.skipped += skipped

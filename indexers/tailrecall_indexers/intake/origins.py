@@ -18,7 +18,9 @@ from tailrecall_indexers.logs.log import Log
 
 def settle_origin(router: Router, log: Log, path: Path) -> None:
     """Before the log is read. If it is the parent, the turns that they share become its own."""
-    events = (item for each in log.from_start() for item in each.items if isinstance(item, Event))
+    events = (
+        item for reading in log.from_start() for item in reading.items if isinstance(item, Event)
+    )
     if not (first := next(events, None)) or not first.time or "/" in first.session:
         return
     workspace, other = first_holder(router.store.database, storable(first.id), first.time)

@@ -8,7 +8,7 @@ def may_leave(ledger: Ledger, session: str) -> bool:
     isolated = {change.data["session"] for change in ledger.changes_of_kind(changes.Isolated)}
     bodies = [body for _, body in ledger.forgettings()]
     entries = ledger.by_ref([ref for body in bodies for ref in body.refs]).values()
-    forgotten = {each.event.session for each in entries}.union(*(b.sessions for b in bodies))
+    forgotten = {entry.event.session for entry in entries}.union(*(b.sessions for b in bodies))
     facts = ledger.session_facts(with_parent=True).get(session)
     return not {session, facts and facts.parent} & (isolated | forgotten)
 

@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from itertools import dropwhile, groupby, islice, takewhile
 
 from tailrecall_indexers.core.events import READING, Event
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.intake.drafts import draft
 from tailrecall_indexers.ledger import Change, Entry, Ledger, changes, event_counts
 from tailrecall_indexers.ledger.agreement import agree
@@ -55,11 +55,11 @@ def with_stored_ids(ledger: Ledger, readings: Sequence[Reading]) -> list[Reading
         call = item.result_of and ids.get(item.result_of, item.result_of)
         return replace(item, id=ids.get(item.id, item.id), result_of=call)
 
-    return [replace(each, items=list(map(renamed, each.items))) for each in readings]
+    return [replace(reading, items=list(map(renamed, reading.items))) for reading in readings]
 
 
 def _key(session: str) -> str:
-    return f"ids {READING} {handle(session)}"
+    return f"ids {READING} {short_id(session)}"
 
 
 def _partly_forgotten(ledger: Ledger) -> Iterator[list[Entry]]:
@@ -67,8 +67,8 @@ def _partly_forgotten(ledger: Ledger) -> Iterator[list[Entry]]:
     for workspace in event_counts(ledger.database):
         other = Ledger(ledger.database, workspace)
         bodies = [body for _, body in other.forgettings()]
-        gone = [*other.by_ref([ref for each in bodies for ref in each.refs]).values()]
-        sessions = {name for each in bodies for name in each.sessions}
+        gone = [*other.by_ref([ref for forgetting in bodies for ref in forgetting.refs]).values()]
+        sessions = {name for forgetting in bodies for name in forgetting.sessions}
         gone += (entry for name in sessions for entry in islice(other.follow(session=name), 1))
         for name in {e.event.session for e in gone if e.provisional and not e.event.time}:
             yield list(other.follow(session=name))
@@ -77,7 +77,7 @@ def _partly_forgotten(ledger: Ledger) -> Iterator[list[Entry]]:
 def _pairs_of_copy(events: list[Event], stored: list[Entry], redact: Redactor) -> list[Pair]:
     """The events are a copy if they have all the stored ones that are left, or a purged id."""
     pairs = list(_pairs(events, stored, redact))
-    left = {each.seq for each in stored if not each.purged}
+    left = {entry.seq for entry in stored if not entry.purged}
     has_the_rest = left and left <= {old.seq for _, old in pairs}
     is_copy = has_the_rest or any(new.id == old.event.id for new, old in pairs if old.purged)
     return pairs if is_copy else []
@@ -85,7 +85,7 @@ def _pairs_of_copy(events: list[Event], stored: list[Entry], redact: Redactor) -
 
 def _pairs(events: list[Event], stored: list[Entry], redact: Redactor) -> Iterator[Pair]:
     """Events with the same id or text are the anchors, and the others pair up between those."""
-    shared = {each.id for each in events} & {each.event.id for each in stored}
+    shared = {event.id for event in events} & {each.event.id for each in stored}
     stored = [replace(e, event=replace(e.event, text=redact(e.event.text))) for e in stored]
     new = [e.id if e.id in shared else (e.role, e.text) for e in events]
     old = [
@@ -100,7 +100,7 @@ def _pairs(events: list[Event], stored: list[Entry], redact: Redactor) -> Iterat
 
 
 def _between_anchors(events: list[Event], stored: list[Entry]) -> Iterator[Pair]:
-    for (is_purged, role), group in groupby(stored, lambda each: (each.purged, each.event.role)):
+    for (is_purged, role), group in groupby(stored, lambda entry: (entry.purged, entry.event.role)):
         entries = list(group)
         if is_purged:  # its text is gone, so all that stands in its place is taken to be it
             events = list(dropwhile(lambda each, role=role: each.role != role, events))  # type: ignore[misc]

@@ -6,7 +6,7 @@ The new form is an event of its own, since changing a stored text would mean a n
 from dataclasses import replace
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.intake.corrections import retract
 from tailrecall_indexers.ledger import Draft, Ledger, Writer
 from tailrecall_indexers.logs.reader import DERIVED
@@ -20,15 +20,17 @@ def replace_reply(ledger: Ledger, writer: Writer, draft: Draft, *, must_grow: bo
     """For a draft whose key holds another text. False if it is no later form of that."""
     event, mark = draft.event, f"{draft.event.id}{DERIVED}form"
     forms = writer.history_of(event.session)[0] if is_reply(event) else []
-    forms = [each for each in forms if each.event.id == event.id or each.event.id.startswith(mark)]
+    forms = [
+        entry for entry in forms if entry.event.id == event.id or entry.event.id.startswith(mark)
+    ]
     if not (forms and is_reply(forms[0].event)):
         return False
-    if any(each.event.text.startswith(event.text) for each in forms):
+    if any(entry.event.text.startswith(event.text) for entry in forms):
         return True
     if must_grow and not event.text.startswith(forms[0].event.text):
         return False
     forgotten = {ref for _, body in ledger.forgettings() for ref in body.refs}
-    if not any(each.ref in forgotten for each in forms):
-        writer.append([draft._replace(event=replace(event, id=mark + handle(event.text)[:6]))])
+    if not any(entry.ref in forgotten for entry in forms):
+        writer.append([draft._replace(event=replace(event, id=mark + short_id(event.text)[:6]))])
         retract(writer, forms, "a later form of the reply replaces it")
     return True

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tailrecall_indexers.core.events import READING, check_name, storable
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.core.places import is_excluded
 from tailrecall_indexers.core.repositories import checkout_of, workspace_of
 from tailrecall_indexers.intake.store import Store
@@ -91,5 +91,5 @@ class Router:
         for other, cursor in cursors.namesakes(self.store.database, self.default, stem).items():
             is_namesake = cursor.get("name", Path(other).stem) == stem and Path(other).is_file()
             if is_namesake and not filecmp.cmp(other, path, shallow=False):
-                return f"{stem}-{handle(str(path.resolve()))[:6]}"
+                return f"{stem}-{short_id(str(path.resolve()))[:6]}"
         return stem

@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tailrecall_indexers.core.errors import StoreError
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.core.places import Places
-from tailrecall_indexers.index.follower import Follower
+from tailrecall_indexers.index.manager import IndexManager
 from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore
 from tailrecall_indexers.ledger import Database, Ledger
 from tailrecall_indexers.ledger.copying import LEDGER
@@ -44,17 +44,19 @@ class Store:
         self.places = Places(folder)
         self.redact = redact
         self.vectors = VectorStore(model, folder, vectors, self.database)
-        self._followers: dict[str, Follower] = {}
+        self._index_managers: dict[str, IndexManager] = {}
 
-    def follower(self, workspace: str) -> Follower:
-        if workspace not in self._followers:
-            folder = self.folder / "index" / handle(workspace)
-            follower = Follower(folder, Ledger(self.database, workspace), self.vectors.model)
-            self._followers.setdefault(workspace, follower)
-        return self._followers[workspace]
+    def index_manager(self, workspace: str) -> IndexManager:
+        if workspace not in self._index_managers:
+            folder = self.folder / "index" / short_id(workspace)
+            index_manager = IndexManager(
+                folder, Ledger(self.database, workspace), self.vectors.model
+            )
+            self._index_managers.setdefault(workspace, index_manager)
+        return self._index_managers[workspace]
 
     def close(self) -> None:
-        self._followers.clear()
+        self._index_managers.clear()
         self.database.close()
         if self._scratch:
             self._scratch.cleanup()
@@ -62,7 +64,7 @@ class Store:
     def _writable(self, folder: Path) -> Path:
         """Even to read, SQLite and the indexes write. A read-only store is read in a copy."""
         ledger = folder / LEDGER
-        if not ledger.exists() or all(os.access(each, os.W_OK) for each in (folder, ledger)):
+        if not ledger.exists() or all(os.access(path, os.W_OK) for path in (folder, ledger)):
             return folder
         self._scratch = TemporaryDirectory(prefix="tailrecall-", ignore_cleanup_errors=True)
         for path in filter(Path.exists, (ledger, folder / f"{LEDGER}-wal", folder / "places.json")):

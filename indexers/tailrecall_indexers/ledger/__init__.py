@@ -22,7 +22,14 @@ from tailrecall_indexers.ledger.reading import (
     workspaces_with,
 )
 from tailrecall_indexers.ledger.remains import Remains, restore_access
-from tailrecall_indexers.ledger.rows import Change, Draft, Entry, Heads, SessionFacts, in_order
+from tailrecall_indexers.ledger.rows import (
+    Change,
+    Draft,
+    Entry,
+    LedgerVersion,
+    SessionFacts,
+    in_order,
+)
 from tailrecall_indexers.ledger.tokens import Grant, Tokens
 from tailrecall_indexers.ledger.writing import Writer, in_chunks
 
@@ -36,8 +43,8 @@ __all__ = [
     "Entry",
     "FileChange",
     "Grant",
-    "Heads",
     "Ledger",
+    "LedgerVersion",
     "Remains",
     "SessionExtent",
     "SessionFacts",

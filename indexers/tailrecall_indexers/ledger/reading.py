@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sql
 
 from tailrecall_indexers.core.events import NOTE_SESSION
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.core.times import from_micros, to_micros
 from tailrecall_indexers.ledger.changes import Body, ForgettingUndone, Forgot, Stepped
 from tailrecall_indexers.ledger.compression import PATCH_DELETES
@@ -18,7 +18,7 @@ from tailrecall_indexers.ledger.rows import (
     CLOCK_SKEW,
     Change,
     Entry,
-    Heads,
+    LedgerVersion,
     SessionFacts,
     change_from_row,
     entry_from_row,
@@ -88,8 +88,8 @@ class Ledger:
         with self.database.writing() as connection:
             yield Writer(connection, self.workspace)
 
-    def heads(self) -> Heads:
-        return Heads(*self.database.row(HEADS, self.workspace) or ())
+    def version(self) -> LedgerVersion:
+        return LedgerVersion(*self.database.row(HEADS, self.workspace) or ())
 
     def by_seq(self, seqs: Sequence[int]) -> dict[int, Entry]:
         return {entry.seq: entry for entry in self._among(_BY_SEQ, seqs)}
@@ -98,7 +98,7 @@ class Ledger:
         return {entry.ref: entry for entry in self._among(_BY_REF, refs)}
 
     def find(self, session: str, id: str) -> Entry | None:
-        full = handle(session, id)
+        full = short_id(session, id)
         found = self._among(_BY_REF, [full[:REF_CHARS], full])
         return next((e for e in found if (e.event.session, e.event.id) == (session, id)), None)
 
@@ -131,7 +131,9 @@ class Ledger:
         """Those that have not been undone."""
         query = _SESSION_CHANGES.where(changes.c.kind.in_([Forgot.KIND, ForgettingUndone.KIND]))
         found = [change_from_row(row) for row in self._rows(query, start=0, session="")]
-        undone = {each.body.forget for each in found if isinstance(each.body, ForgettingUndone)}
+        undone = {
+            change.body.forget for change in found if isinstance(change.body, ForgettingUndone)
+        }
         return [(c, c.body) for c in found if isinstance(c.body, Forgot) and c.key not in undone]
 
     def latest_changes(self, session: str | None, offset: int, limit: int) -> list[Change]:

@@ -17,7 +17,7 @@ CLOCK_SKEW = timedelta(minutes=5)
 _NO_FILES = Files()
 
 
-class Heads(NamedTuple):
+class LedgerVersion(NamedTuple):
     """How far a workspace has come. A cache is valid for as long as these stay the same."""
 
     id: int = 0

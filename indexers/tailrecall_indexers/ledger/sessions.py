@@ -10,7 +10,7 @@ from tailrecall_indexers.ledger.linking import OPEN_CALLS, Linker, OpenCall
 from tailrecall_indexers.ledger.rows import SessionFacts
 from tailrecall_indexers.ledger.schema import events, sessions
 
-FACTS = sql.select(*(sessions.c[each.name] for each in fields(SessionFacts)))
+FACTS = sql.select(*(sessions.c[field.name] for field in fields(SessionFacts)))
 _WORKSPACE = sql.bindparam("in_workspace", type_=sql.Integer)
 _SESSION = sql.bindparam("name", type_=sql.Text)
 _THIS_ONE = (sessions.c.workspace == _WORKSPACE) & (sessions.c.session == _SESSION)

@@ -47,7 +47,7 @@ class Tokens:
                 raise ConflictError(f"the audit trail already knows a token as {name!r}")
             connection.execute(tokens.insert(), row | {"issued": to_micros(now()), "agent": agent})
             state = "issued to write" if writes else "issued to read"
-            self._audit(connection, name, state + " as an agent" * agent)
+            self._audit(connection, name, f"{state} as an agent" if agent else state)
         return token
 
     def revoke(self, name: str) -> None:

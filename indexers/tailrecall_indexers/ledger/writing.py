@@ -9,7 +9,7 @@ import sqlalchemy as sql
 
 from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.core.events import READING, Event
-from tailrecall_indexers.core.hashing import content_hash, handle
+from tailrecall_indexers.core.hashing import content_hash, short_id
 from tailrecall_indexers.core.times import now, to_micros
 from tailrecall_indexers.ledger import compression
 from tailrecall_indexers.ledger.agreement import agree
@@ -19,7 +19,7 @@ from tailrecall_indexers.ledger.rows import (
     Change,
     Draft,
     Entry,
-    Heads,
+    LedgerVersion,
     SessionFacts,
     change_from_row,
     entry_from_row,
@@ -34,7 +34,7 @@ _FEW_SESSIONS = 50
 REF_CHARS = 8  # a key whose short ref is taken gets the whole handle instead
 
 _WORKSPACE: sql.BindParameter[Any] = sql.bindparam("workspace")
-HEADS = sql.select(*(workspaces.c[name] for name in Heads._fields)).where(
+HEADS = sql.select(*(workspaces.c[name] for name in LedgerVersion._fields)).where(
     workspaces.c.name == _WORKSPACE
 )
 _HOLDERS = sql.select(events.c.ref, events.c.session, events.c.id, events.c.hash).where(
@@ -69,15 +69,15 @@ class Writer:
         if (row := connection.execute(*find).first()) is None:
             connection.execute(_NEW_WORKSPACE, {"name": workspace})
             row = connection.execute(*find).one()
-        *heads, merged_into = row
+        *version, merged_into = row
         if merged_into:
             raise StoreError(f"{workspace} has been merged into {merged_into}: open it again")
-        self.heads = Heads(*heads)
-        self._sessions = SessionTable(connection, self.heads.id)
+        self.version = LedgerVersion(*version)
+        self._sessions = SessionTable(connection, self.version.id)
 
     def append(self, drafts: Sequence[Draft]) -> Appended:
         """Add the events whose keys are new. The first text under a key is the one that stays."""
-        handles = [handle(draft.event.session, draft.event.id) for draft in drafts]
+        handles = [short_id(draft.event.session, draft.event.id) for draft in drafts]
         holders = self._holders([full[:REF_CHARS] for full in handles])
         appended, rows, recorded = Appended(), list[dict[str, Any]](), to_micros(now())
         new: list[Event] = []
@@ -90,7 +90,7 @@ class Writer:
             digest = content_hash(draft.event.text)
             if held is None:
                 holders[ref] = (*key, digest)
-                seq = self.heads.events + len(rows)
+                seq = self.version.events + len(rows)
                 rows.append(self._row(draft, seq, ref, digest, recorded))
                 new.append(draft.event)
             elif held[2] != digest and self._conflicts(ref, draft):
@@ -99,9 +99,9 @@ class Writer:
         if rows:
             self._link(new, rows)
             self.connection.execute(events.insert(), rows)
-            self._advance(events=self.heads.events + len(rows))
+            self._advance(events=self.version.events + len(rows))
         # Purged events are looked for only where the generation has risen. An import brings some.
-        if not self.heads.generation and any(row["redacted"] and not row["text"] for row in rows):
+        if not self.version.generation and any(row["redacted"] and not row["text"] for row in rows):
             self._advance(generation=1)
         appended.new = len(rows)
         return appended
@@ -109,23 +109,25 @@ class Writer:
     def describe(self, facts: SessionFacts) -> None:
         """Record what is known of a session. All but its title keep their first values."""
         if self._sessions.describe(facts):
-            self._advance(links=self.heads.links + 1)
+            self._advance(links=self.version.links + 1)
 
     def orphan(self, session: str) -> None:
         """For a session that was taken for a fork, and turns out to be the parent."""
-        row = sessions.update().filter_by(workspace=self.heads.id, session=session, relation="fork")
+        row = sessions.update().filter_by(
+            workspace=self.version.id, session=session, relation="fork"
+        )
         self.connection.execute(row.values(parent=None, relation=None))
 
     def record(self, change: Change) -> bool:
         """Add a change. False if its key was there already."""
-        identity = {"workspace": self.heads.id, "key": change.key}
+        identity = {"workspace": self.version.id, "key": change.key}
         if self.connection.execute(_KNOWN_KEY, identity).first():
             return False
         row = {name: getattr(change, name) for name in ("session", "kind", "actor", "data")}
         row["time"] = to_micros(change.time)
-        place = {"seq": self.heads.changes, "position": self.heads.events}
+        place = {"seq": self.version.changes, "position": self.version.events}
         self.connection.execute(changes.insert(), identity | row | place)
-        self._advance(changes=self.heads.changes + 1)
+        self._advance(changes=self.version.changes + 1)
         if isinstance(change.body, Forked):
             self.describe(SessionFacts(change.session, parent=change.body.parent, relation="fork"))
         return True
@@ -137,7 +139,7 @@ class Writer:
         sessions: set[str] = set()
         for some in in_chunks(seqs):
             rows = events.update().where(
-                events.c.workspace == self.heads.id, events.c.seq.in_(some)
+                events.c.workspace == self.version.id, events.c.seq.in_(some)
             )
             erasing = rows.values(blank).returning(events.c.session)
             sessions.update(self.connection.execute(erasing).scalars())
@@ -147,9 +149,9 @@ class Writer:
     def rewrite(self, scrubbed: Sequence[Change]) -> None:
         """Beside `erase` or `redact`, for changes that repeat the text."""
         for change in scrubbed:
-            row = changes.update().filter_by(workspace=self.heads.id, seq=change.seq)
+            row = changes.update().filter_by(workspace=self.version.id, seq=change.seq)
             self.connection.execute(row.values(data=change.data))
-        self._advance(generation=self.heads.generation + 1)
+        self._advance(generation=self.version.generation + 1)
 
     def redact(self, seq: int, event: Event, *, is_altered: bool) -> None:
         """`is_altered` says that the text is no longer what the host has."""
@@ -158,17 +160,17 @@ class Writer:
             "hash": content_hash(event.text),
             "target": event.target,
         }
-        row = events.update().filter_by(workspace=self.heads.id, seq=seq)
+        row = events.update().filter_by(workspace=self.version.id, seq=seq)
         self.connection.execute(row.values(values | {"redacted": is_altered}))
 
     def relabel(self, facts: SessionFacts) -> None:
         """Beside `redact`, for a title or a branch with a secret in it."""
-        row = sessions.update().filter_by(workspace=self.heads.id, session=facts.session)
+        row = sessions.update().filter_by(workspace=self.version.id, session=facts.session)
         self.connection.execute(row.values(title=facts.title, branch=facts.branch))
 
     def retarget(self, seq: int, target: str) -> None:
         """Beside `erase`, for a label that repeats the erased text."""
-        row = events.update().filter_by(workspace=self.heads.id, seq=seq)
+        row = events.update().filter_by(workspace=self.version.id, seq=seq)
         self.connection.execute(row.values(target=target))
 
     def revise(self, old: Entry, draft: Draft) -> None:
@@ -177,32 +179,34 @@ class Writer:
         row |= {"recorded": to_micros(old.recorded), "exit_code": draft.event.exit_code}
         row["result_of"] = draft.event.result_of
         self.connection.execute(
-            events.update().filter_by(workspace=self.heads.id, seq=old.seq), row
+            events.update().filter_by(workspace=self.version.id, seq=old.seq), row
         )
-        self._advance(generation=self.heads.generation + 1)
+        self._advance(generation=self.version.generation + 1)
 
     def confirm(self, seqs: Sequence[int]) -> None:
         """Today's readers make the same of those events' records."""
         for some in in_chunks(seqs):
-            rows = events.update().filter_by(workspace=self.heads.id).where(events.c.seq.in_(some))
+            rows = (
+                events.update().filter_by(workspace=self.version.id).where(events.c.seq.in_(some))
+            )
             self.connection.execute(rows.values(reading=READING))
 
     def relink(self, session: str, retracted: Container[str]) -> None:
         """Work out the session's turns again, by time, once its events have been corrected."""
-        mine = events.select().filter_by(workspace=self.heads.id, session=session)
+        mine = events.select().filter_by(workspace=self.version.id, session=session)
         stored = map(entry_from_row, self.connection.execute(mine.order_by(events.c.seq)))
         linker = Linker()
         for entry in sorted((e for e in stored if e.ref not in retracted), key=lambda e: e.time):
             links = linker.link(entry.event)
             if (links["turn"], links["files"] or Files()) != (entry.turn, entry.files):
-                row = events.update().filter_by(workspace=self.heads.id, seq=entry.seq)
+                row = events.update().filter_by(workspace=self.version.id, seq=entry.seq)
                 self.connection.execute(row, links)
         self._sessions.set_turn(session, linker.turn)
-        self._advance(generation=self.heads.generation + 1)
+        self._advance(generation=self.version.generation + 1)
 
     def with_ids(self, ids: Iterable[str], among: Collection[str] | None) -> list[Entry]:
         """The events that have those ids, in those sessions or in any, oldest first."""
-        mine = events.select().filter_by(workspace=self.heads.id)
+        mine = events.select().filter_by(workspace=self.version.id)
         if among is not None and len(among) <= _FEW_SESSIONS:
             mine = mine.where(events.c.session.in_(among))
         found = (
@@ -210,13 +214,13 @@ class Writer:
             for some in in_chunks(list(set(ids)))
             for row in self.connection.execute(mine.where(events.c.id.in_(some)))
         )
-        return sorted(found, key=lambda each: each.seq)
+        return sorted(found, key=lambda entry: entry.seq)
 
     def history_of(self, session: str) -> tuple[list[Entry], list[Change]]:
         """Its events and its changes, with those of this transaction."""
         events_and_changes = (
             self.connection.execute(
-                table.select().filter_by(workspace=self.heads.id, session=session).order_by("seq")
+                table.select().filter_by(workspace=self.version.id, session=session).order_by("seq")
             ).all()
             for table in (events, changes)
         )
@@ -239,13 +243,13 @@ class Writer:
     def close_into(self, target: str) -> None:
         """Empty this workspace, which has been copied there, and leave its name pointing there."""
         for table in (events, changes, sessions):
-            self.connection.execute(table.delete().filter_by(workspace=self.heads.id))
-        self._advance(events=0, changes=0, links=0, generation=self.heads.generation + 1)
-        self.connection.execute(_SET_HEADS, {"workspace": self.heads.id, "merged_into": target})
+            self.connection.execute(table.delete().filter_by(workspace=self.version.id))
+        self._advance(events=0, changes=0, links=0, generation=self.version.generation + 1)
+        self.connection.execute(_SET_HEADS, {"workspace": self.version.id, "merged_into": target})
 
     def _conflicts(self, ref: str, draft: Draft) -> bool:
         """For a draft whose key holds a text with another hash. A purged text is none."""
-        query = events.select().filter_by(ref=ref, workspace=self.heads.id)
+        query = events.select().filter_by(ref=ref, workspace=self.version.id)
         if (row := self.connection.execute(query).first()) is None:  # it is in this very batch
             return True
         stored, is_purged = entry_from_row(row), draft.redacted and not draft.event.text
@@ -263,15 +267,17 @@ class Writer:
             if linker.turn != before:
                 self._sessions.set_turn(session, linker.turn)
 
-    def _advance(self, **heads: int) -> None:
-        self.connection.execute(_SET_HEADS, {"workspace": self.heads.id, **heads})
-        self.heads = self.heads._replace(**heads)
+    def _advance(self, **version: int) -> None:
+        self.connection.execute(_SET_HEADS, {"workspace": self.version.id, **version})
+        self.version = self.version._replace(**version)
 
     def _holders(self, refs: list[str]) -> dict[str, tuple[Any, ...]]:
         return {
             row[0]: tuple(row[1:])
             for some in in_chunks(refs)
-            for row in self.connection.execute(_HOLDERS, {"workspace": self.heads.id, "refs": some})
+            for row in self.connection.execute(
+                _HOLDERS, {"workspace": self.version.id, "refs": some}
+            )
         }
 
     def _text(self, event: Event) -> str | bytes:
@@ -280,7 +286,7 @@ class Writer:
     def _row(self, draft: Draft, seq: int, ref: str, digest: str, recorded: int) -> dict[str, Any]:
         event = draft.event
         return {
-            "workspace": self.heads.id,
+            "workspace": self.version.id,
             "seq": seq,
             "ref": ref,
             "session": event.session,

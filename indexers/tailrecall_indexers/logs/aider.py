@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from typing import BinaryIO
 
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.logs.parsing import MAX_LINE_BYTES, Position, Record
 from tailrecall_indexers.logs.reader import Item, Json, Reader
 
@@ -58,7 +58,7 @@ class Aider(Reader):
         if not text or not (kind == "prompt" or state.extra.get("count")):
             return
         count = state.extra["count"] = state.extra.get("count", 0) + 1
-        id = handle(state.session, str(count))
+        id = short_id(state.session, str(count))
         self.set_time(state.extra["started"])
         yield from self.describe()
         if kind == "prompt":

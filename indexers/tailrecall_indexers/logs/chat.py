@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tailrecall_indexers.core.errors import InputError
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.logs import responses
 from tailrecall_indexers.logs.blocks import read_content
 from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Reader, text_of
@@ -40,7 +40,7 @@ class Chat(Reader):
             return f"{chain}{DERIVED}reply"
         # The hash of a text with its secret in it would confirm a guess at the secret.
         said = json.dumps([event.role, event.tool, self._redact(event.text)])
-        self.state.extra["chain"] = id = handle(chain, said)
+        self.state.extra["chain"] = id = short_id(chain, said)
         return id
 
     def _identified(self, event: Event) -> Event:

@@ -75,8 +75,8 @@ class Repository:
                 size = sum(size for _, size in chunks)
                 if name.startswith("agent-") and size > subagents.get(name, (0,))[0]:
                     subagents[name] = size, Transcript(name, [blob for blob, _ in chunks])
-        every = [*sessions.values(), *(each for _, each in subagents.values())]
-        return [each for each in every if each.blobs]
+        every = [*sessions.values(), *(transcript for _, transcript in subagents.values())]
+        return [transcript for transcript in every if transcript.blobs]
 
     def commits(self) -> dict[str, list[Commit]]:
         """By checkpoint, the commits of code that name it, the oldest first."""

@@ -104,7 +104,9 @@ class ClaudeCode(Reader):
             return
         reports = list(self._from_agents(id, text))
         items = list(read_content(self, id, "user", content))
-        prompt = next((each for each in items if isinstance(each, Event) and each.id == id), None)
+        prompt = next(
+            (event for event in items if isinstance(event, Event) and event.id == id), None
+        )
         is_command = text.startswith("<command-")
         if prompt and _origin(record) not in _PERSONS_ORIGINS:
             reports += self.report(f"{id}{DERIVED}report", prompt.text)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.logs.reader import Item, Json, Reader, text_blocks, text_of
 from tailrecall_indexers.logs.tags import Tags
 
@@ -31,7 +31,7 @@ class Cline(Reader):
         if "document" in record:
             yield from self._start(record["document"])
             return
-        id = handle(self.state.session, str(record.get("id", line)))
+        id = short_id(self.state.session, str(record.get("id", line)))
         role, content = record["role"], record.get("content")
         self.set_milliseconds(record.get("ts"))
         if role == "user":
@@ -53,7 +53,7 @@ class Cline(Reader):
         state.delegated = header.get("agent", "lead") != "lead"
         about = _json(folder / f"{folder.name}.json") or {}
         tasks = _json(folder / "../../state/taskHistory.json") or ()
-        task: Json = next((each for each in tasks if each.get("id") == folder.name), {})
+        task: Json = next((task for task in tasks if task.get("id") == folder.name), {})
         state.folder = about.get("cwd") or task.get("cwdOnTaskInitialization")
         if state.delegated:
             yield from self.describe(parent=folder.name, relation="subagent")
@@ -87,7 +87,7 @@ class Cline(Reader):
 def _arguments(given: Any) -> Any:
     """Its tools take lists of commands and of files, where other hosts' take one."""
     match given:
-        case {"commands": [*commands]} if all(isinstance(each, str) for each in commands):
+        case {"commands": [*commands]} if all(isinstance(command, str) for command in commands):
             return {"command": "; ".join(commands)}
         case {"files": [{"path": _} as only]}:
             return only

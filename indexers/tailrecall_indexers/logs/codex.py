@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.ledger.changes import Compacted, Forked, Reverted
 from tailrecall_indexers.logs import code_mode, responses
 from tailrecall_indexers.logs.reader import (
@@ -118,7 +118,7 @@ class Codex(Reader):
             or (base and not parent)
             or base.get("thread_id") == meta["id"]
         ):
-            start, rollout = base.get("end_ordinal_exclusive", ordinal), handle(name)[:6]
+            start, rollout = base.get("end_ordinal_exclusive", ordinal), short_id(name)[:6]
             state.extra["revert"] = {"start": start, "rollout": rollout}
             yield self.change(rollout, Reverted(start=start))
         elif parent and meta.get("forked_from_id"):
@@ -202,7 +202,7 @@ def _standing(history: list[tuple[Json, list[Event]]]) -> list[str]:
     for record, events in history:
         line += events
         if turns := _turns_rolled_back(record):
-            starts = [n for n, each in enumerate(line) if _opens_turn(each)]
+            starts = [n for n, event in enumerate(line) if _opens_turn(event)]
             del line[min(starts[-turns:], default=len(line)) :]
     return [event.id for event in line]
 

@@ -57,14 +57,18 @@ class GeminiCli(Reader):
     def _folder(self, digest: str, named: list[str]) -> str | None:
         """The log has only the folder's hash. A project that cannot be found is kept apart."""
         above = self.path.absolute().parents[:3] if self.path else ()
-        project = next((each.parent for each in above if each.name == "chats"), None)
+        project = next((path.parent for path in above if path.name == "chats"), None)
         candidates = [*named, *map(str, (Path.cwd(), *Path.cwd().parents))]
         if project:
             with suppress(OSError):
                 return (project / ".project_root").read_text(encoding="utf-8").strip()
             with suppress(OSError, ValueError, KeyError):
                 candidates += json.loads((project / "../../projects.json").read_bytes())["projects"]
-        found = (each for each in candidates if hashlib.sha256(each.encode()).hexdigest() == digest)
+        found = (
+            candidate
+            for candidate in candidates
+            if hashlib.sha256(candidate.encode()).hexdigest() == digest
+        )
         return next(found, str(project) if project else None)
 
     def _message(self, message: Json) -> Iterator[Item]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.ledger.changes import Compacted
 from tailrecall_indexers.logs.blocks import without_reminders
 from tailrecall_indexers.logs.reader import Item, Json, Reader, text_of
@@ -46,8 +46,8 @@ class OpenCode(Reader):
         if role == "assistant" and message.get("summary"):
             yield from () if message.get("error") else [self.change(id, Compacted())]
             return
-        texts = (each for each in parts if each["type"] == "text" and not each.get("ignored"))
-        said = (packs_in(each["text"]) if each.get("synthetic") else each["text"] for each in texts)
+        texts = (part for part in parts if part["type"] == "text" and not part.get("ignored"))
+        said = (packs_in(text["text"]) if text.get("synthetic") else text["text"] for text in texts)
         yield from self.message(id, role, "\n".join(filter(None, said)))
         for part in parts:
             if part["type"] == "tool":
@@ -71,7 +71,7 @@ class OpenCode(Reader):
     def id_of(self, message: Json) -> str:
         """A fork gives its copies new ids, and keeps their times. Subagents can start together."""
         own = self.state.session * self.state.delegated
-        return handle(own, message["role"], str(message["time"]["created"]))
+        return short_id(own, message["role"], str(message["time"]["created"]))
 
     def _operation(self, id: str, tool: str, state: Json) -> Iterator[Item]:
         times = state.get("time") or {}

@@ -73,7 +73,7 @@ def _parse(line: int, data: bytes) -> list[Record]:
     # A host that was killed mid-record writes its next one on the same line, with the same opening.
     if not values and (key := _FIRST_KEY.match(text)):
         restarts = islice(re.compile(re.escape(key[0])).finditer(text, 1), _MAX_RESTARTS)
-        tails = (_glued(text, each.start()) for each in restarts)
+        tails = (_glued(text, match.start()) for match in restarts)
         values = next((found for found, ends in tails if ends and _is_record(found[0])), [])
     found = [Record(line, value, glued=number) for number, value in enumerate(values, 1)]
     return found if is_whole else [*found, torn]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.ledger.changes import Compacted
 from tailrecall_indexers.logs.reader import Item, Json, Reader, ancestry, text_of
 
@@ -58,7 +58,7 @@ class Pi(Reader):
 
     def _first_kept(self, compaction: Json, line: int) -> str | None:
         entries = list(self.earlier_records(line))
-        ids = [each.get("id") for each in entries]
+        ids = [entry.get("id") for entry in entries]
         first = compaction.get("firstKeptEntryId")
         rest = entries[ids.index(first) :] if first and first in ids else []
         said = (each for each in rest if each.get("message", {}).get("role") == "user")
@@ -88,4 +88,4 @@ class Pi(Reader):
 
 def _id(entry: Json, line: int) -> str:
     """pi's own is too short to know a copy by. A fork keeps both it and the time."""
-    return handle(str(entry.get("id", line)), str(entry.get("timestamp")))
+    return short_id(str(entry.get("id", line)), str(entry.get("timestamp")))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.core.times import parse_time
 from tailrecall_indexers.logs.blocks import own_words
 from tailrecall_indexers.logs.reader import Json, Reader, text_blocks
@@ -34,7 +34,7 @@ class PromptQueue:
         elif kind == "remove":
             for text, time in self._waiting:
                 self._reader.time = time and parse_time(time)
-                self._taken.append(handle(text))
+                self._taken.append(short_id(text))
                 yield from self._prompt(text)
             self._waiting.clear()
         elif kind == "popAll":  # the person took them back, to edit them
@@ -59,13 +59,13 @@ class PromptQueue:
         self._waiting[:] = [
             each for each in self._waiting if f"\n{each[0]}\n" not in f"\n{words}\n"
         ]
-        if is_taken := handle(words) in self._taken:
-            self._taken.remove(handle(words))
+        if is_taken := short_id(words) in self._taken:
+            self._taken.remove(short_id(words))
         return is_taken
 
     def _prompt(self, words: str) -> Iterator[Event]:
         """The id comes from the words, so that it is the same in a fork's copy."""
-        counts, key = self._reader.state.extra.setdefault("queued", {}), handle(words)[:4]
+        counts, key = self._reader.state.extra.setdefault("queued", {}), short_id(words)[:4]
         counts[key] = counts.get(key, 0) + 1
         yield from self._reader.message(f"queued-{key}-{counts[key]}", "user", words)
 

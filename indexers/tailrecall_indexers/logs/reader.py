@@ -131,8 +131,10 @@ class Reader(ABC):
         """Those of the log before that line. A rewind is rare, so it reads them again."""
         if self.path and not self._is_replaying:
             with self.path.open("rb") as file:
-                before = takewhile(lambda each: each.line < line, self.records(file, Position()))
-                yield from (each.value for each in before if isinstance(each.value, dict))
+                before = takewhile(
+                    lambda record: record.line < line, self.records(file, Position())
+                )
+                yield from (record.value for record in before if isinstance(record.value, dict))
 
     def earlier_events(self, line: int) -> Iterator[tuple[Json, list[Event]]]:
         """Each of those records, with the events that it made."""
@@ -140,11 +142,11 @@ class Reader(ABC):
         replay._is_replaying = True
         if self.path and not self._is_replaying:
             with self.path.open("rb") as file:
-                for each in takewhile(lambda r: r.line < line, self.records(file, Position())):
-                    replay.glued = each.glued
-                    if isinstance(each.value, dict):
-                        items = read_record(replay, each.value, each.line)[0]
-                        yield each.value, [item for item in items if isinstance(item, Event)]
+                for record in takewhile(lambda r: r.line < line, self.records(file, Position())):
+                    replay.glued = record.glued
+                    if isinstance(record.value, dict):
+                        items = read_record(replay, record.value, record.line)[0]
+                        yield record.value, [item for item in items if isinstance(item, Event)]
 
     def rewind(
         self, id: str, kept: Iterable[str], among: Iterable[str] | None = None

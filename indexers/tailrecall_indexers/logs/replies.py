@@ -60,7 +60,7 @@ def _split_answers(text: str) -> tuple[str, str]:
         return "The user answered.", "\n".join(_answers(json.loads(text)["answers"]))
     if answered := _ANSWERED.fullmatch(text):
         _, *parts = _QUESTION.split(answered[1])
-        answers = (_CLOSING_QUOTE.sub("", each, 1) for each in parts[1::2])
+        answers = (_CLOSING_QUOTE.sub("", part, 1) for part in parts[1::2])
         return "\n".join(parts[::2]), "\n".join(answers)
     return text, ""
 

@@ -20,7 +20,7 @@ def from_claude_code(text: str, log: Path) -> str:
     if not (preview := CLAUDE_CODE_PREVIEW.match(text)):
         return text
     named = PureWindowsPath(preview[1].strip())  # which splits at either kind of slash
-    above = (each.parent for each in log.parents[:3] if each.name == "subagents")
+    above = (path.parent for path in log.parents[:3] if path.name == "subagents")
     folder = next(above, log.with_suffix("")) / CLAUDE_CODE_FOLDER
     is_own = named.parent.name == CLAUDE_CODE_FOLDER
     return (is_own and _read(folder / named.name)) or text

@@ -15,7 +15,7 @@ from huggingface_hub import list_repo_files, snapshot_download
 from tokenizers import Tokenizer, normalizers
 
 from tailrecall_indexers.core.errors import ModelError
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.models import merges, modernbert
 from tailrecall_indexers.models.pins import PINS, Pin, sha256_of
 from tailrecall_indexers.models.prepared import FAILURE, STEP, Matrix, Prepared, recipe_for
@@ -231,9 +231,10 @@ def _key(source: Path, model: Prepared) -> str:
     patterns = [f"{_OWN_GRAPH}*"] if adopted else ["**/*.safetensors", "**/*.bin"]
     digests = map(sha256_of, sorted(path for pattern in patterns for path in source.glob(pattern)))
     # These are named only where they alter a passage's vector, so that others stay in use.
-    manners = ["lower case"] * _lowers_case(source)
-    manners += ["no prompt"] * (_leaves_prompt_out(source) and bool(model.document_prefix))
-    return handle(*digests, str(_own_pooling(source)), model.document_prefix, *manners)
+    manners = ["lower case"] if _lowers_case(source) else []
+    if _leaves_prompt_out(source) and model.document_prefix:
+        manners.append("no prompt")
+    return short_id(*digests, str(_own_pooling(source)), model.document_prefix, *manners)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ class Graph:
         Otherwise each row gets a scale of its own. Either way, no text depends on its batch.
         """
         if not self._int8:
-            return [self("MatMul", rows, np.float32(each)) for each in matrices]
+            return [self("MatMul", rows, np.float32(matrix)) for matrix in matrices]
         largest = None if bound else self("ReduceMax", self("Abs", rows), np.array([-1], np.int64))
         if largest:
             rows = self("Div", rows, self("Add", largest, np.float32(1e-12)))

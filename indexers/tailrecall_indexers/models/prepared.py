@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tailrecall_indexers.core.errors import ModelError
 from tailrecall_indexers.core.files import cache_folder
-from tailrecall_indexers.core.hashing import handle
+from tailrecall_indexers.core.hashing import short_id
 from tailrecall_indexers.models.pins import PINS
 
 Kind = Literal["embedding", "reranking"]
@@ -55,7 +55,7 @@ class Prepared:
         model = self if query is None else replace(self, query_prefix=query)
         if document in (None, self.document_prefix):
             return model
-        return replace(model, document_prefix=str(document), key=handle(self.key, str(document)))
+        return replace(model, document_prefix=str(document), key=short_id(self.key, str(document)))
 
 
 def find_model(name: str) -> Prepared | None:
@@ -67,7 +67,7 @@ def find_model(name: str) -> Prepared | None:
 
 
 def recipe_for(name: str) -> str:
-    return handle(_RECIPE, PINS[name].sums if name in PINS else "")
+    return short_id(_RECIPE, PINS[name].sums if name in PINS else "")
 
 
 def is_current(name: str) -> bool:
@@ -120,4 +120,4 @@ def _folder(name: str) -> Path:
         # Weights replaced in place are another model.
         files = sorted(path for path in source.rglob("*") if path.is_file())
         identity = [f"{p.resolve()} {p.stat().st_size} {p.stat().st_mtime_ns}" for p in files]
-    return cache_folder() / "models" / handle(*identity)
+    return cache_folder() / "models" / short_id(*identity)

@@ -43,7 +43,7 @@ class Runtime:
         graph = model.folder / "int8.onnx"
         if gpu or exact or not graph.exists():
             graph = model.folder / "float32.onnx"
-        providers = ["CUDAExecutionProvider"] * gpu + ["CPUExecutionProvider"]
+        providers = [*(["CUDAExecutionProvider"] if gpu else []), "CPUExecutionProvider"]
         self._session = onnxruntime.InferenceSession(graph, options, providers=providers)
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name

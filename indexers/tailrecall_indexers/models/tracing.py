@@ -39,7 +39,9 @@ def embedding(source: Path, folder: Path, max_tokens: int, probes: list[str]) ->
     model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     sample = model.tokenizer(probes[:2], padding=True, return_tensors="pt")
     sample["pooling_mask"] = sample["attention_mask"].clone()
-    names = ["input_ids", "attention_mask"] + ["pooling_mask"] * any(map(_leaves_prompt_out, model))
+    names = ["input_ids", "attention_mask"]
+    if any(map(_leaves_prompt_out, model)):
+        names.append("pooling_mask")
     return _graph(_Embedding(model), sample, names), expected
 
 

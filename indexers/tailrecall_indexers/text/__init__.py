@@ -38,11 +38,12 @@ from tailrecall_indexers.text.redaction.redactor import Redactor
 from tailrecall_indexers.text.rules import constrains, is_typed, rule_in, states_a_rule
 from tailrecall_indexers.text.shell import Words
 from tailrecall_indexers.text.spans import SENTENCE, Span, blocks, both_ends
-from tailrecall_indexers.text.stopwords import EVERYDAY, FILLER, STOPWORDS
+from tailrecall_indexers.text.stopwords import CHORE_WORDS, EVERYDAY, FILLER, STOPWORDS
 from tailrecall_indexers.text.templates import line_key
 from tailrecall_indexers.text.traits import Trait
 
 __all__ = [
+    "CHORE_WORDS",
     "CLOSE",
     "EVERYDAY",
     "FILE_MENTION",

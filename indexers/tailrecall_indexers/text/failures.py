@@ -92,7 +92,7 @@ def failure_of(result: Event) -> Failure | None:
     elif is_shell(result.tool) and _SWALLOWED.search(result.target or ""):
         # `| tail` reports its own success, so only an output that opens with an error tells.
         lines = _lines(result.text, 0, _OPENING_CHARS)[:1]
-        lines = [each for each in lines if _clarity(each[0]) == Clarity.NAMED]
+        lines = [line for line in lines if _clarity(line[0]) == Clarity.NAMED]
     else:
         return None
     if not (found := _most_telling(lines)):

@@ -64,7 +64,7 @@ def readable_packs(text: str) -> str:
 def sentence_checks(text: str) -> set[int]:
     """Sixteen bits for each sentence: enough to tell which were quoted, too few to guess them."""
     letters = ("".join(filter(str.isalnum, each)) for each in SENTENCE.findall(unescape(text)))
-    return {crc32(each.encode()) & 0xFFFF for each in letters if each}
+    return {crc32(letter.encode()) & 0xFFFF for letter in letters if letter}
 
 
 def _may_hold_a_pack(text: str) -> bool:

@@ -53,7 +53,7 @@ def embedded_texts(event: Event) -> set[str]:
     """
     prefix = f"{event.speaker}: " if event.speaker else ""
     whole = () if event.tool else (event.text[a:b].strip() for a, b in blocks(event.text)[:12])
-    current = {each.text for each in highlights(event, cut(event)).values()}
+    current = {highlight.text for highlight in highlights(event, cut(event)).values()}
     return current | {prefix + text for text in whole}
 
 

@@ -21,7 +21,7 @@ _LONGEST_CHARS, _ANNOUNCING_CHARS = 100, 130
 
 def without_narration(text: str, span: Span) -> Span:
     """The span, less the narration at its ends. It is empty if there is nothing else."""
-    pieces = [each for each in SENTENCE.finditer(text, *span) if each[0].strip()]
+    pieces = [match for match in SENTENCE.finditer(text, *span) if match[0].strip()]
     for end in (0, -1):
         while pieces and _narrates(pieces[end][0].strip()):
             del pieces[end]

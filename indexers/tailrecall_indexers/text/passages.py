@@ -22,7 +22,7 @@ class Cue(IntFlag):
     """What the wording of a passage of prose shows, whatever is asked."""
 
     NARRATES = 1
-    LEADS_ON = 2
+    LEAD_IN = 2
     EXPLAINS = 4
     HEADING = 8
     INSTRUCTS = 16
@@ -32,7 +32,7 @@ class Cue(IntFlag):
 
 
 _SHAPES = {
-    Cue.LEADS_ON: re.compile(r"[?？:：]\s*\Z"),
+    Cue.LEAD_IN: re.compile(r"[?？:：]\s*\Z"),
     Cue.HEADING: re.compile(r"^(?:#|\*\*)", re.MULTILINE),
     Cue.CODE: re.compile(r"^\s*(?:```|\|)|[;{}]$", re.MULTILINE),
     Cue.NAMES: re.compile(r"`[^`\n]+`"),

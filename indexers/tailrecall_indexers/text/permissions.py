@@ -45,7 +45,7 @@ def grants_once(prompt: str) -> bool:
     text = prompt.lower().replace("’", "'")
     is_long = len(text) > _SHORT_CHARS
     sentences = _SENTENCE_END.split(text) if not is_long or _ONCE.search(text) else []
-    return any(_grants(each) for each in sentences if not is_long or _ONCE.search(each))
+    return any(_grants(sentence) for sentence in sentences if not is_long or _ONCE.search(sentence))
 
 
 def _grants(sentence: str) -> bool:

@@ -25,7 +25,7 @@ _COMPILED = {cue: re.compile(p.replace(" ", r"\s")) for cue, p in _PATTERNS.item
 
 def injections_in(text: str) -> list[tuple[int, int]]:
     """Where the text looks like one."""
-    patterns = (re.compile(each.pattern, re.IGNORECASE) for each in _COMPILED.values())
+    patterns = (re.compile(pattern.pattern, re.IGNORECASE) for pattern in _COMPILED.values())
     return sorted(match.span() for pattern in patterns for match in pattern.finditer(text))
 
 

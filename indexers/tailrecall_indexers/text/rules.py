@@ -90,7 +90,7 @@ def rule_in(sentence: str) -> str | None:
         return None
     if (_FOR_GOOD.search(text) and _LASTING.search(text)) or _is_lasting(text):
         return sentence
-    starts = [each.end() for each in _NEW_CLAUSE.finditer(sentence)]
+    starts = [match.end() for match in _NEW_CLAUSE.finditer(sentence)]
     clauses = pairwise([*starts, len(sentence)])
     start = next((a for a, b in clauses if _is_lasting(_plain(sentence[a:b]))), None)
     if start is None:

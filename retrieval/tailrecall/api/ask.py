@@ -114,7 +114,7 @@ def _openings(neighbours: list[tuple[str, Event]]) -> str:
         for ref, event in neighbours
         if not is_suspect(event)  # nobody asked for it by its ref
     )
-    return "".join(label_of(e, ref) + quoted(t + GAP * (t != e.text)) for ref, e, t in cut)
+    return "".join(label_of(e, ref) + quoted(t if t == e.text else t + GAP) for ref, e, t in cut)
 
 
 def _slash_recall(memory: Memory, session: HostSession, query: str) -> str:

@@ -35,8 +35,8 @@ def cool(
     batch = memory.cool(
         session, dry_run=dry_run, now=now, window=window, used=used, keep=keep or (), digest=digest
     )
-    kept = [asdict(each) for each in batch.kept]
-    return vars(batch) | {"receipts": [asdict(each) for each in batch], "kept": kept}
+    kept = [asdict(drop) for drop in batch.kept]
+    return vars(batch) | {"receipts": [asdict(receipt) for receipt in batch], "kept": kept}
 
 
 def restore(
@@ -103,7 +103,7 @@ def _slash_condense(memory: Memory, session: HostSession, rest: str) -> str:
 def _described(batch: Receipts, verb: str, ending: str) -> str:
     effect = f"releasing {batch.released:,} tokens and recomputing {batch.recomputed:,}. {ending}"
     first = f"{verb} {len(batch)} results, {effect}" if batch else f"Not now: {batch.waiting}."
-    return "\n".join([first.strip(), *(f"{each.ref} stays: {each.reason}" for each in batch.kept)])
+    return "\n".join([first.strip(), *(f"{drop.ref} stays: {drop.reason}" for drop in batch.kept)])
 
 
 def _slash_restore(memory: Memory, session: HostSession, ref: str) -> str:

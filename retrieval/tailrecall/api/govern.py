@@ -52,15 +52,20 @@ def audit(memory: Memory, session: str | None = None, offset: int = 0, limit: in
     start, count = check_number("offset", offset, 1 << 40), check_number("limit", limit, MAX_PAGE)
     found = memory.audit(session, start, count + 1)
     rows: list[Json] = [
-        {"time": each.time.isoformat(), "actor": each.actor, "kind": each.kind, "key": each.key}
-        | {"session": each.session, "action": action_of(each)}
-        | ({"can_undo": memory.can_unforget(each.key)} if each.kind == "forget" else {})
-        | {"data": {name: value for name, value in each.data.items() if name not in _INTERNAL}}
-        for each in found[:count]
+        {
+            "time": change.time.isoformat(),
+            "actor": change.actor,
+            "kind": change.kind,
+            "key": change.key,
+        }
+        | {"session": change.session, "action": action_of(change)}
+        | ({"can_undo": memory.can_unforget(change.key)} if change.kind == "forget" else {})
+        | {"data": {name: value for name, value in change.data.items() if name not in _INTERNAL}}
+        for change in found[:count]
     ]
-    for row, each in zip(rows, found, strict=False):
+    for row, change in zip(rows, found, strict=False):
         with suppress(NotFoundError):  # it is about no note, or about one that is forgotten
-            note = memory.notes.get(each.data["ref"]) if "ref" in each.data else None
+            note = memory.notes.get(change.data["ref"]) if "ref" in change.data else None
             row["title"] = note and brief(note.text, _TITLE_CHARS)
     return {"changes": rows, "next": start + count if len(found) > count else None}
 

@@ -87,8 +87,8 @@ def forked(memory: Memory, session: str, parent: str) -> Json:
 def packs(memory: Memory, session: str) -> Json:
     """What a session was given at each step, or why nothing, with any mark."""
     rows = [
-        vars(each) | {"time": each.time.isoformat(), "pack": pack_json(each.pack)}
-        for each in memory.packs.of(session)
+        vars(item) | {"time": item.time.isoformat(), "pack": pack_json(item.pack)}
+        for item in memory.packs.of(session)
     ]
     return {"packs": rows}
 

@@ -40,8 +40,8 @@ def grep(
     lines = memory.grep(pattern, session, regex=regex, ignore_case=ignore_case)
     found, following = page(lines, offset, limit)
     rows = [
-        {"ref": each.ref, "session": each.event.session, "line": each.number, "text": each.text}
-        for each in found
+        {"ref": line.ref, "session": line.event.session, "line": line.number, "text": line.text}
+        for line in found
     ]
     return {"lines": rows, "next": following}
 

@@ -33,7 +33,7 @@ def remember(
     command: str | None = None,
 ) -> Json:
     """Keep a note. With a `command`, it is a rule that holds such calls back."""
-    earlier = {each.ref for each in (*memory.notes.list(), *memory.notes.scheduled())}
+    earlier = {note.ref for note in (*memory.notes.list(), *memory.notes.scheduled())}
     note = memory.remember(
         text,
         name=name,

@@ -47,7 +47,7 @@ def prompts(memory: Memory, session: str) -> Json:
 
 def files(memory: Memory, query: str = "", offset: int = 0, limit: int = 100) -> Json:
     """The files that were changed, the most worked on first."""
-    named = {each.path for each in memory.edits(query)} if query.strip() else set()
+    named = {edit.path for edit in memory.edits(query)} if query.strip() else set()
     paths = (p for p in memory.edited_files() if p in named or query.casefold() in p.casefold())
     found, following = page(paths, offset, limit)
     return {"files": found, "next": following}
@@ -74,15 +74,15 @@ def revisions(memory: Memory, ref: str) -> Json:
     by_ref, rows = {note.ref: note for note in chain}, []
     for note in chain:
         replaced = [by_ref[each] for each in note.supersedes if each in by_ref]
-        old = next((each for each in reversed(replaced) if each.was_in_force), None)
+        old = next((note for note in reversed(replaced) if note.was_in_force), None)
         rows.append(_note_json(note) | {"difference": old and difference(old.text, note.text)})
     latest = next(reversed(line_of(chain, memory.notes.get(ref))), None)
     return {"notes": rows, "latest": latest and _note_json(latest)}
 
 
-def heads(memory: Memory) -> Json:
-    """They change whenever anything in the workspace does."""
-    return {"heads": memory.heads()}
+def ledger_version(memory: Memory) -> Json:
+    """It changes whenever anything in the workspace does."""
+    return {"version": memory.ledger_version()}
 
 
 def preview(memory: Memory, query: str, budget: int | None = None) -> Json:
@@ -107,5 +107,15 @@ def _note_json(note: Note) -> Json:
 
 OPERATIONS = [
     Operation(each, public=False)
-    for each in (settings, original, prompts, files, notebook, revisions, compare, heads, preview)
+    for each in (
+        settings,
+        original,
+        prompts,
+        files,
+        notebook,
+        revisions,
+        compare,
+        ledger_version,
+        preview,
+    )
 ]

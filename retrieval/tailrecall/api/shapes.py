@@ -77,7 +77,7 @@ def pack_json(pack: Pack, explain: bool = False) -> Json:
         "text": pack.text,
         "tokens": pack.tokens,
         "items": [hit_json(hit, explain) for hit in pack.items],
-        "dropped": [{"ref": each.ref, "reason": each.reason} for each in pack.dropped],
+        "dropped": [{"ref": drop.ref, "reason": drop.reason} for drop in pack.dropped],
         "left_out": dict(pack.left_out),
         "weak": pack.weak,
         "silence": pack.silence,

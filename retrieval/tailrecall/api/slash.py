@@ -4,7 +4,9 @@ from tailrecall.api.operation import HostSession
 from tailrecall.api.table import MODULES, OPERATIONS
 from tailrecall.memory import Memory
 
-_WORDS = {word.usage.split()[0]: word for each in OPERATIONS.values() for word in each.slash}
+_WORDS = {
+    word.usage.split()[0]: word for operation in OPERATIONS.values() for word in operation.slash
+}
 
 
 def run(memory: Memory, session: HostSession, line: str) -> str:
@@ -15,5 +17,7 @@ def run(memory: Memory, session: HostSession, line: str) -> str:
 
 def usage() -> str:
     """A line for each module of operations."""
-    groups = ([w.usage for each in module.OPERATIONS for w in each.slash] for module in MODULES)
+    groups = (
+        [w.usage for operation in module.OPERATIONS for w in operation.slash] for module in MODULES
+    )
     return "\n".join(f"/tailrecall {' | '.join(words)}" for words in groups if words)

@@ -3,4 +3,4 @@
 from tailrecall.api import ask, cooling, govern, lessons, live, look, notes, page, work
 
 MODULES = (ask, look, live, notes, lessons, govern, cooling, work, page)
-OPERATIONS = {each.name: each for module in MODULES for each in module.OPERATIONS}
+OPERATIONS = {operation.name: operation for module in MODULES for operation in module.OPERATIONS}

@@ -16,7 +16,9 @@ from tailrecall.state.note import AGENT
 from tailrecall_indexers.core import InputError
 
 TOOLS: dict[str, type[Tool]] = {
-    each.tool.__name__.lower(): each.tool for each in OPERATIONS.values() if each.tool
+    operation.tool.__name__.lower(): operation.tool
+    for operation in OPERATIONS.values()
+    if operation.tool
 }
 
 

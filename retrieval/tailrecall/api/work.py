@@ -42,7 +42,7 @@ def sessions(
     """The workspace's sessions, newest first, or those about a subject or a time."""
     chosen = memory.sessions(query, since=since, until=until, host=host, branch=branch)
     found, following = page(chosen, offset, limit)
-    rows = [vars(each) | _times(each.first, each.last) for each in found]
+    rows = [vars(summary) | _times(summary.first, summary.last) for summary in found]
     return {"sessions": rows, "next": following}
 
 
@@ -63,10 +63,10 @@ def edits(memory: Memory, path: str, offset: int = 0, limit: int = 100) -> Json:
     """The turns that changed a file, newest first, each with its request and its outcome."""
     found, following = page(memory.edits(path), offset, limit)
     rows = [
-        vars(each)
-        | {"time": each.time.isoformat()}
-        | {"request": _quote(each.request), "outcome": _quote(each.outcome)}
-        for each in found
+        vars(edit)
+        | {"time": edit.time.isoformat()}
+        | {"request": _quote(edit.request), "outcome": _quote(edit.outcome)}
+        for edit in found
     ]
     return {"edits": rows, "next": following}
 
@@ -148,10 +148,9 @@ def _error(memory: Memory, known: KnownError) -> str:
     said = (
         f"Met {known.times} times, in {known.sessions} sessions:\n{cited(known.ref, known.error)}"
     )
-    for fix in [each for each in known.fixes if each.verdict != "rejected"][:_FIXES]:
-        record = f"{fix.held} of {fix.held + fix.failed} times" + ", but not the last" * (
-            not fix.holds
-        )
+    for fix in [fix for fix in known.fixes if fix.verdict != "rejected"][:_FIXES]:
+        record = f"{fix.held} of {fix.held + fix.failed} times"
+        record += "" if fix.holds else ", but not the last"
         said += f"It went away after this {fix.kind}, {record}:\n{cited(fix.ref, fix.text)}"
     return said
 

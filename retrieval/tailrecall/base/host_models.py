@@ -49,7 +49,9 @@ def _codex(instructions: str, material: str) -> str:
         f"model_instructions_file={json.dumps(_file('instructions.md', instructions))}",
     ]
     command = ["codex", "exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only"]
-    return _run([*command, *(word for each in settings for word in ("-c", each)), "-"], material)
+    return _run(
+        [*command, *(word for setting in settings for word in ("-c", setting)), "-"], material
+    )
 
 
 def _gemini_cli(instructions: str, material: str) -> str:

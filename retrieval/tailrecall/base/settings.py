@@ -18,18 +18,18 @@ MAX_BUDGET = 200_000
 _FITTED_TABLES = {"weights", "gate", "outcomes", "bearing", "likely_files"}
 
 
-class Section(BaseModel):
+class SettingsGroup(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Scorer(Section):
+class Scorer(SettingsGroup):
     """For measuring: another file of weights, and a family of features to switch off."""
 
     weights: str = ""
     without: str = ""
 
 
-class Redaction(Section):
+class Redaction(SettingsGroup):
     patterns: tuple[str, ...] = ()
     emails: bool = False
     phones: bool = False
@@ -45,7 +45,7 @@ class Redaction(Section):
         return patterns
 
 
-class Cooling(Section):
+class Cooling(SettingsGroup):
     """Prices are for a million tokens, in any currency."""
 
     default: bool = False
@@ -72,21 +72,21 @@ class Cooling(Section):
         return 0 < self.cache_minutes < idle / timedelta(minutes=1)
 
 
-class Notes(Section):
+class Notes(SettingsGroup):
     card_budget: int = Field(default=900, ge=0, le=MAX_BUDGET)
     in_workspace: bool = False
     user_scope: bool = True
     review: bool = False  # whether every lesson waits in the inbox
 
 
-class Endpoint(Section):
+class Endpoint(SettingsGroup):
     url: str = Field(pattern="^https?://")
     model: str
     key_variable: str = ""
     timeout: float = Field(default=60, gt=0)
 
 
-class Distillation(Section):
+class Distillation(SettingsGroup):
     """Endpoints are tried in order. Without any, `by_hosts` lets each session's own host write."""
 
     endpoints: tuple[Endpoint, ...] = ()
@@ -100,7 +100,7 @@ class Distillation(Section):
         return self.by_hosts or bool(self.endpoints)
 
 
-class Source(Section):
+class Source(SettingsGroup):
     name: str = Field(pattern="^[a-z][a-z0-9-]{0,23}$")
     url: str = Field(pattern="^https?://")
     token_file: str
@@ -109,7 +109,7 @@ class Source(Section):
     fallback: str = Field(default="", pattern="^(https?://|$)")
 
 
-class Settings(Section):
+class Settings(SettingsGroup):
     model: str = "ibm-granite/granite-embedding-97m-multilingual-r2"
     query_prefix: str | None = None
     passage_prefix: str | None = None

@@ -106,7 +106,7 @@ def read(args: Namespace) -> None:
 def source(event: dict[str, Any]) -> str:
     who = event["speaker"] or event["role"]
     if event["tool"]:
-        who = f"{'call ' * (event['role'] == 'assistant')}{event['tool']}"
+        who = f"call {event['tool']}" if event["role"] == "assistant" else event["tool"]
     return f"{local_day(event['time'])}  {one_line(who, 40)}"
 
 

@@ -35,7 +35,7 @@ def _of_salvage(found: dict[str, Any]) -> list[str]:
     warning = (
         "Look at `tailrecall audit`: what was lost may have hidden, purged or isolated something."
     )
-    return lines + [warning] * bool(found["lost_changes"] or found["lost_events"])
+    return [*lines, warning] if found["lost_changes"] or found["lost_events"] else lines
 
 
 def doctor(args: Namespace) -> int:
@@ -45,12 +45,12 @@ def doctor(args: Namespace) -> int:
     findings = list(examine(args.store))
     lines = _of_salvage(salvaged) if salvaged else []
     lines += [
-        f"{each.level:<7}{each.subject:<13}{each.message}"
-        + f"\n{'':<20}→ {each.remedy}" * bool(each.remedy)
-        for each in findings
+        f"{finding.level:<7}{finding.subject:<13}{finding.message}"
+        + (f"\n{'':<20}→ {finding.remedy}" if finding.remedy else "")
+        for finding in findings
     ]
     show(args, {"findings": list(map(asdict, findings)), "salvaged": salvaged}, "\n".join(lines))
-    return int(any(each.level == "fault" for each in findings))
+    return int(any(finding.level == "fault" for finding in findings))
 
 
 def mcp(args: Namespace) -> None:

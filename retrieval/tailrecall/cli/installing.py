@@ -22,7 +22,7 @@ _QUESTION = "where did I leave off?"
 
 
 def _uninstall_arguments(parser: ArgumentParser, nargs: str | None = None) -> None:
-    text = ", ".join(known.NAMES) + "; default: offer each that is found" * bool(nargs)
+    text = ", ".join(known.NAMES) + ("; default: offer each that is found" if nargs else "")
     parser.add_argument("host", metavar="HOST", nargs=nargs, choices=known.NAMES, help=text)
     parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
 
@@ -72,7 +72,8 @@ def _accepted(args: Namespace, found: "list[Host]") -> "list[Host]":
         question = f"Give {host.name} recall, and take in its {count(len(host.logs()), 'log')}?"
         print(f"{question} [Y/n] ", end="", file=sys.stderr, flush=True)
         answer = sys.stdin.readline()
-        chosen += [host] * (bool(answer) and answer.strip().lower() in ("", "y", "yes"))
+        if answer and answer.strip().lower() in ("", "y", "yes"):
+            chosen.append(host)
     return chosen
 
 
@@ -82,15 +83,15 @@ def install(args: Namespace) -> None:
 
     if args.plan_first and not (args.host and known.host(args.host).plans_first):
         raise InputError(f"--plan-first does not work with {args.host or 'every host'}")
-    found = [] if args.host else [each for each in map(known.host, known.NAMES) if each.is_here]
+    found = [] if args.host else [host for host in map(known.host, known.NAMES) if host.is_here]
     hosts = [known.host(args.host)] if args.host else _accepted(args, found)
     result: dict[str, Any] = {"changed": [], "added": 0, "workspaces": {}, "dry_run": args.dry_run}
-    result |= {"found": [each.name for each in found], "hosts": [each.name for each in hosts]}
+    result |= {"found": [host.name for host in found], "hosts": [host.name for host in hosts]}
     if not hosts:
-        offers = [f"  tailrecall install {each.name}" for each in found]
+        offers = [f"  tailrecall install {host.name}" for host in found]
         lines = ["Nothing was changed. Run any of these, or add --yes for all:", *offers]
         return show(args, result, "\n".join(lines))
-    setups = {each.name: Setup(each.name, args.store, args.plan_first) for each in hosts}
+    setups = {host.name: Setup(host.name, args.store, args.plan_first) for host in hosts}
     result["changed"], lines = _configure(args, {**setups})
     logs = [log for host in hosts for log in host.logs()]
     if args.dry_run:
@@ -121,7 +122,7 @@ def install(args: Namespace) -> None:
         if writes_lessons
         else "No model writes lessons. `tailrecall learn --on` lets yours, which finds far more."
     )
-    steps = [f"Now {each.last_step}." for each in hosts if each.last_step]
+    steps = [f"Now {host.last_step}." for host in hosts if host.last_step]
     lines += steps or ["Sessions that start from now on have recall."]
     lines += _of_learned(learned, args)
     result |= {"added": report.added, "workspaces": report.workspaces, "learned": learned}
@@ -132,12 +133,12 @@ def _learned(memory: "Memory", workspaces: list[str]) -> list[dict[str, Any]]:
     """For each project, the one with the most sessions first."""
     found: list[dict[str, Any]] = []
     for project in map(memory.using, workspaces):
-        sessions = sum(each.relation != "subagent" for each in project.sessions())
+        sessions = sum(summary.relation != "subagent" for summary in project.sessions())
         failures = [
-            {"error": each.error, "sessions": each.sessions, "fix": each.fixes[0].text}
-            for each in project.fixes()
-            if each.sessions > 1 and each.fixes and each.fixes[0].holds
-            if each.fixes[0].verdict != "rejected"
+            {"error": error.error, "sessions": error.sessions, "fix": error.fixes[0].text}
+            for error in project.fixes()
+            if error.sessions > 1 and error.fixes and error.fixes[0].holds
+            if error.fixes[0].verdict != "rejected"
         ]
         found += [{"project": project.workspace, "sessions": sessions, "failures": failures}]
     return sorted((each for each in found if each["sessions"]), key=lambda e: -e["sessions"])
@@ -147,12 +148,12 @@ def _of_learned(learned: list[dict[str, Any]], args: Namespace) -> list[str]:
     if not learned:
         return []
     lines = ["", f"It knows {count(len(learned), 'project')}:"]
-    for each in learned[:_SHOWN_PROJECTS]:
-        recurring = f", {count(len(each['failures']), 'recurring failure')}" * bool(
-            each["failures"]
-        )
-        lines.append(f"  {each['project']}: {count(each['sessions'], 'session')}{recurring}")
-    lines += [f"  and {len(learned) - _SHOWN_PROJECTS} more"] * (len(learned) > _SHOWN_PROJECTS)
+    for project in learned[:_SHOWN_PROJECTS]:
+        failing = len(project["failures"])
+        recurring = f", {count(failing, 'recurring failure')}" if failing else ""
+        lines.append(f"  {project['project']}: {count(project['sessions'], 'session')}{recurring}")
+    if len(learned) > _SHOWN_PROJECTS:
+        lines.append(f"  and {len(learned) - _SHOWN_PROJECTS} more")
     failures = sorted((f for e in learned for f in e["failures"]), key=lambda f: -f["sessions"])
     for each in failures[:_SHOWN_FAILURES]:
         lines.append(f"Failed in {each['sessions']} sessions: {one_line(each['error'], 75)}")

@@ -43,7 +43,7 @@ def estimate(memory: "Memory", workspaces: list[str]) -> dict[str, int]:
     sample = waiting[:: len(waiting) // _SAMPLE + 1]
     tasks = (project.notes.writer.prepare(name) for project, name in sample)
     usual = sum(task.tokens + _ANSWER_TOKENS for task in tasks if task) / (len(sample) or 1)
-    ends = [each.last for name in workspaces for each in memory.using(name).sessions()]
+    ends = [summary.last for name in workspaces for summary in memory.using(name).sessions()]
     recent = [end.date() for end in ends if end > max(ends) - timedelta(days=30)]
     a_day = (usual or 6 * _ANSWER_TOKENS) * (len(recent) / len(set(recent)) if recent else 4)
     return {
@@ -101,7 +101,7 @@ def _write(args: Namespace, memory: "Memory") -> int:
     from tailrecall.notes.lessons import Learned
 
     writer, learned, failures, in_a_row = memory.notes.writer, Learned(), 0, 0
-    wanted = [memory.session(each).session for each in args.sessions] or writer.waiting()
+    wanted = [memory.session(session).session for session in args.sessions] or writer.waiting()
     sessions = wanted if args.sessions else list(filter(writer.can_write, wanted))
     if left := len(wanted) - len(sessions):
         warn(

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from dataclasses import replace
 from importlib.metadata import entry_points
 from itertools import groupby
 
@@ -25,6 +26,8 @@ from tailrecall.cli import (
 from tailrecall.cli.agents import agents_session
 from tailrecall.cli.command import Command, add_store, warn, workspace_name
 from tailrecall_indexers.core import FOR_A_PERSON, ForbiddenError, TailrecallError
+
+_EVERYDAY = ("install", "recall", "remember", "learn", "fixes", "ui", "doctor")
 
 
 def commands() -> list[Command]:
@@ -47,9 +50,11 @@ def commands() -> list[Command]:
 
 def build_parser() -> ArgumentParser:
     known = commands()
+    everyday = [replace(c, group="Everyday") for name in _EVERYDAY for c in known if c.name == name]
+    others = [command for command in known if command.name not in _EVERYDAY]
     listing = "\n\n".join(
-        f"{group}:\n" + "\n".join(f"  {each.name:<11}{each.summary}" for each in members)
-        for group, members in groupby(known, lambda each: each.group)
+        f"{group}:\n" + "\n".join(f"  {command.name:<11}{command.summary}" for command in members)
+        for group, members in groupby(everyday + others, lambda command: command.group)
     )
     parser = ArgumentParser(
         "tailrecall",

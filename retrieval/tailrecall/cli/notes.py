@@ -126,7 +126,7 @@ def history(args: Namespace) -> None:
 
 def expand(args: Namespace) -> None:
     result = call(args, "expand", ref=args.ref)
-    lines = [f"{each['ref']}  {source(each)}\n{each['text']}\n" for each in result["events"]]
+    lines = [f"{event['ref']}  {source(event)}\n{event['text']}\n" for event in result["events"]]
     show_page(args, result, lines, "the note cites nothing that can be read")
 
 

@@ -82,7 +82,7 @@ def token(args: Namespace) -> None:
         grants = memory.tokens.all()
     lines = [
         f"{g.name}  {'revoked' if g.revoked else 'write' if g.writes else 'read'}  "
-        + "agent  " * g.agent
+        + ("agent  " if g.agent else "")
         + ", ".join(g.workspaces)
         for g in grants
     ]

@@ -51,9 +51,9 @@ def sessions(args: Namespace) -> None:
     filters = {"host": args.host, "branch": args.branch, **local_times(args)}
     result = _paged(args, "sessions", query=text_argument(args.words), **filters)
     lines = [
-        f"{local_day(each['last'])}  {each['session']}  {each['title'] or ''}"
-        + (f"  ({each['relation']})" if each["relation"] else "")
-        for each in result["sessions"]
+        f"{local_day(session['last'])}  {session['session']}  {session['title'] or ''}"
+        + (f"  ({session['relation']})" if session["relation"] else "")
+        for session in result["sessions"]
     ]
     show_page(args, result, lines)
 
@@ -72,13 +72,13 @@ def edits(args: Namespace) -> None:
     if not result["edits"]:
         result = _paged(args, "edits", path=args.path)
     lines = []
-    for each in result["edits"]:
-        what = "deleted" if each["deleted"] else count(each["calls"], "edit")
-        lines.append(f"{each['ref']}  {local_day(each['time'])}  {each['path']}: {what}")
-        lines.append(f"    session  {each['session']}")
-        lines += [f"    commit   {each['commit']}"] if each["commit"] else []
-        lines += [f"    calls    {' '.join(each['refs'])}"] if each["calls"] > 1 else []
-        told = ((name, each[name]) for name in ("request", "outcome") if each[name])
+    for edit in result["edits"]:
+        what = "deleted" if edit["deleted"] else count(edit["calls"], "edit")
+        lines.append(f"{edit['ref']}  {local_day(edit['time'])}  {edit['path']}: {what}")
+        lines.append(f"    session  {edit['session']}")
+        lines += [f"    commit   {edit['commit']}"] if edit["commit"] else []
+        lines += [f"    calls    {' '.join(edit['refs'])}"] if edit["calls"] > 1 else []
+        told = ((name, edit[name]) for name in ("request", "outcome") if edit[name])
         lines += [f"    {name}  {one_line(q['text'], 200)}  [{q['ref']}]" for name, q in told]
     empty = "" if lines else f"no session of {workspace(args)} changed {args.path} with a file tool"
     show_page(args, result, lines, empty)

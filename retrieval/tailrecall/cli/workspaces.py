@@ -15,13 +15,13 @@ def _arguments(parser: ArgumentParser) -> None:
 
 
 def workspace(args: Namespace) -> None:
-    from tailrecall.governance.transfer import Moved
+    from tailrecall.governance.transfer import TransferCounts
 
     with open_memory(args) as memory:
         names = (workspace_name(each, args.store) for each in (args.source, args.target))
         source, target = map(memory.using, names)
         if source.workspace == target.workspace and source.workspace in memory.workspaces():
-            moved, said = Moved(), f"Both already mean {target.workspace}."
+            moved, said = TransferCounts(), f"Both already mean {target.workspace}."
         elif args.action == "move" and target.workspace in memory.workspaces():
             raise ConflictError(
                 f"{target.workspace} has a history of its own: `workspace merge` joins them"

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby, islice
 
+from tailrecall.base.caching import SharedCache
 from tailrecall.base.checks import session_name
 from tailrecall.base.tokens import TokenCounter
 from tailrecall.cooling.planning import Context
@@ -19,7 +20,6 @@ from tailrecall.work.summaries import Summariser, written
 from tailrecall_indexers.ledger import changes
 
 _FEWEST, _MOST = 5, 40  # receipts in a run
-_PREVIEWS = 32
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Condenser:
     space: Workspace
     summariser: Summariser
     count_tokens: TokenCounter
-    previews: dict[object, list[Statement]]  # so that what was previewed is what gets committed
+    previews: SharedCache[object, list[Statement]]  # what was previewed is what gets committed
 
     def condense(self, name: str, *, dry_run: bool, keep: Collection[str]) -> Receipts:
         space, count, name = self.space, self.count_tokens, session_name(name)
@@ -41,7 +41,7 @@ class Condenser:
             if self._oldest_run(session, keep) != run:
                 return Receipts("the session has changed meanwhile")
             shown = list(run.values())
-            texts = [text, *(stub(each.ref) for each in shown[1:])]
+            texts = [text, *(stub(excerpt.ref) for excerpt in shown[1:])]
             gains = [count(old.receipt) - count(new) for old, new in zip(shown, texts, strict=True)]
             if sum(gains) <= 0:
                 return Receipts("the digest would be longer than the receipts")
@@ -58,26 +58,30 @@ class Condenser:
 
     def _oldest_run(self, session: LiveSession, keep: Collection[str]) -> dict[int, Shown]:
         """Receipts with no result between them that was restored, or is summed up already."""
-        forgotten = self.space.register().forgotten
+        forgotten = self.space.state().forgotten
 
         def is_plain_receipt(pair: tuple[int, Shown]) -> bool:
-            seq, each = pair
-            is_whole = seq in session.cooled and not each.covers and each.receipt != stub(each.ref)
-            return is_whole and seq not in forgotten and each.id not in keep
+            seq, excerpt = pair
+            is_whole = (
+                seq in session.cooled
+                and not excerpt.covers
+                and excerpt.receipt != stub(excerpt.ref)
+            )
+            return is_whole and seq not in forgotten and excerpt.id not in keep
 
-        results = {seq: each for seq, each in session.events.items() if seq in session.restored}
+        results = {
+            seq: excerpt for seq, excerpt in session.events.items() if seq in session.restored
+        }
         for is_run, pairs in groupby(sorted((results | session.cooled).items()), is_plain_receipt):
             if is_run and len(run := dict(islice(pairs, _MOST))) >= _FEWEST:
                 return run
         return {}
 
     def _digest(self, run: dict[int, Shown]) -> str:
-        key = self.space.name, self.space.ledger.heads().generation, *run
+        key = self.space.name, self.space.ledger.version().generation, *run
         if not (statements := self.previews.get(key)):
             found = self.space.ledger.by_seq(list(run))
             statements = self.summariser.summary([found[seq] for seq in run])
-            if len(self.previews) >= _PREVIEWS:
-                self.previews.clear()
             self.previews[key] = statements
         return (
             f"{stub(run[min(run)].ref)} Digest of this result and the next {len(run) - 1} that "
@@ -85,11 +89,14 @@ class Condenser:
         )
 
     def _commit(self, name: str, batch: Receipts, released: list[int]) -> None:
-        refs = [each.ref for each in batch]
+        refs = [receipt.ref for receipt in batch]
         receipts = [
             changes.StoredReceipt(
-                ref=each.ref, text=each.text, released=tokens, covers=refs * (each is batch[0])
+                ref=receipt.ref,
+                text=receipt.text,
+                released=tokens,
+                covers=refs if receipt is batch[0] else [],
             )
-            for each, tokens in zip(batch, released, strict=True)
+            for receipt, tokens in zip(batch, released, strict=True)
         ]
         self.space.record(changes.Cooled(receipts=receipts, recomputed=batch.recomputed), name)

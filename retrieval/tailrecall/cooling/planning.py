@@ -48,15 +48,19 @@ class Context:
     def tokens_from(self, seq: int) -> int:
         session = self._session
         tokens = sum(self.size(entry) for entry in self.entries if entry.seq >= seq)
-        tokens += sum(self._count(each.receipt) for at, each in session.cooled.items() if at >= seq)
-        return tokens + sum(each.tokens for each in session.injections if each.position > seq)
+        tokens += sum(
+            self._count(excerpt.receipt) for at, excerpt in session.cooled.items() if at >= seq
+        )
+        return tokens + sum(
+            injection.tokens for injection in session.injections if injection.position > seq
+        )
 
 
 def plan(
     space: Workspace, session: LiveSession, options: Options, rules: Cooling, count: TokenCounter
 ) -> tuple[Receipts, dict[str, int]]:
     """The receipts, and the tokens that each would release."""
-    forgotten = space.register().forgotten
+    forgotten = space.state().forgotten
     results = _old_results(session, rules, forgotten, options)
     # This runs before every request and mostly says no, so it does that without reading the ledger.
     most = sum(not session.events[seq].redacted for seq in results)

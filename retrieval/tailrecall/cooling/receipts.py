@@ -39,7 +39,8 @@ def receipt_text(entry: Entry, quote_chars: int) -> str:
     if event.role == "tool":
         what = f"{brief(event.tool or 'tool')} {brief(event.target or '', _TARGET_CHARS)}".strip()
         facts = ["failed" if event.failed else "ok"]
-        facts += [f"exit code {event.exit_code}"] * (event.exit_code is not None)
+        if event.exit_code is not None:
+            facts.append(f"exit code {event.exit_code}")
         parts = simple_commands(event.target or "") if is_shell(event.tool) else ()
         ending = "" if all(map(only_looks, parts)) else text[-_ENDS_CHARS:]  # a file is no run
         counts = {word: number for number, word in _TEST_COUNT.findall(ending)}

@@ -39,8 +39,10 @@ class Cooler:
             batch, released = plan(self.space, session, options, self.rules, self.count_tokens)
             if batch and not options.dry_run:
                 receipts = [
-                    changes.StoredReceipt(ref=each.ref, text=each.text, released=released[each.ref])
-                    for each in batch
+                    changes.StoredReceipt(
+                        ref=receipt.ref, text=receipt.text, released=released[receipt.ref]
+                    )
+                    for receipt in batch
                 ]
                 self.space.record(
                     changes.Cooled(receipts=receipts, recomputed=batch.recomputed), name
@@ -54,10 +56,12 @@ class Cooler:
         with space.live_session(name := session_name(name)) as session:
             named = [e for e in session.cooled.values() if not ref or tidy_ref(ref) == e.ref]
             refs = [each for shown in named for each in (shown.ref, *shown.covers)]
-            wanted = {seq: each for seq, each in session.cooled.items() if each.ref in refs}
+            wanted = {
+                seq: excerpt for seq, excerpt in session.cooled.items() if excerpt.ref in refs
+            }
             if ref and not wanted:
                 raise NotFoundError(f"the session has no outstanding receipt {ref!r:.40}")
-            forgotten = space.register().forgotten
+            forgotten = space.state().forgotten
             if ref and wanted.keys() <= forgotten:
                 raise NotFoundError(f"the original of {ref!r:.40} was forgotten")
             seqs = sorted(wanted.keys() - forgotten)
@@ -87,11 +91,13 @@ class Cooler:
         return restored
 
     def status(self, name: str) -> CoolingStatus:
-        forgotten = self.space.register().forgotten
+        forgotten = self.space.state().forgotten
         with self.space.live_session(session_name(name)) as session:
             receipts = [
-                Receipt(each.id, _WITHDRAWN if seq in forgotten else self._text(each), each.ref)
-                for seq, each in sorted(session.cooled.items())
+                Receipt(
+                    excerpt.id, _WITHDRAWN if seq in forgotten else self._text(excerpt), excerpt.ref
+                )
+                for seq, excerpt in sorted(session.cooled.items())
             ]
             return CoolingStatus(
                 self.rules.default if session.cooling is None else session.cooling,
@@ -103,5 +109,5 @@ class Cooler:
     def _text(self, shown: Shown) -> str:
         """A digest may repeat any of the events that it sums up."""
         covered = self.space.ledger.by_ref(shown.covers).values()
-        is_void = any(each.seq in self.space.register().forgotten for each in covered)
+        is_void = any(entry.seq in self.space.state().forgotten for entry in covered)
         return stub(shown.ref) if is_void else shown.receipt

@@ -29,7 +29,7 @@ _OF_KIND: dict[type[changes.Body], str] = {
 def latest(space: Workspace, session: str | None, offset: int, limit: int) -> list[Change]:
     found = space.ledger.latest_changes(session and storable(session), offset, limit)
     named = space.ledger.by_ref([ref for change in found for ref in _quoted(change.body)])
-    forgotten = space.register().forgotten
+    forgotten = space.state().forgotten
     hidden = {ref for ref, entry in named.items() if entry.seq in forgotten}
     return [without(change, hidden) for change in found]
 
@@ -37,7 +37,7 @@ def latest(space: Workspace, session: str | None, offset: int, limit: int) -> li
 def _quoted(body: changes.Body) -> list[str]:
     """The refs of the events whose words the change may repeat."""
     if isinstance(body, changes.Cooled):
-        return [ref for each in body.receipts for ref in (each.ref, *each.covers)]
+        return [ref for receipt in body.receipts for ref in (receipt.ref, *receipt.covers)]
     return [body.ref] if isinstance(body, changes.NoteWritten | changes.NoteStateSet) else []
 
 
@@ -47,10 +47,10 @@ def without(change: Change, refs: Container[str]) -> Change:
         case changes.Cooled():
             blank = {"text": ""}
             kept = [
-                each.model_copy(update=blank)
-                if any(r in refs for r in (each.ref, *each.covers))
-                else each
-                for each in body.receipts
+                receipt.model_copy(update=blank)
+                if any(r in refs for r in (receipt.ref, *receipt.covers))
+                else receipt
+                for receipt in body.receipts
             ]
             return change.edited(receipts=kept)
         case changes.NoteWritten() if body.ref in refs:

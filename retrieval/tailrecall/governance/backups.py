@@ -124,9 +124,9 @@ def _over_a_ledger(folder: Path, copy: Path, path: Path) -> Path | None:
 def _carry_over(current: Workspace, restored: Workspace) -> None:
     """What was forgotten or isolated since the backup stays so, also if its log is read again."""
     restored = restored.named(current_name(restored.database, restored.name))
-    known = {each.ref for each in restored.ledger.purged()}
-    purged = [each for each in current.ledger.purged() if each.ref not in known]
-    closed = current.register().isolated - restored.register().isolated
+    known = {entry.ref for entry in restored.ledger.purged()}
+    purged = [entry for entry in current.ledger.purged() if entry.ref not in known]
+    closed = current.state().isolated - restored.state().isolated
     with restored.ledger.writing() as writer:
         refs = writer.append(list(map(_as_draft, purged))).refs
         for change in current.ledger.changes_of_kind(changes.Erased, changes.IdsChanged):
@@ -146,7 +146,7 @@ def _as_draft(entry: Entry) -> Draft:
 
 def _forget_again(current: Workspace, restored: Workspace) -> None:
     """Hidden events that the backup lacks go in too, so that their logs do not show them again."""
-    hidden, before = current.register().forgettings, restored.register()
+    hidden, before = current.state().forgettings, restored.state()
     for change, body in current.ledger.forgettings():
         entries = current.ledger.by_seq(sorted(hidden.get(change.key, ()))).values()
         known = restored.ledger.by_seq(sorted(before.forgettings.get(change.key, ()))).values()
@@ -165,9 +165,9 @@ def _forget_again(current: Workspace, restored: Workspace) -> None:
 
 def _drop_corrected(current: Workspace, restored: Workspace) -> None:
     """A correction's file is taken in again. Under another name, it would replace nothing."""
-    since, before = current.register(), restored.register()
+    since, before = current.state(), restored.state()
     scope = "user" if restored.name == USER_WORKSPACE else "workspace"
-    for note in since.among(each.ref for each in before.notes if each.state == "active"):
+    for note in since.among(note.ref for note in before.notes if note.state == "active"):
         heirs = [each for each in since.standing(note) if each.ref not in before.all_notes]
         if note.scope == scope and any(each.name != note.name for each in heirs):
             writing.set_state(restored, note, "dropped", "it was corrected after the backup")

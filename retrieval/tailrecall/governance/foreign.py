@@ -15,7 +15,7 @@ from tailrecall.notes.writing import Revision
 from tailrecall.state.note import AUTHORITIES
 from tailrecall.state.note_names import name_from
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import InputError, from_micros, handle, parse_time
+from tailrecall_indexers.core import InputError, from_micros, parse_time, short_id
 from tailrecall_indexers.logs import Position, records
 
 _STATES = {"active": "active", "quarantined": "proposed", "superseded": "superseded"}
@@ -28,7 +28,7 @@ _SHAPE_ERRORS = (InputError, KeyError, TypeError, AttributeError, ValueError, Ov
 def import_notes(space: Workspace, sync: NoteSync, path: Path) -> int:
     """Links between the notes are by their ids until they are written."""
     found = _folder(path) if path.is_dir() or path.suffix == ".md" else _adaptive_context(path)
-    revisions = {each.id or "": each for each in found}
+    revisions = {revision.id or "": revision for revision in found}
     if not revisions:
         raise InputError(f"{path} is no tailrecall export, and holds no notes that can be imported")
     links = {id: {*r.supersedes, *r.citations} & revisions.keys() for id, r in revisions.items()}
@@ -38,21 +38,21 @@ def import_notes(space: Workspace, sync: NoteSync, path: Path) -> int:
         raise InputError(f"{path}: its notes supersede each other in a circle") from None
     refs, new = dict[str, str](), 0
     with sync.changing(space):
-        for each in revisions.values():
+        for revision in revisions.values():
             # All are checked first, so that a fault writes nothing.
-            writing.completed(space, replace(each, supersedes=()), sync.redact)
+            writing.completed(space, replace(revision, supersedes=()), sync.redact)
         for id in order:
-            each = revisions[id]
-            if known := writing.home(space, each.scope or "").ledger.change(f"note {id}"):
+            revision = revisions[id]
+            if known := writing.home(space, revision.scope or "").ledger.change(f"note {id}"):
                 refs[id] = known.data["ref"]
                 continue
-            readable = {note.ref for note in space.register().notes}
+            readable = {note.ref for note in space.state().notes}
             cited, replaced = (
                 [refs[link] for link in some if refs.get(link) in readable]
-                for some in (each.citations, each.supersedes)
+                for some in (revision.citations, revision.supersedes)
             )
             refs[id] = writing.write(
-                space, replace(each, citations=cited, supersedes=replaced), sync.redact
+                space, replace(revision, citations=cited, supersedes=replaced), sync.redact
             ).ref
             new += 1
     return new
@@ -127,7 +127,7 @@ def _file(path: Path) -> Revision:
 
 
 def _id(theirs: object) -> str:
-    return handle("imported", str(theirs))
+    return short_id("imported", str(theirs))
 
 
 def _time(value: object) -> datetime | None:

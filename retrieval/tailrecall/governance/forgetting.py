@@ -11,8 +11,8 @@ from tailrecall.governance import purging
 from tailrecall.notes import writing
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.note import USER_WORKSPACE
-from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
+from tailrecall.state.workspace_state import WorkspaceState
 from tailrecall_indexers.core import ConflictError, InputError, NotFoundError, storable
 from tailrecall_indexers.intake import Store
 from tailrecall_indexers.ledger import (
@@ -114,15 +114,15 @@ class Forgetter:
         space = self.space
         with self.sync.changing(space):
             found = space.ledger.change(undo := tidy_ref(undo))
-            if found is None or undo not in space.register().forgettings:
+            if found is None or undo not in space.state().forgettings:
                 raise NotFoundError(f"there is no forgetting {undo!r:.40} to undo")
             if isinstance(found.body, changes.Forgot) and found.body.purged:
                 raise ConflictError("that was a purge, which cannot be undone")
             _check_names(space, undo)
             change = space.change(changes.ForgettingUndone(forget=undo))
-            for each in (space.named(USER_WORKSPACE), space):
-                if each.ledger.change(undo):
-                    with each.ledger.writing() as writer:
+            for workspace in (space.named(USER_WORKSPACE), space):
+                if workspace.ledger.change(undo):
+                    with workspace.ledger.writing() as writer:
                         writer.record(change)
 
     def finish_all_purges(self) -> None:
@@ -132,11 +132,13 @@ class Forgetter:
         """Carry out purges that were made in another store, or that have gained a note since."""
         space = self.space
         with self.sync.changing(space):
-            seqs = {seq for key in keys for seq in space.register().forgettings.get(key, ())}
-            left = [each for each in space.ledger.by_seq(sorted(seqs)).values() if each.event.text]
+            seqs = {seq for key in keys for seq in space.state().forgettings.get(key, ())}
+            left = [
+                entry for entry in space.ledger.by_seq(sorted(seqs)).values() if entry.event.text
+            ]
             if not left:
                 return
-            self._erase({each.seq for each in left}, _user_notes(space, [e.ref for e in left]))
+            self._erase({entry.seq for entry in left}, _user_notes(space, [e.ref for e in left]))
         purging.reclaim(self.store)
 
     def _erase(self, seqs: set[int], user_notes: list[str]) -> None:
@@ -153,25 +155,25 @@ class Forgetter:
 def _left_elsewhere(space: Workspace, seqs: set[int]) -> dict[str, set[int]]:
     found = defaultdict[str, set[int]](set)
     entries = space.ledger.by_seq(sorted(seqs)).values()
-    for session in {each.event.session for each in entries if not each.event.is_note}:
-        refs = [each.ref for each in entries if each.event.session == session]
+    for session in {entry.event.session for entry in entries if not entry.event.is_note}:
+        refs = [entry.ref for entry in entries if entry.event.session == session]
         for name in {*workspaces_of_session(space.database, session)} - {space.name}:
             other = space.named(name)
-            refiled = other.register().forgettings.get(f"{changes.Refiled.KIND} {session}", ())
+            refiled = other.state().forgettings.get(f"{changes.Refiled.KIND} {session}", ())
             found[name] |= {e.seq for e in other.ledger.by_ref(refs).values() if e.seq in refiled}
     return {name: some for name, some in found.items() if some}
 
 
 def _same_before(space: Workspace, choice: _Choice) -> str | None:
     """Asking twice is one forgetting, so that one undo brings it all back."""
-    hidden = space.register().forgettings
+    hidden = space.state().forgettings
     undoable = (change.key for change, body in space.ledger.forgettings() if not body.purged)
     return next((key for key in undoable if hidden.get(key) == frozenset(choice.seqs)), None)
 
 
 def restorable(space: Workspace, undo: str) -> frozenset[int]:
     """The events that only this forgetting hides."""
-    forgettings, change = space.register().forgettings, space.ledger.change(undo)
+    forgettings, change = space.state().forgettings, space.ledger.change(undo)
     if not (change and isinstance(change.body, changes.Forgot)) or change.body.purged:
         return frozenset()
     others = (seqs for key, seqs in forgettings.items() if key != undo)
@@ -180,13 +182,13 @@ def restorable(space: Workspace, undo: str) -> frozenset[int]:
 
 
 def _check_names(space: Workspace, undo: str) -> None:
-    register = space.register()
-    taken = {(n.scope, n.name): n.ref for n in register.notes if n.state == "active"}
-    for ref, note in register.all_notes.items():
-        returns = note.state == "active" and register.entries[ref].seq in register.forgettings[undo]
+    state = space.state()
+    taken = {(n.scope, n.name): n.ref for n in state.notes if n.state == "active"}
+    for ref, note in state.all_notes.items():
+        returns = note.state == "active" and state.entries[ref].seq in state.forgettings[undo]
         other = taken.get((note.scope, note.name))
         # A correction that has yet to start shares its name with the note that it will replace.
-        own = [each.ref for each in register.standing(note)] if note.is_scheduled else []
+        own = [each.ref for each in state.standing(note)] if note.is_scheduled else []
         if returns and other and other not in own:
             raise ConflictError(
                 f"the note {other} has since taken the name of {ref}: close it first"
@@ -198,29 +200,29 @@ def _choose(space: Workspace, request: Request) -> _Choice:
 
     A note goes too if all the events that it cites do, or if its session's agent wrote it.
     """
-    choice, register, ledger = _Choice(), space.register(), space.ledger
+    choice, state, ledger = _Choice(), space.state(), space.ledger
     if request.ref:
         entry = _named(space, request.ref, hidden_too=request.purge)
         choice.add(copies := ledger.copies(entry) if entry.event.text else [entry])
-        choice.add(result for each in copies if (result := _result_of(space, each)))
-        stood_for = [seq for ref in choice.refs for seq in register.restated.get(ref, [])]
+        choice.add(result for entry in copies if (result := _result_of(space, entry)))
+        stood_for = [seq for ref in choice.refs for seq in state.restated.get(ref, [])]
         choice.add(ledger.by_seq(stood_for).values())
     else:
         names = [request.session] if request.session else [s.session for s in ledger.sessions()]
-        for name in register.lineage.with_subagents(map(storable, names)):
+        for name in state.lineage.with_subagents(map(storable, names)):
             seqs = ledger.seqs(name)
             choice.sessions[name] = len(seqs)
             choice.seqs.update(seqs)
         if request.session:
             choice.add(_copies_in_forks(space, list(choice.sessions)))
-    for note in register.all_notes.values():
+    for note in state.all_notes.values():
         is_from_here = note.is_from(space.name)
         cited = {e.seq for e in ledger.by_ref(note.citations if is_from_here else ()).values()}
         is_own = is_from_here and note.written_in in choice.sessions
         follows = is_own or (cited and cited <= choice.seqs)
         whole = request.workspace and note.scope == "workspace"
         if whole or (follows and not request.workspace):
-            choice.add([register.entries[note.ref]])
+            choice.add([state.entries[note.ref]])
     if not choice.seqs:
         what = f"session {request.session!r:.60}" if request.session else "events"
         raise NotFoundError(f"no {what} in the workspace {space.name}")
@@ -229,7 +231,7 @@ def _choose(space: Workspace, request: Request) -> _Choice:
 
 def _copies_in_forks(space: Workspace, sessions: list[str]) -> Iterator[Entry]:
     """A fork that a host handed over whole, or that was read first, opens with its own copies."""
-    lineage, ledger = space.register().lineage, space.ledger
+    lineage, ledger = space.state().lineage, space.ledger
     forks = [
         n for n in lineage.children if {*lineage.ancestors(n)} & {*sessions} and n not in sessions
     ]
@@ -252,25 +254,29 @@ def _result_of(space: Workspace, call: Entry) -> Entry | None:
     if not (event.is_call and event.target):
         return None
     later = islice(space.ledger.follow(call.seq + 1, event.session), OPEN_CALLS)
-    return next((each for each in later if each.event.result_of == event.id), None)
+    return next((entry for entry in later if entry.event.result_of == event.id), None)
 
 
 def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
-    register = space.register()
-    going = choice.seqs if request.purge else choice.seqs - register.forgotten
-    notes = sum(register.entries[ref].seq in going for ref in register.all_notes)
+    state = space.state()
+    going = choice.seqs if request.purge else choice.seqs - state.forgotten
+    notes = sum(state.entries[ref].seq in going for ref in state.all_notes)
     samples = space.ledger.by_seq(sorted(going)[:_SAMPLES]).values()
     text = next((e.event.text for e in samples if e.ref == tidy_ref(request.ref or "")), "")
     others = space.ledger.follow() if len(text) >= _TELLING_CHARS else ()
-    unmentioned = choice.seqs if request.purge else choice.seqs | register.forgotten
-    forked_from = register.lineage.ancestors(storable(request.session or ""), forks_only=True)[1:]
+    unmentioned = choice.seqs if request.purge else choice.seqs | state.forgotten
+    forked_from = state.lineage.ancestors(storable(request.session or ""), forks_only=True)[1:]
     return Forgetting(
         len(going) - notes,
         notes,
-        {each.ref: each.event.text[:160] for each in samples if each.seq not in register.forgotten},
+        {
+            entry.ref: entry.event.text[:160]
+            for entry in samples
+            if entry.seq not in state.forgotten
+        },
         receipts_for(space, choice.seqs),
         [e.ref for e in others if text in e.event.text and e.seq not in unmentioned],
-        revisions=_other_revisions(register, choice.seqs),
+        revisions=_other_revisions(state, choice.seqs),
         forked_from=next(iter(forked_from), None),
         sessions=_by_session(space, choice, going),
     )
@@ -278,21 +284,21 @@ def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
 
 def _by_session(space: Workspace, choice: _Choice, going: set[int]) -> dict[str, int]:
     counts = Counter({n: len(going.intersection(space.ledger.seqs(n))) for n in choice.sessions})
-    single = (each for each in space.ledger.by_ref(choice.refs).values() if each.seq in going)
-    counts.update(each.event.session for each in single if not each.event.is_note)
+    single = (entry for entry in space.ledger.by_ref(choice.refs).values() if entry.seq in going)
+    counts.update(entry.event.session for entry in single if not entry.event.is_note)
     return dict(+counts)
 
 
-def _other_revisions(register: Register, seqs: set[int]) -> list[str]:
-    going = [note for ref, note in register.all_notes.items() if register.entries[ref].seq in seqs]
-    linked = (each.ref for note in going for each in register.chain(note))
-    return [ref for ref in dict.fromkeys(linked) if register.entries[ref].seq not in seqs]
+def _other_revisions(state: WorkspaceState, seqs: set[int]) -> list[str]:
+    going = [note for ref, note in state.all_notes.items() if state.entries[ref].seq in seqs]
+    linked = (each.ref for note in going for each in state.chain(note))
+    return [ref for ref in dict.fromkeys(linked) if state.entries[ref].seq not in seqs]
 
 
 def receipts_for(space: Workspace, seqs: set[int]) -> list[str]:
     refs: set[str] = set()
     cooled = {change.session for change in space.ledger.changes_of_kind(changes.Cooled)}
-    lineage = space.register().lineage
+    lineage = space.state().lineage
     forks = {n for n in lineage.children if cooled & {*lineage.ancestors(n, forks_only=True)}}
     for name in cooled | forks:
         with space.live_session(name) as session:
@@ -301,5 +307,5 @@ def receipts_for(space: Workspace, seqs: set[int]) -> list[str]:
 
 
 def _user_notes(space: Workspace, refs: list[str]) -> list[str]:
-    notes = space.register().all_notes
+    notes = space.state().all_notes
     return [ref for ref in refs if ref in notes and notes[ref].scope == "user"]

@@ -14,10 +14,10 @@ def isolate(space: Workspace, sync: NoteSync, session: str) -> None:
 
 
 def withdraw_notes(space: Workspace) -> None:
-    register = space.register()
-    for note in register.notes:
+    state = space.state()
+    for note in state.notes:
         is_from_here = note.is_from(space.name)
-        if is_from_here and note.state == "active" and note.written_in in register.isolated:
+        if is_from_here and note.state == "active" and note.written_in in state.isolated:
             writing.set_state(space, note, "proposed", "its session was isolated")
 
 

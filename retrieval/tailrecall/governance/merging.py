@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tailrecall.governance.forgetting import Forgetter
-from tailrecall.governance.transfer import Importer, Moved, Survey
+from tailrecall.governance.transfer import Importer, Survey, TransferCounts
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.workspace import Workspace
@@ -14,16 +14,16 @@ from tailrecall_indexers.intake import Store
 from tailrecall_indexers.ledger import Change, Draft, Entry, Writer, changes, in_order, move_cursors
 
 
-def merge(source: Workspace, target: Workspace, store: Store, sync: NoteSync) -> Moved:
+def merge(source: Workspace, target: Workspace, store: Store, sync: NoteSync) -> TransferCounts:
     if source.name == target.name:
         raise InputError(f"both names mean the workspace {source.name}")
     if USER_WORKSPACE in (source.name, target.name):
         raise InputError("the user's notes belong to no project, and cannot be merged")
-    if not source.ledger.heads().events:
+    if not source.ledger.version().events:
         raise NotFoundError(f"no workspace {source.name}: `tailrecall ls` lists them")
-    for each in (source, target):
-        sync.fresh(each)
-    moved, survey = Moved(), Survey()
+    for workspace in (source, target):
+        sync.fresh(workspace)
+    moved, survey = TransferCounts(), Survey()
     with source.database.lock("notes"), source.ledger.writing() as old:
         new, recorded = Writer(old.connection, target.name), source.ledger.changes()
         for change in recorded:
@@ -38,7 +38,7 @@ def merge(source: Workspace, target: Workspace, store: Store, sync: NoteSync) ->
         old.close_into(target.name)
         move_cursors(old.connection, source.name, target.name)
     # What is left under the old name would be out of a later purge's reach.
-    store.follower(source.name).remove()
+    store.index_manager(source.name).remove()
     replace(sync, in_workspace=False).folder(source).clear()
     Forgetter(target, store, sync).finish_purges(survey.purges)
     return moved

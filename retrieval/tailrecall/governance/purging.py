@@ -24,7 +24,7 @@ def erase(space: Workspace, store: Store, sync: NoteSync, seqs: list[int]) -> No
     store.vectors.erase(sorted(traces.highlights))
     erase_rows(space, seqs, traces)
     store.vectors.erase(sorted(traces.highlights))  # any that were being embedded meanwhile
-    rebuild_index(store.vectors, store.follower(space.name))
+    rebuild_index(store.vectors, store.index_manager(space.name))
 
 
 def reclaim(store: Store) -> None:
@@ -61,24 +61,22 @@ class Traces:
             traces.highlights.update(map(hash64, embedded_texts(event)))
             if event.text and not (event.is_note or has_unique_id(event)):
                 traces.checks[entry.ref] = check_bits(event.text)
-        notes = (n for n in space.register().all_notes.values() if n.ref in traces.refs)
+        notes = (n for n in space.state().all_notes.values() if n.ref in traces.refs)
         traces.renamed = {n.name: f"note-{n.ref[:8]}" for n in notes if not n.named}
         return traces
 
 
 def erase_rows(space: Workspace, seqs: list[int], traces: Traces) -> None:
-    register, renamed = space.register(), traces.renamed
+    state, renamed = space.state(), traces.renamed
     # A name made of a note's first words outlives it, if its file was edited.
-    heirs = [
-        n for n in register.all_notes.values() if n.name in renamed and n.ref not in traces.refs
-    ]
+    heirs = [n for n in state.all_notes.values() if n.name in renamed and n.ref not in traces.refs]
     with space.ledger.writing() as writer:
         writer.erase(seqs, list(scrubbed(space, traces.refs, renamed)))
         if traces.checks:
             writer.record(space.change(changes.Erased(checks=traces.checks)))
         for note in heirs:
             target = target_of(note.kind, renamed[note.name], note.when)
-            writer.retarget(register.entries[note.ref].seq, target)
+            writer.retarget(state.entries[note.ref].seq, target)
         scrub_cursors(writer.connection, space.name, traces.targets, traces.sessions)
 
 

@@ -14,7 +14,7 @@ from tailrecall.state.note_names import made_from, name_in, renamed, slug
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import MAX_NAME_CHARS, ConflictError, Event
 from tailrecall_indexers.index import harness_vectors, rebuild_index
-from tailrecall_indexers.intake import Store, fit_facts
+from tailrecall_indexers.intake import Store, sanitise_facts
 from tailrecall_indexers.ledger import Change, SessionFacts, changes, event_counts, redact_cursors
 from tailrecall_indexers.text import Redactor
 
@@ -84,8 +84,8 @@ class StoreRedactor:
 
     def _plan(self, space: Workspace, found: Redaction, whole: bool) -> list[int] | None:
         """None for a workspace in which nothing is to change."""
-        register, seqs = space.register(), list[int]()
-        personal = [register.entries[r] for r, n in register.all_notes.items() if n.scope == "user"]
+        state, seqs = space.state(), list[int]()
+        personal = [state.entries[r] for r, n in state.all_notes.items() if n.scope == "user"]
         for entry in space.ledger.follow() if whole else personal:
             if (clean := self._clean(entry.event)) != entry.event:
                 seqs.append(entry.seq)
@@ -93,7 +93,7 @@ class StoreRedactor:
                 found.notes += clean.is_note and (
                     entry not in personal or space.name == USER_WORKSPACE
                 )
-                if len(found.samples) < _SAMPLES and entry.seq not in register.forgotten:
+                if len(found.samples) < _SAMPLES and entry.seq not in state.forgotten:
                     found.samples[entry.ref] = _place(entry.event, clean)
         found.receipts += receipts_for(space, set(seqs)) if seqs else []
         found.titles += len(list(self._titles(space))) if whole else 0
@@ -108,22 +108,22 @@ class StoreRedactor:
 
     def _titles(self, space: Workspace) -> Iterator[SessionFacts]:
         for facts in space.ledger.session_facts().values():
-            if (fit := fit_facts(facts, self.redact)) != facts:
+            if (fit := sanitise_facts(facts, self.redact)) != facts:
                 yield fit
 
     def _apply(self, space: Workspace, seqs: list[int] | None) -> None:
         if seqs is None:
             return
         traces, entries = Traces.of(space, seqs), space.ledger.by_seq(seqs).values()
-        clean = {each.ref: self._clean(each.event) for each in entries}
+        clean = {entry.ref: self._clean(entry.event) for entry in entries}
         names = {r: name_in(e.target) for r, e in clean.items() if e.is_note}
         for in_workspace in (False, True):  # the files are written again from the ledger
             replace(self.sync, in_workspace=in_workspace).folder(space).purge(names, {})
         self.store.vectors.erase(sorted(traces.highlights))
         with space.ledger.writing() as writer:
-            for each in entries:
-                is_altered = each.redacted or clean[each.ref].text != each.event.text
-                writer.redact(each.seq, clean[each.ref], is_altered=is_altered)
+            for entry in entries:
+                is_altered = entry.redacted or clean[entry.ref].text != entry.event.text
+                writer.redact(entry.seq, clean[entry.ref], is_altered=is_altered)
             for facts in self._titles(space):
                 writer.relabel(facts)
             if (quoting := list(self._changes(space, traces.refs, names))) or seqs:
@@ -131,7 +131,7 @@ class StoreRedactor:
                 writer.record(space.change(changes.Redacted(refs=sorted(traces.refs))))
             redact_cursors(writer.connection, self.redact)
         if quoting or seqs:
-            rebuild_index(self.store.vectors, self.store.follower(space.name))
+            rebuild_index(self.store.vectors, self.store.index_manager(space.name))
 
     def _changes(self, space: Workspace, refs: set[str], names: dict[str, str]) -> Iterator[Change]:
         redact = self.redact
@@ -143,7 +143,8 @@ class StoreRedactor:
                 clean = clean.edited(name=names.get(body.ref, body.name))
             elif isinstance(body, changes.Cooled):
                 receipts = [
-                    each.model_copy(update={"text": redact(each.text)}) for each in body.receipts
+                    receipt.model_copy(update={"text": redact(receipt.text)})
+                    for receipt in body.receipts
                 ]
                 clean = clean.edited(receipts=receipts)
             elif isinstance(body, changes.Stepped) and purging.quotes_any(body, refs):

@@ -12,10 +12,10 @@ from tailrecall.governance import export_format, foreign, forgetting
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state import note_names as names
 from tailrecall.state.note import USER_WORKSPACE
-from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import InputError, handle, replacing
-from tailrecall_indexers.intake import Store, fit_facts
+from tailrecall.state.workspace_state import WorkspaceState
+from tailrecall_indexers.core import InputError, replacing, short_id
+from tailrecall_indexers.intake import Store, sanitise_facts
 from tailrecall_indexers.ledger import (
     Change,
     Draft,
@@ -34,7 +34,7 @@ _LINES_PER_COMMIT = 500
 
 
 @dataclass
-class Moved:
+class TransferCounts:
     """For an import, only what was new. An export says how much of it is `hidden` or isolated."""
 
     events: int = 0
@@ -50,25 +50,25 @@ class Moved:
             self.events += not item.event.is_note
 
 
-def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) -> Moved:
+def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) -> TransferCounts:
     """User notes belong to no one workspace, so they go only with the whole store."""
     if path.resolve().is_relative_to(sync.store.resolve()):
         raise InputError(f"{path} is inside the store: export to somewhere else")
-    moved = Moved()
+    moved = TransferCounts()
 
     def items() -> Iterator[tuple[str, Change | Entry, SessionFacts | None]]:
         for name in event_counts(space.database) if everything else [space.name]:
-            register = sync.fresh(each := space.named(name))
-            notes = register.all_notes.values()
+            state = sync.fresh(workspace := space.named(name))
+            notes = state.all_notes.values()
             personal = {note.ref for note in notes if note.scope == "user"}
-            recorded = each.ledger.changes()  # first, so that every event they name is there
-            facts = each.ledger.session_facts()
-            both: list[Iterable[Change | Entry]] = [recorded, each.ledger.follow()]
+            recorded = workspace.ledger.changes()  # first, so that every event they name is there
+            facts = workspace.ledger.session_facts()
+            both: list[Iterable[Change | Entry]] = [recorded, workspace.ledger.follow()]
             for item in heapq.merge(*both, key=in_order):
                 is_copy = name != USER_WORKSPACE and _is_about(item, personal)
                 if not is_copy:
                     moved.count(item)
-                    moved.hidden += isinstance(item, Entry) and _is_hidden(item, register)
+                    moved.hidden += isinstance(item, Entry) and _is_hidden(item, state)
                 if everything or not is_copy:
                     session = item.event.session if isinstance(item, Entry) else ""
                     yield name, item, facts.pop(session, None)
@@ -78,16 +78,18 @@ def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) ->
     return moved
 
 
-def _is_hidden(entry: Entry, register: Register) -> bool:
-    is_private = entry.seq in register.forgotten or entry.event.session in register.isolated
+def _is_hidden(entry: Entry, state: WorkspaceState) -> bool:
+    is_private = entry.seq in state.forgotten or entry.event.session in state.isolated
     return is_private and not entry.purged
 
 
-def import_(space: Workspace, store: Store, sync: NoteSync, path: Path, *, route: bool) -> Moved:
+def import_(
+    space: Workspace, store: Store, sync: NoteSync, path: Path, *, route: bool
+) -> TransferCounts:
     """Without `route`, all goes to this workspace. A faulty file is refused whole."""
     if path.is_dir() or not export_format.is_export(path):
-        return Moved(notes=foreign.import_notes(space, sync, path))
-    surveys, moved = _survey(path), Moved()
+        return TransferCounts(notes=foreign.import_notes(space, sync, path))
+    surveys, moved = _survey(path), TransferCounts()
     if not route and len(surveys.keys() - {USER_WORKSPACE}) > 1:
         raise InputError(f"{path} holds several workspaces, so it cannot go into one")
     if space.shared and USER_WORKSPACE in surveys:
@@ -97,10 +99,10 @@ def import_(space: Workspace, store: Store, sync: NoteSync, path: Path, *, route
         name: Importer(
             space.named(name) if route or name == USER_WORKSPACE else space,
             store.redact,
-            each,
+            survey,
             moved,
         )
-        for name, each in surveys.items()
+        for name, survey in surveys.items()
     }
     for name, lines in groupby(export_format.read(path), lambda line: line.workspace):
         while name in importers and (batch := list(islice(lines, _LINES_PER_COMMIT))):
@@ -132,7 +134,7 @@ def _survey(path: Path) -> dict[str, Survey]:
     for number, name, item in export_format.read(path):
         survey = surveys[name]
         if isinstance(item, Draft):
-            if item.event.is_note and handle(item.event.session, item.event.id).startswith(
+            if item.event.is_note and short_id(item.event.session, item.event.id).startswith(
                 str(item.ref)
             ):
                 survey.notes.add(str(item.ref))
@@ -159,7 +161,7 @@ class Importer:
         space: Workspace,
         redact: Redactor,
         survey: Survey,
-        moved: Moved,
+        moved: TransferCounts,
         on_conflict: Callable[[str], None] = _warn,
     ) -> None:
         self._on_conflict = on_conflict
@@ -172,7 +174,7 @@ class Importer:
 
     def take(self, writer: Writer, item: Draft | Change | SessionFacts, where: str) -> None:
         if isinstance(item, SessionFacts):
-            writer.describe(fit_facts(item, self._redact))
+            writer.describe(sanitise_facts(item, self._redact))
             return
         if _is_about(item, self._left_out):
             return

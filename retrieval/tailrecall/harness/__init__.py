@@ -12,7 +12,7 @@ from tailrecall.harness.inner import compactions, observed
 from tailrecall.harness.withheld import Withheld, has_ledger
 from tailrecall.hosts.installed import all_host_logs
 from tailrecall.hosts.moments import MOST_TOKENS, Moments
-from tailrecall.notes.likeness import Statement
+from tailrecall.notes.likeness import Wording
 from tailrecall.notes.wording import sentences_in
 from tailrecall.search.dedup import without_gutter
 from tailrecall.search.scorer import FEATURES
@@ -24,8 +24,8 @@ __all__ = [
     "FEATURES",
     "MOST_TOKENS",
     "Moments",
-    "Statement",
     "Withheld",
+    "Wording",
     "all_host_logs",
     "cache_folder",
     "clock_at",

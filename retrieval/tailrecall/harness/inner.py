@@ -9,7 +9,7 @@ from tailrecall_indexers.ledger import changes
 
 def observed(memory: Memory, observer: Observer) -> Memory:
     """The same memory, which shows the observer each ranking with its features."""
-    return Memory(replace(memory._parts, observer=observer), named=True)
+    return Memory(replace(memory._parts, observer=observer), "workspace")
 
 
 def compactions(memory: Memory) -> dict[str, set[int]]:

@@ -38,8 +38,8 @@ class Withheld:
         space = scratch._space
         if not (self.sessions or self.keys):
             return
-        lineage, entries = space.register().lineage, list(space.ledger.follow())
-        names = {each.event.session for each in entries}
+        lineage, entries = space.state().lineage, list(space.ledger.follow())
+        names = {entry.event.session for entry in entries}
         closed = {name for name in names if self.sessions.intersection(lineage.ancestors(name))}
         refs = [e.ref for e in entries if e.event.session in closed or self._has(e.event)]
         space.record(changes.Forgot(refs=refs, sessions={}, purged=False))
@@ -51,12 +51,12 @@ class Withheld:
         return not self.keys.isdisjoint(keys) or content_hash(event.text) in self.texts
 
     def _add(self, space: Workspace) -> None:
-        register, ledger = space.register(), space.ledger
-        self.sessions |= register.isolated
+        state, ledger = space.state(), space.ledger
+        self.sessions |= state.isolated
         renamed = {c.session: c.data["stored"] for c in ledger.changes_of_kind(changes.IdsChanged)}
         for change, body in ledger.forgettings():
             self.sessions.update(body.sessions)
-            for entry in ledger.by_seq(sorted(register.forgettings[change.key])).values():
+            for entry in ledger.by_seq(sorted(state.forgettings[change.key])).values():
                 event = entry.event
                 if entry.provisional and not event.time and event.session not in renamed:
                     self.sessions.add(event.session)  # its log may give other ids by now

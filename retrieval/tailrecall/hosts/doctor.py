@@ -52,15 +52,18 @@ def is_damaged(store: Location) -> bool:
 def _store(memory: Memory, store: Location) -> Iterator[Finding]:
     if faults := memory.verify():
         remedy = "restore the database from its backup" if store_url(store) else _FOR_DAMAGE
-        yield Finding("store", "fault", "; ".join(faults[:5]) + "; …" * (len(faults) > 5), remedy)
+        shown = [*faults[:5], "…"] if len(faults) > 5 else faults
+        yield Finding("store", "fault", "; ".join(shown), remedy)
         return
     counts = memory.workspaces()
     yield Finding("store", "ok", f"{sum(counts.values()):,} events match their content hashes")
     found = [memory.using(name).status() for name in counts]  # this rebuilds a damaged index
-    waiting = sum(each.highlights - each.vectors for each in found) if memory.settings.model else 0
+    waiting = (
+        sum(status.highlights - status.vectors for status in found) if memory.settings.model else 0
+    )
     if waiting:
         yield Finding("vectors", "note", f"{waiting:,} are missing", "run `tailrecall embed`")
-    if skipped := sum(len(each.skipped) for each in found):
+    if skipped := sum(len(status.skipped) for status in found):
         remedy = "`tailrecall status --json` lists them"
         yield Finding("logs", "note", f"{skipped:,} records were skipped", remedy)
 
@@ -126,5 +129,5 @@ def _host(store: Location, host: Host) -> Finding:
     return Finding(
         host.name,
         "ok",
-        "installed" + f"; if you have not yet, {host.last_step}" * bool(host.last_step),
+        f"installed; if you have not yet, {host.last_step}" if host.last_step else "installed",
     )

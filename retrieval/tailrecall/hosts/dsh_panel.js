@@ -210,7 +210,7 @@ window.__ModuleLoader__.load({
       const [notice, setNotice] = useState({});
       const [isBusy, setBusy] = useState(false);
       const call = (name, body) => operate(workspace.workspaceId, name, body);
-      const look = () => call("heads").then(({ heads }) => setVersion(String(heads)), () => {});
+      const look = () => call("ledger_version").then((found) => setVersion(String(found.version)), () => {});
       useEffect(() => {
         const timer = setInterval(() => document.hidden || look(), POLL_MS);
         return () => clearInterval(timer);

@@ -16,7 +16,7 @@ const SHELLS = new Set(["bash", "pwsh"]);
 const CHUNK_CHARS = 2_000_000;
 const RECEIPT = "[tailrecall receipt ";
 const PANELS_OPERATIONS = new Set([
-  ...["heads", "notebook", "search", "inbox", "packs", "prompts"],
+  ...["ledger_version", "notebook", "search", "inbox", "packs", "prompts"],
   ...["remember", "close", "rollback", "pin", "accept", "reject", "reopen"],
 ]);
 const TOOLS = JSON.parse(readFileSync(new URL("tools.json", import.meta.url), "utf8"));

@@ -141,7 +141,10 @@ def _step(memory: Memory, host: HostSession, step: Step) -> Json:
             card=bool(prompts),
             search=bool(prompts or status.receipts),
         ).text
-    return {"text": text, "receipts": {each.event_id: each.text for each in status.receipts}}
+    return {
+        "text": text,
+        "receipts": {receipt.event_id: receipt.text for receipt in status.receipts},
+    }
 
 
 def _is_prompt(message: Json) -> bool:

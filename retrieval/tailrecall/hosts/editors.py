@@ -60,8 +60,8 @@ def _for_powershell(word: str) -> str:
 
 def together(*editors: Editor) -> Editor:
     def edit(text: str, setup: Setup | None) -> str:
-        for each in editors:
-            text = each(text, setup)
+        for editor in editors:
+            text = editor(text, setup)
         return text
 
     return edit

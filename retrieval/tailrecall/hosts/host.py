@@ -31,7 +31,7 @@ class Setup:
 Editor = Callable[[str, Setup | None], str]
 
 
-def moved(variable: str, default: Path) -> Path:
+def path_from_env(variable: str, default: Path) -> Path:
     """The folder that the environment variable names, if it is set."""
     return Path(os.environ.get(variable) or default).expanduser()
 

@@ -20,7 +20,7 @@ def set_installed(store: Path, host: Host, installed: bool) -> None:
     """Of the host's current profile."""
     found, home = homes(store), host.home.absolute()
     others = [each for each in found.get(host.name, []) if Path(each).resolve() != home.resolve()]
-    found[host.name] = others + [str(home)] * installed
+    found[host.name] = [*others, str(home)] if installed else others
     if installed or (store / HOSTS_FILE).exists():
         store.mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_text(store / HOSTS_FILE, json.dumps({n: each for n, each in found.items() if each}))

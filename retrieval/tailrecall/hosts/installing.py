@@ -16,7 +16,7 @@ _BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
-class Edit:
+class SettingsEdit:
     """An empty text stands for no file."""
 
     path: Path
@@ -25,7 +25,7 @@ class Edit:
     editor: Editor
 
 
-def edits(host: Host, setup: Setup | None) -> list[Edit]:
+def edits(host: Host, setup: Setup | None) -> list[SettingsEdit]:
     """What would have to change for tailrecall to be installed so, or with None, to be gone."""
     found = []
     for path, editor in host.settings_files(host.home).items():
@@ -37,7 +37,7 @@ def edits(host: Host, setup: Setup | None) -> list[Edit]:
         except (TypeError, AttributeError):
             raise InputError(f"{path} is not laid out as {host.name} expects") from None
         if after != before:
-            found.append(Edit(path, before, after, editor))
+            found.append(SettingsEdit(path, before, after, editor))
     return found
 
 
@@ -54,7 +54,7 @@ def _edited(editor: Editor, text: str, setup: Setup | None) -> str:
     )
 
 
-def apply(edit: Edit, store: Path, *, installing: bool) -> None:
+def apply(edit: SettingsEdit, store: Path, *, installing: bool) -> None:
     """Taking tailrecall out cannot tell, say, whether an empty `hooks` was there before it.
 
     So installing notes in the store how the file would then differ from what it was, and

@@ -25,7 +25,7 @@ def rewritten(text: str, wanted: Any) -> str:
     """The text with the fewest members taken out, changed or added at the end of their own."""
     data = text.encode()
     if not _members(Parser(_JSON).parse(data).root_node):
-        data += b"\n" * (data[-1:] not in (b"", b"\n")) + b"{}\n"
+        data += b"{}\n" if data[-1:] in (b"", b"\n") else b"\n{}\n"
     unit = found[0] if (found := _INDENT.search(data)) else b"  "
     # One step at a time, since each moves the commas and places that the next depends on.
     while splices := next(_steps(data, _root(data), wanted, unit), None):
@@ -95,7 +95,7 @@ def _removal(data: bytes, parent: Node, member: Node) -> list[Splice]:
     """With the space before it, and one comma."""
     children = parent.children
     at = children.index(member)
-    commas = [each for each in children if each.type == ","]
+    commas = [node for node in children if node.type == ","]
     if len(children) == 3:
         return [(parent.start_byte + 1, parent.end_byte - 1, b"")]
     start = children[at - 1].end_byte
@@ -104,7 +104,7 @@ def _removal(data: bytes, parent: Node, member: Node) -> list[Splice]:
         and b"\n" not in data[member.end_byte : children[-1].end_byte]
     ):
         start = member.start_byte  # the line's end is what closes that comment
-    later = [each for each in commas if each.start_byte > member.start_byte]
+    later = [node for node in commas if node.start_byte > member.start_byte]
     comma = later[:1] or commas[-1:]
     return [(start, member.end_byte, b""), *((c.start_byte, c.end_byte, b"") for c in comma)]
 

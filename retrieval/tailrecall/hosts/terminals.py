@@ -49,7 +49,9 @@ class Terminals:
             return self._open.get(name) or OpenSession(name, "", None)
         call = meta.get("claudecode/toolUseId")
         sessions = list(self._open.values()) if call else []
-        return next((each for each in sessions if _ends_with_call(each, f'"{call}"')), None)
+        return next(
+            (session for session in sessions if _ends_with_call(session, f'"{call}"')), None
+        )
 
 
 def _ends_with_call(session: OpenSession, call: str) -> bool:

@@ -32,12 +32,12 @@ def workspaces(space: Workspace, ref: str | None, *, emptied: bool = False) -> d
     counts = event_counts(database)
     found = {}
     for name in counts if ref is None else workspaces_with(database, tidy_ref(ref)):
-        register = space.named(name).register()
-        notes = {register.entries[ref].seq for ref in register.all_notes}
-        found[name] = counts[name] - len(register.forgotten | notes)
-        is_empty = not (found[name] or notes - register.forgotten)
+        state = space.named(name).state()
+        notes = {state.entries[ref].seq for ref in state.all_notes}
+        found[name] = counts[name] - len(state.forgotten | notes)
+        is_empty = not (found[name] or notes - state.forgotten)
         if is_empty and emptied:
-            is_empty = not any(restorable(space.named(name), key) for key in register.forgettings)
+            is_empty = not any(restorable(space.named(name), key) for key in state.forgettings)
         if name == USER_WORKSPACE or is_empty:
             del found[name]
     return found
@@ -45,20 +45,18 @@ def workspaces(space: Workspace, ref: str | None, *, emptied: bool = False) -> d
 
 def events(space: Workspace, session: str | None) -> Iterator[tuple[str, Event]]:
     """An isolated session shows only when a person names it, or to its own agent."""
-    register, agent_in = space.register(), space.caller.agent_in
-    closed = register.isolated - {
-        *([session] if agent_in is None else register.lineage.family(agent_in))
-    }
+    state, agent_in = space.state(), space.caller.agent_in
+    closed = state.isolated - {*([session] if agent_in is None else state.lineage.family(agent_in))}
     return (
         (entry.ref, entry.event)
         for entry in space.ledger.follow(session=session and storable(session))
-        if entry.seq not in register.forgotten
+        if entry.seq not in state.forgotten
         if not (entry.event.is_note or entry.event.session in closed)
     )
 
 
 def around(space: Workspace, ref: str, count: int) -> tuple[Cited, Cited]:
-    entry, forgotten = space.entry(ref), space.register().forgotten
+    entry, forgotten = space.entry(ref), space.state().forgotten
     seqs = [seq for seq in space.ledger.seqs(entry.event.session) if seq not in forgotten]
     at, count = seqs.index(entry.seq), check_number("count", count, 1000)
     sides = seqs[max(at - count, 0) : at], seqs[at + 1 : at + 1 + count]

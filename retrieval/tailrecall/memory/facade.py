@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Any, Literal, Self, Unpack
 
 from tailrecall.base.checks import deadline_of, session_name, tidy_ref
 from tailrecall.base.locations import store_folder, store_url
@@ -43,8 +43,8 @@ from tailrecall.work.digests import Digest
 from tailrecall.work.files import Edit, edited_files, edits
 from tailrecall.work.finding import find_sessions
 from tailrecall.work.fixes import KnownError
+from tailrecall.work.hints import Action
 from tailrecall.work.summaries import summarised
-from tailrecall.work.volunteering import Action
 from tailrecall_indexers import IngestReport, Store, ingest, ingest_records
 from tailrecall_indexers.core import (
     Event,
@@ -60,6 +60,7 @@ from tailrecall_indexers.ledger import Change, Grant, Tokens, changes, current_n
 from tailrecall_indexers.text import Redactor
 
 PathLike = str | os.PathLike[str]
+Scope = Literal["store", "workspace"]
 
 _FIXED_AT_OPEN = {"model", "query_prefix", "passage_prefix", "vectors", "redaction"}
 
@@ -67,9 +68,10 @@ _FIXED_AT_OPEN = {"model", "query_prefix", "passage_prefix", "vectors", "redacti
 class Memory:
     """One workspace of a store. Safe to share between threads; other processes may write too."""
 
-    def __init__(self, parts: Parts, *, named: bool) -> None:
+    def __init__(self, parts: Parts, scope: Scope) -> None:
         self._parts, self._space, self._store = parts, parts.space, parts.store
-        self._named = named  # whether the caller chose the workspace
+        # What ingesting, importing, exporting and redacting act on, unless they are given a `scope`
+        self.scope = scope
 
     @classmethod
     def open(
@@ -82,8 +84,9 @@ class Memory:
     ) -> Self:
         """Open the store's folder, making it if absent.
 
-        `workspace` defaults to that of the current folder. `settings` override those in the
-        store's file. `count_tokens` is the host's own tokenizer, which budgets then obey.
+        `workspace` defaults to that of the current folder. Naming one sets `scope` to "workspace",
+        and otherwise it is "store". `settings` override those in the store's file. `count_tokens`
+        is the host's own tokenizer, which budgets then obey.
         """
         folder = store_folder(store)
         if isinstance(settings, Settings):
@@ -96,12 +99,12 @@ class Memory:
         given = given or _workspace_name(opened.places.workspace(Path.cwd()))
         name = current_name(opened.database, given)
         space = Workspace(
-            opened.follower(name).ledger, Caller(sees_user_notes=chosen.notes.user_scope)
+            opened.index_manager(name).ledger, Caller(sees_user_notes=chosen.notes.user_scope)
         )
         parts = Parts(opened, space, chosen, count_tokens or default_counter)
         # Without the user's own patterns, which they apply to the past only when they say so.
         StoreRedactor(space, opened, parts.note_sync, Redactor()).run_if_due()
-        return cls(parts, named=workspace is not None)
+        return cls(parts, "store" if workspace is None else "workspace")
 
     def using(
         self,
@@ -129,14 +132,14 @@ class Memory:
         space = replace(self._space.named(name), caller=caller)
         count = count_tokens or self._parts.count_tokens
         parts = replace(self._parts, space=space, settings=chosen, count_tokens=count)
-        return type(self)(parts, named=self._named or workspace is not None)
+        return type(self)(parts, self.scope if workspace is None else "workspace")
 
     def as_holder_of(self, grant: Grant) -> Self:
         """For whoever has that token: in their name, and with their authority."""
         caller = replace(self._space.caller, actor=grant.name)
         caller = replace(caller, agent_in="", never_a_person=True) if grant.agent else caller
         parts = replace(self._parts, space=replace(self._space, caller=caller))
-        return type(self)(parts, named=self._named)
+        return type(self)(parts, self.scope)
 
     @property
     def workspace(self) -> str:
@@ -166,12 +169,12 @@ class Memory:
     ) -> IngestReport:
         """Archive log files, or folders of them. One bad file does not stop the others.
 
-        With `route`, or if no workspace was named, a log goes to that of the folder it records.
+        With `route`, or if the scope is the store, a log goes to that of the folder it records.
         With `index`, it is indexed as it goes in, on another core, and not at the next search.
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         files = (Path(path).expanduser() for path in given)
-        report = ingest(self._router(by_folder=route or not self._named), files, index=index)
+        report = ingest(self._router(by_folder=route or self.scope == "store"), files, index=index)
         for name in report.workspaces if report.ties else ():  # their sessions may have been purged
             self.using(name)._parts.forgetter.finish_all_purges()
         return report
@@ -180,12 +183,12 @@ class Memory:
         """Archive the sessions that Entire has committed to a git repository, which is only read.
 
         They are evidence, and give no rule until it is accepted. They go to the repository's
-        workspace, unless one was named.
+        workspace if the scope is the store, and otherwise to this one.
         """
         folder = Path(repository).expanduser().absolute()
         if self.excludes(folder):
             raise InputError(f"{folder} is excluded in the settings")
-        memory = self if self._named else self.using(self.workspace_for(folder))
+        memory = self.using(self.workspace_for(folder)) if self.scope == "store" else self
         return ingest_checkpoints(memory._router(by_folder=False), folder)
 
     def follow(self, format: str, log: str, start: int, records: Sequence[Any]) -> int:
@@ -461,15 +464,17 @@ class Memory:
             isolating.publish(self._space, name)
         return bool(self._space.ledger.seqs(name))
 
-    def redact(self, *, apply: bool = False, override: bool = False) -> Redaction:
-        """Preview today's redaction rules on the store, or on the workspace if one was named.
+    def redact(
+        self, *, scope: Scope | None = None, apply: bool = False, override: bool = False
+    ) -> Redaction:
+        """Preview today's redaction rules on the whole store or on this workspace.
 
         `apply` removes what they find, as a purge does. `override` goes ahead despite receipts.
         """
         redactor = StoreRedactor(
             self._space, self._store, self._parts.note_sync, self._store.redact
         )
-        return redactor.run(everything=not self._named, apply=apply, override=override)
+        return redactor.run(everything=self._is_store(scope), apply=apply, override=override)
 
     def backup(self, path: PathLike) -> None:
         """Write the store, less what can be rebuilt, to one file. Others may go on writing."""
@@ -500,10 +505,10 @@ class Memory:
         request = changes.TokenUsed(operation=operation, events=events)
         self._space.record(request, session_name(session or "-"))
 
-    def heads(self) -> tuple[int, int]:
+    def ledger_version(self) -> tuple[int, int]:
         """How many events and changes the workspace has had: a cheap sign of anything new."""
-        heads = self._space.ledger.heads()
-        return heads.events, heads.changes
+        version = self._space.ledger.version()
+        return version.events, version.changes
 
     def can_unforget(self, undo: str) -> bool:
         """Whether undoing that forgetting would bring anything back."""
@@ -513,21 +518,23 @@ class Memory:
         """Who changed what, and what was injected where. Newest first."""
         return audit.latest(self._space, session, offset, limit)
 
-    def export(self, path: PathLike) -> transfer.Moved:
-        """Write the whole store as JSON Lines, or only the workspace if one was named."""
-        return transfer.export(
-            self._space, self._parts.note_sync, Path(path).expanduser(), everything=not self._named
-        )
+    def export(self, path: PathLike, *, scope: Scope | None = None) -> transfer.TransferCounts:
+        """Write the whole store, or this workspace, as JSON Lines."""
+        file, sync = Path(path).expanduser(), self._parts.note_sync
+        return transfer.export(self._space, sync, file, everything=self._is_store(scope))
 
-    def import_(self, path: PathLike) -> transfer.Moved:
-        """Read an export, or another tool's notes. What is already here is left as it is."""
-        return transfer.import_(
-            self._space,
-            self._store,
-            self._parts.note_sync,
-            Path(path).expanduser(),
-            route=not self._named,
-        )
+    def import_(self, path: PathLike, *, scope: Scope | None = None) -> transfer.TransferCounts:
+        """Read an export, or another tool's notes. What is already here is left as it is.
+
+        In the scope of the store, each line goes to the workspace that it came from.
+        """
+        file, sync = Path(path).expanduser(), self._parts.note_sync
+        return transfer.import_(self._space, self._store, sync, file, route=self._is_store(scope))
+
+    def _is_store(self, scope: Scope | None) -> bool:
+        if scope not in ("store", "workspace", None):
+            raise InputError('scope must be "store" or "workspace"')
+        return (scope or self.scope) == "store"
 
     def workspace_for(self, folder: PathLike) -> str:
         """The workspace that work in that folder belongs to."""
@@ -540,7 +547,7 @@ class Memory:
             patterns, os.fspath(folder), self.workspace_for(folder)
         )
 
-    def merge_into(self, target: str) -> transfer.Moved:
+    def merge_into(self, target: str) -> transfer.TransferCounts:
         """Move this whole workspace into another, or a new one. Its name then means that one."""
         other = self._space.named(_workspace_name(target))
         return merging.merge(self._space, other, self._store, self._parts.note_sync)
@@ -569,10 +576,12 @@ class Memory:
         branch: str | None = None,
     ) -> list[SessionSummary]:
         """Newest first, or those about the query's subject and time, the best first."""
-        found = {each.session: each for each in sessions.sessions(self._space, host, branch)}
+        found = {
+            summary.session: summary for summary in sessions.sessions(self._space, host, branch)
+        }
         if not (query or since or until):
             return list(found.values())
-        titles, parts = {name: each.title for name, each in found.items()}, self._parts
+        titles, parts = {name: summary.title for name, summary in found.items()}, self._parts
         period: Filters = {"since": since, "until": until}
         names = find_sessions(parts.work, parts.searcher, titles, query or "", period)
         return [found[name] for name in names]
@@ -588,17 +597,19 @@ class Memory:
         """
         name, title = (summary := self.session(session)).session, summary.title
         work = self._parts.work
-        digest = work.read(lambda views: views.sitting(name).digest(title), [name])
+        digest = work.read(lambda snapshot: snapshot.session_slice(name).digest(title), [name])
         return summarised(work, digest, self._parts.summariser) if by_model else digest
 
     def edits(self, path: PathLike) -> list[Edit]:
         """The turns that changed a file, newest first. The end of its path will do."""
         check_name("path", given := os.fspath(path))
-        return self._parts.work.read(lambda views: edits(views.history, views.log, storable(given)))
+        return self._parts.work.read(
+            lambda snapshot: edits(snapshot.history, snapshot.log, storable(given))
+        )
 
     def edited_files(self) -> list[str]:
         """The project's files that sessions have changed, the most worked on first."""
-        return self._parts.work.read(lambda views: edited_files(views.history, views.log))
+        return self._parts.work.read(lambda snapshot: edited_files(snapshot.history, snapshot.log))
 
     def judge_fix(self, ref: str, verdict: str | None) -> None:
         """Say that a fix is "pinned", to be the one offered, or "rejected". None undoes that."""
@@ -606,14 +617,14 @@ class Memory:
             raise InputError("only a person can pin or reject a fix")
         if verdict not in ("pinned", "rejected", None):
             raise InputError("verdict must be pinned or rejected")
-        if (ref := tidy_ref(ref)) not in {fix.ref for each in self.fixes() for fix in each.fixes}:
+        if (ref := tidy_ref(ref)) not in {fix.ref for error in self.fixes() for fix in error.fixes}:
             raise NotFoundError(f"no fix has the ref {ref!r:.40}")
         self._space.record(changes.FixJudged.model_validate({"ref": ref, "verdict": verdict}))
 
     def fixes(self, error: str | None = None) -> list[KnownError]:
         """The errors that were mended, or those like `error`, the costliest first."""
         wanted = None if error is None else self._store.redact(checked(error))
-        return self._parts.work.read(lambda views: views.fixes.known(wanted))
+        return self._parts.work.read(lambda snapshot: snapshot.fixes.known(wanted))
 
     def turns(self, session: str) -> list[Turn]:
         """The session's prompts, each with the events and operations that followed it."""
@@ -648,7 +659,7 @@ class Memory:
 
     def check(self) -> None:
         """Raise if the ledger does not answer. Unlike `verify`, this is quick."""
-        self._space.ledger.heads()
+        self._space.ledger.version()
 
     def verify(self) -> list[str]:
         """Check the whole ledger and every content hash, and list the faults."""
@@ -656,7 +667,7 @@ class Memory:
 
     def prepare(self) -> None:
         """Work out now what prompts and calls will need, and not when they come."""
-        self._parts.work.read(lambda views: (views.log, views.fixes.recurring()))
+        self._parts.work.read(lambda snapshot: (snapshot.log, snapshot.fixes.recurring()))
 
     def index(self, *, rebuild: bool = False) -> int:
         """Index what is new now, not at the next search, and return the events indexed.

@@ -12,7 +12,7 @@ from tailrecall.notes.lesson_writer import Spending
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import StoreError, content_hash
-from tailrecall_indexers.index import Follower, VectorStore, View, embed_pending
+from tailrecall_indexers.index import Indexes, IndexManager, VectorStore, embed_pending
 from tailrecall_indexers.intake import Store
 from tailrecall_indexers.ledger import Skipped, all_skipped, event_counts, refused_logs
 
@@ -39,7 +39,7 @@ class Status:
 
 
 def embed(
-    vectors: VectorStore, index: Follower, progress: Progress | None, *, background: bool
+    vectors: VectorStore, index: IndexManager, progress: Progress | None, *, background: bool
 ) -> int:
     if not vectors.model_name:
         return 0
@@ -58,7 +58,7 @@ def verify(space: Workspace) -> list[str]:
     faults = space.database.faults()
     for name in event_counts(space.database):
         ledger, count = space.named(name).ledger, 0
-        expected = ledger.heads().events
+        expected = ledger.version().events
         try:
             for entry in ledger.follow():
                 count += 1
@@ -72,7 +72,7 @@ def verify(space: Workspace) -> list[str]:
     return faults
 
 
-def notice(vectors: VectorStore, index: Follower) -> str | None:
+def notice(vectors: VectorStore, index: IndexManager) -> str | None:
     """Why recall is running on words alone, if it is."""
     if not vectors.model_name:
         return None
@@ -88,11 +88,11 @@ def notice(vectors: VectorStore, index: Follower) -> str | None:
 
 
 def status(space: Workspace, store: Store, sync: NoteSync, spent: Spending) -> Status:
-    vectors, index = store.vectors, store.follower(space.name)
+    vectors, index = store.vectors, store.index_manager(space.name)
     notes = sync.faults(space)
     logs = refused_logs(space.database, space.name).items()
     counts = browsing.workspaces(space, None)
-    forgotten = list(space.register().forgotten)
+    forgotten = list(space.state().forgotten)
     passages = index.read(lambda v: int((~np.isin(v.catalog.passages["event"], forgotten)).sum()))
     return Status(
         space.database.name if space.shared else str(store.folder),
@@ -110,5 +110,5 @@ def status(space: Workspace, store: Store, sync: NoteSync, spent: Spending) -> S
     )
 
 
-def _coverage(view: View) -> tuple[int, int]:
-    return int(np.count_nonzero(view.catalog.passages["priority"])), len(view.vectors or ())
+def _coverage(indexes: Indexes) -> tuple[int, int]:
+    return int(np.count_nonzero(indexes.catalog.passages["priority"])), len(indexes.vectors or ())

@@ -104,12 +104,12 @@ def _read(
     original, before = partial(_original, memory), len(known.events)
     if known.is_continued_by(messages):
         new = known.read(messages, original)
-        if known.replaced.isdisjoint(each.id for each in new):
+        if known.replaced.isdisjoint(event.id for event in new):
             return known, new
     conversation = Conversation(session)
     events = conversation.read(messages, original)
     earlier = known.replaced | {event.id for _, event in known.events[:before]}
-    conversation.replaced = earlier - {each.id for each in events}
+    conversation.replaced = earlier - {event.id for event in events}
     return conversation, memory.showing(session, events)
 
 
@@ -122,7 +122,7 @@ def _receipts(
         memory.step(session, new, budget=0, batch=uuid4().hex)
         if memory.cool(session, window=window, keep=conversation.unswappable):
             status = memory.cooling(session)
-    return {each.event_id: each.text for each in status.receipts}
+    return {receipt.event_id: receipt.text for receipt in status.receipts}
 
 
 def _with_receipts(

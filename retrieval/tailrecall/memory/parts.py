@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from tailrecall.base.caching import SharedCache
 from tailrecall.base.settings import Settings
 from tailrecall.base.tokens import TokenCounter
 from tailrecall.cooling.condensing import Condenser
@@ -16,10 +17,10 @@ from tailrecall.session.conversations import Conversations
 from tailrecall.session.stepping import Stepper, Totals
 from tailrecall.state.workspace import Workspace
 from tailrecall.work.digests import Statement
+from tailrecall.work.snapshot import Caches, Work
 from tailrecall.work.summaries import Summariser
-from tailrecall.work.views import Caches, Work
 from tailrecall_indexers import Store
-from tailrecall_indexers.index import Follower
+from tailrecall_indexers.index import IndexManager
 from tailrecall_indexers.ledger import Entry
 
 
@@ -33,14 +34,14 @@ class Parts:
     # Shared with the copies that `Memory.using` makes.
     conversations: Conversations = field(default_factory=Conversations)
     totals: Totals = field(default_factory=Totals)
-    _fetched: dict[str, Entry] = field(default_factory=dict)
+    _fetched: SharedCache[str, Entry] = field(default_factory=lambda: SharedCache(1000))
     _caches: Caches = field(default_factory=Caches)
-    _previews: dict[object, list[Statement]] = field(default_factory=dict)
+    _previews: SharedCache[object, list[Statement]] = field(default_factory=lambda: SharedCache(32))
     _notes_checked: dict[object, object] = field(default_factory=dict)
 
     @cached_property
-    def index(self) -> Follower:
-        return self.store.follower(self.space.name)
+    def index(self) -> IndexManager:
+        return self.store.index_manager(self.space.name)
 
     @cached_property
     def searcher(self) -> Searcher:

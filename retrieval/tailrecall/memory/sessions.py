@@ -74,10 +74,10 @@ def sessions(
     among: list[str] | None = None,
 ) -> list[SessionSummary]:
     """An agent is not told of other sessions that are isolated."""
-    ledger, register, agent_in = space.ledger, space.register(), space.caller.agent_in
+    ledger, state, agent_in = space.ledger, space.state(), space.caller.agent_in
     described, openings = ledger.session_facts(among), ledger.openings(_OPENING_CHARS, among)
-    forgotten, found = register.forgotten, []
-    closed = () if agent_in is None else register.isolated - {*register.lineage.family(agent_in)}
+    forgotten, found = state.forgotten, []
+    closed = () if agent_in is None else state.isolated - {*state.lineage.family(agent_in)}
     hidden_in = ledger.session_counts(forgotten)
     for extent in ledger.sessions(among):
         name = extent.session
@@ -87,9 +87,7 @@ def sessions(
             seq, opening = openings.get(name, (-1, ""))
             opening = "" if seq in forgotten else opening[slice(*request_span(opening))]
             # The host's title may repeat any event, a forgotten one or one before a fork too.
-            is_whole = hidden_in.keys().isdisjoint(
-                register.lineage.ancestors(name, forks_only=True)
-            )
+            is_whole = hidden_in.keys().isdisjoint(state.lineage.ancestors(name, forks_only=True))
             title = _fit_title((is_whole and facts.title) or opening)
             own: dict[str, Any] = {"events": extent.events - hidden, "title": title}
             found.append(SessionSummary(**extent._asdict() | asdict(facts) | own))
@@ -110,13 +108,15 @@ def named(space: Workspace, given: str) -> SessionSummary:
     found = sessions(space, among=[given] if given in names else names[:_MOST_NAMED])
     found = found or sessions(space, among=names[:_MOST_NAMED])
     # A subagent's name can begin with its parent's.
-    own = [each for each in found if not any(each.parent == other.session for other in found)]
+    own = [
+        summary for summary in found if not any(summary.parent == other.session for other in found)
+    ]
     match own:
         case [one]:
             return one
         case []:
             raise NotFoundError(f"no session {given!r:.60} in the workspace {space.name}")
-    some = ", ".join(each.session for each in own[:5])
+    some = ", ".join(summary.session for summary in own[:5])
     raise InputError(f"{len(own)} sessions begin with {given!r:.60}: {some}")
 
 

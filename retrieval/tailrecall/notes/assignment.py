@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from tailrecall.base.endpoints import json_in, strict
 from tailrecall.notes.lessons import Lesson
-from tailrecall.notes.likeness import Statement
+from tailrecall.notes.likeness import Wording
 from tailrecall.state.note import Note
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import both_ends, command_of, failure_of, is_suspect, terms
@@ -121,7 +121,7 @@ def material(day: str, lines: list[dict[str, str]], notes: Sequence[Note]) -> st
     said = set(terms("\n".join(line["text"] for line in lines)))
 
     def share(note: Note) -> float:
-        own = Statement.of(note.text).terms
+        own = Wording.of(note.text).terms
         return len(own & said) / (len(own) + 3)
 
     still_open = sorted((n for n in notes if n.kind in ("goal", "to-do")), key=lambda n: n.time)

@@ -48,7 +48,9 @@ def _covers(note: str, message: str, share: float) -> bool:
     """More than that share of each sentence's subject is in the note. "Noted." has none."""
     known, sentences = _subject(note), re.split(r"[.!?;]\s|[。！？；\n]", _plain(message))
     subjects = [each for each in map(_subject, sentences) if len(each) > 1 or each & known]
-    return bool(subjects) and all(len(each & known) > share * len(each) for each in subjects)
+    return bool(subjects) and all(
+        len(subject & known) > share * len(subject) for subject in subjects
+    )
 
 
 def _subject(text: str) -> set[str]:

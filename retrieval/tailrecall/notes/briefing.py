@@ -23,13 +23,13 @@ class Briefing:
 
     def corrections(self) -> list[Candidate]:
         """The notes that it was given and that no longer hold, and those that replace them."""
-        register, (told, _) = self.history.register, self._told
-        void = sorted((told & register.all_notes.keys()) - self._holding.keys())
-        later = (each.ref for ref in void for each in register.chain(register.all_notes[ref]))
+        state, (told, _) = self.history.state, self._told
+        void = sorted((told & state.all_notes.keys()) - self._holding.keys())
+        later = (note.ref for ref in void for note in state.chain(state.all_notes[ref]))
         heirs = [
             self._holding[r] for r in dict.fromkeys(later) if r in self._holding and r not in told
         ]
-        withdrawn = [self._candidate(VOID, register.all_notes[ref]) for ref in void]
+        withdrawn = [self._candidate(VOID, state.all_notes[ref]) for ref in void]
         return withdrawn + [self._candidate(_heading(note), note) for note in heirs]
 
     def kept_notes(self) -> list[Candidate]:
@@ -37,7 +37,7 @@ class Briefing:
 
         The headings take turns, newest note first, so that many rules leave room for one goal.
         """
-        register, session, (told, voided) = self.history.register, self.session, self._told
+        state, session, (told, voided) = self.history.state, self.session, self._told
         by_heading: dict[str, list[Note]] = {RULES: []}
         for note in reversed(self._holding.values()):
             if note.is_ranked or note.ref in told:
@@ -46,7 +46,7 @@ class Briefing:
             had_its_turn = (
                 session.briefed and note.holds_at(session.briefed) and note.ref not in voided
             )
-            is_in_view = any(seq in session.events for seq in register.restated[note.ref])
+            is_in_view = any(seq in session.events for seq in state.restated[note.ref])
             if not (had_its_turn or is_in_view):
                 by_heading.setdefault(_heading(note), []).append(note)
         turns = (
@@ -73,7 +73,7 @@ class Briefing:
 
     @cached_property
     def _holding(self) -> dict[str, Note]:
-        return {note.ref: note for note in self.history.register.holding(self.history.time)}
+        return {note.ref: note for note in self.history.state.holding(self.history.time)}
 
     @cached_property
     def _told(self) -> tuple[set[str], set[str]]:
@@ -86,9 +86,7 @@ class Briefing:
 
     def _candidate(self, heading: str, note: Note) -> Candidate:
         span = 0, 0 if heading in (VOID, INDEX) else len(note.text)
-        return Candidate(
-            [Section(heading, [Quote(self.history.register.entries[note.ref], [span])])]
-        )
+        return Candidate([Section(heading, [Quote(self.history.state.entries[note.ref], [span])])])
 
 
 def _heading(note: Note) -> str:

@@ -10,9 +10,9 @@ from tailrecall.notes import wording
 from tailrecall.notes.lessons import ASKED_FOR, Filer, Learned
 from tailrecall.state.history import History
 from tailrecall.state.note import Note
-from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.index import Follower, View
+from tailrecall.state.workspace_state import WorkspaceState
+from tailrecall_indexers.index import Indexes, IndexManager
 from tailrecall_indexers.ledger import Entry, changes
 
 _COMPARED = 100
@@ -23,21 +23,21 @@ _MESSAGES_PER_PASS = 5000
 class Distiller:
     space: Workspace
     filer: Filer
-    index: Follower
+    index: IndexManager
     guesses: bool  # a model that reads the whole session does better, so with one there are none
 
     def run(self, at_least: int) -> list[Note]:
         if len(list(islice(self._unseen(), at_least))) < at_least and not self._published():
             return []
         with self.space.database.lock("distillation"):
-            published, upto = self._published(), self.space.register().distilled
+            published, upto = self._published(), self.space.state().distilled
             made = self._distil(self._passed_over(published), upto) if published and upto else []
             if published:
                 self.space.record(
                     changes.Distilled(upto=upto or "", published=published, error=None)
                 )
             made += self._distil(self._unseen(), None)
-        return self.space.register().among(note.ref for note in made)
+        return self.space.state().among(note.ref for note in made)
 
     def _distil(self, messages: Iterator[Entry], upto: str | None) -> list[Note]:
         """`upto` holds the place of the next run where it is."""
@@ -45,7 +45,7 @@ class Distiller:
         while entries := list(islice(messages, _MESSAGES_PER_PASS)):
             learned = Learned()
             self.filer.sync.fresh(self.space)
-            for entry in (each for each in entries if each.event.is_persons):
+            for entry in (entry for entry in entries if entry.event.is_persons):
                 for noticed in list(wording.notice(entry, self._standing(), self._said_before)):
                     self._file(entry, noticed, learned)
             run = changes.Distilled(upto=upto or entries[-1].ref, messages=len(entries), error=None)
@@ -77,7 +77,7 @@ class Distiller:
                 )
 
     def _next_seq(self) -> int:
-        upto = self.space.register().distilled
+        upto = self.space.state().distilled
         return max((e.seq + 1 for e in self.space.ledger.by_ref([upto or ""]).values()), default=0)
 
     def _unseen(self) -> Iterator[Entry]:
@@ -85,21 +85,21 @@ class Distiller:
         return self._messages(self.space.ledger.follow(self._next_seq()))
 
     def _published(self) -> list[str]:
-        register = self.space.register()
-        return sorted(register.undistilled - register.isolated)
+        state = self.space.state()
+        return sorted(state.undistilled - state.isolated)
 
     def _passed_over(self, published: list[str]) -> Iterator[Entry]:
-        lineage, end = self.space.register().lineage, self._next_seq()
+        lineage, end = self.space.state().lineage, self._next_seq()
         heirs = [name for name in lineage.children if {*lineage.ancestors(name)} & {*published}]
         for name in dict.fromkeys([*published, *heirs]):
             entries = self.space.ledger.follow(session=name)
             yield from self._messages(takewhile(lambda entry: entry.seq < end, entries))
 
     def _messages(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        register = self.space.register()
+        state = self.space.state()
         for entry in entries:
             event = entry.event
-            private = entry.seq in register.forgotten or event.session in register.isolated
+            private = entry.seq in state.forgotten or event.session in state.isolated
             if not (private or event.is_note or event.role == "tool" or event.is_call):
                 yield entry
 
@@ -107,10 +107,10 @@ class Distiller:
         """One message of the person's from each other session that had the sentence before."""
         wanted = wording.gist(sentence)
 
-        def holders(view: View) -> list[Entry]:
-            history, words = History.of(self.space, view), wanted - {"not"}
-            passages = view.lexical.holding_all("prompts", words, _COMPARED)
-            seqs = np.unique(view.catalog.passages["event"][passages])
+        def holders(indexes: Indexes) -> list[Entry]:
+            history, words = History.of(self.space, indexes), wanted - {"not"}
+            passages = indexes.lexical.holding_all("prompts", words, _COMPARED)
+            seqs = np.unique(indexes.catalog.passages["event"][passages])
             return history.entries(seqs[history.visible[seqs] & (seqs < entry.seq)])
 
         found = {
@@ -121,8 +121,8 @@ class Distiller:
         return [each for session, each in found.items() if session != entry.event.session]
 
     def _standing(self) -> list[Note]:
-        return self.space.register().memoised(_standing)
+        return self.space.state().memoised(_standing)
 
 
-def _standing(register: Register) -> list[Note]:
-    return [note for note in register.notes if note.state in ("active", "proposed")]
+def _standing(state: WorkspaceState) -> list[Note]:
+    return [note for note in state.notes if note.state in ("active", "proposed")]

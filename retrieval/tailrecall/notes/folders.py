@@ -16,8 +16,8 @@ from tailrecall_indexers.core import (
     NotFoundError,
     Places,
     content_hash,
-    handle,
     replace_text,
+    short_id,
     storable,
 )
 from tailrecall_indexers.text import Redactor
@@ -50,7 +50,7 @@ class Folder:
         self._space, self._redact = space, redact
         self._scope = "user" if space.name == USER_WORKSPACE else "workspace"
         project = self._project = Places(store).folder(space.name) if in_workspace else Path()
-        label = f"{names.slug(Path(space.name).name)}-{handle(space.name)[:8]}"
+        label = f"{names.slug(Path(space.name).name)}-{short_id(space.name)[:8]}"
         private = store / "notes" / ("_user" if self._scope == "user" else label)
         self.in_workspace = in_workspace and project.is_absolute() and project.is_dir()
         self.path = project / ".tailrecall" / "notes" if self.in_workspace else private
@@ -70,7 +70,7 @@ class Folder:
 
     def was_edited(self) -> bool:
         """Whether someone has added, changed or deleted a file. This only reads."""
-        notes = self._space.register().all_notes
+        notes = self._space.state().all_notes
         with self._synced() as synced:
             known = {name: each["ref"] in notes and each["hash"] for name, each in synced.items()}
         return known != {path.name: content_hash(markdown.read(path)) for path in self.files()}
@@ -126,12 +126,12 @@ class Folder:
 
     def _take_in(self, synced: dict[str, dict[str, str]]) -> set[str]:
         files, refused = self.files(), set()
-        register = self._space.register()
-        notes = {note.ref: note for note in register.notes}
+        state = self._space.state()
+        notes = {note.ref: note for note in state.notes}
         for name in synced.keys() - {path.name for path in files}:
             if (note := notes.get(synced.pop(name)["ref"])) and note.state == "active":
                 writing.set_state(self._space, note, "dropped", "its file was deleted")
-        every = register.all_notes
+        every = state.all_notes
         files_of = {every[e["ref"]].name: file for file, e in synced.items() if e["ref"] in every}
         for path in files:
             try:
@@ -139,7 +139,7 @@ class Folder:
                 known = synced.get(path.name, {})
                 is_unchanged = known.get("hash") == content_hash(content)
                 # A file that another ledger wrote, such as one that was lost, may be a last copy.
-                if not (is_unchanged and known["ref"] in register.all_notes):
+                if not (is_unchanged and known["ref"] in state.all_notes):
                     old = notes.get(known.get("ref", ""))
                     name = old.name if old else _name(path, files_of)
                     note = self._revise(
@@ -147,7 +147,7 @@ class Folder:
                     )
                     synced[path.name], files_of[note.name] = _record(note, content), path.name
                 else:
-                    known.setdefault("authority", register.all_notes[known["ref"]].authority)
+                    known.setdefault("authority", state.all_notes[known["ref"]].authority)
             except (InputError, NotFoundError, OSError) as error:
                 log.warning("%s is left out: %s", path, error)
                 refused.add(path.name)
@@ -155,13 +155,11 @@ class Folder:
 
     def _revise(self, name: str, content: str, old: Note | None, authority: str | None) -> Note:
         """`authority` is that of the note that was written to the file, if nobody has edited it."""
-        register = self._space.register()
-        current = next(reversed(register.active(name, self._scope)), None)
+        state = self._space.state()
+        current = next(reversed(state.active(name, self._scope)), None)
         # An editor may have had the file open while the note got other first words, and a new file.
-        earlier = [] if current else register.among(register.by_name.get(name, ()))
-        heirs = [
-            n for each in earlier[-1:] for n in register.standing(each) if n.scope == self._scope
-        ]
+        earlier = [] if current else state.among(state.by_name.get(name, ()))
+        heirs = [n for note in earlier[-1:] for n in state.standing(note) if n.scope == self._scope]
         current = current or next(reversed(heirs), None)
         if current and markdown.render(current) == content:  # we wrote it, and were interrupted
             return current
@@ -177,14 +175,14 @@ class Folder:
         revision = writing.Revision(
             **fields, authority=authority, name=name, scope=self._scope, reason=reason
         )
-        revision = replace(revision, supersedes=[each.ref for each in heirs])
+        revision = replace(revision, supersedes=[note.ref for note in heirs])
         return writing.write(self._space, revision, self._redact)
 
     def _give_out(self, synced: dict[str, dict[str, str]], refused: set[str]) -> None:
-        register, shown = self._space.register(), self._shown()
-        waiting = {note.ref for note in register.notes if note.state in ("proposed", "rejected")}
+        state, shown = self._space.state(), self._shown()
+        waiting = {note.ref for note in state.notes if note.state in ("proposed", "rejected")}
         for file in list(synced):
-            note = register.all_notes.get(synced[file]["ref"])
+            note = state.all_notes.get(synced[file]["ref"])
             current = shown.pop(note.name, None) if note else None
             is_current = note and note == current and _repeats(note).items() <= synced[file].items()
             if file in refused or is_current or (note and note.ref in waiting):
@@ -204,5 +202,5 @@ class Folder:
         synced[file] = _record(note, markdown.read(self.path / file))
 
     def _shown(self) -> dict[str, Note]:
-        notes = self._space.register().notes
+        notes = self._space.state().notes
         return {n.name: n for n in notes if n.scope == self._scope and n.state == "active"}

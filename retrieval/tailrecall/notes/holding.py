@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from tailrecall.search.candidate import Candidate, Quote, Section, opening_of
 from tailrecall.state.note import Note
-from tailrecall.state.register import Register
+from tailrecall.state.workspace_state import WorkspaceState
 from tailrecall_indexers.core import hash64, now
 from tailrecall_indexers.text import RULES, Words, simple_commands
 
@@ -19,10 +19,10 @@ _FORBIDDEN = re.compile(
 )
 
 
-def rules_against(register: Register, command: str) -> list[Candidate]:
-    rules = [note for note in register.holding(now()) if note.command and note.trusted]
+def rules_against(state: WorkspaceState, command: str) -> list[Candidate]:
+    rules = [note for note in state.holding(now()) if note.command and note.trusted]
     return [
-        Candidate([Section(RULES, [_quote(register, note)], topics=(hash64("held", note.ref),))])
+        Candidate([Section(RULES, [_quote(state, note)], topics=(hash64("held", note.ref),))])
         for note in rules
         if runs(command, note.command)
     ]
@@ -39,9 +39,9 @@ def suggested_command(note: Note) -> str:
     return forbidden[1] if forbidden else ""
 
 
-def _quote(register: Register, note: Note) -> Quote:
+def _quote(state: WorkspaceState, note: Note) -> Quote:
     return Quote(
-        register.entries[note.ref], [opening_of(note.text, (0, len(note.text)), _QUOTED_CHARS)]
+        state.entries[note.ref], [opening_of(note.text, (0, len(note.text)), _QUOTED_CHARS)]
     )
 
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from tailrecall.notes.likeness import Statement
+from tailrecall.notes.likeness import Wording
 from tailrecall_indexers.core import InputError
 
 _NAMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md")
@@ -15,13 +15,13 @@ _PARAGRAPH_END = re.compile(r"\n\s*(?:\n|(?=[-*+#] |\d+\. ))")
 def is_said_in(checkout: Path | None, text: str) -> bool:
     paths = [checkout / name for name in _NAMES] if checkout else []
     files = (_statements(path, path.stat().st_mtime_ns) for path in paths if path.is_file())
-    return any(each.covers(Statement.of(text)) for statements in files for each in statements)
+    return any(wording.covers(Wording.of(text)) for statements in files for wording in statements)
 
 
 @lru_cache(maxsize=32)
-def _statements(path: Path, modified: int) -> list[Statement]:
+def _statements(path: Path, modified: int) -> list[Wording]:
     text = path.read_bytes()[:_MOST_BYTES].decode("utf-8-sig", "replace")
-    return list(map(Statement.of, _PARAGRAPH_END.split(text)))
+    return list(map(Wording.of, _PARAGRAPH_END.split(text)))
 
 
 def copy_into(checkout: Path, text: str) -> Path:

@@ -129,16 +129,16 @@ class LessonWriter:
 
     def prepare(self, session: str) -> Assignment | None:
         """The next call for that session, if it needs one. This sends and records nothing."""
-        register, entries = self.space.register(), self._entries(session)
+        state, entries = self.space.state(), self._entries(session)
         done = self._progress().get(session, 0)
-        places = [n for n in range(done, len(entries)) if entries[n].seq not in register.forgotten]
+        places = [n for n in range(done, len(entries)) if entries[n].seq not in state.forgotten]
         lines, covered = assignment.shown([entries[n] for n in places])
         if not any(line["from"] == "user" for line in lines):
             return None
         notes = [
             note
-            for note in register.holding(now())
-            if note.scope == "workspace" and note.written_in not in register.isolated
+            for note in state.holding(now())
+            if note.scope == "workspace" and note.written_in not in state.isolated
         ]
         day = local_day(entries[places[covered - 1]].time)
         upto = places[covered] if covered < len(places) else len(entries)
@@ -175,7 +175,7 @@ class LessonWriter:
             )
 
     def _entries(self, session: str) -> list[Entry]:
-        if session in self.space.register().isolated:
+        if session in self.space.state().isolated:
             raise ConflictError("the session is isolated, so nothing of it is sent to a model")
         return list(self.space.ledger.follow(session=session))
 
@@ -230,15 +230,15 @@ class LessonWriter:
     def _progress(self) -> dict[str, int]:
         """For each session, how many of its events a model has read."""
         answers = self.space.ledger.changes_of_kind(changes.LessonsAnswered)
-        return {each.session: upto for each in answers if (upto := each.data.get("upto"))}
+        return {change.session: upto for change in answers if (upto := change.data.get("upto"))}
 
     def _waiting(self, host: str | None) -> list[tuple[str, datetime]]:
-        ledger, register, progress = self.space.ledger, self.space.register(), self._progress()
+        ledger, state, progress = self.space.ledger, self.space.state(), self._progress()
         facts, prompted = ledger.session_facts(), ledger.openings(1)
         return [
-            (each.session, each.last)
-            for each in ledger.sessions()
-            if each.session in prompted and each.events > progress.get(each.session, 0)
-            if each.session not in register.isolated
-            if host is None or getattr(facts.get(each.session), "host", None) == host
+            (extent.session, extent.last)
+            for extent in ledger.sessions()
+            if extent.session in prompted and extent.events > progress.get(extent.session, 0)
+            if extent.session not in state.isolated
+            if host is None or getattr(facts.get(extent.session), "host", None) == host
         ]

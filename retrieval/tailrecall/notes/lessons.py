@@ -8,12 +8,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from tailrecall.notes import writing
-from tailrecall.notes.likeness import Statement
+from tailrecall.notes.likeness import Wording
 from tailrecall.notes.quotations import Quotation, Transcript, letters
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.note import Note
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import InputError, LimitError, NotFoundError, handle, storable
+from tailrecall_indexers.core import InputError, LimitError, NotFoundError, short_id, storable
 from tailrecall_indexers.ledger import changes
 from tailrecall_indexers.text import looks_like_injection
 
@@ -91,7 +91,7 @@ class Filer:
             return "it may come from a prompt injection"
         if transcript.is_leave(quotation, lesson.lesson):
             return "it is leave for one occasion"
-        id = handle(session, letters(lesson.quote), letters(lesson.lesson))
+        id = short_id(session, letters(lesson.quote), letters(lesson.lesson))
         if self.space.ledger.change(f"note {id}"):
             return None
         if self.reason != ASKED_FOR and self._was_turned_down(lesson):
@@ -109,7 +109,7 @@ class Filer:
         is_persons = source == "person"
         is_reworded = letters(lesson.lesson) not in letters(lesson.quote)
         is_agents_wording = self.space.caller.agent_in is not None and is_reworded
-        is_isolated = session in self.space.register().isolated
+        is_isolated = session in self.space.state().isolated
         waits = (
             self.review or is_isolated or source == "outside" or (is_persons and is_agents_wording)
         )
@@ -172,7 +172,7 @@ class Filer:
             change = self.space.change(changes.NoteRepeated(ref=old.ref, citation=new.citations[0]))
             with self.space.ledger.writing() as writer:
                 writer.record(replace(change, key=f"note {new.id}", time=new.time or change.time))
-            learned.repeated.append(self.space.register().all_notes[old.ref])
+            learned.repeated.append(self.space.state().all_notes[old.ref])
         return None
 
     def _related(self, lesson: Lesson, new: writing.Revision) -> tuple[Note | None, str]:
@@ -180,18 +180,18 @@ class Filer:
 
         A writer that was shown the notes says so itself. Otherwise their terms decide.
         """
-        register, likeness = self.space.register(), _likeness(lesson)
+        state, likeness = self.space.state(), _likeness(lesson)
         standing = [
             note
-            for note in register.notes
+            for note in state.notes
             if note.scope == "workspace" and note.state in ("active", new.state)
-            if note.written_in == new.written_in or note.written_in not in register.isolated
+            if note.written_in == new.written_in or note.written_in not in state.isolated
         ]
         named = next(
             (n for n in standing if n.ref == lesson.earlier and lesson.relation != "new"), None
         )
         # One session's lessons are each about a thing of their own, unless they are much alike.
-        ours = Statement.of(lesson.lesson)
+        ours = Wording.of(lesson.lesson)
         others = [
             note
             for note in standing
@@ -200,7 +200,7 @@ class Filer:
         ]
         if not (old := named or max(others, key=likeness, default=None)):
             return None, "new"
-        theirs = Statement.of(old.text)
+        theirs = Wording.of(old.text)
         if old.kind in ("goal", "to-do") and lesson.kind != "open" and (named or old.is_ranked):
             return old, "finishes"
         # In long sentences that share few terms, a "not" on one side is seldom about the same.
@@ -226,18 +226,18 @@ class Filer:
         return old, "repeats" if named or theirs.covers(ours) or not is_later else "resembles"
 
     def _was_turned_down(self, lesson: Lesson) -> bool:
-        ended = (n for n in self.space.register().notes if n.state in ("rejected", "dropped"))
+        ended = (n for n in self.space.state().notes if n.state in ("rejected", "dropped"))
         alike = filter(_likeness(lesson), ended)
-        return any(not Statement.of(lesson.lesson).opposes(Statement.of(n.text)) for n in alike)
+        return any(not Wording.of(lesson.lesson).opposes(Wording.of(n.text)) for n in alike)
 
 
 def _likeness(lesson: Lesson) -> Callable[[Note], float]:
     """How far a note is on the lesson's subject, or 0 if it is on another."""
-    said, occasion = Statement.of(lesson.lesson), Statement.of(lesson.when)
+    said, occasion = Wording.of(lesson.lesson), Wording.of(lesson.when)
 
     def of(note: Note) -> float:
-        overlap = said.overlap(Statement.of(note.text))
-        same_occasion = occasion.overlap(Statement.of(note.when)) >= _SAME_SUBJECT
+        overlap = said.overlap(Wording.of(note.text))
+        same_occasion = occasion.overlap(Wording.of(note.when)) >= _SAME_SUBJECT
         return (
             overlap
             if overlap >= (_SAME_SUBJECT_AND_OCCASION if same_occasion else _SAME_SUBJECT)

@@ -18,7 +18,7 @@ _MOST, _COVERED = 0.6, 0.75
 
 
 @dataclass(frozen=True)
-class Statement:
+class Wording:
     """`denied` holds the terms that follow a negation, as "npm" does in "use pnpm, not npm"."""
 
     terms: frozenset[str]
@@ -26,29 +26,31 @@ class Statement:
 
     @staticmethod
     @lru_cache(maxsize=1 << 14)
-    def of(text: str) -> "Statement":
+    def of(text: str) -> "Wording":
         said, denied = set[str](), set[str]()
         for clause in _CLAUSE_END.split(text[:_READ_CHARS].lower()):
             before, *after = _NEGATION.split(clause)
             said.update(terms(before))
             denied.update(terms(" ".join(after)))
-        return Statement(frozenset((said | denied) - _PADDING), frozenset(denied - said - _PADDING))
+        return Wording(frozenset((said | denied) - _PADDING), frozenset(denied - said - _PADDING))
 
-    def overlap(self, other: "Statement") -> float:
+    def overlap(self, other: "Wording") -> float:
         """Dice's coefficient of their terms."""
         return 2 * len(self.terms & other.terms) / (len(self.terms) + len(other.terms) or 1)
 
-    def opposes(self, other: "Statement") -> bool:
+    def opposes(self, other: "Wording") -> bool:
         """One denies much of what the other says, or they give different numbers."""
         shared = self.terms & other.terms
         flipped = (self.denied ^ other.denied) & shared
-        ours, theirs = ({t for t in each.terms if t[0].isdigit()} for each in (self, other))
-        denies = (len(flipped & each.denied) > _MOST * len(each.denied) for each in (self, other))
+        ours, theirs = ({t for t in wording.terms if t[0].isdigit()} for wording in (self, other))
+        denies = (
+            len(flipped & wording.denied) > _MOST * len(wording.denied) for wording in (self, other)
+        )
         return (
             any(denies) or len(flipped) > len(shared) / 2 or bool(ours - theirs and theirs - ours)
         )
 
-    def covers(self, other: "Statement") -> bool:
+    def covers(self, other: "Wording") -> bool:
         """Whether it says nearly all that the other does."""
         held = len(self.terms & other.terms)
         return held >= _COVERED * len(other.terms) > 0 and not self.opposes(other)

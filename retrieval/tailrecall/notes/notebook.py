@@ -23,7 +23,7 @@ from tailrecall.notes.writing import Revision
 from tailrecall.state.history import quarantined
 from tailrecall.state.note import Note, line_of
 from tailrecall.state.workspace import Workspace
-from tailrecall.work.views import Work
+from tailrecall.work.snapshot import Work
 from tailrecall_indexers.core import ConflictError, Event, InputError, NotFoundError, now, parse_end
 from tailrecall_indexers.ledger import Entry, changes
 from tailrecall_indexers.text import is_suspect
@@ -53,7 +53,7 @@ def remember(space: Workspace, sync: NoteSync, given: Revision) -> Note:
 
 def _cited(space: Workspace, given: Revision) -> list[Entry]:
     """A citation that is taken over may be forgotten by now, or be in another workspace."""
-    replaced, refs = space.register().among(given.supersedes), list(map(tidy_ref, given.citations))
+    replaced, refs = space.state().among(given.supersedes), list(map(tidy_ref, given.citations))
     inherited = {ref: note.cited_in for note in replaced for ref in note.citations}
     local = [ref for ref in refs if inherited.get(ref, "") in (None, space.name)]
     kept = filter(space.readable, space.ledger.by_ref(local).values())
@@ -62,8 +62,8 @@ def _cited(space: Workspace, given: Revision) -> list[Entry]:
 
 def _as_agent(space: Workspace, session: str, given: Revision, cited: list[Entry]) -> Revision:
     """An agent's note has the person's authority only where it quotes them."""
-    register, name = space.register(), (given.name or "").strip().casefold()
-    namesakes = [note.ref for note in register.holding(now()) if note.name == name]
+    state, name = space.state(), (given.name or "").strip().casefold()
+    namesakes = [note.ref for note in state.holding(now()) if note.name == name]
     replaced = space.ledger.by_ref([*given.supersedes, *namesakes]).values()
     recent = space.ledger.seqs(session)[-_QUOTABLE_EVENTS:] if session else []
     quoted = [
@@ -77,7 +77,7 @@ def _as_agent(space: Workspace, session: str, given: Revision, cited: list[Entry
         given = replace(given, citations=[*given.citations, quoted[-1]])
     else:
         given = replace(given, authority="agent_inference")
-    private = {session, *(entry.event.session for entry in cited)} & register.isolated
+    private = {session, *(entry.event.session for entry in cited)} & state.isolated
     return replace(given, written_in=session or None, state="proposed" if private else given.state)
 
 
@@ -87,7 +87,7 @@ def _replaceable(space: Workspace, ref: str) -> str:
     except NotFoundError:
         return space.entry(ref).ref
     if note.state == "superseded":
-        chain = space.register().chain(note)
+        chain = space.state().chain(note)
         newest = (line_of(chain, note) or chain)[-1]
         raise ConflictError(f"{note.ref} has already been superseded, by {newest.ref}")
     if note.state in ("dropped", "done", "withdrawn"):
@@ -109,8 +109,8 @@ class Notebook:
 
     def list(self, as_of: datetime | str | None = None, *, all: bool = False) -> Notes:
         """Those that hold, oldest first; or with `all`, every revision in any state."""
-        register = self._sync.fresh(self._space)
-        return register.notes if all else [*register.holding(parse_end(as_of or now()))]
+        state = self._sync.fresh(self._space)
+        return state.notes if all else [*state.holding(parse_end(as_of or now()))]
 
     def scheduled(self) -> Notes:
         """Those that have yet to start, the soonest first."""
@@ -119,10 +119,10 @@ class Notebook:
 
     def ended(self) -> Notes:
         """The last revision of each that is done, dropped, rejected or expired. Oldest first."""
-        register = self._sync.fresh(self._space)
-        expired = (n for n in register.notes if n.valid_until and n.valid_until <= now())
+        state = self._sync.fresh(self._space)
+        expired = (n for n in state.notes if n.valid_until and n.valid_until <= now())
         found = [note for note in expired if note.state == "active"]
-        found += [note for note in register.notes if note.state in ("done", "dropped", "rejected")]
+        found += [note for note in state.notes if note.state in ("done", "dropped", "rejected")]
         return sorted(found, key=lambda note: note.states[-1][0])
 
     def get(self, ref: str) -> Note:
@@ -142,7 +142,9 @@ class Notebook:
         found = source.ledger.by_ref(note.citations)
         entries = [found[r] for r in note.citations if r in found and source.readable(found[r])]
         share = check_number("max_chars", max_chars, 1 << 30) // max(len(entries), 1)
-        return [(each.ref, replace(each.event, text=each.event.text[:share])) for each in entries]
+        return [
+            (entry.ref, replace(entry.event, text=entry.event.text[:share])) for entry in entries
+        ]
 
     def close(self, ref: str, state: str = "dropped", reason: str = "") -> Note:
         """End a note without a successor. A goal or a to-do can be `done`."""
@@ -166,10 +168,10 @@ class Notebook:
             held = line_of(self._chain(note), note)
             if replacing and held and held[-1].ref != tidy_ref(replacing):
                 raise ConflictError(f"the note has been changed meanwhile, to {held[-1].ref}")
-            events = set(note.supersedes) - self._space.register().all_notes.keys()
+            events = set(note.supersedes) - self._space.state().all_notes.keys()
             if events and held == [note] and note.state != "rejected":
                 writing.set_state(self._space, note, "rejected", "rolled back")  # they are back
-                return writing.home(self._space, note.scope).register().all_notes[note.ref]
+                return writing.home(self._space, note.scope).state().all_notes[note.ref]
             if note not in held or (note.state == "active" and held[0] == note):
                 raise InputError(f"{note.ref} has no earlier state to go back to")
             wanted = held[held.index(note) - 1] if note.state == "active" else note
@@ -180,14 +182,14 @@ class Notebook:
 
     def inbox(self) -> Inbox:
         """Proposals, notes from a repository that nobody has approved, and quarantined events."""
-        space, register = self._space, self._sync.fresh(self._space)
-        held = self._work.index.read(lambda view: quarantined(register, view.catalog, space))
-        seqs = [seq for seq in np.flatnonzero(held).tolist() if seq not in register.forgotten]
+        space, state = self._space, self._sync.fresh(self._space)
+        held = self._work.index.read(lambda indexes: quarantined(state, indexes.catalog, space))
+        seqs = [seq for seq in np.flatnonzero(held).tolist() if seq not in state.forgotten]
         entries = sorted(space.ledger.by_seq(seqs).values(), key=lambda entry: -entry.seq)
         events = [(e.ref, e.event) for e in entries if not e.event.is_note and space.readable(e)]
-        undecided = [each for each in events if each[0] not in register.verdicts]
-        proposals = [note for note in reversed(register.notes) if _waits(note)]
-        return Inbox(proposals, undecided, [e for e in events if e[0] in register.verdicts])
+        undecided = [(ref, event) for ref, event in events if ref not in state.verdicts]
+        proposals = [note for note in reversed(state.notes) if _waits(note)]
+        return Inbox(proposals, undecided, [e for e in events if e[0] in state.verdicts])
 
     def accept(self, ref: str, *, replacing: str | None = None) -> Note | None:
         """Give a note a person's authority, or release a quarantined event.
@@ -200,9 +202,9 @@ class Notebook:
             self._expect(note, "proposed", "active")
             if note.state == "active" and note.trusted:
                 return note
-            known = self._space.register()
+            known = self._space.state()
             found = self._space.ledger.by_ref(note.supersedes).values()
-            replaced = [each.ref for each in found if each.seq not in known.forgotten]
+            replaced = [entry.ref for entry in found if entry.seq not in known.forgotten]
             later = [each.ref for each in known.standing(note)]
             seen = {note.ref, *note.supersedes, tidy_ref(replacing or "")}
             if unseen := [each for each in later if each not in seen]:
@@ -239,13 +241,13 @@ class Notebook:
     def reopen(self, ref: str) -> None:
         """Undo `accept` or `reject`. For a note that was accepted, give the ref that it got."""
         with self._sync.changing(space := self._space):
-            if (event := tidy_ref(ref)) in space.register().verdicts:
+            if (event := tidy_ref(ref)) in space.state().verdicts:
                 return space.record(changes.VerdictUndone(ref=event))
             note = writing.find(space, ref)
             if note.state == "rejected" and len(note.states) > 1:
                 states = [(note, note.states[-2][1])]
             elif note.state == "active" and note.reason == _ACCEPTED:
-                replaced = space.register().among(note.supersedes)
+                replaced = space.state().among(note.supersedes)
                 states = [(note, "withdrawn"), *((n, _state_before(n, note)) for n in replaced)]
             else:
                 raise ConflictError(f"{note.ref} is {note.state}, so no decision can be undone")
@@ -288,15 +290,13 @@ class Notebook:
 
     def announce(self, session: str) -> Notes:
         """The lessons that the person has not been told of, and now counts as told of."""
-        register, ledger = self._space.register(), self._space.ledger
+        state, ledger = self._space.state(), self._space.ledger
         told = ledger.changes_of_kind(changes.LessonsAnnounced)
         upto = told[-1].data["upto"] if told else 0
         seqs = {
-            n.ref: register.entries[n.ref].seq
-            for n in register.holding(now())
-            if n.quote and n.is_ranked
+            n.ref: state.entries[n.ref].seq for n in state.holding(now()) if n.quote and n.is_ranked
         }
-        if new := register.among(ref for ref, seq in seqs.items() if seq >= upto):
+        if new := state.among(ref for ref, seq in seqs.items() if seq >= upto):
             self._space.record(
                 changes.LessonsAnnounced(upto=max(seqs.values()) + 1), session_name(session)
             )
@@ -327,7 +327,7 @@ class Notebook:
                 "reason": reason,
             }
             edits |= {
-                "dated": space.register().entries[note.ref].time,
+                "dated": space.state().entries[note.ref].time,
                 "written_in": note.written_in,
             }
             return writing.write(
@@ -335,7 +335,7 @@ class Notebook:
             )
 
     def _chain(self, note: Note) -> Notes:
-        return self._space.register().chain(note)
+        return self._space.state().chain(note)
 
     def _note_or_verdict(self, ref: str, *, released: bool) -> Note | None:
         try:
@@ -344,7 +344,7 @@ class Notebook:
             entry = self._space.entry(ref)
         if not is_suspect(entry.event):
             raise ConflictError(f"{entry.ref} is not in quarantine")
-        if self._space.register().verdicts.get(entry.ref) != released:
+        if self._space.state().verdicts.get(entry.ref) != released:
             self._space.record(changes.Verdict(ref=entry.ref, released=released))
         return None
 

@@ -32,7 +32,7 @@ def provenance(space: Workspace, notes: Sequence[Note]) -> list[Provenance]:
             else ""
         )
 
-    chain = space.register().chain
+    chain = space.state().chain
     return [
         Provenance(
             quoted(note), sum(given[each.ref] for each in chain(note)), suggested_command(note)

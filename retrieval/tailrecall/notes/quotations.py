@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from tailrecall.notes.likeness import Statement
+from tailrecall.notes.likeness import Wording
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import Span, failure_of, is_suspect, permits_once, states_a_rule
 
@@ -49,7 +49,7 @@ class Transcript:
         entry = next(taken_up, holders[0])
         span, event = _span_of(wanted, entry.event.text), entry.event
         if event.is_persons:
-            pasted = (each.span() for each in _PASTED.finditer(event.text))
+            pasted = (match.span() for match in _PASTED.finditer(event.text))
             is_pasted = any(start <= span[0] and span[1] <= end for start, end in pasted)
             return Quotation(entry, span, "outside" if is_pasted else "person")
         if event.role != "tool":
@@ -78,9 +78,9 @@ class Transcript:
             return True
         prompts = (e.event for e in self.entries if e.event.id == quotation.entry.turn)
         return not (event.is_persons and states_a_rule(words)) and any(
-            permits_once(each)
-            and Statement.of(each.text).overlap(Statement.of(sentence)) >= _ABOUT_THE_LEAVE
-            for each in prompts
+            permits_once(event)
+            and Wording.of(event.text).overlap(Wording.of(sentence)) >= _ABOUT_THE_LEAVE
+            for event in prompts
         )
 
     @cached_property

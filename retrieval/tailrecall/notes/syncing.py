@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tailrecall.notes.folders import Folder
 from tailrecall.state.note import USER_WORKSPACE
-from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
+from tailrecall.state.workspace_state import WorkspaceState
 from tailrecall_indexers.core import InputError
 from tailrecall_indexers.ledger import Change, Draft
 from tailrecall_indexers.text import Redactor
@@ -29,10 +29,10 @@ class NoteSync:
     def folder(self, space: Workspace) -> Folder:
         return Folder(space, self.store, self.in_workspace, self.redact)
 
-    def fresh(self, space: Workspace) -> Register:
+    def fresh(self, space: Workspace) -> WorkspaceState:
         """The register, with ledger and files in step. If nothing changed, this takes no lock."""
         self._check(space, write_files=True)
-        return space.register()
+        return space.state()
 
     def take_in_edits(self, space: Workspace) -> None:
         """Record what a person has done to notes elsewhere, so that a search can find it.
@@ -65,7 +65,7 @@ class NoteSync:
         if space.shared or space.database.read_only:
             return
         user = space.named(USER_WORKSPACE)
-        stamp = [space.register().version, user.ledger.heads(), *map(self._stamp, (space, user))]
+        stamp = [space.state().version, user.ledger.version(), *map(self._stamp, (space, user))]
         key = space.name, space.caller.sees_user_notes, self.in_workspace, write_files
         if self.checked.get(key) != stamp:
             if write_files or self._was_edited(space):
@@ -81,19 +81,19 @@ class NoteSync:
 
     def _was_edited(self, space: Workspace) -> bool:
         try:
-            edited = any(self.folder(each).was_edited() for each in _scopes(space))
+            edited = any(self.folder(workspace).was_edited() for workspace in _scopes(space))
         except _FILE_FAULTS:  # syncing says what is wrong
             return True
         return edited or bool(_not_mirrored(space))
 
     def _sync(self, space: Workspace, *, write_files: bool) -> None:
-        for each in [] if space.shared else _scopes(space):
+        for workspace in [] if space.shared else _scopes(space):
             try:
-                self.folder(each).sync(write_files=write_files)
+                self.folder(workspace).sync(write_files=write_files)
             except _FILE_FAULTS as error:  # recall goes on from the ledger
-                log.warning("the notes' files of %s are not in step: %s", each.name, error)
-            if each is not space:
-                _mirror(each, space)
+                log.warning("the notes' files of %s are not in step: %s", workspace.name, error)
+            if workspace is not space:
+                _mirror(workspace, space)
 
 
 def _scopes(space: Workspace) -> list[Workspace]:

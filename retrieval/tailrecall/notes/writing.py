@@ -19,8 +19,8 @@ from tailrecall.state.note import (
     Note,
 )
 from tailrecall.state.note_names import NAME, distinct, slug, target_of
-from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
+from tailrecall.state.workspace_state import WorkspaceState
 from tailrecall_indexers.core import (
     NOTE_SESSION,
     Event,
@@ -28,9 +28,9 @@ from tailrecall_indexers.core import (
     LimitError,
     NotFoundError,
     Role,
-    handle,
     now,
     parse_time,
+    short_id,
     storable,
 )
 from tailrecall_indexers.ledger import Draft, changes
@@ -90,9 +90,9 @@ def home(space: Workspace, scope: str) -> Workspace:
 
 def find(space: Workspace, ref: str) -> Note:
     """By its ref, or by the name of one that holds now."""
-    register = space.register()
-    by_name = {n.name: n for n in sorted(register.holding(now()), key=lambda n: n.scope != "user")}
-    by_ref = {note.ref: note for note in register.notes}
+    state = space.state()
+    by_name = {n.name: n for n in sorted(state.holding(now()), key=lambda n: n.scope != "user")}
+    by_ref = {note.ref: note for note in state.notes}
     if note := by_ref.get(tidy_ref(ref)) or by_name.get(ref.strip().casefold()):
         return note
     raise NotFoundError(f"no note {ref!r:.70} in the workspace {space.name}")
@@ -103,27 +103,27 @@ def write(space: Workspace, given: Revision, redact: Redactor) -> Note:
     new = completed(space, given, redact)
     assert new.name and new.scope
     owner = home(space, new.scope)
-    register = owner.register()
+    state = owner.state()
     if not (new.id or new.supersedes or new.citations):
-        for note in register.among(register.by_text.get(new.text, ())):
+        for note in state.among(state.by_text.get(new.text, ())):
             if note.state in _STANDING and _says_the_same(note, new):
                 return note
-    named = register.active(new.name, new.scope)
-    given_notes = [note for note in register.among(new.supersedes) if note.scope == new.scope]
-    own = {each.ref for note in given_notes for each in register.chain(note)}
+    named = state.active(new.name, new.scope)
+    given_notes = [note for note in state.among(new.supersedes) if note.scope == new.scope]
+    own = {each.ref for note in given_notes for each in state.chain(note)}
     if not given.name and any(note.ref not in own for note in named):
         # A name that we made up replaces nothing.
         new, named = replace(new, name=distinct(new.name, uuid.uuid4().hex)), []
-    linked = _outgoing(register, given_notes + named, new)
+    linked = _outgoing(state, given_notes + named, new)
     supersedes = list(dict.fromkeys([*new.supersedes, *(note.ref for note in linked)]))
     if new.state == "active" and _needs_a_person(space, new, supersedes):
         new = replace(new, state="proposed")
     return _record(space, owner, replace(new, supersedes=supersedes))
 
 
-def _outgoing(register: Register, replaced: list[Note], new: Revision) -> list[Note]:
+def _outgoing(state: WorkspaceState, replaced: list[Note], new: Revision) -> list[Note]:
     """All their active revisions, but for corrections that are scheduled for after the new one."""
-    active = [n for note in replaced for n in register.chain(note) if n.state == "active"]
+    active = [n for note in replaced for n in state.chain(note) if n.state == "active"]
     start = max(now(), parse_time(new.valid_from or now()))
     later = {end for note in (*replaced, *active) for end in note.ends_after(start)}
     return [note for note in active if note.start not in later]
@@ -158,7 +158,7 @@ def completed(space: Workspace, given: Revision, redact: Redactor) -> Revision:
     if not text:
         raise InputError("a note needs some text")
     supersedes = [space.entry(ref).ref for ref in given.supersedes]
-    old = next(iter(space.register().among(supersedes)), None)
+    old = next(iter(space.state().among(supersedes)), None)
     kind = given.kind or (old.kind if old else "fact")
     inherited = old.domain if old and old.kind == kind else _DOMAIN_OF.get(kind, "work")
     new = replace(
@@ -240,18 +240,18 @@ def _record(space: Workspace, owner: Workspace, new: Revision) -> Note:
     data["restates"] = _restates(space.named(source or space.name), new)
     with owner.ledger.writing() as writer:
         # A user note is copied into every workspace, so it takes the long ref that none has taken.
-        long_ref = handle(event.session, event.id) if new.scope == "user" else None
+        long_ref = short_id(event.session, event.id) if new.scope == "user" else None
         (ref,) = writer.append([Draft(event, ref=long_ref)]).refs
         written = space.change(changes.NoteWritten(ref=ref, **data))
         writer.record(replace(written, key=f"note {id}", time=time))
-    return owner.register().all_notes[ref]
+    return owner.state().all_notes[ref]
 
 
 def _cited_in(space: Workspace, new: Revision) -> str | None:
     """A ref means something only within one workspace, and a user note is seen from all."""
     if new.scope != "user":
         return None
-    replaced = space.register().among(new.supersedes)
+    replaced = space.state().among(new.supersedes)
     same = (n.cited_in for n in replaced if n.citations and set(n.citations) == set(new.citations))
     return next(same, space.name)
 

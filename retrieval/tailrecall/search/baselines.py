@@ -6,25 +6,25 @@ from tailrecall.search import channels
 from tailrecall.search.query_terms import Terms
 from tailrecall.search.request import Request
 from tailrecall.search.scope import Scope
-from tailrecall_indexers.index import Array, View
+from tailrecall_indexers.index import Array, Indexes
 
 _RRF_K = 60  # Cormack, Clarke and Büttcher (2009)
 
 
 def baseline(
-    name: str, view: View, scope: Scope, request: Request, terms: Terms, depth: int
+    name: str, indexes: Indexes, scope: Scope, request: Request, terms: Terms, depth: int
 ) -> tuple[Array, Array]:
     """Passages, best first, with log-odds that fall with the rank as the default's do."""
     if name == "newest":
         events = np.flatnonzero(scope.events)
-        newest = events[np.argsort(view.catalog.events["time"][events], kind="stable")[::-1]]
-        lists = [view.catalog.passages_of(newest[:depth])[0]]
+        newest = events[np.argsort(indexes.catalog.events["time"][events], kind="stable")[::-1]]
+        lists = [indexes.catalog.passages_of(newest[:depth])[0]]
     else:
         lists = []
         if name != "vectors":
-            lists.append(channels.by_words(view, scope, terms.weights, depth).passages)
+            lists.append(channels.by_words(indexes, scope, terms.weights, depth).passages)
         if name != "words":
-            lists.append(channels.by_meaning(view, scope, request.vector, depth).passages)
+            lists.append(channels.by_meaning(indexes, scope, request.vector, depth).passages)
     passages, owners = np.unique(np.concatenate(lists), return_inverse=True)
     votes = np.concatenate([1 / (_RRF_K + 1 + np.arange(len(each))) for each in lists])
     scores = np.bincount(owners, votes, len(passages))

@@ -8,7 +8,7 @@ import numpy as np
 
 from tailrecall.search.dedup import first_copies
 from tailrecall.search.scope import Scope
-from tailrecall_indexers.index import EXACT_ROWS, Array, Shelf, View
+from tailrecall_indexers.index import EXACT_ROWS, Array, Indexes, Partition
 
 _MOST = 0.8
 
@@ -28,26 +28,30 @@ def joined(matches: Iterable[Matches]) -> Matches:
 
 
 def by_words(
-    view: View, scope: Scope, weights: Mapping[str, float], depth: int, shelf: Shelf | None = None
+    indexes: Indexes,
+    scope: Scope,
+    weights: Mapping[str, float],
+    depth: int,
+    partition: Partition | None = None,
 ) -> Matches:
     if not weights:
         return Matches()
-    search = partial(view.lexical.search, weights, within=_narrow(scope), shelf=shelf)
-    return _enough(search, scope, depth)
+    search = partial(indexes.lexical.search, weights, within=_narrow(scope), partition=partition)
+    return _overfetch(search, scope, depth)
 
 
 def by_meaning(
-    view: View, scope: Scope, vector: Array | None, depth: int, *, exact: bool = False
+    indexes: Indexes, scope: Scope, vector: Array | None, depth: int, *, exact: bool = False
 ) -> Matches:
     """`exact` scans every vector in scope, which suits a small part of a large index."""
-    index = view.vectors
+    index = indexes.vectors
     if vector is None or index is None or not len(index):
         return Matches()
     among = None
     if exact or scope.count <= min(EXACT_ROWS, len(scope.events) // 2):
         rows = index.rows[scope.catalog.passages_of(np.flatnonzero(scope.events))[0]]
         among = rows[rows >= 0]
-    return _enough(lambda limit: index.search(vector, limit, among), scope, depth)
+    return _overfetch(lambda limit: index.search(vector, limit, among), scope, depth)
 
 
 def _narrow(scope: Scope) -> range | None:
@@ -66,7 +70,7 @@ def _fetch(search: Callable[[int], tuple[Array, Array]], limit: int) -> tuple[Ma
     return found, complete
 
 
-def _enough(search: Callable[[int], tuple[Array, Array]], scope: Scope, depth: int) -> Matches:
+def _overfetch(search: Callable[[int], tuple[Array, Array]], scope: Scope, depth: int) -> Matches:
     """Dig until `depth` different passages are in scope, so that no filter or flood hides one."""
     limit = depth * 2
     while True:

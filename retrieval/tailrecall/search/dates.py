@@ -138,7 +138,8 @@ def _whole_days(text: str, today: datetime) -> Iterator[tuple[int, int]]:
     for pattern in _DAYS_OF_A_WEEK:
         for match in pattern.finditer(text):
             back, week = weekday - _WEEKDAY_NUMBERS[match["day"]], match.groupdict().get("week")
-            yield (back + 7 * (week in ("last", "上")) if week else back % 7 or 7), 1
+            back += 7 if week in ("last", "上") else 0
+            yield (back if week else back % 7 or 7), 1
         text = pattern.sub(" ", text)  # so that "Monday last week" is not also that week
     named = {
         r"\btoday\b|this (?:morning|afternoon|evening)|今天": (0, 1),

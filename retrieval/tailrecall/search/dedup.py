@@ -48,7 +48,7 @@ def deduplicate(ranked: list[Candidate]) -> tuple[list[Candidate], list[Dropped]
     keepers: dict[int, Entry] = {}  # by content hash
     alike: dict[tuple[str | None, str], list[Entry]] = {}
     seen: dict[str, int] = {}  # for each kept event, by its ref
-    for quote in {each.quote.entry.ref: each.quote for each in ranked}.values():
+    for quote in {candidate.quote.entry.ref: candidate.quote for candidate in ranked}.values():
         entry = quote.entry
         if keeper := keepers.get(key := content_key(entry)):
             # Within one store, its `seen` counts this one already.
@@ -62,10 +62,12 @@ def deduplicate(ranked: list[Candidate]) -> tuple[list[Candidate], list[Dropped]
             others.append(entry)
         else:
             dropped.append(Dropped(entry.ref, f"near-duplicate of {keeper.ref}"))
-    kept = [(each, seen.get(each.quote.entry.ref)) for each in ranked]
+    kept = [(candidate, seen.get(candidate.quote.entry.ref)) for candidate in ranked]
     return [
-        each if count == each.quote.seen else each.quoting(replace(each.quote, seen=count))
-        for each, count in kept
+        candidate
+        if count == candidate.quote.seen
+        else candidate.quoting(replace(candidate.quote, seen=count))
+        for candidate, count in kept
         if count
     ], dropped
 

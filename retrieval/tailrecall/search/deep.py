@@ -16,12 +16,15 @@ def rerank(found: list[Candidate], query: str, model_name: str) -> list[Candidat
     top, rest = found[:RERANKED], found[RERANKED:]
     if len(top) < 2:
         return found
-    passages = [f"{each.quote.entry.event.speaker or ''} {each.quote.text}".strip() for each in top]
+    passages = [
+        f"{candidate.quote.entry.event.speaker or ''} {candidate.quote.text}".strip()
+        for candidate in top
+    ]
     logits = load_reranker(model_name).scores(query[:_QUERY_CHARS], passages).astype(float)
     # Shifted to be a bonus, so that the reranked stay above the rest.
     bonuses = np.round(_WEIGHT * (logits - logits.min()) / (logits.std() or 1), 4).tolist()
     top = [
-        replace(each, score=each.score + bonus, parts={**each.parts, "deep": bonus})
-        for each, bonus in zip(top, bonuses, strict=True)
+        replace(candidate, score=candidate.score + bonus, parts={**candidate.parts, "deep": bonus})
+        for candidate, bonus in zip(top, bonuses, strict=True)
     ]
-    return sorted(top, key=lambda each: -each.score) + rest
+    return sorted(top, key=lambda candidate: -candidate.score) + rest

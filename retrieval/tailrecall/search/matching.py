@@ -11,7 +11,7 @@ import numpy as np
 
 from tailrecall.search.pool import Pool, positions
 from tailrecall.search.query_terms import Terms
-from tailrecall_indexers.index import BUCKETS, Array, View, term_keys
+from tailrecall_indexers.index import BUCKETS, Array, Indexes, term_keys
 from tailrecall_indexers.text import STOPWORDS, EventKind, Trait
 
 Features = dict[str, Array]
@@ -48,7 +48,7 @@ class Groups:
 
 @dataclass(frozen=True)
 class Matching:
-    view: View
+    indexes: Indexes
     pool: Pool
     terms: Terms
     vector: Array | None
@@ -72,13 +72,13 @@ class Matching:
     @cached_property
     def embedded(self) -> float:
         """The share of the best matches by words that have their vectors, among those due one."""
-        if self.vector is None or self.view.vectors is None:
+        if self.vector is None or self.indexes.vectors is None:
             return 0.0
-        due = np.flatnonzero(self.view.catalog.passages["priority"][self.pool.passages])
+        due = np.flatnonzero(self.indexes.catalog.passages["priority"][self.pool.passages])
         scores = self.holds[due] @ self._weights
         best = due[scores >= scores.max(initial=0) / 2]
         return (
-            float(np.mean(self.view.vectors.rows[self.pool.passages[best]] >= 0))
+            float(np.mean(self.indexes.vectors.rows[self.pool.passages[best]] >= 0))
             if len(best)
             else 0.0
         )
@@ -97,7 +97,7 @@ class Matching:
     def _weights(self) -> Array:
         terms = self.terms
         weights = [weight * terms.idf[term] for term, weight in terms.weights.items()]
-        return np.array([each / terms.highest_idf for each in weights])
+        return np.array([weight / terms.highest_idf for weight in weights])
 
     @cached_property
     def _buckets(self) -> Array:
@@ -111,19 +111,19 @@ class Matching:
         return asked[self._buckets]
 
     @cached_property
-    def _rarities(self) -> Array:
+    def _idfs(self) -> Array:
         """For each cell, its term's inverse frequency, as a share of the highest."""
-        size = self.view.lexical.size("prose") + 1.0
-        counts = self.view.forward.frequencies[self._buckets].clip(min=1).astype(np.float32)
-        rarities: Array = (np.log(size / counts) / np.log(size + 1)).clip(min=0)
-        return rarities
+        size = self.indexes.lexical.size("prose") + 1.0
+        counts = self.indexes.forward.frequencies[self._buckets].clip(min=1).astype(np.float32)
+        idfs: Array = (np.log(size / counts) / np.log(size + 1)).clip(min=0)
+        return idfs
 
     @cached_property
-    def _squared_rarities(self) -> Array:
-        return self._rarities * self._rarities
+    def _squared_idfs(self) -> Array:
+        return self._idfs * self._idfs
 
     def _column(self, name: str) -> Array:
-        return self.view.catalog.events[name][self.pool.events]
+        return self.indexes.catalog.events[name][self.pool.events]
 
     @cached_property
     def _is_note(self) -> Array:
@@ -157,7 +157,7 @@ class Matching:
     def _by_words(self) -> Features:
         pool, holds, weights = self.pool, self.holds, self._weights
         messages, turns, sessions = self._groups
-        is_prose = self.view.catalog.passages["prose"][pool.passages]
+        is_prose = self.indexes.catalog.passages["prose"][pool.passages]
         sizes = np.bincount(pool.rows, minlength=len(holds))
         own = holds @ weights / (1 + _LENGTH_WEIGHT * (sizes / _TYPICAL_TERMS - 1).clip(min=-0.5))
         words = own / self._best_of_its_kind(own * np.where(is_prose, 1, 0.6)).clip(min=1e-9)
@@ -167,12 +167,14 @@ class Matching:
             return scores
 
         in_message = messages.sums(holds)
-        in_turn, in_session = (each.sums(holds * is_prose[:, None]) for each in (turns, sessions))
-        chars = self.view.catalog.events["chars"][messages.keys].clip(max=6000)
+        in_turn, in_session = (
+            grouping.sums(holds * is_prose[:, None]) for grouping in (turns, sessions)
+        )
+        chars = self.indexes.catalog.events["chars"][messages.keys].clip(max=6000)
         neighbours = self._neighbours
         padded = np.vstack([in_message, np.zeros(holds.shape[1], np.float32)]) > 0
         in_window = padded[:-1] | padded[neighbours].any(axis=0)
-        squares = self._squared_rarities
+        squares = self._squared_idfs
         on_topic = self._per_row(squares * self._is_asked) / (self._per_row(squares) + 0.5)
         return {
             "words": words,
@@ -182,29 +184,29 @@ class Matching:
                 bm25(messages, in_message, 0.6 + chars[:, None] / 2500)
             ),
             "window_words": self._relative((in_window @ weights)[messages.of_row]),
-            "turn_words": self._relative(dwelling := bm25(turns, in_turn, 1.0)),
+            "turn_words": self._relative(turn_frequency := bm25(turns, in_turn, 1.0)),
             "turn_best": turns.best(words * is_prose),
             "prompt_words": turns.best(words * (self._column("kind") == EventKind.PROMPT)),
             "session_words": self._relative(bm25(sessions, in_session, 2.0)),
             "any_words": (any_words := self._relative(pool.bm25)),
             "turn_outputs": turns.best(any_words),
             "matched": np.log1p(holds @ weights),
-            "rarest_match": (holds * weights.clip(max=1)).max(axis=1, initial=0),
-            "dwelling": np.log1p(dwelling),
+            "max_idf": (holds * weights.clip(max=1)).max(axis=1, initial=0),
+            "turn_frequency": np.log1p(turn_frequency),
             "coverage": self.coverage(holds),
             "message_coverage": self.coverage(in_message)[messages.of_row],
             "window_coverage": self.coverage(in_window)[messages.of_row],
             "turn_coverage": self.coverage(in_turn)[turns.of_row],
             "on_topic": on_topic,
-            "asks_the_same": on_topic * (self._column("kind") == EventKind.PROMPT),
+            "same_request": on_topic * (self._column("kind") == EventKind.PROMPT),
             "specific": np.log1p(self._per_row(squares)) / 2,
         }
 
     def _by_meaning(self) -> Features:
         """While vectors fill in, the nearest passage that has one may be far, so all count less."""
         vectors, model, (messages, turns, sessions) = (
-            self.view.vectors,
-            self.view.model,
+            self.indexes.vectors,
+            self.indexes.model,
             self._groups,
         )
         if not self.embedded or vectors is None or model is None or self.vector is None:
@@ -236,7 +238,7 @@ class Matching:
         standing = np.exp(_ECHO_SHARPNESS * (match - 1)) * ~self._is_note
         neighbours = self._neighbours
         strength = np.append((2 * messages.maxima(match) - 1).clip(min=0), 0.0)
-        traits = self.view.catalog.events["traits"][messages.keys]
+        traits = self.indexes.catalog.events["traits"][messages.keys]
         asks = np.append(traits & Trait.ASKS.value > 0, False)
         mass = sessions.sums(np.expm1(match / _SOFTNESS))[sessions.of_row]
         times = self._column("time")
@@ -248,7 +250,7 @@ class Matching:
             "nearby": strength[neighbours].max(axis=0)[messages.of_row],
             "session_mass": _SOFTNESS * np.log1p(mass),
             "echoed": self._relative(self._echoes(standing)),
-            "overtaken": from_there_on[later] / (standing.sum() or 1),
+            "newer_matches": from_there_on[later] / (standing.sum() or 1),
         }
 
     def _echoes(self, standing: Array) -> Array:
@@ -257,14 +259,14 @@ class Matching:
         elsewhere = (np.bincount(self._buckets, cells)[self._buckets] - cells).clip(min=0)
         sizes = np.bincount(self.pool.rows, minlength=len(standing))
         echoes: Array = self._per_row(
-            np.sqrt(elsewhere) * self._squared_rarities * self._rarities
+            np.sqrt(elsewhere) * self._squared_idfs * self._idfs
         ) / np.sqrt(5 + sizes)
         return echoes
 
     @cached_property
     def _neighbours(self) -> Array:
         """For each message, the rows of the two events on either side, or -1."""
-        catalog, events = self.view.catalog, self._groups[0].keys
+        catalog, events = self.indexes.catalog, self._groups[0].keys
         near = [catalog.previous[events], catalog.following[events]]
         links = zip(near, (catalog.previous, catalog.following), strict=True)
         far = [np.where(each >= 0, link[each], -1) for each, link in links]

@@ -43,7 +43,7 @@ class Packer:
 
     @property
     def sections(self) -> list[Section]:
-        return [section for each in self.chosen for section in each.sections]
+        return [section for candidate in self.chosen for section in candidate.sections]
 
     def fill(
         self,
@@ -62,10 +62,12 @@ class Packer:
         left = budget - (
             self.tokens or self.count(framed((DOUBT if self.weak else "") + self.closing))
         )
-        self._reasons |= {each.quote.entry.ref: "is not worth its tokens" for each in candidates}
-        worth = np.array([each.probability for each in candidates])
+        self._reasons |= {
+            candidate.quote.entry.ref: "is not worth its tokens" for candidate in candidates
+        }
+        worth = np.array([candidate.probability for candidate in candidates])
         sizes, likeness = np.array(list(map(_estimate, candidates))), _likeness(candidates)
-        refs = np.array([each.quote.entry.ref for each in candidates])
+        refs = np.array([candidate.quote.entry.ref for candidate in candidates])
         groups = np.array([hash(label_group(c.sections[0].heading, c.quote)) for c in candidates])
         labels = np.full(len(worth), LABEL_TOKENS)
         repeats, waiting = np.zeros(len(worth)), np.ones(len(worth), bool)
@@ -97,7 +99,7 @@ class Packer:
 
     def pack(self) -> Pack:
         items = _items(self.chosen)
-        given = {each.ref for each in items}
+        given = {hit.ref for hit in items}
         dropped = [Dropped(ref, why) for ref, why in self._reasons.items() if ref not in given]
         return Pack(self.text, self.tokens, items, dropped, weak=self.weak and bool(items))
 
@@ -116,7 +118,7 @@ _SURE = Candidate((), CERTAIN - 1).probability
 
 def whole(candidates: Sequence[Candidate], count: TokenCounter, closing: str) -> Pack:
     """A pack of all of them, for one that was chosen before."""
-    text = render((section for each in candidates for section in each.sections), closing)
+    text = render((section for candidate in candidates for section in candidate.sections), closing)
     return Pack(text, count(text) if text else 0, _items(candidates))
 
 
@@ -141,7 +143,9 @@ class _Draft:
 
     def repeated_by(self, candidate: Candidate) -> str | None:
         """The ref of what the pack has already of it."""
-        for quote in (q for each in candidate.sections if not each.listed for q in each.quotes):
+        for quote in (
+            q for section in candidate.sections if not section.listed for q in section.quotes
+        ):
             if any(map(quote.overlaps, self._quotes.get(quote.entry.ref, {}).values())):
                 return quote.entry.ref
         is_text = candidate.sections[0].heading in SHARED_HEADINGS - {VOID, INDEX}
@@ -162,12 +166,12 @@ class _Draft:
 def _estimate(candidate: Candidate) -> float:
     """Of its tokens without the label, which are counted only when its turn has come."""
     quotes = (q for s in candidate.sections for q in s.quotes if s.heading not in (VOID, INDEX))
-    return sum(len(each.text.encode()) for each in quotes) / BYTES_PER_TOKEN
+    return sum(len(quote.text.encode()) for quote in quotes) / BYTES_PER_TOKEN
 
 
 def _likeness(candidates: Sequence[Candidate]) -> Array:
     """For each pair, the squared cosine of their terms, of which the common ones count less."""
-    said = [set(terms(each.quote.text)) - STOPWORDS for each in candidates]
+    said = [set(terms(candidate.quote.text)) - STOPWORDS for candidate in candidates]
     sizes = np.array(list(map(len, said)))
     keys = np.fromiter(map(hash, chain.from_iterable(said)), np.int64)
     _, columns, holders = np.unique(keys, return_inverse=True, return_counts=True)

@@ -10,7 +10,7 @@ from tailrecall.search.query_terms import Terms
 from tailrecall.search.request import Request
 from tailrecall.search.scope import Scope
 from tailrecall.state.history import History
-from tailrecall_indexers.index import Array, Catalog, View, idf, name_key, term_keys
+from tailrecall_indexers.index import Array, Catalog, Indexes, idf, name_key, term_keys
 from tailrecall_indexers.text import Cue, EventKind, Trait, terms
 
 DEPTH = 100  # passages from each channel
@@ -41,23 +41,23 @@ def gather(
     periods: list[Period],
     depth: int,
 ) -> Pool:
-    view, catalog = history.view, history.catalog
+    indexes, catalog = history.indexes, history.catalog
     notes = scope.among(catalog.events["kind"] == EventKind.NOTE)
     anywhere = channels.Matches()
     if request.trigger == "start":
         events = np.union1d(np.flatnonzero(notes.events), _last_sessions(catalog, scope))
         passages = _said_in(catalog, events)
     elif request.trigger == "call":
-        passages = channels.by_words(view, notes, asked.weights, _NOTES, "notes").passages
+        passages = channels.by_words(indexes, notes, asked.weights, _NOTES, "notes").passages
     else:
         parts = [*_focuses(scope, request, periods), scope]
         anywhere = channels.joined(
-            channels.by_words(view, part, asked.weights, depth // 2) for part in parts
+            channels.by_words(indexes, part, asked.weights, depth // 2) for part in parts
         )
-        passages = _matching(view, parts, request, asked, anywhere.passages, depth)
+        passages = _matching(indexes, parts, request, asked, anywhere.passages, depth)
         if notes.count:  # a search of their own, or a long history would drown them
-            worded = channels.by_words(view, notes, asked.weights, _NOTES, "notes")
-            near = channels.by_meaning(view, notes, request.vector, _NOTES // 2, exact=True)
+            worded = channels.by_words(indexes, notes, asked.weights, _NOTES, "notes")
+            near = channels.by_meaning(indexes, notes, request.vector, _NOTES // 2, exact=True)
             passages = np.concatenate([passages, worded.passages, near.passages])
     passages = np.unique(passages)
     bm25, rows = np.zeros(len(passages)), positions(passages, anywhere.passages)
@@ -69,7 +69,7 @@ def terms_of(history: History, passages: Array) -> tuple[Array, Array]:
     """The key and the row of each cell. The forward index has only prose, so others are read."""
     table = history.catalog.passages
     starts = np.where(passages > 0, table["terms_end"][passages - 1], 0)
-    cells = [history.view.forward.keys(starts, table["terms_end"][passages])]
+    cells = [history.indexes.forward.keys(starts, table["terms_end"][passages])]
     others = np.flatnonzero(~table["prose"][passages])
     columns = [table[name][passages[others]].tolist() for name in ("event", "start", "end")]
     entries = history.space.ledger.by_seq(sorted(set(columns[0])))
@@ -101,19 +101,24 @@ def _focuses(scope: Scope, request: Request, periods: list[Period]) -> list[Scop
 
 
 def _matching(
-    view: View, parts: list[Scope], request: Request, asked: Terms, anywhere: Array, depth: int
+    indexes: Indexes,
+    parts: list[Scope],
+    request: Request,
+    asked: Terms,
+    anywhere: Array,
+    depth: int,
 ) -> Array:
     """A turn's conclusion need not repeat the question, so all that the best turns said joins."""
-    catalog, scope, index = view.catalog, parts[-1], view.lexical
+    catalog, scope, index = indexes.catalog, parts[-1], indexes.lexical
     overall = dict(zip(asked.weights, index.frequencies(asked.weights), strict=True))
     in_prose = {
         term: weight * asked.idf[term] / idf(overall[term], len(index))
         for term, weight in asked.weights.items()
         if term not in asked.unspoken
     }
-    lists = [channels.by_words(view, part, in_prose, depth, "prose").passages for part in parts]
+    lists = [channels.by_words(indexes, part, in_prose, depth, "prose").passages for part in parts]
     lists += [
-        channels.by_meaning(view, part, request.vector, depth // 2).passages for part in parts
+        channels.by_meaning(indexes, part, request.vector, depth // 2).passages for part in parts
     ]
     is_output = ~catalog.passages["prose"][anywhere]
     outputs = len(anywhere) if request.wants_output else depth * _OUTPUTS // DEPTH

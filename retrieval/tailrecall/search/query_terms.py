@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tailrecall.search.request import Request
 from tailrecall.search.spelling import correct_spelling
-from tailrecall_indexers.index import LexicalIndex, View, idf, name_key
+from tailrecall_indexers.index import Indexes, LexicalIndex, idf, name_key
 from tailrecall_indexers.text import EVERYDAY, LATIN, STOPWORDS, marker, stems, terms, words_of
 
 _MAX_TERMS = 48
@@ -16,7 +16,7 @@ _CORRECTED_UP_TO = 16  # terms in the request
 _MAX_CORRECTED = 3
 _CORRECTED_WEIGHT = 0.6
 _SPEAKER_WEIGHT = 0.2
-_EVERYDAY_RARITY = 0.4  # as a share of the highest
+_EVERYDAY_IDF = 0.4  # as a share of the highest
 _CONTEXT_TERMS = 8
 _CONTEXT_WEIGHT = 0.25
 _LONG_NAME = 7  # letters. A shorter name is one letter from some word by chance.
@@ -38,14 +38,14 @@ class Terms:
     highest_idf: float = 1.0
 
 
-def choose_terms(request: Request, view: View) -> Terms:
-    index, said = view.lexical, terms(request.text)
+def choose_terms(request: Request, indexes: Indexes) -> Terms:
+    index, said = indexes.lexical, terms(request.text)
     # A version is indexed with its release too, but a query for 3.1.4 is not also one for 3.1.
     releases = {term.rpartition(".")[0] for term in said if term.count(".") > 1}
     counts = Counter(term for term in said if term not in STOPWORDS and term not in releases)
     weights = {term: 1 + math.log(count) for term, count in (counts or Counter(said)).items()}
     # People say each other's names, not their own: as a word, a name finds the wrong speaker.
-    speakers = {term for term in weights if name_key(term) in view.catalog.speakers}
+    speakers = {term for term in weights if name_key(term) in indexes.catalog.speakers}
     names = {term for name in _PROPER_NAME.findall(request.text) for term in terms(name)[:1]}
     pasted = weights.keys() - (said if request.typed == request.text else terms(request.typed))
     weights |= dict.fromkeys(pasted, 1.0) | dict.fromkeys(speakers, _SPEAKER_WEIGHT)
@@ -63,13 +63,13 @@ def choose_terms(request: Request, view: View) -> Terms:
     chosen |= _context_terms(request.context, index, chosen) if chosen else {}
     every, size = list(weights | chosen), max(index.size("prose"), 1)
     in_prose = dict(zip(every, index.frequencies_in_prose(every), strict=True))
-    rarities = {term: idf(count, size) for term, count in in_prose.items()}
+    idfs = {term: idf(count, size) for term, count in in_prose.items()}
     # A young history has yet to show that such words are common.
-    most = _EVERYDAY_RARITY * idf(1, size)
-    rarities |= {term: min(rarities[term], most) for term in EVERYDAY.intersection(rarities)}
+    most = _EVERYDAY_IDF * idf(1, size)
+    idfs |= {term: min(idfs[term], most) for term in EVERYDAY.intersection(idfs)}
     return Terms(
         chosen,
-        rarities | {term: rarities[term] * _SPEAKER_WEIGHT for term in speakers},
+        idfs | {term: idfs[term] * _SPEAKER_WEIGHT for term in speakers},
         tuple(weights),
         frozenset(weights.keys() - pasted),
         frozenset(said),

@@ -15,7 +15,7 @@ from tailrecall.search.scorer import (
     CONTEXTS,
     PASSAGE_FEATURES,
     Linear,
-    Parts,
+    ScoreParts,
     Scorer,
     matrix,
     probability,
@@ -41,7 +41,7 @@ class Ranking:
     passages: Array
     scores: Array  # the log-odds that it is useful
     relevance: float = 1.0  # the probability that the history has something for the request
-    has_stranger: bool = False  # the request names something that nobody has spoken of
+    has_unknown_name: bool = False  # the request names something that nobody has spoken of
     model: Linear | None = None
     features: Array | None = None
     contexts: Array | None = None
@@ -49,7 +49,7 @@ class Ranking:
     def parts(self, rows: Array) -> list[Mapping[str, float]]:
         if self.model is None or self.features is None or self.contexts is None:
             return [{} for _ in rows]
-        return list(map(Parts, self.model.parts(self.features[rows], self.contexts[rows])))
+        return list(map(ScoreParts, self.model.parts(self.features[rows], self.contexts[rows])))
 
 
 def rank(
@@ -62,7 +62,7 @@ def rank(
     wanted = scope.allows(pool.passages)
     if not wanted.any():
         return Ranking(pool.passages[:0], np.empty(0), 0.0)
-    matching = Matching(history.view, pool, terms, request.vector)
+    matching = Matching(history.indexes, pool, terms, request.vector)
     found = Standing(history, pool, request).features(terms, named)
     talk = 1.0 if request.wants_output else talk_share(history.catalog)
     situation = {"bias": 1.0}
@@ -70,7 +70,7 @@ def rank(
         found |= matching.features()
         coverage = found["coverage"] * wanted
         found["only_in_output"] = _lead(coverage, found["raw"])
-        found["only_here"] = _lead(coverage, pool.events == pool.events[coverage.argmax()])
+        found["unique_match"] = _lead(coverage, pool.events == pool.events[coverage.argmax()])
         is_said = history.catalog.passages["prose"][pool.passages]
         situation |= _of_request(request, terms) | _of_matches(
             found, wanted * np.maximum(is_said, talk)
@@ -83,10 +83,16 @@ def rank(
     overall = request_features(features, scores)
     log_odds = scorer.request.log_odds(overall[None], contexts[[scores.argmax()]])[0]
     held = {term for term, some in zip(terms.weights, matching.holds.T, strict=True) if some.any()}
-    has_stranger = bool(terms.names & terms.unspoken - held)
+    has_unknown_name = bool(terms.names & terms.unspoken - held)
     relevance = float(probability(log_odds))
     return Ranking(
-        pool.passages[wanted], scores, relevance, has_stranger, scorer.passage, features, contexts
+        pool.passages[wanted],
+        scores,
+        relevance,
+        has_unknown_name,
+        scorer.passage,
+        features,
+        contexts,
     )
 
 
@@ -127,23 +133,23 @@ def _contexts(
 
 
 def _of_request(request: Request, terms: Terms) -> dict[str, float]:
-    rarities = {term: terms.idf[term] / terms.highest_idf for term in terms.typed}
-    known = [rarity for term, rarity in rarities.items() if term not in terms.unspoken]
-    count = max(len(rarities), 1)
+    idfs = {term: terms.idf[term] / terms.highest_idf for term in terms.typed}
+    known = [term_idf for term, term_idf in idfs.items() if term not in terms.unspoken]
+    count = max(len(idfs), 1)
     return {
         "question": float(request.typed.rstrip().endswith(("?", "？"))),
         "failed": float(request.failed),
         "terse": max(float(np.log(10 / count)), 0.0) / 2,
         "everyday": (len(terms.typed & EVERYDAY) / count) ** 3,
-        "mean_rarity": sum(rarities.values()) / count,
-        "top_rarity": max(known, default=0.0),
+        "mean_idf": sum(idfs.values()) / count,
+        "top_idf": max(known, default=0.0),
         "unknown": len(terms.typed & terms.unspoken - EVERYDAY) / count,
     }
 
 
 def _of_matches(found: Features, counts: Array) -> dict[str, float]:
     """`counts` says how far each row does."""
-    names = ("coverage", "turn_coverage", "dwelling", "asks_the_same", "cosine")
+    names = ("coverage", "turn_coverage", "turn_frequency", "same_request", "cosine")
     return {f"best_{name}": float((found[name] * counts).max()) for name in names if name in found}
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
+from tailrecall.base.caching import SharedCache
 from tailrecall.base.client import Client
 from tailrecall.base.settings import Source
 from tailrecall.search.candidate import EVIDENCE, Candidate, Quote, Section
@@ -28,7 +29,6 @@ from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import Redactor, is_suspect, permits_once
 
 _MOST_HITS = 30
-_KEPT_EXCERPTS = 1000
 _FAULTS = (TailrecallError, OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
@@ -46,7 +46,7 @@ class Sources:
     configured: Sequence[Source]
     workspace: str  # asked for where a source names none of its own
     redact: Redactor
-    fetched: dict[str, Entry]  # the latest excerpts by ref, from which a retried batch is answered
+    fetched: SharedCache[str, Entry]  # the latest excerpts by ref, to answer a retried batch
 
     def begin(self, query: str, count: int, filters: Filters) -> Callable[[], Remote]:
         """Send the searches, and return what waits for them, so that other work can overlap."""
@@ -60,7 +60,7 @@ class Sources:
         for source, reply in replies.items():
             try:
                 hits = reply.result(max(started + source.timeout - time.monotonic(), 0))["hits"]
-                for hit in (each for each in hits if each["text"]):
+                for hit in (hit for hit in hits if hit["text"]):
                     remote.found.append(candidate := self._candidate(source, hit))
                     entry = candidate.quote.entry
                     if (
@@ -116,8 +116,6 @@ class Sources:
         event = event_from_json(hit | {"text": text})
         entry = Entry(-1 - abs(hash64(ref)), ref, content_hash(text), now(), False, event)
         self.fetched[ref] = entry
-        for old in list(self.fetched)[:-_KEPT_EXCERPTS]:
-            self.fetched.pop(old, None)
         # The source has seen the whole event, and its releases are not ours.
         suspect = bool(hit.get("quarantined")) or is_suspect(event)
         quote = Quote(entry, [(0, len(text))], int(hit["seen"]), suspect)

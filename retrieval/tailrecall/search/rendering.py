@@ -30,11 +30,11 @@ _LABEL_SYNTAX = str.maketrans("[]<>", "()‹›")
 def render(sections: Iterable[Section], closing: str = "", *, weak: bool = False) -> str:
     """The whole block, or nothing if there are no sections."""
     ordered = in_order(sections)
-    rules = text_of(each for each in ordered if each.heading == RULES)
-    others = text_of(each for each in ordered if each.heading not in (RULES, EVIDENCE))
-    for each in (each for each in ordered if each.heading == EVIDENCE):
+    rules = text_of(section for section in ordered if section.heading == RULES)
+    others = text_of(section for section in ordered if section.heading not in (RULES, EVIDENCE))
+    for section in (section for section in ordered if section.heading == EVIDENCE):
         heading = f"{EVIDENCE}:\n" if others else DOUBT if weak else ""
-        others += heading + _body(each)
+        others += heading + _body(section)
     return framed(others, rules, closing) if ordered else ""
 
 
@@ -63,14 +63,15 @@ def in_order(sections: Iterable[Section]) -> list[Section]:
 
 def text_of(sections: Iterable[Section]) -> str:
     return "".join(
-        (f"{each.heading}:\n" if each.heading else "") + _body(each) for each in sections
+        (f"{section.heading}:\n" if section.heading else "") + _body(section)
+        for section in sections
     )
 
 
 def _body(section: Section) -> str:
     if section.listed:
-        return quoted(", ".join(each.text for each in section.quotes))
-    groups = [None, *(label_group(section.heading, each) for each in section.quotes)]
+        return quoted(", ".join(quote.text for quote in section.quotes))
+    groups = [None, *(label_group(section.heading, quote) for quote in section.quotes)]
     return "".join(
         block(section.heading, quote, continues=groups[place] == groups[place + 1])
         for place, quote in enumerate(section.quotes)
@@ -112,15 +113,17 @@ def label_of(
     if event.is_note:
         source = note_source(event).partition(" named ")[0]
     elif event.role == "tool" or event.is_call:
-        source = f"{'call ' * event.is_call}{brief(event.tool or 'tool')}"
+        source = f"{'call ' if event.is_call else ''}{brief(event.tool or 'tool')}"
         source += f" {brief(event.target)}" if event.target and not event.is_call else ""
-        source += " (failed)" * event.failed
+        source += " (failed)" if event.failed else ""
     else:
         source = brief(event.speaker or ("agent" if event.delegated else event.role))
     if not continues:
         session = "" if event.is_note else f" in {_short_session(event.session)}"
         source = f"{local_day(event.time)} {source}{session}"
-    return f"[{source}{' (outdated)' * outdated} {ref}{f' seen {seen}×' * (seen > 1)}]\n"
+    source += " (outdated)" if outdated else ""
+    copies = f" seen {seen}×" if seen > 1 else ""
+    return f"[{source} {ref}{copies}]\n"
 
 
 def _short_session(name: str) -> str:

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from tailrecall.search.scope import Scope
-from tailrecall_indexers.index import MANY_SESSIONS, Array, View
+from tailrecall_indexers.index import MANY_SESSIONS, Array, Indexes
 from tailrecall_indexers.ledger import Ledger
-from tailrecall_indexers.text import FILLER, EventKind, Span, Trait, line_key, terms
+from tailrecall_indexers.text import CHORE_WORDS, FILLER, EventKind, Span, Trait, line_key, terms
 
 _ROUTINE_TERMS = 6
 _ROUTINE_CHARS = 120
@@ -33,40 +33,43 @@ def without_templates(prompt: str, templates: Container[int]) -> str:
     return "\n".join(own).strip() or prompt
 
 
-def is_routine(view: View, ledger: Ledger, scope: Scope, prompt: str) -> bool:
-    """Whether many sessions asked for this in as few words, and it came out differently.
+def is_routine(indexes: Indexes, ledger: Ledger, scope: Scope, prompt: str) -> bool:
+    """Whether the prompt is a chore, which needs nothing from earlier sessions.
 
-    A prompt that joins such requests is routine too, as in "commit and push".
+    That is an order in the words of any repository's housekeeping, or a request that many sessions
+    made in as few words, and that came out differently each time. So is a prompt that joins such
+    requests, as in "commit and push".
     """
-    words = set(terms(prompt)) - FILLER
+    words, is_question = set(terms(prompt)) - FILLER, prompt.rstrip().endswith(("?", "？"))
+    if words and words <= CHORE_WORDS and not is_question:
+        return True
     if not 0 < len(words) <= _ROUTINE_TERMS:
         return False
-    table = view.catalog.events
+    table = indexes.catalog.events
 
     def asked(together: Iterable[str], count: int) -> list[int]:
-        events = _prompts_with(view, scope, together)
+        events = _prompts_with(indexes, scope, together)
         events = events[table["chars"][events] <= min(2 * len(prompt) + 10 * count, _ROUTINE_CHARS)]
-        after = view.catalog.following[events]  # with nothing after it, it has had no outcome
+        after = indexes.catalog.following[events]  # with nothing after it, it has had no outcome
         events = events[(after >= 0) & (table["turn"][after] == table["turn"][events])]
         firsts = np.unique(table["session"][events], return_index=True)[1]
         return events[np.sort(firsts)].tolist() if len(firsts) >= MANY_SESSIONS else []
 
     if same := asked(words, 2):
-        return not _has_one_answer(view, ledger, scope, same[:_COMPARED])
-    is_question = prompt.rstrip().endswith(("?", "？"))
+        return not _has_one_answer(indexes, ledger, scope, same[:_COMPARED])
     return not is_question and all(asked([word], 0) for word in words)
 
 
-def _has_one_answer(view: View, ledger: Ledger, scope: Scope, prompts: list[int]) -> bool:
+def _has_one_answer(indexes: Indexes, ledger: Ledger, scope: Scope, prompts: list[int]) -> bool:
     """An order to act has a new outcome each time, even where the agent reports it alike."""
-    table, answers = view.catalog.events, []
+    table, answers = indexes.catalog.events, []
     for prompt in prompts:
         turn = scope.in_turns(table["turn"][[prompt]])
         replies = turn[table["kind"][turn] == EventKind.REPLY]
         asks = table["traits"][prompt] & Trait.ASKS.value
         if asks and len(replies):
             answers.append(int(replies[-1]))
-    said = [set(terms(each.event.text)) - FILLER for each in ledger.by_seq(answers).values()]
+    said = [set(terms(entry.event.text)) - FILLER for entry in ledger.by_seq(answers).values()]
     alike = [_say_the_same(*pair) for pair in combinations(said, 2)]
     return len(said) >= MANY_SESSIONS and sum(alike) > len(alike) / 2
 
@@ -77,8 +80,8 @@ def _say_the_same(one: set[str], other: set[str]) -> bool:
     return len(one & other) >= _SAME_OUTCOME * min(len(one), len(other)) > 0
 
 
-def _prompts_with(view: View, scope: Scope, words: Iterable[str]) -> Array:
+def _prompts_with(indexes: Indexes, scope: Scope, words: Iterable[str]) -> Array:
     """The events, the shortest first."""
-    passages = view.lexical.holding_all("prompts", words, 50 * MANY_SESSIONS)
-    events: Array = view.catalog.passages["event"][passages]
+    passages = indexes.lexical.holding_all("prompts", words, 50 * MANY_SESSIONS)
+    events: Array = indexes.catalog.passages["event"][passages]
     return events[scope.events[events]]

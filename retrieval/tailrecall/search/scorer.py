@@ -35,12 +35,12 @@ FEATURES = {
         "any_words": "the same by the whole index, which holds code and output too",
         "message_words": "BM25 of its message, as a share of the best",
         "matched": "the rarity of the terms that it shares with the request",
-        "rarest_match": "that of the rarest one",
+        "max_idf": "that of the rarest one",
         "coverage": "the share of the request's rarest terms that it holds",
         "message_coverage": "the same for its message",
         "on_topic": "the share of its own terms that the request holds",
-        "asks_the_same": "that share, for a prompt: an old request says little about a new one",
-        "only_here": "it holds more of the request than any other event does",
+        "same_request": "that share, for a prompt: an old request says little about a new one",
+        "unique_match": "it holds more of the request than any other event does",
         "only_in_output": "it is raw output, and holds more of the request than any prose does",
     },
     "meaning": {
@@ -65,7 +65,7 @@ FEATURES = {
         "turn_outputs": "the best `any_words` in its turn",
         "turn_meaning": "the best `meaning` in its turn",
         "turn_coverage": "the share of the request that its turn holds",
-        "dwelling": "how often its turn comes back to the request's rare terms",
+        "turn_frequency": "how often its turn comes back to the request's rare terms",
         "prompt_words": "`words` of its turn's prompt",
         "prompt_meaning": "`meaning` of its turn's prompt",
         "echoed": "other matches share rare terms with it that the request lacks",
@@ -87,12 +87,12 @@ FEATURES = {
         "date": "the request names its date",
         "age": "how many sessions have begun since, on a log scale",
         "recent": "it is from the last session or two",
-        "overtaken": "the share of the other matches that came later",
+        "newer_matches": "the share of the other matches that came later",
         "timed": "it says when something happened",
     },
     "kind of event": {
         "typed": "it is in a short prompt",
-        "old_order": "in one that neither instructs nor explains",
+        "plain_order": "in one that neither instructs nor explains",
         "pasted": "in a long prompt",
         "concludes": "it is in its turn's last reply",
         "command": "in a command",
@@ -109,7 +109,7 @@ FEATURES = {
         "copies": "how often the pool has its very text",
         "specific": "it has many rare terms",
         "narrates": "it only says what the agent is doing",
-        "leads_on": "it asks, or introduces what comes next",
+        "lead_in": "it asks, or introduces what comes next",
         "explains": "it has a word such as 'because'",
         "heading": "it has a heading",
         "instructs": "it has a word such as 'never'",
@@ -131,15 +131,15 @@ FEATURES = {
         "failed": "it is a call that failed",
         "terse": "how far it is below ten terms",
         "everyday": "nearly all its terms are those of orders in any repository, such as 'commit'",
-        "mean_rarity": "of its terms, in this history",
-        "top_rarity": "that of the rarest one that the history has",
+        "mean_idf": "of its terms, in this history",
+        "top_idf": "that of the rarest one that the history has",
         "unknown": "the share of its terms that no prose has",
         "familiar": "the share that the session's own replies have",
         "widespread": "how many sessions match it about as well as the best one",
         "best_coverage": "the best `coverage` of any passage",
         "best_turn_coverage": "the best `turn_coverage`",
-        "best_dwelling": "the best `dwelling`",
-        "best_asks_the_same": "the best `asks_the_same`",
+        "best_turn_frequency": "the best `turn_frequency`",
+        "best_same_request": "the best `same_request`",
         "best_cosine": "the best `cosine`",
     },
 }
@@ -169,7 +169,7 @@ class Linear:
         return total
 
 
-class Parts(Mapping[str, float]):
+class ScoreParts(Mapping[str, float]):
     """Each feature's part in one passage's score. Few callers look, so it is worked out late."""
 
     def __init__(self, row: Array) -> None:

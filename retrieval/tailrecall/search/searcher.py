@@ -28,7 +28,7 @@ from tailrecall.search.selection import Selection
 from tailrecall.state.history import History
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import parse_end
-from tailrecall_indexers.index import Follower, VectorStore, View
+from tailrecall_indexers.index import Indexes, IndexManager, VectorStore
 
 Observer = Callable[[History, Request, Ranking], None]
 
@@ -42,25 +42,25 @@ class Findings:
     found: list[Candidate] = field(default_factory=list)  # the likeliest first
     dropped: list[Dropped] = field(default_factory=list)
     terms: Terms = field(default_factory=Terms)
-    has_stranger: bool = False
+    has_unknown_name: bool = False
 
     @property
     def relevance(self) -> float:
         """The probability that some store has something for the request."""
-        return max((each.relevance or 0.0 for each in self.found), default=0.0)
+        return max((candidate.relevance or 0.0 for candidate in self.found), default=0.0)
 
     def price(self, of_a_token: float) -> float:
         """Once it is decided to answer, one of the candidates is taken to be useful."""
-        return of_a_token * min(sum(each.probability for each in self.found), 1.0)
+        return of_a_token * min(sum(candidate.probability for candidate in self.found), 1.0)
 
     def are_weak(self, threshold: float) -> bool:
-        return self.has_stranger or self.relevance < threshold * _WEAK
+        return self.has_unknown_name or self.relevance < threshold * _WEAK
 
 
 @dataclass(frozen=True)
 class Searcher:
     space: Workspace
-    index: Follower
+    index: IndexManager
     vectors: VectorStore
     sources: Sources
     settings: Settings
@@ -71,15 +71,15 @@ class Searcher:
         wanted = max(check_number("k", k, MAX_HITS) * 3 // 2 + 5, RERANKED if deep else 0)
         request, remote = self.question(text, wanted, filters, Stopwatch())
 
-        def hits_in(view: View) -> Hits:
-            history = History.of(self.space, view, self.own(filters), request.now)
+        def hits_in(indexes: Indexes) -> Hits:
+            history = History.of(self.space, indexes, self.own(filters), request.now)
             scope = Scope.of(history.catalog, filters, history.visible | history.quarantined)
             found = self.find(history, scope, request, wanted, remote, by_event=True).found
             found = rerank(found, request.text, self.settings.reranker) if deep else found
-            unasked = history.to_volunteer.visible & ~history.refused_plans
+            unasked = history.injectable.visible & ~history.refused_plans
             return Hits(
                 replace(each.hit(), only_if_asked=seq >= 0 and not unasked[seq])
-                for each, seq in ((each, each.quote.entry.seq) for each in found[:k])
+                for each, seq in ((candidate, candidate.quote.entry.seq) for candidate in found[:k])
             )
 
         hits = self.index.read(hits_in)
@@ -105,16 +105,16 @@ class Searcher:
     ) -> tuple[Request, Remote]:
         """The slow part, which needs no lock: the request's vector, and other services' hits."""
         # Nothing of an isolated session is sent to another service.
-        private = self.space.register().isolated & {*request.own, self.space.caller.agent_in}
+        private = self.space.state().isolated & {*request.own, self.space.caller.agent_in}
         asks_others = self.sources.configured and request.text and not private
         remote = self.sources.begin(request.text, count, filters) if asks_others else Remote
-        view = self.index.current(indexed)
+        indexes = self.index.current(indexed)
         watch.lap("index")
-        request = replace(request, text=without_templates(request.text, view.catalog.templates))
+        request = replace(request, text=without_templates(request.text, indexes.catalog.templates))
         on_words = (
             self.settings.ranker in ("words", "newest") or self.settings.scorer.without == "meaning"
         )
-        if request.text and view.vectors and not on_words:
+        if request.text and indexes.vectors and not on_words:
             vector = self.vectors.embedder().query(request.typed, request.embedded_tokens)
             request = replace(request, vector=vector)
         watch.lap("embed")
@@ -136,11 +136,11 @@ class Searcher:
         """The best `count` passages, or with `by_event` the best passage of so many events."""
         findings, depth = Findings(), max(DEPTH, count)
         if scope.count and (request.text or request.trigger == "start"):
-            findings.terms = choose_terms(request, history.view)
+            findings.terms = choose_terms(request, history.indexes)
             while True:
                 ranking = self._rank(history, scope, request, findings.terms, depth)
                 selection = Selection(history, scope, ranking, findings.terms)
-                before, findings.has_stranger = len(findings.found), ranking.has_stranger
+                before, findings.has_unknown_name = len(findings.found), ranking.has_unknown_name
                 findings.found = selection.events(count) if by_event else selection.passages(count)
                 # A few long events can fill a channel, so a short list proves nothing by itself.
                 if not (by_event and before < len(findings.found) < min(count, scope.count)):
@@ -163,7 +163,9 @@ class Searcher:
     ) -> Ranking:
         settings = self.settings
         if settings.ranker != "context" and request.trigger not in ("start", "call"):
-            return Ranking(*baseline(settings.ranker, history.view, scope, request, terms, depth))
+            return Ranking(
+                *baseline(settings.ranker, history.indexes, scope, request, terms, depth)
+            )
         scorer = load_scorer(settings.scorer.weights, settings.scorer.without)
         ranking = rank(history, scope, request, terms, scorer, depth)
         if self.observer:

@@ -56,7 +56,7 @@ class Selection:
         passages = ranking.passages[rows]
         columns = [table[name][passages].tolist() for name in ("event", "start", "end", "content")]
         entries = history.space.ledger.by_seq(sorted(set(columns[0])))
-        overruled, notes = history.register.overruled(history.time), history.register.all_notes
+        overruled, notes = history.state.overruled(history.time), history.state.all_notes
         copies, found = self.scope.copies(table["event"][passages]), []
         columns += [copies, ranking.scores[rows].tolist(), ranking.parts(rows)]
         for seq, start, end, key, seen, score, parts in zip(*columns, strict=True):

@@ -12,7 +12,7 @@ from tailrecall.search.query_terms import Terms
 from tailrecall.search.request import Request
 from tailrecall.state.history import History
 from tailrecall.state.note import Note
-from tailrecall.state.register import Register
+from tailrecall.state.workspace_state import WorkspaceState
 from tailrecall_indexers.core import ROLES, to_micros
 from tailrecall_indexers.index import Array, name_key
 from tailrecall_indexers.text import Cue, EventKind, Trait
@@ -64,7 +64,7 @@ class Standing:
         unwanted = not self.request.wants_output
         return {
             "typed": is_asked & (chars <= _TYPED_CHARS),
-            "old_order": is_asked & (chars <= _TYPED_CHARS) & (cues & _TELLS == 0),
+            "plain_order": is_asked & (chars <= _TYPED_CHARS) & (cues & _TELLS == 0),
             "pasted": is_asked & (chars > _TYPED_CHARS),
             "concludes": (kind == EventKind.REPLY) & catalog.ends_turn(self.pool.events),
             "command": kind == EventKind.COMMAND,
@@ -109,23 +109,25 @@ class Standing:
             "own_recent": lost * 0.5 ** ((lost[::-1].cumsum()[::-1] - lost) / _HALF_LIFE),
         }
         if request.branch:
-            peers = [name for name, each in history.facts.items() if each.branch == request.branch]
+            peers = [
+                name for name, facts in history.facts.items() if facts.branch == request.branch
+            ]
             found["on_branch"] = np.isin(sessions, list(map(name_key, peers)))
             found["recent_on_branch"] = found["on_branch"] * 0.7**since
         return found
 
     def _of_notes(self) -> tuple[Features, Array, Array]:
         """Also each passage's session and time. A lesson's time is when it was last said."""
-        seqs, sessions, times, table = self.history.register.memoised(_note_table)
+        seqs, sessions, times, table = self.history.state.memoised(_note_table)
         rows = positions(seqs, self.pool.events)  # -1 is the last row, which is all zeros
         found = dict(zip(_OF_A_NOTE, table[rows].T, strict=True))
         own_sessions = np.where(rows >= 0, sessions[rows], self._column("session"))
         return found, own_sessions, np.maximum(times[rows], self._column("time"))
 
 
-def _note_table(register: Register) -> tuple[Array, Array, Array, Array]:
-    notes = sorted(register.notes, key=lambda note: register.entries[note.ref].seq)
-    seqs = np.array([register.entries[note.ref].seq for note in notes], np.int64)
+def _note_table(state: WorkspaceState) -> tuple[Array, Array, Array, Array]:
+    notes = sorted(state.notes, key=lambda note: state.entries[note.ref].seq)
+    seqs = np.array([state.entries[note.ref].seq for note in notes], np.int64)
     sessions = np.array([*(name_key(note.written_in) for note in notes), 0], np.int64)
     never = np.iinfo(np.int64).min
     times = np.array(

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tailrecall.base import wire
-from tailrecall.service.state import Caller, Service
+from tailrecall.service.state import HttpCaller, Service
 from tailrecall_indexers.core import TailrecallError
 
 MAX_BODY_BYTES = 32 << 20
@@ -97,13 +97,13 @@ class Guard:
             return refusal(413, f"the body is over the limit of {limit:,} bytes", "LimitError")
         return None
 
-    async def _caller(self, token: str, near: bool) -> Caller | None:
+    async def _caller(self, token: str, near: bool) -> HttpCaller | None:
         if not token:
             return None
         if near and self._service.owner(token):
-            return Caller()
+            return HttpCaller()
         grant = await run_in_threadpool(lambda: self._service.memory().tokens.check(token))
-        return Caller(grant) if grant else None
+        return HttpCaller(grant) if grant else None
 
 
 def _hostname(host: str) -> str | None:

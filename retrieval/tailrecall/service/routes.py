@@ -11,7 +11,7 @@ from tailrecall.api.operation import Json, Operation
 from tailrecall.api.table import OPERATIONS
 from tailrecall.search.scope import Filters
 from tailrecall.service.guard import reply
-from tailrecall.service.state import Caller, Service
+from tailrecall.service.state import HttpCaller, Service
 from tailrecall_indexers.core import ForbiddenError
 
 
@@ -41,13 +41,13 @@ def _body(operation: Operation) -> type[BaseModel]:
     fields["agent_in"] = (str | None, Field(None, description=text))
     if operation.asks_sources:
         fields["sources"] = (bool, True)
-    for each in list(inspect.signature(operation.run).parameters.values())[1:]:
-        if each.kind is each.VAR_KEYWORD:
+    for parameter in list(inspect.signature(operation.run).parameters.values())[1:]:
+        if parameter.kind is parameter.VAR_KEYWORD:
             fields |= dict.fromkeys(Filters.__annotations__, (str | None, None))
         else:
-            fields[each.name] = (
-                each.annotation,
-                ... if each.default is each.empty else each.default,
+            fields[parameter.name] = (
+                parameter.annotation,
+                ... if parameter.default is parameter.empty else parameter.default,
             )
     return create_model(name.title(), __base__=Body, **fields)
 
@@ -80,7 +80,7 @@ def _endpoint(service: Service, operation: Operation) -> Callable[..., Response]
     return endpoint
 
 
-def _within_reach(result: Json, caller: Caller) -> Json:
+def _within_reach(result: Json, caller: HttpCaller) -> Json:
     """Only `workspaces` and `status` look beyond the workspace that was named."""
     if not caller.grant or "workspaces" not in result:
         return result

@@ -28,7 +28,7 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
 @dataclass(frozen=True)
-class Caller:
+class HttpCaller:
     """Without a grant, the store's owner."""
 
     grant: Grant | None = None
@@ -114,7 +114,7 @@ class Service:
             return self._opened[1]
 
     def memory_for(
-        self, caller: Caller, workspace: str, write: str | None, arguments: Mapping[str, Any]
+        self, caller: HttpCaller, workspace: str, write: str | None, arguments: Mapping[str, Any]
     ) -> Memory:
         """`write` names the operation, if it is one that writes."""
         if not (grant := caller.grant):

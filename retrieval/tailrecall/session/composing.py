@@ -20,9 +20,9 @@ from tailrecall.search.searcher import Findings, Searcher, candidates_for
 from tailrecall.session.contents import told_by
 from tailrecall.state.history import History
 from tailrecall.state.live_sessions import LiveSession
-from tailrecall.state.register import Register
-from tailrecall.work.views import Views, Work
-from tailrecall.work.volunteering import Action, Volunteer
+from tailrecall.state.workspace_state import WorkspaceState
+from tailrecall.work.hints import Action, WorkHints
+from tailrecall.work.snapshot import Work, WorkSnapshot
 from tailrecall_indexers.index import Array
 from tailrecall_indexers.text import RULES, EventKind, both_ends, command_of, failure_of
 
@@ -52,7 +52,7 @@ class Composer:
 
     searcher: Searcher
     work: Work
-    views: Views
+    snapshot: WorkSnapshot
     session: LiveSession
     packer: Packer
     dropped: list[Dropped] = field(default_factory=list)
@@ -60,24 +60,24 @@ class Composer:
     silence: str = "no search was due"  # why there is nothing in it, should it stay so
 
     @cached_property
-    def volunteer(self) -> Volunteer:
-        return Volunteer(self.work, self.views, self.session, self.packer.count)
+    def hints(self) -> WorkHints:
+        return WorkHints(self.work, self.snapshot, self.session, self.packer.count)
 
     @cached_property
     def briefing(self) -> Briefing:
-        return Briefing(self.views.history, self.session)
+        return Briefing(self.snapshot.history, self.session)
 
     @cached_property
     def own(self) -> tuple[str, ...]:
-        return tuple(self._history.register.lineage.ancestors(self.session.name, forks_only=True))
+        return tuple(self._history.state.lineage.ancestors(self.session.name, forks_only=True))
 
     def rules(self, room: int, *, with_evidence: bool) -> list[Candidate]:
         """The card's first part. Returns the lessons and passages that compete for the rest."""
         history = self._history
         branch = self.work.branch(history, self.session.name)
         wanted = history.column("kind") == EventKind.NOTE
-        wanted[_seqs(history.register.memoised(_kept_notes), len(wanted))] = False
-        if with_evidence and self.volunteer.is_new and history.catalog.operations:
+        wanted[_seqs(history.state.memoised(_kept_notes), len(wanted))] = False
+        if with_evidence and self.hints.is_new and history.catalog.operations:
             others = [
                 n for n, f in history.facts.items() if branch and f.branch not in (None, branch)
             ]
@@ -86,32 +86,34 @@ class Composer:
             wanted |= history.without(others).visible & is_evidence
         request = Request("start", own=self.own, branch=branch)
         found = self.briefing.headed(self._find(request, wanted, room * 2).found)
-        rules = [each for each in found if each.sections[0].heading == RULES]
+        rules = [candidate for candidate in found if candidate.sections[0].heading == RULES]
         self.packer.fill(rules, min(self.packer.tokens + int(room * _RULES_SHARE), room))
         return found
 
     def rest_of_the_card(self, competing: list[Candidate], room: int) -> None:
         """Lessons say where the work stopped better than its last words do, so they go first."""
-        lessons = [each for each in competing if each.quote.entry.event.is_note]
-        self.packer.fill(self.volunteer.recurring_failures()[: 1 if lessons else None], room)
+        lessons = [candidate for candidate in competing if candidate.quote.entry.event.is_note]
+        self.packer.fill(self.hints.recurring_failures()[: 1 if lessons else None], room)
         self.packer.fill(lessons, room, self._price("start"))
-        self.packer.fill(self.volunteer.where_the_work_stopped(room - self.packer.tokens), room)
+        self.packer.fill(self.hints.where_the_work_stopped(room - self.packer.tokens), room)
         self.packer.fill(competing, room, self._price("start"))
 
     def at_actions(self, actions: Sequence[Action], room: int) -> None:
         room = min(room, self.packer.tokens + ACTION_TOKENS)
-        lessons, notes = self._lessons_about(actions, room), self._history.register.all_notes
-        the_persons = [each for each in lessons if notes[each.quote.entry.ref].trusted]
+        lessons, notes = self._lessons_about(actions, room), self._history.state.all_notes
+        the_persons = [
+            candidate for candidate in lessons if notes[candidate.quote.entry.ref].trusted
+        ]
         self.packer.fill(the_persons, room, self._price("call"))  # before any fix that was mined
-        self.packer.fill(self.volunteer.at_actions(actions), room)
+        self.packer.fill(self.hints.at_actions(actions), room)
         self.packer.fill(lessons, room, self._price("call"))
 
     def by_searching(self, request: Request, remote: Remote, prompt: list[int], room: int) -> None:
         """`prompt` has the content hashes of the prompt's own passages."""
         history, threshold = self._history, self.searcher.settings.threshold
-        everything = Scope.of(history.catalog, {}, self.views.history.visible)
+        everything = Scope.of(history.catalog, {}, self.snapshot.history.visible)
         ledger, is_prompt = history.space.ledger, request.trigger == "prompt"
-        if is_prompt and is_routine(history.view, ledger, everything, request.text):
+        if is_prompt and is_routine(history.indexes, ledger, everything, request.text):
             self.silence = "the prompt is routine"
             return
         findings = self._find(
@@ -120,32 +122,38 @@ class Composer:
         self.relevance = findings.relevance if findings.found else None
         self.silence = _why_nothing(self.relevance, threshold)
         # Each store's findings pass the threshold by themselves.
-        passed = [each for each in findings.found if (each.relevance or 0) >= threshold]
-        failed = {each.quote.entry.ref for each in findings.found} - {
+        passed = [
+            candidate for candidate in findings.found if (candidate.relevance or 0) >= threshold
+        ]
+        failed = {candidate.quote.entry.ref for candidate in findings.found} - {
             c.quote.entry.ref for c in passed
         }
         self.dropped = findings.dropped + [
             Dropped(r, "not relevant enough to volunteer") for r in sorted(failed)
         ]
         price = replace(findings, found=passed).price(self._price(request.trigger))
-        self.packer.fill(self.views.staleness.marked(passed), room, price, findings.terms.weights)
+        self.packer.fill(
+            self.snapshot.staleness.marked(passed), room, price, findings.terms.weights
+        )
 
     @property
     def _history(self) -> History:
-        return self.views.history.to_volunteer
+        return self.snapshot.history.injectable
 
     def _lessons_about(self, actions: Sequence[Action], room: int) -> list[Candidate]:
-        if not (actions and self._history.register.holding(self._history.time)):
+        if not (actions and self._history.state.holding(self._history.time)):
             return []
         failed = any(result and (result.failed or failure_of(result)) for _, result in actions)
         request = Request("call", "\n".join(map(_about, actions)), own=self.own, failed=failed)
         found = self._find(request, self._history.column("kind") == EventKind.NOTE, room).found
         commands = [command_of(call) for call, _ in actions if call]
-        return [each for each in found if not self._is_of_another_command(each, commands)]
+        return [
+            candidate for candidate in found if not self._is_of_another_command(candidate, commands)
+        ]
 
     def _is_of_another_command(self, lesson: Candidate, commands: list[str]) -> bool:
         """A rule against `git add -A` shares most of its words with any `git add`."""
-        note = self._history.register.all_notes[lesson.quote.entry.ref]
+        note = self._history.state.all_notes[lesson.quote.entry.ref]
         pattern = note.command or suggested_command(note)
         return bool(pattern) and not any(runs(command, pattern) for command in commands)
 
@@ -171,7 +179,7 @@ class Composer:
         wanted = wanted & history.visible
         wanted[_seqs(list(session.events), len(wanted))] = False
         if not session.resets:  # the words that its own lessons rest on are still in view
-            by_session = history.register.memoised(_lessons_by_session)
+            by_session = history.state.memoised(_lessons_by_session)
             wanted[_seqs([seq for n in self.own for seq in by_session.get(n, ())], len(wanted))] = (
                 False
             )
@@ -185,12 +193,12 @@ class Composer:
             )
         scope = Scope.of(history.catalog, {}, wanted, in_view)
         findings = self.searcher.find(history, scope, request, candidates_for(room), remote)
-        notes, checkout = history.register.all_notes, self.work.checkout
+        notes, checkout = history.state.all_notes, self.work.checkout
         findings.found = [
-            each
-            for each in findings.found
+            candidate
+            for candidate in findings.found
             if not (
-                (note := notes.get(each.quote.entry.ref))
+                (note := notes.get(candidate.quote.entry.ref))
                 and note.is_ranked
                 and is_said_in(checkout, note.text)
             )
@@ -208,14 +216,14 @@ def _about(action: Action) -> str:
     return f"{target[:_ACTION_CHARS]}\n{error[: 2 * _ACTION_CHARS]}".strip()
 
 
-def _kept_notes(register: Register) -> list[int]:
-    return [register.entries[note.ref].seq for note in register.notes if not note.is_ranked]
+def _kept_notes(state: WorkspaceState) -> list[int]:
+    return [state.entries[note.ref].seq for note in state.notes if not note.is_ranked]
 
 
-def _lessons_by_session(register: Register) -> dict[str | None, list[int]]:
+def _lessons_by_session(state: WorkspaceState) -> dict[str | None, list[int]]:
     found: dict[str | None, list[int]] = {}
-    for note in (each for each in register.notes if each.worth):
-        found.setdefault(note.written_in, []).append(register.entries[note.ref].seq)
+    for note in (note for note in state.notes if note.worth):
+        found.setdefault(note.written_in, []).append(state.entries[note.ref].seq)
     return found
 
 

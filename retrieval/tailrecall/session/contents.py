@@ -17,23 +17,25 @@ def recorded(
     packer: Packer, after: str, occasion: str, *, briefed: bool = False
 ) -> changes.Stepped:
     sections = in_order(packer.sections)
-    found = [quote for each in sections if each.heading == EVIDENCE for quote in each.quotes]
-    scores = {each.ref: each.score for each in packer.pack().items}
+    found = [
+        quote for section in sections if section.heading == EVIDENCE for quote in section.quotes
+    ]
+    scores = {hit.ref: hit.score for hit in packer.pack().items}
 
     def refs(wanted: Iterable[Section]) -> list[str]:
-        return [quote.entry.ref for each in wanted for quote in each.quotes]
+        return [quote.entry.ref for section in wanted for quote in section.quotes]
 
     return changes.Stepped(
         tokens=packer.tokens,
         refs=refs(s for s in sections if not s.listed and s.heading not in (INDEX, VOID)),
         items=[(q.entry.ref, list(q.spans), q.seen, scores[q.entry.ref]) for q in found],
         card={},
-        listed=refs(each for each in sections if each.heading == INDEX),
-        void=refs(each for each in sections if each.heading == VOID),
+        listed=refs(section for section in sections if section.heading == INDEX),
+        void=refs(section for section in sections if section.heading == VOID),
         passages=told_by(packer.sections),
         briefed=briefed,
         after=after,
-        sections=[_stored(each) for each in sections if each.heading != EVIDENCE],
+        sections=[_stored(section) for section in sections if section.heading != EVIDENCE],
         stale={q.entry.ref: _stale_places(q) for s in sections for q in s.quotes if q.stale},
         occasion=occasion,
         closing=packer.closing,
@@ -53,10 +55,12 @@ def restored(step: changes.Stepped, entries: Mapping[str, Entry]) -> list[Candid
         Section(heading, [quote(ref, None) for ref in refs if ref in entries])
         for heading, refs in step.card.items()
     ] + [
-        Section(each.heading, [quote(*q) for q in each.quotes if q[0] in entries], each.listed)
-        for each in step.sections
+        Section(
+            section.heading, [quote(*q) for q in section.quotes if q[0] in entries], section.listed
+        )
+        for section in step.sections
     ]
-    return [Candidate([each]) for each in sections if each.quotes] + [
+    return [Candidate([section]) for section in sections if section.quotes] + [
         Candidate([Section(EVIDENCE, [quote(ref, spans, seen)])], score)
         for ref, spans, seen, score in step.items
         if ref in entries
@@ -80,7 +84,7 @@ def told_by(sections: Iterable[Section]) -> list[int]:
 
 
 def _stored(section: Section) -> changes.StoredSection:
-    quotes = [(each.entry.ref, list(each.spans)) for each in section.quotes]
+    quotes = [(quote.entry.ref, list(quote.spans)) for quote in section.quotes]
     return changes.StoredSection(heading=section.heading, quotes=quotes, listed=section.listed)
 
 

@@ -9,7 +9,7 @@ from copy import deepcopy
 from cachetools import LRUCache
 
 from tailrecall.session.message_edits import Json, Message, as_dict, mapped, texts_of
-from tailrecall_indexers.core import Event, InputError, handle
+from tailrecall_indexers.core import Event, InputError, short_id
 from tailrecall_indexers.logs import Chat, ReaderState, Unknown, read_record
 from tailrecall_indexers.text import Redactor
 
@@ -26,7 +26,7 @@ class _Reader(Chat):
         self._seen = Counter[str]()
 
     def id_of(self, event: Event) -> str:
-        self._seen[content := handle(event.role, event.text)] += 1
+        self._seen[content := short_id(event.role, event.text)] += 1
         return f"{content}-{self._seen[content]}"
 
 

@@ -90,8 +90,8 @@ class Packs:
         for key, mark in _marks(ledger.changes_of_kind(changes.PackMarked)).items():
             if (change := ledger.change(key)) and isinstance(step := change.body, changes.Stepped):
                 found.append(Marked(change.session, key, mark, _relevance(step)))
-        forgotten = self.space.register().forgotten
-        seqs = {each.session: ledger.seqs(each.session) for each in found}
+        forgotten = self.space.state().forgotten
+        seqs = {mark.session: ledger.seqs(mark.session) for mark in found}
         return [e for e in found if not (seqs[e.session] and forgotten.issuperset(seqs[e.session]))]
 
 

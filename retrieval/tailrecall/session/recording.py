@@ -11,12 +11,12 @@ from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import Event, InputError, branch_of, now, storable
 from tailrecall_indexers.intake import (
     draft,
-    fit_facts,
     is_copy,
     is_reply,
     note_kept,
+    pack_seen_change,
     replace_reply,
-    sighting,
+    sanitise_facts,
 )
 from tailrecall_indexers.ledger import Draft, Entry, SessionFacts, Writer, changes
 from tailrecall_indexers.text import OPEN, Redactor, quoted_refs, without_packs
@@ -43,7 +43,12 @@ def add_live(space: Workspace, events: Iterable[Event], redact: Redactor) -> lis
         event if event.time else replace(event, time=now()) for event in checked_events(events)
     ]
     batch = _drafts(space, given, redact)
-    sightings = [change for each in given for change in (sighting(each), note_kept(each)) if change]
+    sightings = [
+        change
+        for event in given
+        for change in (pack_seen_change(event), note_kept(event))
+        if change
+    ]
     if batch or sightings:
         with space.ledger.writing() as writer:
             batch = _without_purged(space, writer, batch)
@@ -70,9 +75,9 @@ def _drafts(space: Workspace, events: list[Event], redact: Redactor) -> list[Dra
 
 def _without_purged(space: Workspace, writer: Writer, batch: list[Draft]) -> list[Draft]:
     """A host hands a fork its parent's events again, with their ids."""
-    if not writer.heads.generation:
+    if not writer.version.generation:
         return batch
-    lineage, found = space.register().lineage, writer.purged_with_ids(e.event.id for e in batch)
+    lineage, found = space.state().lineage, writer.purged_with_ids(e.event.id for e in batch)
     purged = {(e.event.session, e.event.id): e.event for name, e in found if name == space.name}
 
     def is_back(event: Event) -> bool:
@@ -101,13 +106,13 @@ def showing(space: Workspace, name: str, events: Iterable[Event]) -> list[Event]
     ids, refs = {e.id for e in given}, {ref for e in given for ref in quoted_refs(e.text)}
     with space.live_session(name := session_name(name)) as session:
         shown = [*session.events.values(), *session.cooled.values()]
-        lost = [each.ref for each in shown if each.id not in ids]
+        lost = [excerpt.ref for excerpt in shown if excerpt.id not in ids]
         # A card that only lists notes has no label to be found by.
         any_pack = any(OPEN in event.text for event in given)
         packs = [p.key for p in session.injections if not (p.refs & refs if p.refs else any_pack)]
         if lost or packs:
             space.record(changes.LostFromView(events=lost, packs=packs), name)
-        known = {each.id for each in shown}
+        known = {excerpt.id for excerpt in shown}
         new = [event for event in given if event.id not in known]
         if any(map(is_reply, new)):
             before = space.ledger.by_seq(sorted([*session.events, *session.cooled]) if lost else [])
@@ -120,18 +125,18 @@ def _hide_replaced(space: Workspace, name: str, before: list[Entry], given: list
 
     A host that trims its list takes prompts or calls out too. An earlier form can come back.
     """
-    given = [each for each in given if without_packs(each.text)]
+    given = [event for event in given if without_packs(event.text)]
     ids = [each.event.id for each in before], [each.id for each in given]
     replaced: list[str] = []
     for kind, i, j, k, m in SequenceMatcher(None, *ids, autojunk=False).get_opcodes():
         if kind == "replace" and is_reply(given[k]):
-            old = [each for each in before[i:j] if is_reply(each.event)]
+            old = [entry for entry in before[i:j] if is_reply(entry.event)]
             is_in_place = i > 0 and len(old) == j - i
             grown = (e for e in old if any(n.text.startswith(e.event.text) for n in given[k:m]))
-            replaced += (each.ref for each in (old if is_in_place else grown))
-    hidden = space.register().forgettings.get(f"{changes.Rewound.KIND} {name}", ())
+            replaced += (entry.ref for entry in (old if is_in_place else grown))
+    hidden = space.state().forgettings.get(f"{changes.Rewound.KIND} {name}", ())
     earlier = space.ledger.by_seq(sorted(hidden)).values()
-    kept = [each.ref for each in earlier if each.event.id not in ids[1]]
+    kept = [entry.ref for entry in earlier if entry.event.id not in ids[1]]
     if replaced or len(kept) < len(earlier):
         space.record(changes.Rewound(session=name, refs=[*kept, *replaced]))
 
@@ -160,7 +165,7 @@ def describe(
         relation="subagent" if parent else None,
     )
     with space.ledger.writing() as writer:
-        writer.describe(fit_facts(facts, redact))
+        writer.describe(sanitise_facts(facts, redact))
         if continues:
             body = changes.Continued(previous=session_name(continues))
             writer.record(space.change(body, facts.session))

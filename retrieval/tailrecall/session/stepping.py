@@ -20,9 +20,9 @@ from tailrecall.search.searcher import Searcher, candidates_for
 from tailrecall.session import contents, recording
 from tailrecall.session.composing import Composer
 from tailrecall.state.live_sessions import LiveSession
-from tailrecall.work.views import Views, Work
-from tailrecall.work.volunteering import Action
-from tailrecall_indexers.core import Event, InputError, handle, hash64, storable
+from tailrecall.work.hints import Action
+from tailrecall.work.snapshot import Work, WorkSnapshot
+from tailrecall_indexers.core import Event, InputError, hash64, short_id, storable
 from tailrecall_indexers.index import passage_key
 from tailrecall_indexers.ledger import Change, Ledger, changes
 from tailrecall_indexers.logs import persons_words
@@ -118,8 +118,8 @@ class Stepper:
             left = searcher.settings.session_budget - session.injected_tokens
             room, packer = min(searcher.budget(budget), left), Packer(searcher.count_tokens)
 
-            def compose(views: Views) -> None:
-                Composer(searcher, self.work, views, session, packer).at_actions([action], room)
+            def compose(snapshot: WorkSnapshot) -> None:
+                Composer(searcher, self.work, snapshot, session, packer).at_actions([action], room)
 
             self.work.read(compose, [name], indexed=_needed(session))
             pack = self._given_at_a_call(packer, session, deadline)
@@ -133,7 +133,11 @@ class Stepper:
             return Pack()
         with space.live_session(name) as session:
             packer = Packer(self.searcher.count_tokens, closing=HELD)
-            new = [each for each in rules if each.sections[0].topics[0] not in session.passages]
+            new = [
+                candidate
+                for candidate in rules
+                if candidate.sections[0].topics[0] not in session.passages
+            ]
             packer.fill(new, _HELD_TOKENS)
             return self._given_at_a_call(packer, session, deadline)
 
@@ -152,9 +156,9 @@ class Stepper:
         step, space, fetched = earlier.body, self.searcher.space, self.searcher.sources.fetched
         if not isinstance(step, changes.Stepped):
             return Pack(timings=watch.laps)
-        quoted = [ref for each in step.sections for ref, _ in each.quotes]
+        quoted = [ref for section in step.sections for ref, _ in section.quotes]
         found = space.ledger.by_ref([*step.refs, *step.listed, *step.void, *quoted])
-        forgotten = space.register().forgotten
+        forgotten = space.state().forgotten
         entries = {r: e for r, e in found.items() if e.seq not in forgotten or r in step.void}
         entries |= {ref: entry for ref in step.refs if (entry := fetched.get(ref))}
         pack = whole(contents.restored(step, entries), self.searcher.count_tokens, step.closing)
@@ -182,8 +186,8 @@ class _Step:
             "batch" if mid_task else "prompt",
             text,
             context="\n".join(session.recent),
-            own=tuple(searcher.space.register().lineage.ancestors(session.name, forks_only=True)),
-            underway=any(each.role == "assistant" for each in session.events.values()),
+            own=tuple(searcher.space.state().lineage.ancestors(session.name, forks_only=True)),
+            underway=any(excerpt.role == "assistant" for excerpt in session.events.values()),
             wants_output=mid_task,
         )
         actions = _actions(searcher.space.ledger, session) if mid_task else []
@@ -192,7 +196,7 @@ class _Step:
             count = candidates_for(self.budget)
             request, remote = searcher.prepared(request, count, {}, self.watch, indexed)
         composer = self.stepper.work.read(
-            lambda views: self._compose(views, request, remote, actions),
+            lambda snapshot: self._compose(snapshot, request, remote, actions),
             [session.name],
             indexed=indexed,
         )
@@ -226,12 +230,12 @@ class _Step:
         return self._room if self.batch.search else 0
 
     def _compose(
-        self, views: Views, request: Request, remote: Remote | None, actions: list[Action]
+        self, snapshot: WorkSnapshot, request: Request, remote: Remote | None, actions: list[Action]
     ) -> Composer:
         searcher, session, room = self.stepper.searcher, self.session, self._room
-        invites = self.batch.card and not session.briefed and not _has_a_writer(searcher, views)
+        invites = self.batch.card and not session.briefed and not _has_a_writer(searcher, snapshot)
         packer = Packer(searcher.count_tokens, closing=INVITATION if invites else "")
-        composer = Composer(searcher, self.stepper.work, views, session, packer)
+        composer = Composer(searcher, self.stepper.work, snapshot, session, packer)
         # A session must not go on with a note that was withdrawn, whatever it has been given.
         packer.fill(composer.briefing.corrections(), self.budget)
         if room <= 0:
@@ -269,7 +273,7 @@ class _Step:
         self, composer: Composer, request: Request, actions: list[Action], room: int
     ) -> bool:
         """Add what the work has to say of the batch. True if that leaves nothing to search for."""
-        work, packer = composer.volunteer, composer.packer
+        work, packer = composer.hints, composer.packer
         if request.trigger == "batch":
             composer.at_actions(actions, room)
             return work.has_fix(actions, packer.sections)
@@ -295,31 +299,31 @@ def prompt_check(prompt: str) -> int:
     return hash64(*prompt.split()[:3]) % 256
 
 
-def _has_a_writer(searcher: Searcher, views: Views) -> bool:
+def _has_a_writer(searcher: Searcher, snapshot: WorkSnapshot) -> bool:
     """Whether a model writes this workspace's lessons, so that the agent need not keep any."""
-    history = views.history
-    has_lessons = any(note.reason == LEARNED for note in history.register.holding(history.time))
+    history = snapshot.history
+    has_lessons = any(note.reason == LEARNED for note in history.state.holding(history.time))
     return searcher.settings.distillation.has_a_model or has_lessons
 
 
 def _actions(ledger: Ledger, session: LiveSession) -> list[Action]:
     """The calls and results since the last step, as the ledger has joined them."""
     events = [entry.event for _, entry in sorted(ledger.by_seq(list(session.operations)).items())]
-    results = [each for each in events if each.role == "tool"]
-    calls = (each.result_of and ledger.find(each.session, each.result_of) for each in results)
-    answered = {each.result_of for each in results}
+    results = [event for event in events if event.role == "tool"]
+    calls = (event.result_of and ledger.find(event.session, event.result_of) for event in results)
+    answered = {event.result_of for event in results}
     return [
         *(Action(c.event if c else None, r) for c, r in zip(calls, results, strict=True)),
-        *(Action(each, None) for each in events if each.is_call and each.id not in answered),
+        *(Action(event, None) for event in events if event.is_call and event.id not in answered),
     ]
 
 
 def _batch_key(batch: Batch, session: LiveSession, ids: list[str], prompt: str) -> str:
     """Equal for a batch and its retries."""
     if batch.name or ids:
-        return f"step {handle(session.name, *([batch.name] if batch.name else [*ids, prompt]))}"
+        return f"step {short_id(session.name, *([batch.name] if batch.name else [*ids, prompt]))}"
     # Without events or a name, a batch is a retry only if nothing has happened since.
-    return f"step {handle(session.name, session.last_ref, prompt)} {session.resets}"
+    return f"step {short_id(session.name, session.last_ref, prompt)} {session.resets}"
 
 
 def _spare_between_prompts(settings: Settings, session: LiveSession) -> int:
@@ -331,7 +335,7 @@ def _spare_between_prompts(settings: Settings, session: LiveSession) -> int:
 
 def _needed(session: LiveSession) -> int:
     """The session's newest events cannot be returned, so their indexing is not waited for."""
-    count = session.heads.events
-    while count > session.heads.events - _MAX_LAG and count - 1 in session.events:
+    count = session.version.events
+    while count > session.version.events - _MAX_LAG and count - 1 in session.events:
         count -= 1
     return count

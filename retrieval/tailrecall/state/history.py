@@ -11,10 +11,10 @@ from functools import cached_property
 
 import numpy as np
 
-from tailrecall.state.register import Register
 from tailrecall.state.workspace import Workspace
+from tailrecall.state.workspace_state import WorkspaceState
 from tailrecall_indexers.core import now, to_micros
-from tailrecall_indexers.index import Array, Catalog, View, name_key
+from tailrecall_indexers.index import Array, Catalog, Indexes, name_key
 from tailrecall_indexers.ledger import Entry, SessionFacts
 from tailrecall_indexers.text import EventKind, Trait
 
@@ -26,36 +26,40 @@ class History:
     """Whoever makes one holds the view's lock for as long as it is used."""
 
     space: Workspace
-    register: Register
-    view: View
+    state: WorkspaceState
+    indexes: Indexes
     time: datetime  # at which notes must hold
     visible: Array  # for each event
     quarantined: Array  # the events that only a search or a recall may show
 
     @classmethod
     def of(
-        cls, space: Workspace, view: View, own: Iterable[str] = (), until: datetime | None = None
+        cls,
+        space: Workspace,
+        indexes: Indexes,
+        own: Iterable[str] = (),
+        until: datetime | None = None,
     ) -> "History":
         """Without what is forgotten, replaced, quarantined, or isolated outside `own` sessions."""
-        register, table, time = space.register(), view.catalog.events, until or now()
-        hidden = _marked(len(table), [*register.forgotten, *register.outdated(time)])
+        state, table, time = space.state(), indexes.catalog.events, until or now()
+        hidden = _marked(len(table), [*state.forgotten, *state.outdated(time)])
         asking = filter(None, [*own, space.caller.agent_in])
-        family = [name for session in asking for name in register.lineage.family(session)]
-        if isolated := register.isolated.difference(family):
+        family = [name for session in asking for name in state.lineage.family(session)]
+        if isolated := state.isolated.difference(family):
             hidden[table.having("session", np.array(list(map(name_key, isolated))))] = True
         if until:
             hidden |= table["time"] > to_micros(until)
-        suspect = quarantined(register, view.catalog, space)
-        return cls(space, register, view, time, ~(hidden | suspect), suspect & ~hidden)
+        suspect = quarantined(state, indexes.catalog, space)
+        return cls(space, state, indexes, time, ~(hidden | suspect), suspect & ~hidden)
 
     @cached_property
-    def to_volunteer(self) -> "History":
+    def injectable(self) -> "History":
         """Also without leave for one occasion, and messages whose note the person overruled."""
         table = self.catalog.events
         hidden = table["traits"] & Trait.PERMISSION.value > 0
         turns = table.having("turn", table["turn"][hidden & (table["kind"] == EventKind.PROMPT)])
         hidden[turns[table["kind"][turns] < EventKind.CALL]] = True
-        overruled = self.space.ledger.by_ref(list(self.register.overruled(self.time))).values()
+        overruled = self.space.ledger.by_ref(list(self.state.overruled(self.time))).values()
         hidden |= _marked(len(table), [entry.seq for entry in overruled])
         return replace(self, visible=self.visible & ~hidden)
 
@@ -78,7 +82,7 @@ class History:
 
     @property
     def catalog(self) -> Catalog:
-        return self.view.catalog
+        return self.indexes.catalog
 
     @cached_property
     def facts(self) -> dict[str, SessionFacts]:
@@ -108,9 +112,9 @@ class History:
         return [found[seq] for seq in wanted if seq in found]
 
 
-def quarantined(register: Register, catalog: Catalog, space: Workspace) -> Array:
+def quarantined(state: WorkspaceState, catalog: Catalog, space: Workspace) -> Array:
     """For each event: does it look like a prompt injection, which nobody has released?"""
-    released = space.ledger.by_ref([ref for ref, verdict in register.verdicts.items() if verdict])
+    released = space.ledger.by_ref([ref for ref, verdict in state.verdicts.items() if verdict])
     suspect: Array = catalog.events["traits"] & Trait.SUSPECT.value > 0
     return suspect & ~_marked(len(suspect), [entry.seq for entry in released.values()])
 

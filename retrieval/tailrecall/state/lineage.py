@@ -8,11 +8,11 @@ from tailrecall_indexers.ledger import SessionFacts
 
 class Lineage:
     def __init__(self, children: Iterable[SessionFacts] = ()) -> None:
-        self._facts = {each.session: each for each in children}
+        self._facts = {facts.session: facts for facts in children}
         self._subagents = defaultdict[str | None, list[str]](list)
-        for each in self._facts.values():
-            if each.relation == "subagent":
-                self._subagents[each.parent].append(each.session)
+        for facts in self._facts.values():
+            if facts.relation == "subagent":
+                self._subagents[facts.parent].append(facts.session)
 
     @property
     def children(self) -> Iterable[str]:

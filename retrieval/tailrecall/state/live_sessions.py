@@ -5,15 +5,17 @@ Nothing here is stored, so it survives a restart and is the same in every proces
 
 import heapq
 import threading
-from collections import Counter, OrderedDict, deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from cachetools import LRUCache
+
 from tailrecall.state.cost import Pause, Tally
 from tailrecall_indexers.index import passage_key
-from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes, in_order
+from tailrecall_indexers.ledger import Change, Entry, Ledger, LedgerVersion, changes, in_order
 from tailrecall_indexers.text import Span, both_ends, cut, sentence_checks
 
 _CACHED_SESSIONS = 256
@@ -76,32 +78,32 @@ class LiveSession:
         self.pauses: list[Pause] = []
         self.last_request: datetime | None = None
         self._recomputed_by_then = 0
-        self.heads = Heads()
+        self.version = LedgerVersion()
         self._replying = False
         self._ledger = ledger
 
     @property
     def injected_tokens(self) -> int:
-        return sum(each.tokens for each in self.injections)
+        return sum(injection.tokens for injection in self.injections)
 
     @property
     def released_tokens(self) -> int:
-        return sum(each.released for each in self.cooled.values())
+        return sum(excerpt.released for excerpt in self.cooled.values())
 
-    def advance(self, heads: Heads, descendants: frozenset[str] = frozenset()) -> None:
-        """Apply the session's events and changes up to `heads`, in the order they happened."""
-        start, ledger = self.heads, self._ledger
-        recent = ledger.changes(start.changes, self.name) if heads.changes > start.changes else []
-        recent = [c for c in recent if c.seq < heads.changes and c.position <= heads.events]
-        entries = ledger.follow(start.events, self.name) if heads.events > start.events else ()
+    def advance(self, version: LedgerVersion, descendants: frozenset[str] = frozenset()) -> None:
+        """Apply the session's events and changes up to `version`, in the order they happened."""
+        start, ledger = self.version, self._ledger
+        recent = ledger.changes(start.changes, self.name) if version.changes > start.changes else []
+        recent = [c for c in recent if c.seq < version.changes and c.position <= version.events]
+        entries = ledger.follow(start.events, self.name) if version.events > start.events else ()
         both: list[Iterable[Change | Entry]] = [recent, entries]
         for item in heapq.merge(*both, key=in_order):
             if isinstance(item, Entry):
-                if item.seq < heads.events:
+                if item.seq < version.events:
                     self._see(item)
             else:
                 self._apply(item, descendants)
-        self.heads = heads
+        self.version = version
 
     def _apply(self, change: Change, descendants: frozenset[str]) -> None:
         match body := change.body:
@@ -176,7 +178,7 @@ class LiveSession:
             self._inject(change, step.tokens, step.refs, step.passages, *notes)
 
     def _on_pack_seen(self, change: Change, pack: changes.PackSeen) -> None:
-        known = {ref for each in self.injections for ref in each.refs}
+        known = {ref for injection in self.injections for ref in injection.refs}
         quoted = None if pack.sentences is None else set(pack.sentences)
         entries = self._ledger.by_ref(pack.refs).values()
         keys = [key for e in entries for key in _passages(e, quoted) if key not in self.passages]
@@ -201,8 +203,10 @@ class LiveSession:
         kept = self._seq(self.name, compaction.keep_from)
         events = [seq for seq in (*self.events, *self.cooled) if kept < 0 or seq < kept]
         # A log can tell of a compaction late, after the next pack has been given.
-        older = [each for each in self.injections if each.time <= change.time]
-        self._lose(events, [each.key for each in older if kept < 0 or each.position <= kept])
+        older = [injection for injection in self.injections if injection.time <= change.time]
+        self._lose(
+            events, [injection.key for injection in older if kept < 0 or injection.position <= kept]
+        )
         if self.briefed and self.briefed <= change.time:
             self.briefed = None
 
@@ -210,7 +214,8 @@ class LiveSession:
         receipts = {each.ref: each for each in batch.receipts}
         for seq, shown in [*self.events.items(), *self.cooled.items()]:
             if receipt := receipts.get(shown.ref):
-                self.tally.released += receipt.released - shown.released * (seq in self.cooled)
+                earlier = shown.released if seq in self.cooled else 0
+                self.tally.released += receipt.released - earlier
                 self._lose([seq], [])
                 self.cooled[seq] = replace(
                     shown,
@@ -233,7 +238,7 @@ class LiveSession:
         if fork.parent in descendants:
             return
         last, parent = self._seq(fork.parent, fork.after), LiveSession(self._ledger, fork.parent)
-        upto = Heads(events=last + 1 if last >= 0 else change.position, changes=change.seq)
+        upto = LedgerVersion(events=last + 1 if last >= 0 else change.position, changes=change.seq)
         parent.advance(upto, descendants | {self.name})
         self.events, self.cooled = parent.events | self.events, parent.cooled | self.cooled
         self.restored |= parent.restored
@@ -245,8 +250,8 @@ class LiveSession:
 
     def _lose(self, events: Iterable[int], packs: list[str]) -> None:
         self.resets += 1
-        gone = [each.passages for each in self.injections if each.key in packs]
-        self.injections = [each for each in self.injections if each.key not in packs]
+        gone = [injection.passages for injection in self.injections if injection.key in packs]
+        self.injections = [injection for injection in self.injections if injection.key not in packs]
         for seq in events:
             self.cooled.pop(seq, None)
             gone += [self.events.pop(seq).passages] if seq in self.events else []
@@ -275,21 +280,19 @@ class LiveSessions:
     """The sessions that this process has served lately."""
 
     def __init__(self) -> None:
-        self._cache: OrderedDict[tuple[str, str, int], LiveSession] = OrderedDict()
+        self._cache = LRUCache[tuple[str, str, int], LiveSession](_CACHED_SESSIONS)
         self._lock = threading.Lock()
 
     @contextmanager
     def current(self, ledger: Ledger, name: str) -> Iterator[LiveSession]:
-        key = ledger.workspace, name, ledger.heads().generation
+        key = ledger.workspace, name, ledger.version().generation
         with self._lock:
             session = self._cache.setdefault(key, LiveSession(ledger, name))
-            self._cache.move_to_end(key)
-            if len(self._cache) > _CACHED_SESSIONS:
-                self._cache.popitem(last=False)
         with session.lock:
             try:
-                session.advance(ledger.heads())  # read again: the lock's last holder has written
+                session.advance(ledger.version())  # read again: the lock's last holder has written
             except BaseException:
-                self._cache.pop(key, None)  # it is half advanced
+                with self._lock:
+                    self._cache.pop(key, None)  # it is half advanced
                 raise
             yield session

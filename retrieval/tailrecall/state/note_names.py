@@ -2,7 +2,7 @@
 
 import re
 
-from tailrecall_indexers.core import MAX_NAME_CHARS, handle
+from tailrecall_indexers.core import MAX_NAME_CHARS, short_id
 
 NAME = re.compile(r"[^\W_][\w.-]{0,63}")
 
@@ -25,7 +25,7 @@ def name_from(label: str) -> str:
 
 
 def distinct(name: str, source: str) -> str:
-    return f"{name[:56]}-{handle(source)[:4]}"
+    return f"{name[:56]}-{short_id(source)[:4]}"
 
 
 def _words(text: str) -> list[str]:

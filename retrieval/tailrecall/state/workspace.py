@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from tailrecall.base.checks import tidy_ref
 from tailrecall.state.live_sessions import LiveSession, LiveSessions
 from tailrecall.state.note import USER_WORKSPACE
-from tailrecall.state.register import Register, Registers
+from tailrecall.state.workspace_state import WorkspaceState, WorkspaceStates
 from tailrecall_indexers.core import NotFoundError
 from tailrecall_indexers.ledger import Change, Database, Entry, Ledger, changes, current_name
 
@@ -25,7 +25,7 @@ class Workspace:
 
     ledger: Ledger
     caller: Caller = Caller()
-    _registers: Registers = field(default_factory=Registers)
+    _states: WorkspaceStates = field(default_factory=WorkspaceStates)
     _live_sessions: LiveSessions = field(default_factory=LiveSessions)
 
     @property
@@ -48,11 +48,11 @@ class Workspace:
         name = name if name == USER_WORKSPACE else current_name(self.database, name)
         return replace(self, ledger=Ledger(self.database, name))
 
-    def register(self) -> Register:
-        register = self._registers.current(self.ledger)
+    def state(self) -> WorkspaceState:
+        state = self._states.current(self.ledger)
         if self.caller.agent_in is not None:
-            register = register.for_agent_in(self.caller.agent_in)
-        return register if self.caller.sees_user_notes else register.without_user_notes()
+            state = state.for_agent_in(self.caller.agent_in)
+        return state if self.caller.sees_user_notes else state.without_user_notes()
 
     def live_session(self, name: str) -> AbstractContextManager[LiveSession]:
         """What that session's model has in view. Other threads wait until the block ends."""
@@ -60,12 +60,12 @@ class Workspace:
 
     def readable(self, entry: Entry) -> bool:
         """A person can look into an isolated session, and another session's agent cannot."""
-        register, session, agent_in = self.register(), entry.event.session, self.caller.agent_in
-        if entry.seq in register.forgotten:
+        state, session, agent_in = self.state(), entry.event.session, self.caller.agent_in
+        if entry.seq in state.forgotten:
             return False
-        if agent_in is None or session not in register.isolated:
+        if agent_in is None or session not in state.isolated:
             return True
-        return session in register.lineage.family(agent_in)
+        return session in state.lineage.family(agent_in)
 
     def entry(self, ref: str) -> Entry:
         wanted = tidy_ref(ref)

@@ -18,8 +18,8 @@ from tailrecall.search.scope import Filters, Scope
 from tailrecall.search.searcher import Searcher, candidates_for
 from tailrecall.work.fixes import what_fails
 from tailrecall.work.open_work import asks_what_is_open, open_work
+from tailrecall.work.snapshot import Work, WorkSnapshot
 from tailrecall.work.timeline import Timeline, When, asks_for_work, has_subject, when_of
-from tailrecall.work.views import Views, Work
 from tailrecall_indexers.core import now, to_micros
 from tailrecall_indexers.text import STOPWORDS, terms
 
@@ -35,8 +35,8 @@ def recall(
     watch, budget = Stopwatch(), searcher.budget(budget)
     request, remote = searcher.question(text, candidates_for(budget), filters, watch)
 
-    def answer(views: Views) -> Pack:
-        return _Answer(work, views, searcher, request, remote, budget, deep, watch).pack(filters)
+    def answer(snapshot: WorkSnapshot) -> Pack:
+        return _Answer(work, snapshot, searcher, request, remote, budget, deep, watch).pack(filters)
 
     pack = work.read(answer, searcher.own(filters), until=request.now)
     return replace(pack, timings=watch.laps, left_out=remote.left_out)
@@ -51,7 +51,7 @@ def from_timeline(timeline: Timeline, when: When, branch: str | None, budget: in
 @dataclass(frozen=True)
 class _Answer:
     work: Work
-    views: Views
+    snapshot: WorkSnapshot
     searcher: Searcher
     request: Request
     remote: Remote
@@ -60,8 +60,8 @@ class _Answer:
     watch: Stopwatch
 
     def pack(self, filters: Filters) -> Pack:
-        text, history = self.request.text, self.views.history
-        if asks_what_is_open(text) and (pack := self._packed(open_work(self.views))).text:
+        text, history = self.request.text, self.snapshot.history
+        if asks_what_is_open(text) and (pack := self._packed(open_work(self.snapshot))).text:
             return pack
         when = when_of(text, history, self.request.now or now())
         if when is None and (filters.get("since") or filters.get("until")):
@@ -89,7 +89,7 @@ class _Answer:
         return packer.pack()
 
     def _searched(self, filters: Filters) -> Pack:
-        history, searcher, budget = self.views.history, self.searcher, self.budget
+        history, searcher, budget = self.snapshot.history, self.searcher, self.budget
         asked_for = (history.visible | history.quarantined) & ~history.refused_plans
         count = max(candidates_for(budget), RERANKED if self.deep else 0)
         scope = Scope.of(history.catalog, filters, asked_for)
@@ -100,20 +100,20 @@ class _Answer:
             self.watch.lap("rerank")
         weak = findings.are_weak(threshold := searcher.settings.threshold)
         failing = None if any(filters.values()) else what_fails(self.request.text)
-        fixes = self.views.fixes.recurring(failing)[:1] if failing else []
+        fixes = self.snapshot.fixes.recurring(failing)[:1] if failing else []
         packer = Packer(searcher.count_tokens, weak=weak and not fixes)
         # An answer that is known already needs no weak match beside it.
-        if not (packer.fill([Candidate(each, CERTAIN) for each in fixes], budget) and weak):
+        if not (packer.fill([Candidate(fix, CERTAIN) for fix in fixes], budget) and weak):
             if findings.relevance < threshold * _HOPELESS:
                 budget = min(budget, _HOPELESS_TOKENS)
-            found = self.views.staleness.marked(findings.found)
+            found = self.snapshot.staleness.marked(findings.found)
             packer.fill(found, budget, findings.price(_PRICE), findings.terms.weights)
         pack = packer.pack()
         self.watch.lap("pack")
         return replace(pack, dropped=findings.dropped + pack.dropped)
 
     def _from_digests(self, when: When, filters: Filters) -> Pack:
-        history, count = self.views.history, self.searcher.count_tokens
+        history, count = self.snapshot.history, self.searcher.count_tokens
         history = replace(
             history, visible=Scope.of(history.catalog, filters, history.visible).events
         )
@@ -121,7 +121,7 @@ class _Answer:
         if when.last_session and asker:
             history = history.without([asker])
         timeline, branch = (
-            Timeline(history, self.views.log, count),
+            Timeline(history, self.snapshot.log, count),
             self.work.branch(history, asker),
         )
         sections, weak = from_timeline(timeline, when, branch, self.budget), False
@@ -132,14 +132,14 @@ class _Answer:
             )
             heading = "Nothing is archived for that time, and the last session before it was"
             sections, weak = timeline.last_session(None, self.budget - count(heading)), True
-            sections[:1] = [replace(each, heading=heading) for each in sections[:1]]
+            sections[:1] = [replace(section, heading=heading) for section in sections[:1]]
         return replace(self._packed([Candidate(sections)] if sections else []), weak=weak)
 
 
 def _coverage(pack: Pack, question: str) -> int:
     """How many of the question's terms its fullest excerpt has."""
     asked = set(terms(question)) - STOPWORDS
-    return max((len(asked.intersection(terms(each.text))) for each in pack.items), default=0)
+    return max((len(asked.intersection(terms(hit.text))) for hit in pack.items), default=0)
 
 
 def _narrowed(filters: Filters, when: When) -> Filters:

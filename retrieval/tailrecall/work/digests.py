@@ -53,7 +53,7 @@ class Digest:
 
 
 @dataclass(frozen=True)
-class Sitting:
+class SessionSlice:
     """A session's events, or those of them in some period. There is at least one."""
 
     history: History
@@ -69,7 +69,7 @@ class Sitting:
     def files(self) -> list[tuple[int, int]]:
         """With those that its subagents changed meanwhile."""
         history, times = self.history, self.history.column("time")
-        helpers = history.register.lineage.with_subagents([self.session])[1:]
+        helpers = history.state.lineage.with_subagents([self.session])[1:]
         theirs = history.among(np.isin(history.column("session"), list(map(name_key, helpers))))
         theirs = theirs[times[theirs] >= times[self.events].min()]
         theirs = theirs[times[theirs] <= times[self.events].max()]
@@ -94,19 +94,19 @@ class Sitting:
         self, turns: Sequence[TurnInBrief], files: int, elsewhere: Sequence[Section] = ()
     ) -> list[Section]:
         """Those turns in order, and so many of the files, without what stands `elsewhere`."""
-        quotes = [q for t in self.turns if any(t is each for each in turns) for q in _told(t)]
-        for later in (quote for each in elsewhere for quote in each.quotes):
+        quotes = [q for t in self.turns if any(t is turn for turn in turns) for q in _told(t)]
+        for later in (quote for section in elsewhere for quote in section.quotes):
             quotes = [kept for quote in quotes if (kept := _before(quote, later))]
         more = f", {files} of {len(self.files)}" if len(self.files) > files else ""
         changed = file_line(self.history, self.log, _CHANGED + more, self.files[:files])
-        return [each for each in (Section("", quotes), changed) if each.quotes]
+        return [section for section in (Section("", quotes), changed) if section.quotes]
 
     def left_open(self) -> list[Section]:
         quotes = self.turns[-1].left_open()
         return [Section(_LEFT_OPEN, quotes)] if quotes else []
 
     def digest(self, title: str | None) -> Digest:
-        chosen = sorted(self.by_weight()[:_TURNS], key=lambda each: each.start)
+        chosen = sorted(self.by_weight()[:_TURNS], key=lambda turn: turn.start)
         still = self.left_open()
         times, facts = (
             self.history.column("time")[self.events],
@@ -119,16 +119,16 @@ class Sitting:
             from_micros(int(times.max())),
             (facts and facts.branch) or None,
             len(self.turns),
-            [each.request.hit() for each in chosen if each.request],
-            [each.outcome.hit() for each in chosen if each.outcome],
+            [turn.request.hit() for turn in chosen if turn.request],
+            [turn.outcome.hit() for turn in chosen if turn.outcome],
             [self.log.paths[file] for file, _ in self.files],
-            [quote.hit() for each in still for quote in each.quotes],
+            [quote.hit() for section in still for quote in section.quotes],
             render([*self.sections(chosen, _FILES, still), *still]),
         )
 
 
 def _told(turn: TurnInBrief) -> list[Quote]:
-    return [each for each in (turn.request, turn.outcome) if each]
+    return [quote for quote in (turn.request, turn.outcome) if quote]
 
 
 def _before(quote: Quote, later: Quote) -> Quote | None:

@@ -36,7 +36,7 @@ class Roots:
 
     def __init__(self, folders: Iterable[str]) -> None:
         self._folders: list[str] = []  # the longest first
-        for folder in sorted({_posix(each) for each in folders if each}, key=len):
+        for folder in sorted({_posix(folder) for folder in folders if folder}, key=len):
             within = self.relative(folder)
             if _ABSOLUTE.match(folder) and (within == folder or _WORKTREE.search(within)):
                 self._folders.insert(0, folder)
@@ -83,7 +83,7 @@ class FileLog:
         parts = _posix(given).split("/")
         starts = range(len(parts) if _ABSOLUTE.match(given.strip()) else 0)
         endings = ("/".join(parts[start:]) for start in starts)
-        exact = (self.paths.index(each) for each in endings if each in self.paths)
+        exact = (self.paths.index(ending) for ending in endings if ending in self.paths)
         return self.matching(given) or list(islice(exact, 1))
 
     def rows(self, history: History, files: Iterable[int] | None = None) -> Array:
@@ -110,7 +110,7 @@ class FileLog:
         """The file's path, as far as the call spells it out."""
         text, parts = call.event.text.replace("\\", "/"), self.paths[file].split("/")
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
-        found = next((each for each in endings if each in text), None)
+        found = next((ending for ending in endings if ending in text), None)
         start = text.find(found) if found else 0
         return Quote(call, [(start, start + len(found or text[:80]))])
 
@@ -119,18 +119,18 @@ class FileLogs:
     """Each workspace's file log, kept up with its index."""
 
     def __init__(self) -> None:
-        self._followers: dict[str, _Follower] = {}
+        self._builders: dict[str, _Builder] = {}
         self._lock = threading.Lock()
 
     def current(self, history: History) -> FileLog:
         with self._lock:
-            follower = self._followers.get(name := history.space.name)
-            if follower is None or follower.stamp != history.view.stamp:
-                follower = self._followers[name] = _Follower(history.view.stamp)
-            return follower.advance(history)
+            builder = self._builders.get(name := history.space.name)
+            if builder is None or builder.stamp != history.indexes.stamp:
+                builder = self._builders[name] = _Builder(history.indexes.stamp)
+            return builder.advance(history)
 
 
-class _Follower:
+class _Builder:
     def __init__(self, stamp: str) -> None:
         self.stamp = stamp
         self._log, self._seen = FileLog(), 0
@@ -151,7 +151,7 @@ class _Follower:
         return self._log
 
     def _built(self, history: History) -> FileLog:
-        folders = {name: each.folder for name, each in history.facts.items()}
+        folders = {name: facts.folder for name, facts in history.facts.items()}
         if set(folders.values()) != set(self._folders.values()):
             self._relative.clear()
         self._folders = folders

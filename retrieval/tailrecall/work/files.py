@@ -49,22 +49,24 @@ def edits(history: History, log: FileLog, path: str) -> list[Edit]:
     found, commits = [], history.space.ledger.changes_of_kind(changes.Committed)
     for (file, _), rows in by_turn.items():
         calls = history.entries(dict.fromkeys(log.seqs[rows].tolist()))
-        call, refs = calls[-1], tuple(each.ref for each in calls)
+        call, refs = calls[-1], tuple(entry.ref for entry in calls)
         turn = TurnInBrief(history, history.turn_of(call.seq))
         request = reason.hit() if (reason := turn.reason) else None
         outcome = turn.outcome.hit() if turn.outcome else None
         details = call.ref, len(calls), bool(log.removes[rows[-1]]), request, outcome, refs
-        sessions = history.register.lineage.ancestors(call.event.session)
+        sessions = history.state.lineage.ancestors(call.event.session)
         commit = _commit_of(call, log.paths[file], [c for c in commits if c.session in sessions])
         found.append(Edit(log.paths[file], call.event.session, call.time, *details, commit))
-    return sorted(found, key=lambda each: each.time)[::-1]
+    return sorted(found, key=lambda edit: edit.time)[::-1]
 
 
 def _commit_of(call: Entry, path: str, commits: list[Change]) -> str | None:
     """That of the first checkpoint since, of those that have the file."""
     name = check_bits(posixpath.basename(path))
-    later = (each for each in commits if each.time >= call.time and name in each.data["files"])
-    first = min(later, key=lambda each: each.time, default=None)
+    later = (
+        change for change in commits if change.time >= call.time and name in change.data["files"]
+    )
+    first = min(later, key=lambda change: change.time, default=None)
     return first.data["commit"] if first else None
 
 

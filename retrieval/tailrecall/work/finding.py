@@ -10,8 +10,8 @@ from tailrecall.search.dates import without_dates
 from tailrecall.search.request import checked
 from tailrecall.search.scope import Filters, Scope, check_filters
 from tailrecall.search.searcher import Findings, Searcher
+from tailrecall.work.snapshot import Work, WorkSnapshot
 from tailrecall.work.timeline import has_subject, when_of
-from tailrecall.work.views import Views, Work
 from tailrecall_indexers.core import now
 from tailrecall_indexers.index import name_key
 from tailrecall_indexers.text import STOPWORDS, terms
@@ -29,8 +29,8 @@ def find_sessions(
     check_filters(filters)
     query = checked(query)
 
-    def in_time(views: Views) -> tuple[set[int], bool]:
-        history = views.history
+    def in_time(snapshot: WorkSnapshot) -> tuple[set[int], bool]:
+        history = snapshot.history
         when = when_of(query, history, now(), filters=True)
         wanted = Scope.of(history.catalog, filters, history.visible).events
         wanted = wanted & when.holds(history.column("time")) if when and when.periods else wanted
@@ -58,14 +58,14 @@ def _scores(work: Work, searcher: Searcher, subject: str, filters: Filters) -> d
     """A soft maximum of its passages' scores, so that coming back to a subject counts."""
     request = searcher.question(subject, 0, filters, Stopwatch())[0]
 
-    def find(views: Views) -> Findings:
-        scope = Scope.of(views.history.catalog, filters, views.history.visible)
-        return searcher.find(views.history, scope, request, _PASSAGES)
+    def find(snapshot: WorkSnapshot) -> Findings:
+        scope = Scope.of(snapshot.history.catalog, filters, snapshot.history.visible)
+        return searcher.find(snapshot.history, scope, request, _PASSAGES)
 
     findings = work.read(find)
     if not findings.terms.weights and findings.relevance < _HOPELESS:
         return {}  # something is always nearest in meaning
     by_session: dict[str, list[float]] = {}
-    for each in findings.found:
-        by_session.setdefault(each.quote.entry.event.session, []).append(each.score)
+    for candidate in findings.found:
+        by_session.setdefault(candidate.quote.entry.event.session, []).append(candidate.score)
     return {name: float(np.logaddexp.reduce(scores)) for name, scores in by_session.items()}

@@ -9,10 +9,19 @@ from functools import cached_property
 
 import numpy as np
 
+from tailrecall.base.caching import SharedCache
 from tailrecall.search.candidate import Section
 from tailrecall.state.history import History
 from tailrecall.state.live_sessions import LiveSession
-from tailrecall.work.mending import IN_FILE, INSTEAD, WINDOW, Episode, Remedy, follow, likeness
+from tailrecall.work.fix_detection import (
+    IN_FILE,
+    INSTEAD,
+    WINDOW,
+    Episode,
+    Remedy,
+    follow,
+    likeness,
+)
 from tailrecall_indexers.core import ROLES, Event, hash64
 from tailrecall_indexers.index import MANY_SESSIONS, Array
 from tailrecall_indexers.ledger import changes
@@ -31,7 +40,6 @@ _LATEST = 200  # failures of one error that are followed up
 _MOST_MET = 100  # errors that are looked through for those that recur
 _ASKED_ABOUT = 3  # the latest failures of one error, which a question is compared with
 _SIDE_BY_SIDE = 24  # how far a call is looked for before its result
-_CACHED = 5000
 _QUESTION_CHARS = 300
 # A test fails, and a thing is missing, for another reason each time.
 _OF_ITS_OWN_CAUSE = re.compile(r"FAIL|\(fail\)|✕|Assertion|expect\(|(?P<missing>HTTP 404)")
@@ -125,7 +133,7 @@ class Followed:
 @dataclass(frozen=True)
 class Fixes:
     history: History
-    cache: dict[object, Followed]
+    cache: SharedCache[object, Followed]
 
     def known(self, query: str | None = None) -> list[KnownError]:
         """The errors that have a fix or keep coming, or those like the query. Costliest first."""
@@ -136,14 +144,16 @@ class Fixes:
         found: dict[int, KnownError] = {}
         for keys in by_wording.values():
             episodes = sorted((e for key in keys for e in followed[key]), key=_time_of)
-            fixes = [each.fix() for each in _ranked(episodes, self._verdicts)]
+            fixes = [trial.fix() for trial in _ranked(episodes, self._verdicts)]
             last, (times, sessions) = episodes[-1], self._counts(*keys)
             if fixes or sessions >= MANY_SESSIONS:
                 where = last.error.text, last.error.entry.ref, last.command
-                cost = sum(each.cost for each in episodes)
+                cost = sum(episode.cost for episode in episodes)
                 found |= dict.fromkeys(keys, KnownError(*where, times, sessions, cost, fixes))
         wanted = _matching(found, query) if query else list(found.values())
-        return sorted({each.ref: each for each in wanted}.values(), key=lambda each: -each.cost)
+        return sorted(
+            {error.ref: error for error in wanted}.values(), key=lambda error: -error.cost
+        )
 
     def for_failure(self, result: Event, command: str, told: LiveSession) -> list[Section]:
         """The fix to offer, unless the session has had it, or can see it being applied."""
@@ -158,7 +168,7 @@ class Fixes:
         topics = failure.key, hash64("remedy", *remedy.key)
         is_elsewhere = remedy.key[0] == IN_FILE and remedy.key[1] not in result.text
         if (is_elsewhere and failure.clarity == Clarity.IN_THE_CODE) or any(
-            each.quote.entry.seq in told.events for _, each in best.held
+            remedy.quote.entry.seq in told.events for _, remedy in best.held
         ):
             return []
         if remedy.key[0] != IN_FILE and topics[1] in told.passages:
@@ -174,7 +184,7 @@ class Fixes:
         found: dict[tuple[str, ...], list[Section]] = {}
         keys = self._keys(MANY_SESSIONS)[:_MOST_MET]
         by_key = {key: self._episodes(key) for key in keys if not wanted or self._has(key, wanted)}
-        for key in sorted(by_key, key=lambda key: -sum(each.cost for each in by_key[key])):
+        for key in sorted(by_key, key=lambda key: -sum(episode.cost for episode in by_key[key])):
             best = _trusted(by_key[key], self._verdicts)
             if best and len(best.held) > 1 and best.held[-1][1].key[0] == INSTEAD:
                 episode, remedy = best.closest_to(best.held[-1][0].command)
@@ -216,21 +226,21 @@ class Fixes:
 
     def _has(self, key: int, wanted: frozenset[str]) -> bool:
         latest = self._episodes(key, _ASKED_ABOUT)
-        return any(wanted.issubset(terms(f"{each.command} {each.error.text}")) for each in latest)
+        return any(
+            wanted.issubset(terms(f"{episode.command} {episode.error.text}")) for episode in latest
+        )
 
     def _episodes(self, key: int, most: int = _LATEST) -> list[Episode]:
         return list(filter(None, map(self._episode, self._failures(key)[-most:].tolist())))
 
     def _episode(self, seq: int) -> Episode | None:
-        history, key = self.history, (self.history.view.stamp, seq)
+        history, key = self.history, (self.history.indexes.stamp, seq)
         if (known := self.cache.get(key)) and known.holds_in(history):
             return known.episode
         before = _walk(history.catalog.previous, seq, _SIDE_BY_SIDE)[::-1]
         after = _walk(history.catalog.following, seq, WINDOW)
         window = np.array([*before, seq, *after])
         episode, in_sight = self._followed(seq, window), history.visible[window].tobytes()
-        if len(self.cache) >= _CACHED:
-            self.cache.clear()
         self.cache[key] = Followed(episode, window, in_sight, is_full=len(after) == WINDOW)
         return episode
 
@@ -243,9 +253,9 @@ class Fixes:
         is_call = history.column("traits")[window] & Trait.CALL.value > 0
         wanted = history.visible[window] & ~is_cut_off & is_operation & (is_call | (window >= seq))
         entries = history.entries(window[wanted])
-        result = next(each for each in entries if each.seq == seq)
-        call = next((each for each in entries if each.event.id == result.event.result_of), None)
-        return follow(call, result, [each for each in entries if each.seq > seq])
+        result = next(entry for entry in entries if entry.seq == seq)
+        call = next((entry for entry in entries if entry.event.id == result.event.result_of), None)
+        return follow(call, result, [entry for entry in entries if entry.seq > seq])
 
 
 def what_fails(question: str) -> frozenset[str]:
@@ -279,7 +289,7 @@ def _ranked(episodes: Sequence[Episode], verdicts: Mapping[str, str | None]) -> 
         record = each.holds, 2 * len(each.held) - len(each.found)
         return _STANDING[each.verdict], *record, _time_of(each.held[-1][0])
 
-    proven = (each for each in trials.values() if len(each.held) > each.found[-1][1].is_guess)
+    proven = (trial for trial in trials.values() if len(trial.held) > trial.found[-1][1].is_guess)
     return sorted(proven, key=standing, reverse=True)
 
 
@@ -288,10 +298,10 @@ def _trusted(episodes: Sequence[Episode], verdicts: Mapping[str, str | None]) ->
 
     Any wording of a command that works is as good as another, though.
     """
-    ranked = (each for each in _ranked(episodes, verdicts) if each.verdict != "rejected")
-    if not (standing := [each for each in ranked if each.holds or each.verdict]):
+    ranked = (trial for trial in _ranked(episodes, verdicts) if trial.verdict != "rejected")
+    if not (standing := [trial for trial in ranked if trial.holds or trial.verdict]):
         return None
-    best, mended = standing[0], sum(len(each.held) for each in standing)
+    best, mended = standing[0], sum(len(trial.held) for trial in standing)
     is_usual = len(best.held) >= _USUAL_SHARE * mended
     return best if best.verdict or best.found[0][1].key[0] == INSTEAD or is_usual else None
 

@@ -4,8 +4,8 @@ import re
 
 from tailrecall.search.candidate import Candidate, Quote, Section
 from tailrecall.search.rendering import GOALS
+from tailrecall.work.snapshot import WorkSnapshot
 from tailrecall.work.timeline import has_subject
-from tailrecall.work.views import Views
 
 _QUESTION_CHARS = 120
 _OPEN = re.compile(
@@ -21,9 +21,9 @@ def asks_what_is_open(question: str) -> bool:
     return bool(found) and not has_subject(rest)
 
 
-def open_work(views: Views) -> list[Candidate]:
+def open_work(snapshot: WorkSnapshot) -> list[Candidate]:
     """The goals and to-dos that hold, the newest first."""
-    history = views.history
-    notes = [n for n in history.register.holding(history.time) if n.kind in ("goal", "to-do")]
-    entries = [history.register.entries[n.ref] for n in sorted(notes, key=lambda n: n.time)[::-1]]
+    history = snapshot.history
+    notes = [n for n in history.state.holding(history.time) if n.kind in ("goal", "to-do")]
+    entries = [history.state.entries[n.ref] for n in sorted(notes, key=lambda n: n.time)[::-1]]
     return [Candidate([Section(GOALS, [Quote(e, [(0, len(e.event.text))])])]) for e in entries]

@@ -52,7 +52,7 @@ _SHORT_OPTION = re.compile(r"(?<![\w-])-[A-Za-z]\b|(?<= )\.(?= |$)")
 def _triggers(rule: str) -> list[frozenset[str]]:
     """For each clause of a rule, the words that an action must all have for it to be meant."""
     clauses = map(_action_terms, _CLAUSE_END.split(rule[:_QUOTED_CHARS]))
-    return [each - _WORDING for each in clauses if each - _WORDING]
+    return [clause - _WORDING for clause in clauses if clause - _WORDING]
 
 
 def _action_terms(text: str) -> frozenset[str]:
@@ -102,18 +102,16 @@ class Reminders:
                 [each for each in _triggers(note.text) if each <= action] if _is_rule(note) else []
             )
             topics = tuple(hash64("rule", note.ref, *sorted(each)) for each in met)
-            if met and not any(each in self.session.passages for each in topics):
+            if met and not any(topic in self.session.passages for topic in topics):
                 yield Section(RULES, [_whole(entry)], topics=topics)
 
     def _notes(self) -> Iterator[tuple[Note, Entry]]:
         """Newest first. What the session has just been told by the person is no news."""
-        register, session = self.history.register, self.session
-        for note in reversed(register.holding(self.history.time)):
+        state, session = self.history.state, self.session
+        for note in reversed(state.holding(self.history.time)):
             is_its_own = note.worth and note.written_in == session.name and not session.resets
-            if not (
-                is_its_own or any(seq in session.events for seq in register.restated[note.ref])
-            ):
-                yield note, register.entries[note.ref]
+            if not (is_its_own or any(seq in session.events for seq in state.restated[note.ref])):
+                yield note, state.entries[note.ref]
 
     def _notes_on(self, path: str) -> Iterator[Quote]:
         for note, entry in self._notes():
@@ -125,11 +123,11 @@ class Reminders:
         """The latest word alone, since it may take back an earlier one."""
         history, table = self.history, self.history.catalog.passages
         words = terms(posixpath.basename(path))
-        passages = history.view.lexical.holding_all("cautions", words, _PASSAGES)
+        passages = history.indexes.lexical.holding_all("cautions", words, _PASSAGES)
         times = history.column("time")
         for passage in sorted(passages, key=lambda each: -times[table["event"][each]]):
             seq, start, end = (int(table[name][passage]) for name in ("event", "start", "end"))
-            for entry in history.entries([seq] if history.to_volunteer.visible[seq] else []):
+            for entry in history.entries([seq] if history.injectable.visible[seq] else []):
                 text = entry.event.text
                 spans = [
                     s

@@ -11,7 +11,7 @@ from tailrecall.base.settings import Endpoint
 from tailrecall.search.rendering import quoted
 from tailrecall.state.workspace import Workspace
 from tailrecall.work.digests import Digest, Statement
-from tailrecall.work.views import Views, Work
+from tailrecall.work.snapshot import Work, WorkSnapshot
 from tailrecall_indexers.core import ConflictError, InputError, TailrecallError, storable
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import CLOSE, Redactor, is_suspect, looks_like_injection
@@ -58,7 +58,7 @@ class Summariser:
     def summary(self, entries: Sequence[Entry]) -> list[Statement]:
         if not self.endpoints:
             raise InputError("a model's digest needs [[distillation.endpoints]] in the settings")
-        if self.space.register().isolated & {each.event.session for each in entries}:
+        if self.space.state().isolated & {entry.event.session for entry in entries}:
             raise ConflictError("the session is isolated, so nothing of it is sent to a model")
         chars = min(_EVENT_CHARS, _MATERIAL_CHARS // max(len(entries), 1))
         shown = {e.ref: e.event for e in entries if not is_suspect(e.event)}
@@ -74,10 +74,10 @@ class Summariser:
         except TailrecallError as error:
             raise TailrecallError(f"no model wrote a digest ({error})") from None
         found = [
-            Statement(text[:_SENTENCE_CHARS], list(dict.fromkeys(each.citations)))
-            for each in answer.sentences
-            if each.citations and shown.keys() >= set(each.citations)
-            if (text := " ".join(self.redact(storable(each.text)).split()))
+            Statement(text[:_SENTENCE_CHARS], list(dict.fromkeys(sentence.citations)))
+            for sentence in answer.sentences
+            if sentence.citations and shown.keys() >= set(sentence.citations)
+            if (text := " ".join(self.redact(storable(sentence.text)).split()))
             if not looks_like_injection(text)
         ]
         if not found:
@@ -86,15 +86,17 @@ class Summariser:
 
 
 def written(statements: Sequence[Statement]) -> str:
-    lines = "\n".join(f"{each.text} ({', '.join(each.citations)})" for each in statements)
+    lines = "\n".join(
+        f"{statement.text} ({', '.join(statement.citations)})" for statement in statements
+    )
     return f"Summed up by a model, unverified:\n{quoted(lines)}"
 
 
 def summarised(work: Work, digest: Digest, summariser: Summariser) -> Digest:
-    def material(views: Views) -> list[Entry]:
-        turns = views.sitting(digest.session).by_weight()[:_TURNS]
-        quotes = (quote for each in turns for quote in (each.request, each.outcome))
-        return sorted((each.entry for each in quotes if each), key=lambda each: each.seq)
+    def material(snapshot: WorkSnapshot) -> list[Entry]:
+        turns = snapshot.session_slice(digest.session).by_weight()[:_TURNS]
+        quotes = (quote for turn in turns for quote in (turn.request, turn.outcome))
+        return sorted((quote.entry for quote in quotes if quote), key=lambda each: each.seq)
 
     summary = summariser.summary(work.read(material, [digest.session]))
     text = digest.text.removesuffix(CLOSE) + written(summary) + CLOSE

@@ -13,7 +13,7 @@ from tailrecall.search.candidate import Section
 from tailrecall.search.dates import Period, calendar_periods, without_dates
 from tailrecall.search.rendering import render
 from tailrecall.state.history import History
-from tailrecall.work.digests import Sitting
+from tailrecall.work.digests import SessionSlice
 from tailrecall.work.file_log import FileLog
 from tailrecall_indexers.core import from_micros, now, to_micros
 from tailrecall_indexers.index import Array, name_key
@@ -102,14 +102,14 @@ class Timeline:
     def during(self, when: When, budget: int) -> list[Section]:
         """Each session's main turn, then each one's next, for as long as the budget lasts."""
         inside = when.holds(self.history.column("time"))
-        sittings = list(islice(self._sittings(inside), _SESSIONS))[::-1]
-        waiting = [each.by_weight() for each in sittings]
-        order = sorted(range(len(sittings)), key=lambda n: -len(sittings[n].events))
-        shown: list[list[Section]] = [[] for _ in sittings]
+        slices = list(islice(self._slices(inside), _SESSIONS))[::-1]
+        waiting = [session_slice.by_weight() for session_slice in slices]
+        order = sorted(range(len(slices)), key=lambda n: -len(slices[n].events))
+        shown: list[list[Section]] = [[] for _ in slices]
         for turns, files in ((1, 0), (1, _FILES), *((n, _FILES) for n in range(2, _TURNS))):
             for n in order:
                 if turns == 1 or (shown[n] and len(waiting[n]) >= turns):
-                    tried = [*shown[:n], sittings[n].sections(waiting[n][:turns], files)]
+                    tried = [*shown[:n], slices[n].sections(waiting[n][:turns], files)]
                     tried += shown[n + 1 :]
                     shown = tried if self._fits(_headed(tried), budget) else shown
         return _headed(shown)
@@ -129,24 +129,26 @@ class Timeline:
         places = [cleared, own & attended]
         places += [] if briefly and others_have_one else [attended]
         places += [] if briefly else [self.history.visible]
-        sitting = next((found for each in places for found in self._sittings(each)), None)
-        if sitting is None:
+        session_slice = next((found for place in places for found in self._slices(place)), None)
+        if session_slice is None:
             return []
         heading = (
-            "The last session on this branch" if sitting.session in names else "The last session"
+            "The last session on this branch"
+            if session_slice.session in names
+            else "The last session"
         )
         if briefly:
             # Where it stopped counts here, and not how it began.
-            ranked = [sitting.last_at_work()]
-            choices = [[*ranked, sitting.turns[-1]], ranked]
+            ranked = [session_slice.last_at_work()]
+            choices = [[*ranked, session_slice.turns[-1]], ranked]
         else:
-            ranked = sitting.by_weight()
-            endings = [sitting.turns[-1:], sitting.turns[:0]]
+            ranked = session_slice.by_weight()
+            endings = [session_slice.turns[-1:], session_slice.turns[:0]]
             choices = [[*ranked[:n], *end] for n in range(_TURNS, 0, -1) for end in endings]
-        still = sitting.left_open()
+        still = session_slice.left_open()
         tellings = [
-            *([*sitting.sections(turns, _FILES, still), *still] for turns in choices),
-            *([*sitting.sections(ranked[:1], 0, rest), *rest] for rest in (still, [])),
+            *([*session_slice.sections(turns, _FILES, still), *still] for turns in choices),
+            *([*session_slice.sections(ranked[:1], 0, rest), *rest] for rest in (still, [])),
         ]
         headed = (_under(heading, sections) for sections in tellings)
         return next((sections for sections in headed if self._fits(sections, budget)), [])
@@ -154,7 +156,7 @@ class Timeline:
     def _fits(self, sections: list[Section], budget: int) -> bool:
         return self.count(render(sections)) <= budget
 
-    def _sittings(self, wanted: Array) -> Iterator[Sitting]:
+    def _slices(self, wanted: Array) -> Iterator[SessionSlice]:
         """Newest first. A subagent's work is told of by the session that it worked for."""
         history, names = self.history, {name_key(name): name for name in self.history.facts}
         events = history.among(wanted & (history.column("kind") != EventKind.NOTE))
@@ -162,17 +164,21 @@ class Timeline:
         newest = keys[np.argsort(history.column("time")[events], kind="stable")[::-1]]
         for key in newest[np.sort(np.unique(newest, return_index=True)[1])].tolist():
             if key in names and history.facts[names[key]].relation != "subagent":
-                sitting = Sitting(history, self.log, names[key], events[keys == key])
-                if not self._only_looks_back(sitting):
-                    yield sitting
+                session_slice = SessionSlice(history, self.log, names[key], events[keys == key])
+                if not self._only_looks_back(session_slice):
+                    yield session_slice
 
-    def _only_looks_back(self, sitting: Sitting) -> bool:
+    def _only_looks_back(self, session_slice: SessionSlice) -> bool:
         """A session that has only asked where things stand is not where they stand."""
-        request = sitting.turns[0].request if len(sitting.turns) == 1 else None
+        request = session_slice.turns[0].request if len(session_slice.turns) == 1 else None
         text = request.entry.event.text if request else ""
         when = when_of(text, self.history, now())
         is_question = bool(when and asks_for_work(text, when))
-        return bool(text) and (is_question or FILLER.issuperset(terms(text))) and not sitting.files
+        return (
+            bool(text)
+            and (is_question or FILLER.issuperset(terms(text)))
+            and not session_slice.files
+        )
 
 
 def _headed(by_session: list[list[Section]]) -> list[Section]:

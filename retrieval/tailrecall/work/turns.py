@@ -90,7 +90,7 @@ class TurnInBrief:
             return self.request
         events = history.of_session(self.request.entry.event.session)
         earlier = (turn.request for turn in reversed(turns_of(history, events[events < first])))
-        return next((each for each in earlier if each and not _only_agrees(each)), self.request)
+        return next((quote for quote in earlier if quote and not _only_agrees(quote)), self.request)
 
     @cached_property
     def outcome(self) -> Quote | None:
@@ -118,9 +118,9 @@ class TurnInBrief:
         found = [*self._unfinished_tasks()]
         if last and is_answered:
             sentences = _SENTENCE.finditer(text := last.event.text)
-            spans = [each.span() for each in sentences if _STILL_OPEN.search(each[0])]
+            spans = [match.span() for match in sentences if _STILL_OPEN.search(match[0])]
             spans = [opening_of(text, span, _OPEN_CHARS) for span in spans[:_OPEN_POINTS]]
-            return found + [Quote(last, spans)] * bool(spans)
+            return [*found, Quote(last, spans)] if spans else found
         results = self._with(self.history.column("role")[self.events] == ROLES.index("tool"))
         for result in self.history.entries(results[-1:]):
             found += [Quote(result, [f.span])] if (f := failure_of(result.event)) else []
@@ -143,7 +143,7 @@ class TurnInBrief:
         tools = self.history.column("tool")[self.events]
         is_list = np.isin(tools, [name_key(name) for name in _TASK_LISTS])
         for call in self.history.entries(self._with(self._is_call & is_list)[-1:]):
-            if spans := [each.span(1) for each in _UNFINISHED.finditer(call.event.text)]:
+            if spans := [match.span(1) for match in _UNFINISHED.finditer(call.event.text)]:
                 yield Quote(call, spans[:_OPEN_POINTS])
 
 
@@ -159,4 +159,4 @@ def turns_of(history: History, events: Array) -> list[TurnInBrief]:
     order = np.argsort(keys, kind="stable")
     groups = np.split(events[order], np.flatnonzero(np.diff(keys[order])) + 1)
     turns = (TurnInBrief(history, group) for group in groups)
-    return sorted(turns, key=lambda each: (each.start, each.events[0]))
+    return sorted(turns, key=lambda turn: (turn.start, turn.events[0]))

@@ -138,7 +138,7 @@ def _compiled() -> dict[str, list[re.Pattern[str]]]:
     tokens = {each: _token_pattern(each) for each in _TOKENS}
     for cue, some in [*tokens.items(), *_IN_CONTEXT.items(), *_MEDIA.items()]:
         patterns = [some] if isinstance(some, str) else some
-        found[cue.lower()] += (re.compile(each, re.ASCII) for each in patterns)
+        found[cue.lower()] += (re.compile(pattern, re.ASCII) for pattern in patterns)
     return dict(found)
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from ahocorasick_rs import AhoCorasick
 
@@ -31,7 +31,7 @@ class Redactor:
     def __init__(
         self, patterns: Sequence[str] = (), *, emails: bool = False, phones: bool = False
     ) -> None:
-        personal = [_EMAIL] * emails + [_PHONE] * phones
+        personal = compress((_EMAIL, _PHONE), (emails, phones))
         self._patterns = [*(re.compile(p, re.ASCII) for p in personal), *map(re.compile, patterns)]
 
     def __call__(self, text: str) -> str:
@@ -64,7 +64,7 @@ def _cues_in(text: str) -> tuple[set[str], list[Span]]:
 
 
 def _matches(text: str, cues: set[str]) -> Iterator[Span]:
-    for pattern in (each for cue in cues for each in PATTERNS.get(cue, ())):
+    for pattern in (pattern for cue in cues for pattern in PATTERNS.get(cue, ())):
         for match in pattern.finditer(text):
             if not (match.lastindex and PLACEHOLDER.fullmatch(match[match.lastindex])):
                 yield match.span(match.lastindex or 0)
@@ -73,7 +73,7 @@ def _matches(text: str, cues: set[str]) -> Iterator[Span]:
 def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
     ordered = sorted(others)
     reach = [0, *accumulate((end for _, end in ordered), max)]
-    return [each for each in spans if reach[bisect_left(ordered, (each[1], 0))] <= each[0]]
+    return [span for span in spans if reach[bisect_left(ordered, (span[1], 0))] <= span[0]]
 
 
 def _unescaped(escape: re.Match[str]) -> str:

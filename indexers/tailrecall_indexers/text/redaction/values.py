@@ -22,7 +22,7 @@ def is_random(value: str, least: int) -> bool:
         return False
     letters = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value[:200])
     in_words = sum(
-        len(each) for each in letters if len(each) > 3 and re.search("(?i)[aeiou]", each)
+        len(letter) for letter in letters if len(letter) > 3 and re.search("(?i)[aeiou]", letter)
     )
     is_hex = re.fullmatch(r"[\da-fA-F-]+", value)
     is_joined = re.search(r"[a-z]{3}[_.][a-z]{2}", value[:40], re.I) and in_words > len(value) / 2

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from tailrecall.hosts.host import Host, moved
+from tailrecall.hosts.host import Host, path_from_env
 
 
 def _project() -> Path:
     here = Path.cwd()
-    return next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
+    return next((path for path in (here, *here.parents) if (path / ".git").exists()), here)
 
 
 def _logs(project: Path) -> list[Path]:
-    history = moved("AIDER_CHAT_HISTORY_FILE", project / ".aider.chat.history.md")
+    history = path_from_env("AIDER_CHAT_HISTORY_FILE", project / ".aider.chat.history.md")
     return [history] if history.is_file() else []
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from tailrecall.hosts import editors
-from tailrecall.hosts.host import Editor, Host, json_lines_under, moved
+from tailrecall.hosts.host import Editor, Host, json_lines_under, path_from_env
 
 _VARIABLE = "CLAUDE_CONFIG_DIR"
 HOOKS = editors.SESSION_HOOKS | {
@@ -25,7 +25,7 @@ def _settings_files(home: Path) -> dict[Path, Editor]:
 HOST = Host(
     "claude-code",
     program="claude",
-    find_home=lambda: moved(_VARIABLE, Path.home() / ".claude"),
+    find_home=lambda: path_from_env(_VARIABLE, Path.home() / ".claude"),
     find_logs=lambda home: json_lines_under(home / "projects"),
     settings_files=_settings_files,
     subagent_session="{session}/{agent}",

@@ -2,17 +2,19 @@
 
 from pathlib import Path
 
-from tailrecall.hosts.host import Host, moved
+from tailrecall.hosts.host import Host, path_from_env
 
 
 def _logs(home: Path) -> list[Path]:
-    sessions = moved("CLINE_SESSION_DATA_DIR", moved("CLINE_DATA_DIR", home / "data") / "sessions")
+    sessions = path_from_env(
+        "CLINE_SESSION_DATA_DIR", path_from_env("CLINE_DATA_DIR", home / "data") / "sessions"
+    )
     return sorted(sessions.glob("*/*.messages.json"))
 
 
 HOST = Host(
     "cline",
     program="cline",
-    find_home=lambda: moved("CLINE_DIR", Path.home() / ".cline"),
+    find_home=lambda: path_from_env("CLINE_DIR", Path.home() / ".cline"),
     find_logs=_logs,
 )

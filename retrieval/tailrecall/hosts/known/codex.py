@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tailrecall.hosts import editors
-from tailrecall.hosts.host import Editor, Host, json_lines_under, moved
+from tailrecall.hosts.host import Editor, Host, json_lines_under, path_from_env
 
 HOOKS = editors.SESSION_HOOKS | {"PreToolUse": "Bash", "PostToolUse": ""}
 
@@ -16,7 +16,7 @@ def _settings_files(home: Path) -> dict[Path, Editor]:
 HOST = Host(
     "codex",
     program="codex",
-    find_home=lambda: moved("CODEX_HOME", Path.home() / ".codex"),
+    find_home=lambda: path_from_env("CODEX_HOME", Path.home() / ".codex"),
     find_logs=lambda home: json_lines_under(home / "sessions", home / "archived_sessions"),
     settings_files=_settings_files,
     reports_failures=False,

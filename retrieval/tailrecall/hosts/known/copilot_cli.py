@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from tailrecall.hosts import editors
-from tailrecall.hosts.host import Editor, Host, Json, Setup, moved
+from tailrecall.hosts.host import Editor, Host, Json, Setup, path_from_env
 from tailrecall_indexers.logs import copilots_result
 
 _PROMPT = "userPromptTransformed"  # the one hook whose words are documented to reach the model
@@ -18,7 +18,7 @@ _FIELDS = {"sessionId": "session_id", "agentId": "agent_id", "parentAgentId": "p
 
 
 def _home() -> Path:
-    return moved("COPILOT_HOME", Path.home() / ".copilot")
+    return path_from_env("COPILOT_HOME", Path.home() / ".copilot")
 
 
 def _hooks(text: str, setup: Setup | None) -> str:

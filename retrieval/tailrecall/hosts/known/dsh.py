@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from tailrecall.base.locations import store_folder
 from tailrecall.hosts.editors import NAME
-from tailrecall.hosts.host import Host, Setup, json_lines_under, moved
+from tailrecall.hosts.host import Host, Setup, json_lines_under, path_from_env
 
 # The host loads it from here, beside the tools' descriptions, and users' settings name this path.
 _PLUGIN = Path(__file__).parent.with_name("dsh_plugin.mjs")
@@ -45,7 +45,7 @@ def _row(setup: Setup) -> dict[str, Any]:
 HOST = Host(
     "dsh",
     program="dsh",
-    find_home=lambda: moved("DSH_HOME", Path.home() / ".dsh"),
+    find_home=lambda: path_from_env("DSH_HOME", Path.home() / ".dsh"),
     find_logs=lambda home: json_lines_under(home / "sessions"),
     settings_files=lambda home: {home / "cordis.patch.yml": _plugin_row},
     plans_first=True,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tailrecall.base.host_models import FOLDER
 from tailrecall.hosts import editors
-from tailrecall.hosts.host import Host, Json, moved
+from tailrecall.hosts.host import Host, Json, path_from_env
 from tailrecall_indexers.logs import logs_under
 
 # PreCompress comes before every request, whether or not anything is compressed, so the log tells.
@@ -19,7 +19,7 @@ _EDITOR = editors.together(
 
 def _logs(home: Path) -> list[Path]:
     """Without the chats in which tailrecall asks for lessons, which are saved like any other."""
-    folders = (each for each in home.glob("tmp/*/chats") if not each.parent.name.startswith(FOLDER))
+    folders = (path for path in home.glob("tmp/*/chats") if not path.parent.name.startswith(FOLDER))
     return [log for chats in folders for log in logs_under(chats)]
 
 
@@ -31,7 +31,7 @@ def _write_output(output: Json, given: Json) -> Json:
 HOST = Host(
     "gemini-cli",
     program="gemini",
-    find_home=lambda: moved("GEMINI_CLI_HOME", Path.home()) / ".gemini",
+    find_home=lambda: path_from_env("GEMINI_CLI_HOME", Path.home()) / ".gemini",
     find_logs=_logs,
     settings_files=lambda home: {home / "settings.json": _EDITOR},
     hook_names={

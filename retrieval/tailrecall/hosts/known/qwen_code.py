@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tailrecall.hosts import editors
-from tailrecall.hosts.host import Host, json_lines_under, moved
+from tailrecall.hosts.host import Host, json_lines_under, path_from_env
 
 _HOOKS = editors.SESSION_HOOKS | {
     "PreToolUse": "^run_shell_command$",
@@ -16,14 +16,14 @@ _EDITOR = editors.together(
 
 
 def _logs(home: Path) -> list[Path]:
-    projects = moved("QWEN_RUNTIME_DIR", home) / "projects"
+    projects = path_from_env("QWEN_RUNTIME_DIR", home) / "projects"
     return json_lines_under(*projects.glob("*/chats"), *projects.glob("*/subagents"))
 
 
 HOST = Host(
     "qwen-code",
     program="qwen",
-    find_home=lambda: moved("QWEN_HOME", Path.home() / ".qwen"),
+    find_home=lambda: path_from_env("QWEN_HOME", Path.home() / ".qwen"),
     find_logs=_logs,
     settings_files=lambda home: {home / "settings.json": _EDITOR},
     subagent_session="{session}/{agent}",

@@ -67,7 +67,7 @@ function turnRows({ prompt, refs }, after, wasAsked) {
 
 function prompts(session) {
   // Reading a session's packs is costly, so it is done only when the ledger has grown.
-  return live(() => call("heads"), async () => {
+  return live(() => call("ledger_version"), async () => {
     const [{ turns }, { packs }] = await Promise.all([call("prompts", { session }), call("packs", { session })]);
     const after = byEvent(packs);
     const load = async (offset) => {

@@ -7,7 +7,7 @@ from fasteners import ReaderWriterLock
 
 from tailrecall_indexers.index.catalog import Catalog, event_row, passage_rows
 from tailrecall_indexers.index.forward import ForwardIndex
-from tailrecall_indexers.index.lexical import LexicalIndex, Shelf
+from tailrecall_indexers.index.lexical import LexicalIndex, Partition
 from tailrecall_indexers.index.vectors import VectorIndex
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.models.prepared import Prepared
@@ -22,7 +22,7 @@ _FLUSH_PASSAGES = 20_000
 _TARGET_CHARS = 120
 
 
-class View:
+class Indexes:
     """tantivy's commit is the only commit: the catalog counts as far as tantivy has passages.
 
     Readers share `lock`, so that no other thread loads more halfway through.
@@ -80,12 +80,12 @@ class View:
                 for number, (start, end) in enumerate(spans, first):
                     text = event.text[start:end]
                     more = context or " ".join(language_terms(text))
-                    shelves = _shelves(kind, start, number - first in (0, len(spans) - 1))
-                    if shelves and any(cautions(event, start, end)):
-                        shelves.append("cautions")
+                    partitions = _partitions(kind, start, number - first in (0, len(spans) - 1))
+                    if partitions and any(cautions(event, start, end)):
+                        partitions.append("cautions")
                     terms = f"{spaced_terms(text)} {more}"
-                    writer.add(number, terms, shelves)
-                    terms_ends.append(self.forward.add(terms.split() if shelves else ()))
+                    writer.add(number, terms, partitions)
+                    terms_ends.append(self.forward.add(terms.split() if partitions else ()))
                 events.append(event_row(entry))
                 passages += passage_rows(entry, spans, terms_ends)
                 if len(passages) >= _FLUSH_PASSAGES:
@@ -93,7 +93,7 @@ class View:
             flush()
 
 
-def _shelves(kind: EventKind, start: int, is_at_an_end: bool) -> list[Shelf]:
+def _partitions(kind: EventKind, start: int, is_at_an_end: bool) -> list[Partition]:
     """A host's or an editor's additions to a prompt stand at one of its ends."""
     if kind == EventKind.PROMPT and is_at_an_end:
         return ["prose", "prompts"]

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from tailrecall.state.lineage import Lineage
 from tailrecall.state.note import AGENT, Note
-from tailrecall_indexers.ledger import Change, Entry, Heads, Ledger, changes
+from tailrecall_indexers.ledger import Change, Entry, Ledger, LedgerVersion, changes
 from tailrecall_indexers.text import occasion_of
 
 T = TypeVar("T")
@@ -20,29 +20,29 @@ _UNDONE = ("rejected", "withdrawn")  # such a note replaces nothing
 
 
 def _until_a_note_changes(
-    method: Callable[["Register", datetime], T],
-) -> Callable[["Register", datetime], T]:
+    method: Callable[["WorkspaceState", datetime], T],
+) -> Callable[["WorkspaceState", datetime], T]:
     """Every request asks this of all the notes, and the answer changes only at known times."""
 
     @wraps(method)
-    def remembered(register: "Register", time: datetime) -> T:
-        period = bisect_right(register.memoised(_turning_points), time)
-        known: tuple[int, T] | None = register.memos.get(method)
+    def remembered(state: "WorkspaceState", time: datetime) -> T:
+        period = bisect_right(state.memoised(_turning_points), time)
+        known: tuple[int, T] | None = state.memos.get(method)
         if known is None or known[0] != period:
-            known = register.memos[method] = period, method(register, time)
+            known = state.memos[method] = period, method(state, time)
         return known[1]
 
     return remembered
 
 
-def _turning_points(register: "Register") -> list[datetime]:
-    notes = register.all_notes.values()
+def _turning_points(state: "WorkspaceState") -> list[datetime]:
+    notes = state.all_notes.values()
     limits = (time for note in notes for time in (note.valid_from, note.valid_until) if time)
     return sorted([*limits, *(since for note in notes for since, _ in note.states)])
 
 
 @dataclass
-class Register:
+class WorkspaceState:
     """Never changed once it is handed out, so readers need no lock."""
 
     all_notes: dict[str, Note] = field(default_factory=dict)  # forgotten ones too, oldest first
@@ -68,7 +68,7 @@ class Register:
     def memos(self) -> dict[object, Any]:
         return {}
 
-    def memoised(self, work_out: Callable[["Register"], T]) -> T:
+    def memoised(self, work_out: Callable[["WorkspaceState"], T]) -> T:
         if work_out not in self.memos:
             self.memos[work_out] = work_out(self)
         known: T = self.memos[work_out]
@@ -100,11 +100,11 @@ class Register:
             or masks[note.name].trusted < note.trusted
         ]
 
-    def without_user_notes(self) -> "Register":
+    def without_user_notes(self) -> "WorkspaceState":
         theirs = {self.entries[ref].seq for ref, n in self.all_notes.items() if n.scope == "user"}
         return replace(self, forgotten=self.forgotten | theirs) if theirs else self
 
-    def for_agent_in(self, session: str) -> "Register":
+    def for_agent_in(self, session: str) -> "WorkspaceState":
         """Without the notes that wait in the inbox because another session is isolated."""
         closed = self.isolated.difference(self.lineage.family(session)) if self.isolated else ()
         notes = (n for n in self.all_notes.values() if closed and n.written_in in closed)
@@ -159,8 +159,8 @@ class Register:
                 standing.update(note.citations)
         return {ref: note for ref, note in found.items() if ref not in standing}
 
-    def after(self, recent: list[Change], lineage: Lineage, ledger: Ledger) -> "Register":
-        new = Register(**{each.name: copy(getattr(self, each.name)) for each in fields(self)})
+    def after(self, recent: list[Change], lineage: Lineage, ledger: Ledger) -> "WorkspaceState":
+        new = WorkspaceState(**{each.name: copy(getattr(self, each.name)) for each in fields(self)})
         new.version, new.lineage = self.version + len(recent), lineage
         for change in recent:
             new._apply(change, ledger)
@@ -180,7 +180,8 @@ class Register:
             case changes.NoteWritten():
                 self._add(change, body, ledger)
             case changes.NoteStateSet():
-                self._cancel_pending([body.ref] * (body.state != "active"), change.time)
+                if body.state != "active":
+                    self._cancel_pending([body.ref], change.time)
                 self._set(body.ref, body.state, change.time)
             case changes.NoteRepeated() if note := self.all_notes.get(body.ref):
                 self.all_notes[note.ref] = replace(
@@ -279,15 +280,15 @@ class Register:
     def _replace(self, new: Note) -> None:
         """A correction that starts later leaves the old note standing until then."""
         old = list(filter(None, map(self.all_notes.get, new.supersedes)))
-        unborn = [each.ref for each in old if each.start > new.time and each.start >= new.start]
+        unborn = [note.ref for note in old if note.start > new.time and note.start >= new.start]
         self._cancel_pending(unborn, new.time)
         # What is still scheduled for the old note will end the new one instead.
         for end in sorted(
-            {t for each in old for t in self.all_notes[each.ref].ends_after(new.start)}
+            {t for note in old for t in self.all_notes[note.ref].ends_after(new.start)}
         ):
             self._set(new.ref, "superseded", end)
-        for each in old:
-            self._set(each.ref, "superseded", new.time if each.ref in unborn else new.start)
+        for note in old:
+            self._set(note.ref, "superseded", new.time if note.ref in unborn else new.start)
 
     def _cancel_pending(self, refs: list[str], time: datetime) -> None:
         """A correction that ends before it starts leaves the note that it would have replaced."""
@@ -312,25 +313,25 @@ class Register:
             self.all_notes[ref] = replace(note, states=(*note.states, (time, state), *ends))
 
 
-class Registers:
+class WorkspaceStates:
     """Each workspace's register, kept up with its ledger."""
 
     def __init__(self) -> None:
-        self._cache: dict[str, tuple[Heads, Register]] = {}
+        self._cache: dict[str, tuple[LedgerVersion, WorkspaceState]] = {}
         self._lock = threading.Lock()
 
-    def current(self, ledger: Ledger) -> Register:
-        heads = ledger.heads()
+    def current(self, ledger: Ledger) -> WorkspaceState:
+        version = ledger.version()
         with self._lock:
-            seen, register = self._cache.get(ledger.workspace, (Heads(), Register()))
-            if heads.generation > seen.generation:
-                seen, register = Heads(), Register()
-            if heads.changes > seen.changes or heads.links > seen.links:
-                new = [c for c in ledger.changes(seen.changes, "") if c.seq < heads.changes]
-                lineage = register.lineage
-                if heads.links > seen.links:
+            seen, state = self._cache.get(ledger.workspace, (LedgerVersion(), WorkspaceState()))
+            if version.generation > seen.generation:
+                seen, state = LedgerVersion(), WorkspaceState()
+            if version.changes > seen.changes or version.links > seen.links:
+                new = [c for c in ledger.changes(seen.changes, "") if c.seq < version.changes]
+                lineage = state.lineage
+                if version.links > seen.links:
                     lineage = Lineage(ledger.session_facts(with_parent=True).values())
-                if new or lineage is not register.lineage:
-                    register = register.after(new, lineage, ledger)
-                self._cache[ledger.workspace] = heads, register
-            return register
+                if new or lineage is not state.lineage:
+                    state = state.after(new, lineage, ledger)
+                self._cache[ledger.workspace] = version, state
+            return state

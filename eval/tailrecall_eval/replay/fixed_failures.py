@@ -21,7 +21,7 @@ _TRIMMINGS = re.compile(r"^cd \S+ *&& *|\s*\d>&\d|\s*\| *(?:tail|head|grep|wc)\b
 
 
 @dataclass(frozen=True)
-class Operation:
+class RecordedCall:
     call: Event
     result: Event
 
@@ -57,47 +57,47 @@ class Operation:
         )
 
 
-def operations_of(events: Sequence[Event]) -> list[Operation]:
-    calls = {each.id: each for each in events if each.is_call}
-    results = (each for each in events if each.role == "tool" and each.result_of in calls)
-    return [Operation(calls[each.result_of or ""], each) for each in results]
+def operations_of(events: Sequence[Event]) -> list[RecordedCall]:
+    calls = {event.id: event for event in events if event.is_call}
+    results = (event for event in events if event.role == "tool" and event.result_of in calls)
+    return [RecordedCall(calls[event.result_of or ""], event) for event in results]
 
 
-def command_that_worked(failed: Operation, later: Sequence[Operation]) -> str | None:
+def command_that_worked(failed: RecordedCall, later: Sequence[RecordedCall]) -> str | None:
     """The failed command with a word or two changed, which worked before anything was edited."""
     old = failed.command.split()
-    for each in later[:_RETRIES]:
-        if each.edited:
+    for call in later[:_RETRIES]:
+        if call.edited:
             break
-        new = each.command.split()
+        new = call.command.split()
         differing = set(old) ^ set(new)
         is_other_task = len(old) == len(new) and not any(
             word.startswith("-") or any(word != o and word.startswith(o) for o in differing)
             for word in differing
         )
-        if each.worked and 0 < len(differing) <= 2 and {*old} & {*new} and not is_other_task:
-            return each.command
+        if call.worked and 0 < len(differing) <= 2 and {*old} & {*new} and not is_other_task:
+            return call.command
     return None
 
 
-def what_mended(failed: Operation, later: Sequence[Operation]) -> Sequence[Operation]:
+def what_mended(failed: RecordedCall, later: Sequence[RecordedCall]) -> Sequence[RecordedCall]:
     """All that the agent did until the command, or its new wording, worked. Empty if none did."""
     wanted = {failed.command, command_that_worked(failed, later)}
-    ends = (n for n, each in enumerate(later[:_LATER], 1) if each.worked and each.command in wanted)
+    ends = (n for n, call in enumerate(later[:_LATER], 1) if call.worked and call.command in wanted)
     return later[: next(ends, 0)]
 
 
-def matches(offered: Hit, failed: Operation, done: Sequence[Operation]) -> bool:
+def matches(offered: Hit, failed: RecordedCall, done: Sequence[RecordedCall]) -> bool:
     """The same command but for its paths, or an edit with most of the offered one's telling words.
 
     Those are the words that it shares with the error, or where there are none, all of its words.
     """
-    if command := Operation(offered.event, offered.event).command:
-        return any(each.worked and _words(command) <= _words(each.command) for each in done)
+    if command := RecordedCall(offered.event, offered.event).command:
+        return any(call.worked and _words(command) <= _words(call.command) for call in done)
     words = set(_LONG_WORD.findall(offered.text.partition("\n")[2]))
     words = words & set(_LONG_WORD.findall(failed.result.text)) or words
-    edits = (set(_LONG_WORD.findall(each.call.text)) for each in done if each.edited)
-    return any(len(words & each) > len(words) / 2 for each in edits)
+    edits = (set(_LONG_WORD.findall(call.call.text)) for call in done if call.edited)
+    return any(len(words & edit) > len(words) / 2 for edit in edits)
 
 
 def _words(command: str) -> set[str]:

@@ -157,10 +157,10 @@ def follow(call: Entry | None, result: Entry, later: list[Entry]) -> Episode | N
 
 
 def _operations(entries: list[Entry]) -> Iterator[_Operation]:
-    calls = {each.event.id: each for each in entries if each.event.is_call}
-    for each in entries:
-        if each.event.role == "tool" and (call := calls.get(each.event.result_of or "")):
-            yield _Operation(call, each, failure_of(each.event))
+    calls = {entry.event.id: entry for entry in entries if entry.event.is_call}
+    for entry in entries:
+        if entry.event.role == "tool" and (call := calls.get(entry.event.result_of or "")):
+            yield _Operation(call, entry, failure_of(entry.event))
 
 
 def _tells_of(failed: _Operation, later: _Operation) -> bool:
@@ -177,37 +177,37 @@ def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:
     done: list[_Operation] = []
     refused: list[Remedy | None] = []
     commands = 0
-    for cost, each in enumerate(operations, 1):
-        commands += bool(each.parts)
-        reworded = _rewording(failed, each) if commands <= _RETRIES and not done else None
-        if each.failure and failed.failure and each.failure.key == failed.failure.key:
+    for cost, operation in enumerate(operations, 1):
+        commands += bool(operation.parts)
+        reworded = _rewording(failed, operation) if commands <= _RETRIES and not done else None
+        if operation.failure and failed.failure and operation.failure.key == failed.failure.key:
             # The next failure's own episode goes on from here.
             return [*refused, reworded or _credited(failed, done, held=False)], cost
-        if _repeats(failed, each) and (run_otherwise := _other_argument(failed, each)):
+        if _repeats(failed, operation) and (run_otherwise := _other_argument(failed, operation)):
             return [*refused, run_otherwise], cost
-        if _repeats(failed, each) and (done or not reworded):
+        if _repeats(failed, operation) and (done or not reworded):
             # Another error may only have come first, and so proves nothing.
-            mended = _credited(failed, done, held=True) if each.gets_past(failed) else None
+            mended = _credited(failed, done, held=True) if operation.gets_past(failed) else None
             return [*refused, mended], cost
-        if reworded and each.gets_past(failed):
+        if reworded and operation.gets_past(failed):
             return [*refused, reworded], cost
-        if reworded and each.stopped_short:
+        if reworded and operation.stopped_short:
             refused.append(reworded)
-        elif each.acts and not _repeats(failed, each):
-            done.append(each)
+        elif operation.acts and not _repeats(failed, operation):
+            done.append(operation)
     return [*refused, _substitute(failed, operations[len(refused) :])], 1
 
 
 def _other_argument(failed: _Operation, other: _Operation) -> Remedy | None:
     """The same command, run in another way by the tool, and that error was gone."""
-    before = {each[0] for each in failed.arguments}
-    new = [each for each in other.arguments if each[0] not in before]
+    before = {match[0] for match in failed.arguments}
+    new = [match for match in other.arguments if match[0] not in before]
     if not new or failed.error in other.result.event.text:
         return None
     text = other.call.event.text
     command = opening_of(text, command_span(other.call.event), _QUOTED_CHARS // 4)
-    quote = Quote(other.call, sorted([command, *(each.span() for each in new)]))
-    return Remedy("call", ("call", *(each[0] for each in new)), quote, True)
+    quote = Quote(other.call, sorted([command, *(match.span() for match in new)]))
+    return Remedy("call", ("call", *(match[0] for match in new)), quote, True)
 
 
 def _shape(part: Words) -> list[str]:
@@ -254,9 +254,11 @@ def _rewording(failed: _Operation, other: _Operation) -> Remedy | None:
         first = other.parts[: other.parts.index((_acting(failed.parts) or failed.parts)[-1])]
         added = [w for part in _acting(first) if part not in failed.parts for w in _shape(part)]
         words = (word for part in failed.parts for word in part)
-        added += ["quotes"] * any(_is_newly_quoted(word, failed, other) for word in words)
-        moved = other.command.startswith("cd ") and not failed.command.startswith("cd ")
-        change = [f"+{word}" for word in added or ["cd"] * moved]
+        if any(_is_newly_quoted(word, failed, other) for word in words):
+            added.append("quotes")
+        if not added and other.command.startswith("cd ") and not failed.command.startswith("cd "):
+            added = ["cd"]
+        change = [f"+{word}" for word in added]
     else:
         pairs = (
             (old, new) for old in failed.parts for new in other.parts if new not in failed.parts
@@ -297,15 +299,15 @@ def _credited(failed: _Operation, done: list[_Operation], *, held: bool) -> Reme
     """Of many edits, only one that speaks of the error can be taken for its fix."""
     if not done or failed.is_passing:
         return None
-    edits = [each for each in done if each.call.files.changed]
-    named = [each for each in edits if _file_name(each) in failed.result.event.text]
-    commands = [each for each in done if not each.call.files.changed]
+    edits = [operation for operation in done if operation.call.files.changed]
+    named = [operation for operation in edits if _file_name(operation) in failed.result.event.text]
+    commands = [operation for operation in done if not operation.call.files.changed]
     is_in_code = failed.failure and failed.failure.clarity == Clarity.IN_THE_CODE
     if commands and not (named or (edits and is_in_code)):
         key = ("first", *_shape(_acting(commands[0].parts)[0]))
         return Remedy("command", key, _command_quote(commands[0]), held)
     said = set(terms(_PLACES.sub("", failed.error))) - _ANY_ERRORS_WORDS
-    quotes = [(each, _edit_quote(each.call)) for each in named or edits]
+    quotes = [(operation, _edit_quote(operation.call)) for operation in named or edits]
     shared = [said.intersection(terms(quote.text.partition("\n")[2])) for _, quote in quotes]
     (edit, quote), words = max(zip(quotes, shared, strict=True), key=lambda pair: len(pair[1]))
     if words:
@@ -316,14 +318,16 @@ def _credited(failed: _Operation, done: list[_Operation], *, held: bool) -> Reme
 def _after_call(failed: _Operation, operations: list[_Operation]) -> _Mended:
     """For any other tool: the same call again, with an argument or two changed."""
     before = failed.call.event
-    again = [each for each in operations[:_RETRIES] if each.call.event.tool == before.tool]
-    for cost, each in enumerate(again, 1):
-        lines = list(_OWN_LINE.finditer(text := each.call.event.text))
+    again = [
+        operation for operation in operations[:_RETRIES] if operation.call.event.tool == before.tool
+    ]
+    for cost, operation in enumerate(again, 1):
+        lines = list(_OWN_LINE.finditer(text := operation.call.event.text))
         changed = [line for line in lines if line[0] not in before.text.splitlines()]
-        if each.succeeded and 0 < len(changed) <= min(_CHANGED_ARGUMENTS, len(lines) - 1):
+        if operation.succeeded and 0 < len(changed) <= min(_CHANGED_ARGUMENTS, len(lines) - 1):
             spans = [opening_of(text, line.span(), _QUOTED_CHARS // 2) for line in changed]
             key = ("call", *(line[0].partition(":")[0] for line in changed))
-            return [Remedy("call", key, Quote(each.call, spans), True)], cost
+            return [Remedy("call", key, Quote(operation.call, spans), True)], cost
     return [], 1
 
 

@@ -15,14 +15,14 @@ from filelock import FileLock
 from tailrecall_indexers.core.errors import StoreError
 from tailrecall_indexers.core.files import LOCK_SECONDS
 from tailrecall_indexers.index.catalog import content_key
+from tailrecall_indexers.index.indexes import Indexes
 from tailrecall_indexers.index.records import DamagedIndexError
-from tailrecall_indexers.index.view import View
 from tailrecall_indexers.ledger import Ledger
 from tailrecall_indexers.models.prepared import Prepared
 
 T = TypeVar("T")
 
-LAYOUT = 7  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+LAYOUT = 8  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
 _ABANDONED = "abandoned"
 
 log = logging.getLogger("tailrecall")
@@ -34,12 +34,12 @@ def indexed_workspaces(store: Path) -> list[str]:
     return sorted(filter(None, names))
 
 
-class Follower:
+class IndexManager:
     def __init__(self, folder: Path, ledger: Ledger, model: Callable[[], Prepared | None]) -> None:
         self._base = folder
         self.ledger = ledger
         self._model = model
-        self._view: View | None = None
+        self._indexes: Indexes | None = None
         self._thread_lock = threading.RLock()
         self._file_lock = FileLock(folder.with_suffix(".lock"), timeout=LOCK_SECONDS)
 
@@ -51,31 +51,31 @@ class Follower:
             folder = folder.with_name(f"{folder.name}_")
         return folder
 
-    def read(self, use: Callable[[View], T], view: View | None = None) -> T:
+    def read(self, use: Callable[[Indexes], T], indexes: Indexes | None = None) -> T:
         """Call `use` on the view, and again on a rebuilt one if it turns out to be damaged."""
-        view = view or self.current()
+        indexes = indexes or self.current()
         try:
-            with view.lock.read_lock():
-                return use(view)
+            with indexes.lock.read_lock():
+                return use(indexes)
         except DamagedIndexError as damage:
             with self.exclusive():
                 self._discard(f"damaged ({damage})")
-        view = self.current()
-        with view.lock.read_lock():
-            return use(view)
+        indexes = self.current()
+        with indexes.lock.read_lock():
+            return use(indexes)
 
-    def current(self, upto: int | None = None) -> View:
+    def current(self, upto: int | None = None) -> Indexes:
         """Indexes that hold every event, or at least the first `upto`."""
-        heads, view = self.ledger.heads(), self._view
-        needed = heads.events if upto is None else upto
+        version, indexes = self.ledger.version(), self._indexes
+        needed = version.events if upto is None else upto
         if (
-            view is not None
-            and len(view.catalog.events) >= needed
-            and view.stamp == self._stamp(heads.generation)
-            and view.model == self._model()
-            and not (view.vectors is not None and view.vectors.behind)
+            indexes is not None
+            and len(indexes.catalog.events) >= needed
+            and indexes.stamp == self._stamp(version.generation)
+            and indexes.model == self._model()
+            and not (indexes.vectors is not None and indexes.vectors.behind)
         ):
-            return view
+            return indexes
         with self.exclusive():
             try:
                 return self._catch_up(upto)
@@ -86,7 +86,7 @@ class Follower:
             except DamagedIndexError as damage:  # one that was just made is not the fault
                 raise OSError(f"is the disk full? ({damage})") from damage
 
-    def rebuild(self) -> View:
+    def rebuild(self) -> Indexes:
         with self.exclusive():
             self._discard(None)
             return self._catch_up(None)
@@ -104,35 +104,35 @@ class Follower:
         except OSError as error:
             raise StoreError(f"cannot write the index at {self.folder}: {error}") from error
 
-    def _catch_up(self, upto: int | None) -> View:
-        heads = self.ledger.heads()
-        stamp = self._stamp(heads.generation)
+    def _catch_up(self, upto: int | None) -> Indexes:
+        version = self.ledger.version()
+        stamp = self._stamp(version.generation)
         if stamp is None:
             # A marker beside the folder says whether there ever was an index.
             lost = self._base.with_suffix(".built").exists() and not self.folder.exists()
             self._discard("missing" if lost else None)
             self.folder.mkdir(parents=True)
-            stamp = f"{LAYOUT} {heads.generation} {uuid.uuid4().hex}"
+            stamp = f"{LAYOUT} {version.generation} {uuid.uuid4().hex}"
             (self.folder / "stamp").write_bytes(stamp.encode())
             self._base.with_suffix(".built").write_bytes(self.ledger.workspace.encode())
-        view = self._view
-        if view is None or view.stamp != stamp:
-            view = View(self.folder, stamp)
-            view.load(self._model())
-            self._check_against_ledger(view)
+        indexes = self._indexes
+        if indexes is None or indexes.stamp != stamp:
+            indexes = Indexes(self.folder, stamp)
+            indexes.load(self._model())
+            self._check_against_ledger(indexes)
         else:
-            view.load(self._model())
-        if len(view.catalog.events) < (heads.events if upto is None else upto):
-            view.append(self.ledger.follow(len(view.catalog.events)))
-            view.load(self._model())
-        self._view = view
-        return view
+            indexes.load(self._model())
+        if len(indexes.catalog.events) < (version.events if upto is None else upto):
+            indexes.append(self.ledger.follow(len(indexes.catalog.events)))
+            indexes.load(self._model())
+        self._indexes = indexes
+        return indexes
 
-    def _check_against_ledger(self, view: View) -> None:
+    def _check_against_ledger(self, indexes: Indexes) -> None:
         """A ledger restored from a backup may be shorter than its indexes, or another one."""
-        if (last := len(view.catalog.events) - 1) >= 0:
+        if (last := len(indexes.catalog.events) - 1) >= 0:
             entry = self.ledger.by_seq([last]).get(last)
-            if entry is None or content_key(entry) != view.catalog.events["content"][last]:
+            if entry is None or content_key(entry) != indexes.catalog.events["content"][last]:
                 raise DamagedIndexError("it does not match the ledger")
 
     def _stamp(self, generation: int) -> str | None:
@@ -147,7 +147,7 @@ class Follower:
         if reason:
             message = "the index of %s is %s; rebuilding it from the ledger"
             log.warning(message, self.ledger.workspace, reason)
-        self._view = None
+        self._indexes = None
         self._base.with_suffix(".built").unlink(missing_ok=True)
         (self.folder / "stamp").unlink(missing_ok=True)
         for folder in self._base.parent.glob(f"{self._base.name}*/"):
@@ -159,7 +159,7 @@ def leftover_indexes(store: Path) -> list[Path]:
     left = []
     for marker in store.glob(f"index/*/{_ABANDONED}"):
         for path in [
-            each for each in marker.parent.rglob("*") if each != marker and each.is_file()
+            path for path in marker.parent.rglob("*") if path != marker and path.is_file()
         ]:
             try:
                 path.unlink()

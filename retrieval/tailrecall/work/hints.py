@@ -11,8 +11,8 @@ from tailrecall.state.live_sessions import LiveSession
 from tailrecall.work.answering import from_timeline
 from tailrecall.work.open_work import asks_what_is_open, open_work
 from tailrecall.work.reminders import Reminders
+from tailrecall.work.snapshot import Work, WorkSnapshot
 from tailrecall.work.timeline import Timeline, asks_for_work, when_of
-from tailrecall.work.views import Views, Work
 from tailrecall_indexers.core import Event, now
 from tailrecall_indexers.text import Files, command_of, failure_of, files_of
 
@@ -29,28 +29,28 @@ class Action(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Volunteer:
+class WorkHints:
     work: Work
-    views: Views
+    snapshot: WorkSnapshot
     session: LiveSession
     count: TokenCounter
 
     @property
     def _history(self) -> History:
-        return self.views.history.to_volunteer
+        return self.snapshot.history.injectable
 
     @property
     def _reminders(self) -> Reminders:
-        return Reminders(self.views.history, self.views.log, self.session)
+        return Reminders(self.snapshot.history, self.snapshot.log, self.session)
 
     @property
     def is_new(self) -> bool:
         """Whether the session is a person's, and has yet to do anything."""
-        lineage = self.views.history.register.lineage
+        lineage = self.snapshot.history.state.lineage
         return len(lineage.ancestors(self.session.name)) == 1 and not self.session.tally.requests
 
     def recurring_failures(self) -> list[Candidate]:
-        return [Candidate(each) for each in self.views.fixes.recurring()[:_RECURRING]]
+        return [Candidate(each) for each in self.snapshot.fixes.recurring()[:_RECURRING]]
 
     def where_the_work_stopped(self, budget: int) -> list[Candidate]:
         if not (self.is_new and self._history.catalog.operations):
@@ -64,24 +64,24 @@ class Volunteer:
         for call, result in actions:
             command = command_of(call) if call else ""
             if result and failure_of(result):
-                fixes += self.views.fixes.for_failure(result, command, self.session)
+                fixes += self.snapshot.fixes.for_failure(result, command, self.session)
             others += self._reminders.of_command(command)
             touched = files_of(call) if call else Files()
             for path in [*touched.changed, *touched.read][:_FILES_AT_ONCE]:
                 others += self._reminders.of_file(path)
-        return [Candidate([each]) for each in (*fixes, *others)]
+        return [Candidate([section]) for section in (*fixes, *others)]
 
     def has_fix(self, actions: Sequence[Action], coming: list[Section]) -> bool:
         """Whether the session has been given the fix for one of those failures, or now will be."""
         keys = {failure.key for _, result in actions if result and (failure := failure_of(result))}
-        topics = {topic for each in coming for topic in each.topics}
+        topics = {topic for section in coming for topic in section.topics}
         return any(key in self.session.passages or key in topics for key in keys)
 
     def rules_for(self, prompt: str) -> list[Candidate]:
-        return [Candidate([each]) for each in self._reminders.of_request(prompt)]
+        return [Candidate([section]) for section in self._reminders.of_request(prompt)]
 
     def about_a_time(self, prompt: str, budget: int) -> list[Candidate]:
-        if asks_what_is_open(prompt) and (still := open_work(self.views)):
+        if asks_what_is_open(prompt) and (still := open_work(self.snapshot)):
             return still
         when = when_of(prompt, self._history, now())
         if not (when and asks_for_work(prompt, when) and self._history.catalog.operations):
@@ -91,8 +91,8 @@ class Volunteer:
         return [Candidate(sections)] if sections else []
 
     def _timeline(self) -> tuple[Timeline, str | None]:
-        own = self.views.history.register.lineage.ancestors(self.session.name, forks_only=True)
+        own = self.snapshot.history.state.lineage.ancestors(self.session.name, forks_only=True)
         timeline = Timeline(
-            self._history.without(own), self.views.log, self.count, self.session.previous
+            self._history.without(own), self.snapshot.log, self.count, self.session.previous
         )
         return timeline, self.work.branch(self._history, self.session.name)

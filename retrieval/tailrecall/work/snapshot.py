@@ -1,4 +1,4 @@
-"""The views of the work, put together for one caller."""
+"""Fixes, file history and digests, all read from one snapshot of the history."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -8,14 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from tailrecall.base.caching import SharedCache
 from tailrecall.state.history import History
 from tailrecall.state.workspace import Workspace
-from tailrecall.work.digests import Sitting
+from tailrecall.work.digests import SessionSlice
 from tailrecall.work.file_log import FileLog, FileLogs
 from tailrecall.work.files import Staleness
 from tailrecall.work.fixes import Fixes, Followed
 from tailrecall_indexers.core import NotFoundError, Places, branch_of
-from tailrecall_indexers.index import Follower, View
+from tailrecall_indexers.index import Indexes, IndexManager
 
 T = TypeVar("T")
 
@@ -25,11 +26,11 @@ class Caches:
     """Shared by all callers of one open store."""
 
     file_logs: FileLogs = field(default_factory=FileLogs)
-    episodes: dict[object, Followed] = field(default_factory=dict)
+    episodes: SharedCache[object, Followed] = field(default_factory=lambda: SharedCache(5000))
 
 
 @dataclass(frozen=True)
-class Views:
+class WorkSnapshot:
     history: History
     caches: Caches
     checkout: Path | None
@@ -41,28 +42,28 @@ class Views:
     @cached_property
     def fixes(self) -> Fixes:
         """A command that skipped a check is no fix, whoever asks."""
-        return Fixes(self.history.to_volunteer, self.caches.episodes)
+        return Fixes(self.history.injectable, self.caches.episodes)
 
     @property
     def staleness(self) -> Staleness:
         return Staleness(self.history, self.log, self.checkout)
 
-    def sitting(self, session: str) -> Sitting:
+    def session_slice(self, session: str) -> SessionSlice:
         if not len(events := self.history.of_session(session)):
             raise NotFoundError(f"the session {session!r:.60} has nothing that can be shown")
-        return Sitting(self.history, self.log, session, events)
+        return SessionSlice(self.history, self.log, session, events)
 
 
 @dataclass(frozen=True)
 class Work:
     space: Workspace
-    index: Follower
+    index: IndexManager
     places: Places
     caches: Caches
 
     def read(
         self,
-        use: Callable[[Views], T],
+        use: Callable[[WorkSnapshot], T],
         own: Iterable[str] = (),
         *,
         until: datetime | None = None,
@@ -70,9 +71,9 @@ class Work:
     ) -> T:
         """`indexed` is how many events the index must hold, if not all."""
 
-        def on(view: View) -> T:
-            history = History.of(self.space, view, own, until)
-            return use(Views(history, self.caches, self.checkout))
+        def on(indexes: Indexes) -> T:
+            history = History.of(self.space, indexes, own, until)
+            return use(WorkSnapshot(history, self.caches, self.checkout))
 
         return self.index.read(on, self.index.current(indexed))
 
