@@ -22,13 +22,6 @@ def with_copies(memory: Memory, events: list[Event], copies: int) -> None:
     memory.index()
 
 
-def digest_and_purge(memory: Memory, sessions: list[str]) -> tuple[float, float]:
-    """Median milliseconds."""
-    digests = timed(memory.digest, sessions)[1:]
-    purges = timed(lambda name: memory.forget(session=name, apply=True, purge=True), sessions[:1])
-    return round(median(digests), 1), round(median(purges))
-
-
 def learn(memory: Memory, count: int) -> None:
     """Each lesson is a line of the history, so that there are as many subjects as lessons."""
     for session in memory.sessions():
@@ -53,26 +46,33 @@ def card(memory: Memory) -> float:
     return round(median(timed(lambda name: memory.step(name, card=True), names)), 1)
 
 
+def sessions_as_it_grows(memory: Memory, scratch: Path, *, purge: bool) -> None:
+    events = [event for _, event in memory.events() if not event.is_note]
+    sessions = [f"{session.session}-0" for session in memory.sessions()[:30]]
+    for copies in (1, 10):
+        with Memory.open(scratch / str(copies), PROJECT, settings={"model": ""}) as grown:
+            with_copies(grown, events, copies)
+            print(f"{copies}×: a digest takes {median(timed(grown.digest, sessions)):.1f} ms")
+            if purge:
+                started = time.perf_counter()
+                grown.forget(session=sessions[0], apply=True, purge=True)
+                print(f"{copies}×: a purge takes {time.perf_counter() - started:.1f} s")
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("small", type=Path, help="a history, which is also archived ten times over")
-    parser.add_argument("large", type=Path, help="a history with text enough for 5,000 lessons")
+    parser.add_argument("work", choices=("digest", "purge", "card"))
+    parser.add_argument("history", type=Path, help="for the card, one with 5,000 lines of prose")
     args = parser.parse_args()
-    words = {"model": ""}
     with TemporaryDirectory() as scratch:
-        corpus.archive(small := Path(scratch, "small"), [args.small], vectors=False)
-        with Memory.open(small, PROJECT) as memory:
-            events = [event for _, event in memory.events() if not event.is_note]
-            sessions = [f"{session.session}-0" for session in memory.sessions()[:12]]
-        for copies in (1, 10):
-            with Memory.open(Path(scratch, str(copies)), PROJECT, settings=words) as memory:
-                with_copies(memory, events, copies)
-                print(f"{copies}×: digest and purge, ms", digest_and_purge(memory, sessions))
-        corpus.archive(large := Path(scratch, "large"), [args.large], vectors=False)
-        with Memory.open(large, PROJECT) as memory:
+        corpus.archive(store := Path(scratch, "store"), [args.history], vectors=False)
+        with Memory.open(store, PROJECT) as memory:
+            if args.work != "card":
+                sessions_as_it_grows(memory, Path(scratch), purge=args.work == "purge")
+                return
             for count in (50, 500, 5000):
                 learn(memory, count)
-                print(f"{len(memory.notes.list())} lessons: the card, ms", card(memory), flush=True)
+                print(f"{len(memory.notes.list())} lessons: the card takes {card(memory)} ms")
 
 
 if __name__ == "__main__":

@@ -104,8 +104,9 @@ def main() -> None:
         hooks = Hooks(store := Path(scratch))
         corpus.archive(store, [log for log in logs if log not in prompted], vectors=args.vectors)
         try:
+            hooks.run("the start that starts the service", "SessionStart", session_id="first")
             first = {"session_id": "first", "prompt": next(_turns(prompted[0]))[1]}
-            answered = hooks.run("the first prompt, with no service", "UserPromptSubmit", **first)
+            answered = hooks.run("the prompt straight after it", "UserPromptSubmit", **first)
             print("the first prompt got", "a pack" if answered else "nothing")
             time.sleep(5)  # for the service's first round of background work
             with Memory.open(store, corpus.PROJECT) as memory:

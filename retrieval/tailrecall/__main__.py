@@ -1,5 +1,6 @@
 """The `tailrecall` command."""
 
+import gc
 import sys
 
 
@@ -10,9 +11,13 @@ def main() -> int:
         from tailrecall.hosts import hook
 
         hook.run(argv)
+    # Imports and logs make many objects and few cycles, so Python's default collects far too often.
+    gc.set_threshold(100_000)
     from tailrecall.cli.main import run
 
-    return run(argv)
+    status = run(argv)
+    gc.freeze()  # spares the collections at exit
+    return status
 
 
 if __name__ == "__main__":

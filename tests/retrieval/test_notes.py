@@ -221,3 +221,17 @@ def test_the_commands_reach_it_all(cli):
     assert run("close", back, "--done")["state"] == "done"
     assert run("inbox", "--distil")["proposals"] == []
     assert "note state" in cli("audit")[1]
+
+
+def test_edits_in_a_large_folder_count_too(memory, monkeypatch):
+    monkeypatch.setattr("tailrecall.notes.folders._MANY_FILES", 0)
+    memory.remember("The kiosk listens on 8417.", name="kiosk")
+    memory.prepare()
+    (memory.notes.folder / "till.md").write_text("The till listens on 9001.")
+    assert "9001" in memory.recall("till").text
+    (memory.notes.folder / "kiosk.md").write_text("The kiosk listens on 8500.")
+    memory.prepare()
+    assert "8500" in memory.recall("kiosk").text
+    monkeypatch.setattr("tailrecall.notes.folders._STAMP_SECONDS", 0)
+    (memory.notes.folder / "kiosk.md").write_text("The kiosk listens on port 8600.")
+    assert "8600" in memory.recall("kiosk").text

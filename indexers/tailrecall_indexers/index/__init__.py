@@ -12,7 +12,7 @@ from tailrecall_indexers.index.forward import BUCKETS, term_keys
 from tailrecall_indexers.index.indexes import Indexes
 from tailrecall_indexers.index.lexical import LexicalIndex, Partition, idf
 from tailrecall_indexers.index.manager import IndexManager, indexed_workspaces, leftover_indexes
-from tailrecall_indexers.index.records import Array
+from tailrecall_indexers.index.records import Array, ranges
 from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore, harness_vectors
 from tailrecall_indexers.index.vectors import EXACT_ROWS
 
@@ -36,6 +36,7 @@ __all__ = [
     "leftover_indexes",
     "name_key",
     "passage_key",
+    "ranges",
     "rebuild_index",
     "term_keys",
 ]

@@ -1,5 +1,6 @@
 """Index on another core while a long ingest goes on reading."""
 
+import gc
 import json
 import os
 import subprocess
@@ -51,6 +52,7 @@ class IndexingAhead:
 
 def follow() -> None:
     """The helper's whole life. Its input names a store, and then each workspace that has grown."""
+    gc.set_threshold(100_000)  # indexing makes many objects, and no cycles
     folder, url = json.loads(sys.stdin.readline())
     names = SimpleQueue[str]()
 

@@ -191,7 +191,9 @@ class Ledger:
     def session_facts(
         self, among: Collection[str] | None = None, *, with_parent: bool = False
     ) -> dict[str, SessionFacts]:
+        """Each note has a session of its own, of which there is nothing to tell."""
         query = FACTS.where(sessions.c.workspace == _ID, _is_among(sessions.c.session, among))
+        query = query.where(~sessions.c.session.startswith(NOTE_SESSION))
         rows = self._rows(query.where(sessions.c.parent.is_not(None)) if with_parent else query)
         return {row.session: SessionFacts(*row) for row in rows}
 

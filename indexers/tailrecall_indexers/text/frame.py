@@ -63,8 +63,8 @@ def readable_packs(text: str) -> str:
 
 def sentence_checks(text: str) -> set[int]:
     """Sixteen bits for each sentence: enough to tell which were quoted, too few to guess them."""
-    letters = ("".join(filter(str.isalnum, each)) for each in SENTENCE.findall(unescape(text)))
-    return {crc32(letter.encode()) & 0xFFFF for letter in letters if letter}
+    bare = ("".join(filter(str.isalnum, found)) for found in SENTENCE.findall(unescape(text)))
+    return {crc32(sentence.encode()) & 0xFFFF for sentence in bare if sentence}
 
 
 def _may_hold_a_pack(text: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tailrecall_indexers.core.events import Event
-from tailrecall_indexers.text.passages import Cue, cues, cut
+from tailrecall_indexers.text.passages import cut, only_narrates
 from tailrecall_indexers.text.spans import Span, blocks
 
 _MESSAGE_CHARS = 6000  # anything longer is mostly pasted material, which words find well
@@ -74,7 +74,7 @@ def _message(event: Event, spans: list[Span]) -> dict[int, Highlight]:
         else:
             priority = Priority.REPLY_REST if position else Priority.REPLY_OPENING
         text = event.text[start:end].strip()
-        if text and not cues(event, (start, end)) & Cue.NARRATES.value:
+        if text and not only_narrates(event, (start, end)):
             chosen[position] = Highlight(priority, prefix + text + suffix)
     return chosen
 

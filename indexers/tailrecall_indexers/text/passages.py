@@ -75,10 +75,14 @@ def cues(event: Event, span: Span) -> int:
     marked = f" {text} ".encode().translate(_EDGES)
     worded = {_CUE_OF[n][1] for n, _, _ in _WORD_FINDER.find_matches_as_indexes(marked, True)}
     found = sum(map(int, [*worded, *(cue for cue, shape in _SHAPES.items() if shape.search(text))]))
-    if event.role == "assistant" and not event.tool and not event.is_note:
-        start, end = without_narration(event.text, span)
-        return found | (Cue.NARRATES.value if start == end else 0)
-    return found
+    return found | (Cue.NARRATES.value if only_narrates(event, span) else 0)
+
+
+def only_narrates(event: Event, span: Span) -> bool:
+    if event.role != "assistant" or event.tool or event.is_note:
+        return False
+    start, end = without_narration(event.text, span)
+    return start == end
 
 
 def _apart_from_narration(text: str, span: Span) -> list[Span]:

@@ -30,12 +30,16 @@ class Trait(IntFlag):
 
 def traits(event: Event) -> int:
     text = event.text.rstrip()
-    found = Trait.CALL.value * event.is_call + Trait.BLANK.value * (not text)
-    found += Trait.NOTE.value * event.is_note
-    found += Trait.SUSPECT.value * is_suspect(event)
-    found += Trait.PERMISSION.value * permits_once(event)
-    if event.role == "tool" or event.is_call:
-        is_file = len(text) >= _FILE_CHARS and bool(_FILE_NAME.fullmatch(event.target or ""))
-        return found + Trait.FILE.value * (is_file and not event.failed)
-    found += Trait.ASKS.value * text.endswith(("?", "？"))
-    return found + Trait.TIMED.value * bool(_TIME.search(text[:_READ_CHARS].lower()))
+    is_operation = event.role == "tool" or event.is_call
+    names_file = is_operation and _FILE_NAME.fullmatch(event.target or "")
+    holds = (
+        (Trait.CALL, event.is_call),
+        (Trait.BLANK, not text),
+        (Trait.NOTE, event.is_note),
+        (Trait.SUSPECT, is_suspect(event)),
+        (Trait.PERMISSION, permits_once(event)),
+        (Trait.FILE, names_file and len(text) >= _FILE_CHARS and not event.failed),
+        (Trait.ASKS, not is_operation and text.endswith(("?", "？"))),
+        (Trait.TIMED, not is_operation and _TIME.search(text[:_READ_CHARS].lower())),
+    )
+    return sum(int(trait) for trait, is_true in holds if is_true)

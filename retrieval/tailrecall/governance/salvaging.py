@@ -36,7 +36,7 @@ def salvage(folder: Path) -> Salvaged:
             export_format.write(file, remains.items())
         with closing(Store(scratch / "store", ModelChoice(""), redact := Redactor())) as store:
             space = Workspace(Ledger(store.database, USER_WORKSPACE))
-            sync = NoteSync(store.folder, False, redact, {})
+            sync = NoteSync(store.folder, False, redact)
             moved = transfer.import_(space, store, sync, export, route=True)
             with store.database.writing() as connection:
                 restore_access(connection, remains)

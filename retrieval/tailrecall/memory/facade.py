@@ -667,6 +667,7 @@ class Memory:
 
     def prepare(self) -> None:
         """Work out now what prompts and calls will need, and not when they come."""
+        self._parts.note_sync.fresh(self._space)
         self._parts.work.read(lambda snapshot: (snapshot.log, snapshot.fixes.recurring()))
 
     def index(self, *, rebuild: bool = False) -> int:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from tailrecall.base.caching import SharedCache
 from tailrecall.base.settings import Settings
@@ -9,6 +10,7 @@ from tailrecall.base.tokens import TokenCounter
 from tailrecall.cooling.condensing import Condenser
 from tailrecall.cooling.swapping import Cooler
 from tailrecall.governance.forgetting import Forgetter
+from tailrecall.notes.folders import Stamp
 from tailrecall.notes.notebook import Notebook
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.search.remote import Sources
@@ -38,6 +40,7 @@ class Parts:
     _caches: Caches = field(default_factory=Caches)
     _previews: SharedCache[object, list[Statement]] = field(default_factory=lambda: SharedCache(32))
     _notes_checked: dict[object, object] = field(default_factory=dict)
+    _stamps: dict[Path, Stamp] = field(default_factory=dict)
 
     @cached_property
     def index(self) -> IndexManager:
@@ -56,8 +59,8 @@ class Parts:
 
     @cached_property
     def note_sync(self) -> NoteSync:
-        in_workspace = self.settings.notes.in_workspace
-        return NoteSync(self.store.folder, in_workspace, self.store.redact, self._notes_checked)
+        store, in_workspace = self.store, self.settings.notes.in_workspace
+        return NoteSync(store.folder, in_workspace, store.redact, self._notes_checked, self._stamps)
 
     @property
     def notebook(self) -> Notebook:

@@ -39,8 +39,8 @@ class Briefing:
         """
         state, session, (told, voided) = self.history.state, self.session, self._told
         by_heading: dict[str, list[Note]] = {RULES: []}
-        for note in reversed(self._holding.values()):
-            if note.is_ranked or note.ref in told:
+        for note in reversed(state.kept(self.history.time)):
+            if note.ref in told:
                 continue
             # A forgetting that was undone leaves no trace in a note's states.
             had_its_turn = (
@@ -61,7 +61,7 @@ class Briefing:
     def headed(self, ranked: list[Candidate]) -> list[Candidate]:
         """The lessons among them go under headings that say on whose word they stand."""
 
-        def moved(candidate: Candidate) -> Candidate:
+        def under_its_heading(candidate: Candidate) -> Candidate:
             note = self._holding.get(candidate.quote.entry.ref)
             if note is None:
                 return candidate
@@ -69,11 +69,11 @@ class Briefing:
             heading = GOALS if note.kind == "to-do" and note.trusted else heading
             return replace(candidate, sections=[replace(candidate.sections[0], heading=heading)])
 
-        return list(map(moved, ranked))
+        return list(map(under_its_heading, ranked))
 
     @cached_property
     def _holding(self) -> dict[str, Note]:
-        return {note.ref: note for note in self.history.state.holding(self.history.time)}
+        return self.history.state.holding_by_ref(self.history.time)
 
     @cached_property
     def _told(self) -> tuple[set[str], set[str]]:

@@ -2,9 +2,10 @@
 
 import json
 import logging
+import time
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tailrecall.notes import markdown, writing
@@ -23,6 +24,16 @@ from tailrecall_indexers.core import (
 from tailrecall_indexers.text import Redactor
 
 log = logging.getLogger("tailrecall")
+
+_MANY_FILES = 200
+_STAMP_SECONDS = 90  # the service takes a new one every minute
+
+
+@dataclass(frozen=True)
+class Stamp:
+    files: dict[str, tuple[int, int, int]]  # each one's size and times
+    listed: int = field(compare=False)  # when the folder's own list of files last changed
+    taken: float = field(compare=False)
 
 
 def _record(note: Note, content: str) -> dict[str, str]:
@@ -63,10 +74,19 @@ class Folder:
             raise InputError(f"{self.path} is a link, and notes must stay in their folder")
         return sorted(path for path in self.path.glob("*.[mM][dD]") if path.name[0] != ".")
 
-    def stamp(self) -> list[object]:
-        """Changes whenever a file does."""
-        found = ((path.name, path.lstat()) for path in self.files())
-        return [(name, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for name, each in found]
+    def stamp(self, earlier: Stamp | None = None) -> Stamp:
+        """Changes whenever a file does.
+
+        Looking at thousands of files would hold up a prompt, so a recent `earlier` stamp of a large
+        folder stands until a file is added, replaced or removed.
+        """
+        listed = self.path.stat().st_mtime_ns if self.path.is_dir() else 0
+        is_recent = earlier and time.monotonic() - earlier.taken < _STAMP_SECONDS
+        if earlier and is_recent and earlier.listed == listed and len(earlier.files) > _MANY_FILES:
+            return earlier
+        stats = {path.name: path.lstat() for path in self.files()}
+        files = {name: (s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats.items()}
+        return Stamp(files, listed, time.monotonic())
 
     def was_edited(self) -> bool:
         """Whether someone has added, changed or deleted a file. This only reads."""

@@ -237,11 +237,10 @@ def _likeness(lesson: Lesson) -> Callable[[Note], float]:
 
     def of(note: Note) -> float:
         overlap = said.overlap(Wording.of(note.text))
-        same_occasion = occasion.overlap(Wording.of(note.when)) >= _SAME_SUBJECT
-        return (
-            overlap
-            if overlap >= (_SAME_SUBJECT_AND_OCCASION if same_occasion else _SAME_SUBJECT)
-            else 0.0
+        is_same = overlap >= _SAME_SUBJECT or (
+            overlap >= _SAME_SUBJECT_AND_OCCASION
+            and occasion.overlap(Wording.of(note.when)) >= _SAME_SUBJECT
         )
+        return overlap if is_same else 0.0
 
     return of

@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from tailrecall.notes.folders import Folder
+from tailrecall.notes.folders import Folder, Stamp
 from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.workspace import Workspace
 from tailrecall.state.workspace_state import WorkspaceState
@@ -24,14 +24,19 @@ class NoteSync:
     store: Path
     in_workspace: bool
     redact: Redactor
-    checked: dict[object, object]  # how each workspace stood when it was last found in step
+    # How each workspace stood when it was last found in step, and each folder when it was last seen
+    checked: dict[object, object] = field(default_factory=dict)
+    stamps: dict[Path, Stamp] = field(default_factory=dict)
 
     def folder(self, space: Workspace) -> Folder:
         return Folder(space, self.store, self.in_workspace, self.redact)
 
-    def fresh(self, space: Workspace) -> WorkspaceState:
-        """The register, with ledger and files in step. If nothing changed, this takes no lock."""
-        self._check(space, write_files=True)
+    def fresh(self, space: Workspace, *, quickly: bool = False) -> WorkspaceState:
+        """The state, with ledger and files in step. If nothing changed, this takes no lock.
+
+        With `quickly`, an edit within one file of a large folder can be missed for a minute.
+        """
+        self._check(space, write_files=True, quickly=quickly)
         return space.state()
 
     def take_in_edits(self, space: Workspace) -> None:
@@ -39,7 +44,7 @@ class NoteSync:
 
         Unless they have done something, this writes nothing. It never touches a note's file.
         """
-        self._check(space, write_files=False)
+        self._check(space, write_files=False, quickly=True)
 
     def faults(self, space: Workspace) -> dict[str, str]:
         """The notes' files and folders that are left out, each with the cause."""
@@ -61,23 +66,27 @@ class NoteSync:
             finally:
                 self._sync(space, write_files=True)
 
-    def _check(self, space: Workspace, *, write_files: bool) -> None:
+    def _check(self, space: Workspace, *, write_files: bool, quickly: bool) -> None:
         if space.shared or space.database.read_only:
             return
-        user = space.named(USER_WORKSPACE)
-        stamp = [space.state().version, user.ledger.version(), *map(self._stamp, (space, user))]
-        key = space.name, space.caller.sees_user_notes, self.in_workspace, write_files
-        if self.checked.get(key) != stamp:
+        user, state = space.named(USER_WORKSPACE), space.state()
+        folders = [self._stamp(scope, quickly) for scope in (space, user)]
+        stamp = [state.all_notes, state.forgotten, user.ledger.version(), *folders]
+        key = space.name, space.caller.sees_user_notes, self.in_workspace
+        if self.checked.get((key, write_files)) != stamp:
             if write_files or self._was_edited(space):
                 with space.database.lock("notes"):
                     self._sync(space, write_files=write_files)
-            self.checked[key] = stamp
+            self.checked[key, write_files] = self.checked[key, False] = stamp
 
-    def _stamp(self, space: Workspace) -> object:
+    def _stamp(self, space: Workspace, quickly: bool) -> Stamp | str:
         try:
-            return self.folder(space).stamp()
+            folder = self.folder(space)
+            earlier = self.stamps.get(folder.path) if quickly else None
+            stamp = self.stamps[folder.path] = folder.stamp(earlier)
         except _FILE_FAULTS as error:
             return str(error)
+        return stamp
 
     def _was_edited(self, space: Workspace) -> bool:
         try:

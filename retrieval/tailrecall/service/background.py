@@ -142,7 +142,8 @@ class Background:
         memory = self._memory().using(workspace, actor="distillation")
         ended = workspace in self._ending
         self._ending.discard(workspace)
-        memory.notes.notice_rules(1 if ended else memory.settings.distillation.after)
+        if memory.notes.notice_rules(1 if ended else memory.settings.distillation.after):
+            self.written(workspace)
         if memory.settings.distillation.has_a_model:
             self._learner.ask(workspace)
 
@@ -151,3 +152,4 @@ class Background:
         for session in filter(writer.can_write, writer.due(self.ended)):
             self.ended.discard(session)  # if it is resumed, it has to end or go quiet again
             writer.write(session)
+            self.written(workspace)

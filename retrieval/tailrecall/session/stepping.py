@@ -87,7 +87,7 @@ class Stepper:
         if not isinstance(batch.prompt, str | None):
             raise InputError(f"prompt must be a string, not {type(batch.prompt).__name__}")
         ids = [] if batch.dry_run else recording.add_live(space, batch.events, self.redact)
-        self.sync.fresh(space)
+        self.sync.fresh(space, quickly=True)
         with space.live_session(name) as session:
             prompt = session.latest_words if batch.prompt is None else self._clean(batch.prompt)
             key = _batch_key(batch, session, ids, prompt)
@@ -129,7 +129,7 @@ class Stepper:
     def hold(self, name: str, call: Event, deadline: float | None) -> Pack:
         """A rule is worth its tokens here whatever the session was given, so no budget applies."""
         space, name = self.searcher.space, session_name(name)
-        if not (rules := rules_against(self.sync.fresh(space), command_of(call))):
+        if not (rules := rules_against(self.sync.fresh(space, quickly=True), command_of(call))):
             return Pack()
         with space.live_session(name) as session:
             packer = Packer(self.searcher.count_tokens, closing=HELD)

@@ -74,7 +74,7 @@ class WorkspaceState:
         known: T = self.memos[work_out]
         return known
 
-    @property
+    @cached_property
     def notes(self) -> list[Note]:
         return self.among(self.all_notes)
 
@@ -99,6 +99,15 @@ class WorkspaceState:
             or note.name not in masks
             or masks[note.name].trusted < note.trusted
         ]
+
+    @_until_a_note_changes
+    def holding_by_ref(self, time: datetime) -> dict[str, Note]:
+        return {note.ref: note for note in self.holding(time)}
+
+    @_until_a_note_changes
+    def kept(self, time: datetime) -> list[Note]:
+        """Those that hold, and that somebody wrote or pinned."""
+        return [note for note in self.holding(time) if not note.is_ranked]
 
     def without_user_notes(self) -> "WorkspaceState":
         theirs = {self.entries[ref].seq for ref, n in self.all_notes.items() if n.scope == "user"}
@@ -132,7 +141,7 @@ class WorkspaceState:
     @_until_a_note_changes
     def outdated(self, time: datetime) -> set[int]:
         """The notes that do not hold at that time, and the events that notes have replaced."""
-        holding = {note.ref for note in self.holding(time)}
+        holding = self.holding_by_ref(time)
         seqs = {self.entries[ref].seq for ref in self.all_notes if ref not in holding}
         visible = {note.ref for note in self.notes}
         for note in self.all_notes.values():

@@ -70,25 +70,27 @@ class SessionSlice:
         """With those that its subagents changed meanwhile."""
         history, times = self.history, self.history.column("time")
         helpers = history.state.lineage.with_subagents([self.session])[1:]
-        theirs = history.among(np.isin(history.column("session"), list(map(name_key, helpers))))
+        keys = np.array(list(map(name_key, helpers)), np.int64)
+        theirs = history.catalog.events.having("session", keys)
         theirs = theirs[times[theirs] >= times[self.events].min()]
         theirs = theirs[times[theirs] <= times[self.events].max()]
         return changed_in(history, self.log, np.concatenate([self.events, theirs]))
 
     def by_weight(self) -> list[TurnInBrief]:
         """The turns that changed most and did most come first, and the opening one gets a start."""
-        edits = self.log.seqs[self.log.rows(self.history)]
 
         def weight(turn: TurnInBrief) -> float:
-            work = turn.operations + _EDIT_WEIGHT * np.isin(turn.events, edits).sum()
+            work = turn.operations + _EDIT_WEIGHT * self._edits_in(turn)
             return float((1 + work) * (2 if turn is self.turns[0] else 1))
 
         return sorted(self.turns, key=weight, reverse=True)
 
     def last_at_work(self) -> TurnInBrief:
         """The last turn that changed a file. One that only commits says less of the work."""
-        edits = self.log.seqs[self.log.rows(self.history)]
-        return next((t for t in self.turns[::-1] if np.isin(t.events, edits).any()), self.turns[-1])
+        return next(filter(self._edits_in, reversed(self.turns)), self.turns[-1])
+
+    def _edits_in(self, turn: TurnInBrief) -> int:
+        return len(set(self.log.seqs[self.log.rows_of(self.history, turn.events)]))
 
     def sections(
         self, turns: Sequence[TurnInBrief], files: int, elsewhere: Sequence[Section] = ()
@@ -108,10 +110,8 @@ class SessionSlice:
     def digest(self, title: str | None) -> Digest:
         chosen = sorted(self.by_weight()[:_TURNS], key=lambda turn: turn.start)
         still = self.left_open()
-        times, facts = (
-            self.history.column("time")[self.events],
-            self.history.facts.get(self.session),
-        )
+        times = self.history.column("time")[self.events]
+        facts = self.history.space.ledger.session_facts([self.session]).get(self.session)
         return Digest(
             self.session,
             title,

@@ -15,7 +15,7 @@ import numpy as np
 
 from tailrecall.search.candidate import Quote
 from tailrecall.state.history import History
-from tailrecall_indexers.index import Array
+from tailrecall_indexers.index import Array, ranges
 from tailrecall_indexers.ledger import Entry, FileChange
 from tailrecall_indexers.text import is_shell, moves_in
 
@@ -93,6 +93,11 @@ class FileLog:
         if files is not None:
             wanted = wanted & np.isin(self.files[:end], list(files))
         return np.flatnonzero(wanted)
+
+    def rows_of(self, history: History, events: Array) -> Array:
+        """The visible touches that those events made."""
+        events = np.sort(events[history.visible[events]])
+        return ranges(self.seqs.searchsorted(events), self.seqs.searchsorted(events, "right"))[0]
 
     def latest(self, history: History, file: int) -> int | None:
         """The row of the file's last visible touch."""

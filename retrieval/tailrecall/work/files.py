@@ -78,8 +78,7 @@ def edited_files(history: History, log: FileLog) -> list[str]:
 
 def changed_in(history: History, log: FileLog, events: Array) -> list[tuple[int, int]]:
     """The project's files that those events changed, the most worked on first, each with a call."""
-    rows = log.rows(history)
-    rows = rows[np.isin(log.seqs[rows], events)]
+    rows = log.rows_of(history, events)
     calls = dict(zip(log.files[rows].tolist(), log.seqs[rows].tolist(), strict=True))
     counts = Counter(log.files[rows].tolist()).most_common()
     return [(file, calls[file]) for file, _ in counts if log.roots.is_inside(log.paths[file])]

@@ -60,7 +60,8 @@ def _cues_in(text: str) -> tuple[set[str], list[Span]]:
     found = _CUE_FINDER.find_matches_as_indexes(
         storable(lowered.replace("\0", " ")), overlapping=True
     )
-    return {_CUES[each[0]] for each in found}, [each[1:] for each in found if each[0] < len(STEMS)]
+    stems = [(start, end) for cue, start, end in found if cue < len(STEMS)]
+    return {_CUES[cue] for cue, _, _ in found}, stems
 
 
 def _matches(text: str, cues: set[str]) -> Iterator[Span]:

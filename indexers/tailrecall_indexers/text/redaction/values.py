@@ -20,10 +20,8 @@ def is_random(value: str, least: int) -> bool:
     has_both = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
     if len(value) < least or not has_both or is_no_value(value):
         return False
-    letters = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value[:200])
-    in_words = sum(
-        len(letter) for letter in letters if len(letter) > 3 and re.search("(?i)[aeiou]", letter)
-    )
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", value[:200])
+    in_words = sum(len(run) for run in runs if len(run) > 3 and re.search("(?i)[aeiou]", run))
     is_hex = re.fullmatch(r"[\da-fA-F-]+", value)
     is_joined = re.search(r"[a-z]{3}[_.][a-z]{2}", value[:40], re.I) and in_words > len(value) / 2
     return bool(is_hex or not is_joined)
