@@ -31,7 +31,7 @@ def lancedb_hybrid(
     rows = dict(zip(embedded, range(len(embedded)), strict=True))
     column = column.take(pa.array([rows.get(number) for number in range(len(texts))]))
     table = lancedb.connect(folder).create_table(
-        "peer", pa.table({"text": texts, "vector": column})
+        "peer", pa.table({"text": texts, "vector": column}), on_bad_vectors="null"
     )
     table.create_fts_index("text")
     table.create_index(metric="cosine", index_type="IVF_HNSW_SQ")
