@@ -162,6 +162,8 @@ def start_once(store: Location) -> None:
         marker.unlink(missing_ok=True)
         return
     where = {"TAILRECALL_STORE": store_url(store) or str(folder), "TAILRECALL_REPLICA": str(folder)}
+    # glibc would give each of the service's threads a heap of its own, and keep what they free.
+    few_heaps = {"MALLOC_ARENA_MAX": "2"}
     with open_log(folder / LOG) as log:
         subprocess.Popen(
             [*own_command(), "serve"],
@@ -169,7 +171,7 @@ def start_once(store: Location) -> None:
             stdout=log,
             stderr=log,
             cwd=folder,
-            env=os.environ | where,
+            env=few_heaps | dict(os.environ) | where,
             start_new_session=True,
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         )

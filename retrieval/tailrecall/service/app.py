@@ -1,5 +1,6 @@
 """Put the application together, and run it until it is stopped or idle."""
 
+import gc
 import logging
 import signal
 import socket
@@ -122,6 +123,8 @@ def run(
                 break
         server.should_exit = True
 
+    gc.freeze()  # what was imported stays, and need not be looked through again
+    gc.set_threshold(2000)  # a command can leave its garbage until it exits, and a service cannot
     service.background.start()
     threading.Thread(target=watch, daemon=True).start()
     # After its shutdown, uvicorn raises the signal again, which would skip all clean-up.
