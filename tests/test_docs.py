@@ -199,3 +199,12 @@ def test_the_operations_that_are_listed_are_served(service):
     paths = httpx.get(f"{service.url}/openapi.json", trust_env=False).json()["paths"]
     listed = {name for row in table_after("service.md", "Every operation is") for name in row}
     assert {f"/v1/{name}" for name in listed} <= paths.keys()
+
+
+@blocks("text")
+def test_the_pack_that_is_shown_is_given(block, full_memory):
+    prompt = re.search(r"you type:\s+> (.*)", PAGES[block.page])[1]
+    full_memory.ingest(HISTORY)
+    full_memory.embed()
+    given = full_memory.step("new", [], prompt).text
+    assert {*block.text.splitlines()} <= {*given.splitlines()}

@@ -1,4 +1,7 @@
-"""What a folder's git files say: which repository it is in, and which one that is."""
+"""What a folder's git files say: which repository it is in, and which one that is.
+
+Every hook asks this, and reading two small files is far quicker than starting git.
+"""
 
 import os
 import posixpath

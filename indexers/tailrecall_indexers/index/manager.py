@@ -52,7 +52,7 @@ class IndexManager:
         return folder
 
     def read(self, use: Callable[[Indexes], T], indexes: Indexes | None = None) -> T:
-        """Call `use` on the view, and again on a rebuilt one if it turns out to be damaged."""
+        """Call `use` on the indexes, and again on rebuilt ones if they turn out to be damaged."""
         indexes = indexes or self.current()
         try:
             with indexes.lock.read_lock():
@@ -173,7 +173,7 @@ def _remove(folder: Path) -> None:
     try:
         shutil.rmtree(folder)
     except PermissionError:
-        gc.collect()  # this process may be the one, through a view that it has just let go of
+        gc.collect()  # this process may be the one, through indexes that it has just let go of
         shutil.rmtree(folder, ignore_errors=True)
         if folder.exists():
             (folder / _ABANDONED).touch()

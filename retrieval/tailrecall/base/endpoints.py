@@ -1,4 +1,7 @@
-"""Ask the user's own OpenAI-compatible endpoints for JSON."""
+"""Ask the user's own OpenAI-compatible endpoints for JSON.
+
+The `openai` package is not used: it retries sooner than a long Retry-After says.
+"""
 
 import os
 import time

@@ -1,4 +1,7 @@
-"""Find the periods that a query names: "8 May 2023", "in March", "last week", "2023年5月"."""
+"""Find the periods that a query names: "8 May 2023", "in March", "last week", "2023年5月".
+
+`dateparser` gives moments and not periods, so "last week" and "22 to 24 December" are read here.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""One batch: record it, then volunteer what is relevant and not already in the model's view."""
+"""One batch: record it, then inject what is relevant and not already in the model's view."""
 
 import time
 from collections import Counter

@@ -23,7 +23,7 @@ _PLAN_TOOLS = ("exitplanmode", "exit_plan_mode")  # they ask the person to appro
 
 @dataclass(frozen=True)
 class History:
-    """Whoever makes one holds the view's lock for as long as it is used."""
+    """Whoever makes one holds the indexes' lock for as long as it is used."""
 
     space: Workspace
     state: WorkspaceState

@@ -323,7 +323,7 @@ class WorkspaceState:
 
 
 class WorkspaceStates:
-    """Each workspace's register, kept up with its ledger."""
+    """Each workspace's state, kept up with its ledger."""
 
     def __init__(self) -> None:
         self._cache: dict[str, tuple[LedgerVersion, WorkspaceState]] = {}
