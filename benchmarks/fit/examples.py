@@ -51,7 +51,6 @@ class Example:
     contexts: Array
     useful: Array
     known: Array  # whether `useful` is a label, or only a default
-    chars: Array
 
 
 @dataclass
@@ -83,19 +82,8 @@ class Log:
                     useful = np.isin(keys, judged["useful"])
                     known = useful | np.isin(keys, judged["useless"])
                 arrays = ranking.features.astype(np.float16), ranking.contexts.astype(np.float16)
-                chars = np.array([len(text.encode()) for _, text, _ in texts], np.int32)
-                self.examples.append(
-                    Example(
-                        self.source,
-                        id,
-                        kind,
-                        bool(judge or useful.any()),
-                        *arrays,
-                        useful,
-                        known,
-                        chars,
-                    )
-                )
+                needed = bool(judge or useful.any())
+                self.examples.append(Example(self.source, id, kind, needed, *arrays, useful, known))
 
         return observed(memory, observe)
 

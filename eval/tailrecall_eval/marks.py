@@ -15,7 +15,10 @@ _SIGNIFICANCE = 0.05
 
 @dataclass(frozen=True)
 class Marks:
-    """The relevance of each marked pack that the threshold decided on."""
+    """The relevance scores of the packs that the user marked as useful, and as noise.
+
+    A pack that has no relevance score is left out, since the threshold played no part in it.
+    """
 
     useful: Sequence[float] = ()
     noise: Sequence[float] = ()
@@ -35,7 +38,11 @@ class Marks:
         return useful, noise
 
     def threshold(self, choices: Sequence[float], otherwise: float) -> float:
-        """The one with the fewest mistakes, if a sign test finds it better than `otherwise`."""
+        """Return the choice that makes the fewest mistakes on the marked packs.
+
+        A mistake is a useful pack withheld, or a noisy one given. If a sign test does not find
+        that choice significantly better than `otherwise`, this returns `otherwise`.
+        """
 
         def gains_and_losses(choice: float) -> tuple[int, int]:
             (useful, noise), (useful_else, noise_else) = self.kept(choice), self.kept(otherwise)

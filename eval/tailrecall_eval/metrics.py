@@ -56,7 +56,11 @@ def holds_answer(
     stating: Collection[int] = (),
     lessons: Iterable[RecordedLesson] = (),
 ) -> bool:
-    """A recorded lesson's sentence stands for its quote, and for the labels `stating` its line."""
+    """Return whether the text contains at least one alternative of each part of the answer.
+
+    If the text contains a recorded lesson, the words that the lesson quotes count as present too.
+    If that lesson's line number is in `stating`, the whole answer counts as present.
+    """
     text = bare(text)
     shown = [lesson for lesson in lessons if bare(lesson.fields["lesson"]) in text]
     text += " ".join(bare(lesson.fields["quote"]) for lesson in shown)

@@ -20,7 +20,11 @@ _CHARS_PER_TOKEN = 4  # the same for every tokenizer, so that figures can be com
 
 @dataclass
 class MomentsObserver:
-    """A need is met if its answer was injected by the end of that prompt's turn."""
+    """Watches a replay, and scores the packs given at the labelled prompts.
+
+    A prompt that needed something is met if the session's packs hold its answer by the end of
+    its turn. For a prompt that needed nothing, any pack counts as needless.
+    """
 
     moments: Sequence[Moment]
     lessons: Sequence[RecordedLesson]

@@ -120,7 +120,10 @@ def _tune_cooling(args: Namespace, paths: list[Path], settings: Json) -> Json:
 
 
 def _recommend(args: Namespace, result: Json) -> int:
-    """A setting that is written shuts out later defaults, so only what changes is."""
+    """Show the recommendation and, with `--apply`, save the settings that it changes.
+
+    Unchanged values are not saved, because a saved value would override a later version's default.
+    """
     _finish(args, result | {"applied": args.apply}, None)
     if args.apply and result["changes"]:
         warn(f"wrote {save_settings(store_folder(args.store), result['changes'])}")
@@ -130,7 +133,7 @@ def _recommend(args: Namespace, result: Json) -> int:
 
 
 def _lessons(args: Namespace, history: list[recordings.Recording]) -> Lessons:
-    """Those of a file, or else those that the user's store has learned from these sessions."""
+    """Return lessons by session: from the `--lessons` file, or else from the user's store."""
     if args.lessons:
         return moments.lessons_by_session(history, read_lessons(args.lessons))
     found: dict[str, list[Json]] = {}

@@ -45,7 +45,11 @@ class Curve:
 
 
 def judge_by(labels: Haystack | None, lessons: Lessons) -> Callable[[], Judge]:
-    """By the labelled moments, or without labels by what came up a second time."""
+    """Return a factory for judges, which decide whether the packs met each need.
+
+    With `labels`, the needs are the labelled moments. Without, they are the things that had to
+    be said, learned or fixed a second time.
+    """
     if labels:
         return partial(MomentsObserver, labels.moments, labels.lessons)
     return partial(Repeats, Needs(lessons))
@@ -63,7 +67,11 @@ def curves_of_history(
     tried: Sweep,
     judges: Mapping[str, Callable[[], Judge]],
 ) -> dict[str, dict[str, Curve]]:
-    """By judge and setting. Each is varied while the others are as shipped, not as now set."""
+    """Replay the history, and return a curve for each judge and each setting in `tried`.
+
+    While one of budget, card and threshold is varied, the other two have their default values,
+    not the user's.
+    """
     choices = {(name, value): _choice(name, value) for name in tried for value in tried[name]}
     variants, names = Variants(choices, judges), {recording.session for recording in scored}
     for beat in play(history, _as_shipped(settings), lessons):
@@ -88,7 +96,7 @@ def curve_of_questions(suite: Suite, settings: Mapping[str, Any], budgets: Seque
 
 
 def within_reach(budgets: Sequence[int]) -> list[int]:
-    """A hook cannot give more than this, whatever is set."""
+    """Return the distinct budgets in order, each capped at the most that a hook can inject."""
     return sorted({min(budget, MOST_TOKENS) for budget in budgets})
 
 
@@ -133,10 +141,13 @@ def tune_by_marks(marks: Marks, now: Mapping[str, Any]) -> Json:
 def _points(name: str, curve: Curve) -> list[Json]:
     """`expected` blends the user's own figure with the shipped curve's at as many tokens."""
     shipped = np.array(json.loads(SHIPPED.read_bytes())[f"{name}, a {curve.unit}"])
-    points = []
+    default, points = Settings().budget, []
+    # The budget is only a cap, so it is placed by what is spent, and the others by their value.
+    # The two curves are scaled to spend the same at the default budget.
+    usual_tokens = float(np.interp(default, shipped[:, 0], shipped[:, 1]))
+    scale = usual_tokens / (curve.tokens.get(default) or usual_tokens)
     for value, met in curve.met.items():
-        # The budget is only a cap, so it is placed by what is spent, and the others by their value.
-        along = curve.tokens[value] if name == "budget" else value
+        along = curve.tokens[value] * scale if name == "budget" else value
         known = shipped[:, 1] if name == "budget" else shipped[:, 0]
         usual = float(np.interp(along, known, shipped[:, 2]))
         expected = (sum(met) + _SHIPPED_CASES * usual) / (len(met) + _SHIPPED_CASES)

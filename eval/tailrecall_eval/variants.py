@@ -21,9 +21,11 @@ class Judge(Protocol):
 
 
 class Variants(Generic[Name]):
-    """A dry run leaves no trace, so what a choice would have given twice is here counted once.
+    """Dry-runs each start and prompt under every choice of settings, and scores the packs.
 
-    Calls are left out: in a session that was given nothing, they would make up for any card.
+    A dry run does not record what it gave, so it can repeat an excerpt within a session. The
+    tokens of such an excerpt are counted once. Tool calls are not run: with nothing recorded as
+    given, their packs would supply what the card lacks, and hide the effect of its size.
     """
 
     def __init__(

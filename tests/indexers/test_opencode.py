@@ -153,3 +153,16 @@ def test_the_second_versions_tables_are_read_beside_the_first(memory, tmp_path):
         *(("assistant", "command: make", False), ("tool", "No rule.", True)),
         *(("user", "! ls", False), ("tool", "Makefile", False)),
     ]
+
+
+def test_a_lifted_exclusion_lets_the_rest_of_a_session_in(memory, host):
+    id = host.say("a", "assistant", "I will look.")
+    state = {"status": "completed", "input": {"filePath": "/srv/client/a.py"}, "output": "x = 1"}
+    part = json.dumps({"type": "tool", "tool": "read", "callID": "c", "state": state})
+    host.db.execute("INSERT INTO part VALUES (?, ?, ?)", (f"{id}b", id, part))
+    host.turn("a", "Use canals.")
+    strict = memory.using(exclude=["/srv/client"])
+    assert [strict.ingest(host.path).excluded for _ in range(2)] == [1, 1]
+    assert not list(memory.grep("canals"))
+    memory.ingest(host.path)
+    assert list(memory.grep("canals"))

@@ -220,3 +220,11 @@ def test_isolation_covers_forks_and_other_agents_but_not_the_sessions_own(memory
     memory.isolate("private", False)
     assert texts(memory.search("quokka")) == [SECRET]
     assert [change.kind for change in memory.audit("private")] == ["publish", "isolate"]
+
+
+def test_a_preview_names_mentions_of_a_much_copied_event_and_of_a_named_note(memory):
+    memory.add([*(said(SECRET, f"s{n}") for n in range(8)), said(f"Quote: {SECRET}", "c")])
+    (last, _), (mention, _) = *memory.events("s7"), *memory.events("c")
+    assert memory.forget(last).mentions == [mention]
+    memory.remember(SECRET[:-1], name="launch")
+    assert mention in memory.forget("launch").mentions

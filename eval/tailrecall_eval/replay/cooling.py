@@ -92,7 +92,11 @@ def _cooled(recording: Recording, settings: Mapping[str, Any]) -> Conversation:
 
 
 def compare(recordings: list[Recording], settings: Mapping[str, Any], sizes: Sequence[int]) -> Json:
-    """Each session has a store to itself, so that all recall is of what was cooled."""
+    """Replay the sessions with no cooling, with truncation, and with cooling at each batch size.
+
+    Returns each policy's figures, for all sessions and for the long ones. Each session is played
+    in a store of its own, so that nothing can be recalled from other sessions.
+    """
     rules = settings["cooling"]
     played: dict[str, list[Conversation]] = {}
     with progress("cooling", len(recordings), "sessions") as bar:

@@ -41,7 +41,10 @@ class Need:
 
 
 def needs(events: list[Event], lost: Container[int], end: int, upcoming: range) -> list[Need]:
-    """Of the calls in `upcoming`, when the events before `end` are in view, but for the `lost`."""
+    """Return what the calls at the `upcoming` positions needed from events no longer in view.
+
+    The model sees the events before position `end`, except those whose positions are in `lost`.
+    """
     if not (archived := [event for n, event in enumerate(events[:end]) if n in lost]):
         return []
     visible = _joined([event for n, event in enumerate(events[:end]) if n not in lost])

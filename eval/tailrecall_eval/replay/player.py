@@ -56,7 +56,7 @@ class Beat:
 
     @cached_property
     def memory(self) -> Memory:
-        """It holds all that the hook would have found, and nothing of the future."""
+        """The memory as the hook would have found it at this moment, without any later event."""
         with clock_at(self.time):
             return self._archive.memory if self.kind == "call" else self._archive.caught_up()
 

@@ -40,7 +40,10 @@ class Needs:
     _last: Beat | None = None
 
     def see(self, beat: Beat) -> None:
-        """Several judges share it, and each shows it the same beat."""
+        """Find a session's needs at its start, and remember what it said and fixed at its end.
+
+        Several judges share this object and each passes on every beat, so repeats are ignored.
+        """
         is_new, self._last = beat is not self._last, beat
         session, events = beat.recording.session, beat.recording.events
         if is_new and beat.kind == "start" and not beat.position:
@@ -108,7 +111,8 @@ class Repeats:
         self.needs.see(beat)
         session = beat.recording.session
         if pack and pack.text:
-            # What a prompt or a result brings comes too late to have spared it.
+            # A pack given at a prompt or a result counts only from the next event on, since it
+            # came too late to prevent that prompt or result.
             self._given[session].append((beat.position + (beat.kind != "start"), pack.text))
         if pack and beat.kind == "end":
             given = self._given.pop(session, [])

@@ -31,7 +31,11 @@ def beside(stored: dict[str, Json], result: Json) -> dict[str, tuple[float, floa
 
 
 def regressions(stored: dict[str, Json], result: Json, tolerance: float) -> list[str]:
-    """Latency is left out: it depends on the machine."""
+    """Return a message for each figure that fell more than `tolerance` below the baseline.
+
+    If the baseline was measured on other questions, the only message says so. Latency is not
+    compared, because it depends on the machine.
+    """
     now = _shares(result)
     shared = [name for name in stored if name in now]
     if not shared or any(stored[name]["n"] != now[name]["n"] for name in shared):
@@ -44,7 +48,7 @@ def regressions(stored: dict[str, Json], result: Json, tolerance: float) -> list
 
 
 def _shares(result: Json) -> dict[str, Json]:
-    """For each, more is better."""
+    """Return the figures to check for regressions, by name, each put so that higher is better."""
     if result["kind"] == "replay":
         work, injected = result["work"]["shares"], result["injected"]
         fixes = {name: work[name] for name in (FIX_HELD, FIX_MATCHED) if name in work}

@@ -137,9 +137,7 @@ def _of_replay(result: Json) -> Iterator[Table]:
 
 
 def _of_tune(result: Json) -> Iterator[Table]:
-    rule = (
-        f"The knee is where 200 more tokens meet less than {result['margin']:g} of the needs more."
-    )
+    rule = f"Past the knee, 200 more tokens raise the share met by less than {result['margin']:g}."
     for name, curve in result["curves"].items():
         rows = [
             [

@@ -21,7 +21,11 @@ def cache_folder() -> Path:
 
 @contextmanager
 def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
-    """A new file is for its owner alone; an old one keeps its mode, and a link its target."""
+    """Yield a temporary file that atomically replaces `path` when the block ends without error.
+
+    A new file is readable by its owner only, and an existing one keeps its permissions. If `path`
+    is a symbolic link, the file that it points to is replaced.
+    """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, name = mkstemp(dir=path.parent, prefix=".", suffix=".tmp")
@@ -46,7 +50,10 @@ def replacing(path: Path) -> Iterator[TextIO]:
 
 @contextmanager
 def scratch_folder(parent: Path, purpose: str) -> Iterator[Path]:
-    """On the same disk as what it is for. One that a killed process left is taken over."""
+    """Yield an empty, locked temporary folder inside `parent`, and delete it afterwards.
+
+    Being inside `parent` puts it on the same disk. What a killed process left there is cleared.
+    """
     from filelock import FileLock  # slow to import
 
     folder = parent / f".{purpose}{SCRATCH}"

@@ -43,7 +43,11 @@ class Places:
     def workspace(
         self, folder: str | Path, branch: str | None = None, remote: str | None = None
     ) -> str:
-        """`branch` and `remote` are those that a log recorded, and help with a folder not here."""
+        """Return the name of the workspace that the folder belongs to.
+
+        `branch` and `remote` are what a log recorded. They help to identify a folder that was
+        deleted, or that is on another machine.
+        """
         path = Path(folder)
         if path.is_absolute():
             with suppress(OSError, ValueError):  # not ours to look into, or no path at all

@@ -29,7 +29,11 @@ def workspace_of(folder: str | Path) -> str:
 
 
 def checkout_of(path: Path) -> Path | None:
-    """A repository that holds the home folder is one of dotfiles, and has only what it tracks."""
+    """Return the root of the git checkout that contains the path, or None.
+
+    A repository at or above the home folder is assumed to hold dotfiles. A path below its root
+    belongs to it only if git tracks something at that path.
+    """
     found = next((each for each in (path, *path.parents) if (each / ".git").exists()), None)
     if found and found != path and Path.home().resolve().is_relative_to(found):
         return found if _git(found, "--literal-pathspecs", "ls-files", "--", str(path)) else None

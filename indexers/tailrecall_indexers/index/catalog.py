@@ -37,7 +37,7 @@ _EVENT = [
 _PASSAGE = [
     *(("content", "<i8"), ("highlight", "<i8")),
     *(("event", "<i4"), ("start", "<i4"), ("end", "<i4"), ("terms_end", "<i4")),
-    *(("priority", "u1"), ("cues", "u1"), ("prose", "?")),
+    *(("priority", "u1"), ("cues", "<u2"), ("prose", "?")),
 ]
 
 

@@ -94,7 +94,11 @@ class Indexes:
 
 
 def _partitions(kind: EventKind, start: int, is_at_an_end: bool) -> list[Partition]:
-    """A host's or an editor's additions to a prompt stand at one of its ends."""
+    """Return the partitions of the lexical index that a passage belongs to.
+
+    Only a prompt's first and last passages go into "prompts", because that is where a host or an
+    editor adds its own text.
+    """
     if kind == EventKind.PROMPT and is_at_an_end:
         return ["prose", "prompts"]
     if kind == EventKind.NOTE:

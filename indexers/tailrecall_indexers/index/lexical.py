@@ -76,7 +76,11 @@ def idf(frequency: int, passages: int) -> float:
 
 
 def _check_files(folder: Path) -> None:
-    """tantivy ends each file with a checksum, which it never looks at. Zeros just match nothing."""
+    """Raise ValueError if a segment's file does not match the checksum in its footer.
+
+    tantivy writes these checksums but does not verify them, so a file that was overwritten with
+    zeros would silently give no matches.
+    """
     if not (listing := folder / "meta.json").exists():
         return
     for segment in json.loads(listing.read_bytes()).get("segments", ()):

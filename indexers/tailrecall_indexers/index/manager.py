@@ -22,14 +22,14 @@ from tailrecall_indexers.models.prepared import Prepared
 
 T = TypeVar("T")
 
-LAYOUT = 8  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+LAYOUT = 9  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
 _ABANDONED = "abandoned"
 
 log = logging.getLogger("tailrecall")
 
 
 def indexed_workspaces(store: Path) -> list[str]:
-    """Those that have indexes on this machine."""
+    """Return the sorted names of the workspaces that have an index on this machine."""
     names = (path.read_bytes().decode(errors="replace") for path in store.glob("index/*.built"))
     return sorted(filter(None, names))
 
@@ -45,7 +45,7 @@ class IndexManager:
 
     @property
     def folder(self) -> Path:
-        """The first that has not been abandoned."""
+        """The index's folder: the base path, with `_` added for each folder that was abandoned."""
         folder = self._base
         while (folder / _ABANDONED).exists():
             folder = folder.with_name(f"{folder.name}_")

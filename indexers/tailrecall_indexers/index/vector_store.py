@@ -99,7 +99,10 @@ class VectorStore:
             yield self._table
 
     def erase(self, hashes: Sequence[int]) -> None:
-        """From each model's table and its old versions, here and in the harness's cache."""
+        """Delete the vectors with these content hashes from every model's table.
+
+        That includes the tables' old versions, and the cache that `eval`, `replay` and `tune` use.
+        """
         cache = VectorStore(ModelChoice(""), harness_vectors().parent, "", self._database)
         for vector_store in (self, cache) if hashes else ():
             if vector_store._remote or vector_store._folder.exists():

@@ -69,7 +69,10 @@ class VectorTable:
 
 
 def erase(location: str, hashes: Sequence[int]) -> None:
-    """A deleted row stays in its file until that is rewritten, so the whole table is."""
+    """Remove the vectors with these hashes from each of tailrecall's tables at `location`.
+
+    LanceDB leaves a deleted row in its data file, so a table that has any is rewritten whole.
+    """
     database = lancedb.connect(location)
     for name in filter(_MODEL_KEY.fullmatch, _tables(database)):
         if not _is_ours((table := database.open_table(name)).schema):

@@ -21,7 +21,11 @@ Problem = tuple[int, str]  # a line, and why it was skipped
 
 
 def _leave_no_trace(writer: Writer, reader: Reader, purged: set[tuple[str, str]]) -> None:
-    """A session's title, and what a reader saves with its cursor, can repeat a purged event."""
+    """Clear the places that could still quote the `purged` events, given as (session, id).
+
+    These are the session's title and, in the reader state that is saved with the cursor, the
+    targets of open calls and the queued prompts.
+    """
     ids = {id for _, id in purged}
     for call in reader.state.calls.values():
         call[1] = None if ids.intersection(call[2:]) else call[1]
@@ -32,7 +36,10 @@ def _leave_no_trace(writer: Writer, reader: Reader, purged: set[tuple[str, str]]
 
 
 class IngestBatch:
-    """Redaction takes most of the time, so it is done here, before the ledger is locked."""
+    """One batch of a log's records, redacted and ready for `write` to put into the ledger.
+
+    Redaction takes most of the time, so the constructor does it, before the ledger is locked.
+    """
 
     def __init__(self, readings: Sequence[Reading], redact: Redactor) -> None:
         self._redact = redact
@@ -56,7 +63,7 @@ class IngestBatch:
         events = [each.event for each in drafts]
         ids = [id for event in events for id in (event.id, event.id.partition(DERIVED)[0])]
         ids += [key.id for key in self._records] if is_from_start else []
-        # A session's other events are of interest only where an id can be found in a second one.
+        # Look the ids up in all sessions only if this format's forks reuse their parents' ids.
         stored = writer.with_ids(ids, None if reader.copies_ids else self._sessions())
         corrections = Corrections(ledger, writer, stored, is_from_start=is_from_start)
         copies = Copies(ledger, reader, stored)
@@ -109,7 +116,11 @@ class IngestBatch:
     def _append(
         self, ledger: Ledger, writer: Writer, items: list[tuple[int, Draft | Change | Rewind]]
     ) -> None:
-        """Drafts go in together, as far as no change of state falls between them."""
+        """Write the items in order, appending each run of consecutive drafts in one call.
+
+        A draft whose key already holds another text is reported as a problem, unless it is a
+        longer or shorter version of a stored reply.
+        """
         for _, group in groupby(items, lambda each: type(each[1])):
             run = list(group)
             for change in (item for _, item in run if isinstance(item, Change)):

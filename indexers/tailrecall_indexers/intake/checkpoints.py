@@ -23,7 +23,11 @@ _AUTHOR_CHARS = 30
 
 
 class _ColleaguesLog(Log):
-    """Anyone who can push may have written it, so it adds nothing to a session of the user's."""
+    """A log from a git checkpoint, whose events are all marked as having come via git.
+
+    Anyone who can push to the repository may have written it, so items that name one of the
+    user's own sessions are dropped.
+    """
 
     author: str
     blobs: list[str]

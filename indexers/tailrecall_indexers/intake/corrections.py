@@ -50,7 +50,12 @@ class Corrections:
         return {made[key].event for key in found}
 
     def admits(self, event: Event) -> bool:
-        """A new event goes with the one that it was part of, and with its session as it was."""
+        """Return whether the event may be appended without bringing back something forgotten.
+
+        A new event is refused if it was split out of a forgotten event. It is also refused if it
+        is undated or no later than the forgetting of its session (when the log is read from its
+        start), or of the subagent whose report it is.
+        """
         if (event.session, event.id) in self._stored:
             return True
         source = self._provisional.get((event.session, event.id.partition(DERIVED)[0]))
@@ -85,7 +90,7 @@ class Corrections:
             self._reordered.add(event.session)
 
     def _is_forgotten(self, entry: Entry) -> bool:
-        """The event itself, or the result that answers it."""
+        """Return whether the event, or the result that answers it, was forgotten or rewound."""
         if not (refs := self._forgotten[0]):
             return False
         later = islice(self._ledger.follow(entry.seq, entry.event.session), OPEN_CALLS)
@@ -94,7 +99,10 @@ class Corrections:
 
     @cached_property
     def _forgotten(self) -> tuple[set[str], dict[str, datetime]]:
-        """The refs, also those taken back, and the sessions with when each was last forgotten."""
+        """The refs of forgotten events, and the time at which each session was last forgotten.
+
+        If the batch has provisional events, the refs include those that a rewind has hidden.
+        """
         refs, sessions = set[str](), dict[str, datetime]()
         for change, body in self._ledger.forgettings():
             refs.update(body.refs)

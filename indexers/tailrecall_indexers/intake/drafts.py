@@ -14,7 +14,10 @@ from tailrecall_indexers.text.redaction import Redactor
 
 
 def draft(event: Event, redact: Redactor) -> Draft | None:
-    """None for an event that only repeats what tailrecall itself said."""
+    """Return the event ready to store, with its secrets and tailrecall's own output removed.
+
+    Returns None if the event holds nothing but tailrecall's own output.
+    """
     if event.is_note:
         raise InputError(f"session names that begin with {NOTE_SESSION} are kept for notes")
     if (text := without_own_output(event, storable(event.text))) is None:
@@ -41,7 +44,10 @@ def pack_seen_change(event: Event) -> Change | None:
 
 
 def note_kept(event: Event) -> Change | None:
-    """What tailrecall printed is not archived, but it shows which session a note came from."""
+    """If the event is the result of `remember`, return a change tying the note to this session.
+
+    The result is tailrecall's own output and is not archived, so this keeps the link.
+    """
     if not (ref := kept_note(event)):
         return None
     session = storable(event.session)

@@ -24,7 +24,10 @@ def has_unique_id(event: Event) -> bool:
 
 
 def is_copy(event: Event, original: Event) -> bool:
-    """Without looking at the texts, since the original's may be gone."""
+    """Return whether the two events have the same globally unique id, role and time.
+
+    The texts are not compared, because the original's may have been purged.
+    """
     same = (event.id, event.role, event.time) == (original.id, original.role, original.time)
     return same and has_unique_id(event)
 
@@ -36,7 +39,10 @@ def checks_of_purged(ledger: Ledger) -> dict[str, int]:
 
 
 class Forgotten:
-    """For one batch. `facts` are what it says of its sessions."""
+    """Finds the events of one batch that repeat, or belong to, something hidden or purged.
+
+    `facts` are the batch's own session facts, which tell which sessions are subagents of which.
+    """
 
     def __init__(
         self, ledger: Ledger, writer: Writer, events: Sequence[Event], facts: Sequence[SessionFacts]
@@ -51,7 +57,12 @@ class Forgotten:
         self._checks: dict[str, dict[str, int]] = {}
 
     def was_purged(self, event: Event) -> bool:
-        """Asked of each event in turn. A result goes with its call, whose target it repeats."""
+        """Return whether the event was purged, and so must not be archived again.
+
+        Call this on the batch's events in order. The result of a purged call counts as purged,
+        because it repeats the call's target. So does a subagent's event from before the purge of
+        its parent session.
+        """
         is_answer = event.role == "tool" and event.target and self._is_purged_call(event)
         found = is_answer or any(self._is(event, *each) for each in self._purged[event.id])
         if found and event.is_call:
@@ -59,7 +70,10 @@ class Forgotten:
         return bool(found) or any(body.purged for _, body in self._with_its_parent(event))
 
     def hide(self, appended: Sequence[Entry]) -> None:
-        """Those of the new events that belong with something that is hidden go with it."""
+        """Hide the newly appended events that an earlier forgetting should cover.
+
+        These are copies of forgotten events, and the events of a forgotten session's subagents.
+        """
         refs, originals = defaultdict[str, list[str]](list), defaultdict[str, list[Entry]](list)
         ids = (entry.event.id for entry in appended if has_unique_id(entry.event))
         for each in self._writer.with_ids(ids, None) if self._forgettings else ():
@@ -105,7 +119,10 @@ class Forgotten:
         ]
 
     def _with_its_parent(self, event: Event) -> list[tuple[str, changes.Forgot]]:
-        """The forgettings of a session that the event's subagent had been working for by then."""
+        """For a subagent's event, return the key and body of each forgetting of an ancestor.
+
+        Only forgettings made at or after the event's time count. For an undated event, all do.
+        """
         bosses: list[str | None] = []
         name = event.session
         while (

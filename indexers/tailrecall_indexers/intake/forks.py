@@ -75,7 +75,11 @@ class Copies:
         return None
 
     def _events_of(self, parent: str) -> list[Entry]:
-        """A fork in another workspace than its parent keeps its copies, unless they were purged."""
+        """Return the parent session's events, from whichever workspace holds them.
+
+        Sets `_is_abroad` if that is another workspace. The fork's copies are then archived here
+        too, except for copies of purged events.
+        """
         here, holders = self._ledger, workspaces_of_session(self._ledger.database, parent)
         self._is_abroad = bool(holders) and here.workspace not in holders
         ledger = Ledger(here.database, holders[0]) if self._is_abroad else here

@@ -20,7 +20,10 @@ _WORTH_A_PROCESS = 1000  # events
 
 
 class IndexingAhead:
-    """Only a head start: whatever the helper leaves undone, the next reader of the index does."""
+    """Starts a helper process that indexes new events once an ingest has written enough of them.
+
+    Nothing depends on the helper finishing: the next reader of the index does whatever is left.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store, self._events = store, 0
@@ -51,7 +54,11 @@ class IndexingAhead:
 
 
 def follow() -> None:
-    """The helper's whole life. Its input names a store, and then each workspace that has grown."""
+    """Run the helper process, which indexes workspaces until its standard input closes.
+
+    The first line of input gives the store's folder and URL. Each later line names a workspace
+    that has new events.
+    """
     gc.set_threshold(100_000)  # indexing makes many objects, and no cycles
     folder, url = json.loads(sys.stdin.readline())
     names = SimpleQueue[str]()

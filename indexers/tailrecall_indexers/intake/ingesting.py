@@ -100,7 +100,10 @@ def _identify(router: Router, log: Log, path: Path, *, is_new: bool, names_paren
 
 
 def _keep_refusals(router: Router, files: Iterable[Path], report: IngestReport) -> None:
-    """For `status` to tell, since the service reads logs with nobody watching."""
+    """Save why each file could not be read, and clear the reason for those that now can be.
+
+    The service reads logs in the background, so `status` is where the user sees these errors.
+    """
     store, workspace = router.store, "" if router.by_folder else router.default
     before = cursors.refused_logs(store.database, router.default)
     for path in files if before or report.errors else ():
@@ -121,7 +124,9 @@ def _take_sessions(
     with database.opened(file) as connection:
         for session in database.sessions_in(connection, only):
             name = prefix + storable(session["id"])
-            if name in known and known[name]["stamp"] == database.stamp_of(session):
+            is_unchanged = name in known and known[name]["stamp"] == database.stamp_of(session)
+            # A session that was cut short at an excluded project may have been let in since.
+            if is_unchanged and "excluded" not in known[name]["state"]["extra"]:
                 report.workspaces.setdefault(router.placed(known[name]), 0)
                 continue
             source = partial(database.SessionLog, connection, session, router.store.redact)

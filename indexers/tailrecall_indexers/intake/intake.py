@@ -41,7 +41,10 @@ class RefiledError(Exception):
 
 
 class Intake:
-    """Events and the cursor past them commit together."""
+    """Reads one log into the ledger, in batches.
+
+    Each batch's events are committed in the same transaction as the cursor that follows them.
+    """
 
     def __init__(
         self,
@@ -62,7 +65,7 @@ class Intake:
         self._may_move = may_move
 
     def run(self, log: Source) -> bool:
-        """False if the log began in an excluded project."""
+        """Archive the log's new records. Return False if it began in an excluded project."""
         state = log.reader.state
         if log.unchanged:
             self._report.workspaces.setdefault(self._router.placed(self.cursor or {}), 0)
@@ -111,7 +114,11 @@ class Intake:
                 self._report.ties += 1
 
     def _follow(self, reading: Reading, state: ReaderState) -> None:
-        """Once its model has seen an excluded project, all that a session says may repeat it."""
+        """Track the folders that the session uses, and stop archiving if one is excluded.
+
+        Once the model has seen an excluded project, anything that it says may quote that project.
+        So the unwritten part of the current turn is dropped, and so is every later record.
+        """
         router = self._router
         for item in reading.items if self._begins_above else ():
             whereabouts.note_repositories(item, state)
@@ -140,7 +147,11 @@ class Intake:
         return is_excluded
 
     def _ledger(self, log: Source) -> Ledger:
-        """That of the log's workspace, to which the session is first moved if that has changed."""
+        """Return the ledger of the workspace that this log's events go to.
+
+        If the log now belongs to another workspace and its session may move, this hides the
+        session in the old one and raises `RefiledError`, so that the caller reads the log again.
+        """
         state, database = log.reader.state, self._store.database
         target = Ledger(database, self._router.workspace(state, self._branch, self.cursor))
         if not (self.cursor and self.cursor.get("workspace")):

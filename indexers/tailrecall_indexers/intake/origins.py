@@ -17,7 +17,11 @@ from tailrecall_indexers.logs.log import Log
 
 
 def settle_origin(router: Router, log: Log, path: Path) -> None:
-    """Before the log is read. If it is the parent, the turns that they share become its own."""
+    """Check whether this log is the parent of a session that is archived already.
+
+    Call this before the log is read. If it is the parent, the shared turns are retracted from
+    the other session, which is recorded as its fork, and will be archived under this one.
+    """
     events = (
         item for reading in log.from_start() for item in reading.items if isinstance(item, Event)
     )

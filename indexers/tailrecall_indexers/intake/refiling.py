@@ -4,7 +4,11 @@ from tailrecall_indexers.ledger import Change, Ledger, changes
 
 
 def may_leave(ledger: Ledger, session: str) -> bool:
-    """What the person has forgotten or isolated is recorded here, so such a session stays."""
+    """Return whether the session may be moved out of this workspace.
+
+    It may not if it or its parent was isolated, or forgotten in whole or in part: the record of
+    that is in this workspace's ledger, and would not move with it.
+    """
     isolated = {change.data["session"] for change in ledger.changes_of_kind(changes.Isolated)}
     bodies = [body for _, body in ledger.forgettings()]
     entries = ledger.by_ref([ref for body in bodies for ref in body.refs]).values()
@@ -14,7 +18,10 @@ def may_leave(ledger: Ledger, session: str) -> bool:
 
 
 def refile(source: Ledger, target: Ledger, session: str) -> None:
-    """Hides it in one. The caller then reads its log into the other, where it may have been."""
+    """Hide the session's events in `source`, and unhide any that `target` has from earlier.
+
+    Nothing is copied: the caller then reads the session's log again, into `target`.
+    """
     refs = [entry.ref for entry in source.follow(session=session)]
     for ledger, gone in ((source, refs), (target, [])):
         if ledger.seqs(session):

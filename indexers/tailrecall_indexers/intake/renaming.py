@@ -63,7 +63,10 @@ def _key(session: str) -> str:
 
 
 def _partly_forgotten(ledger: Ledger) -> Iterator[list[Entry]]:
-    """Each session's events, in any workspace, if one that older readers made is forgotten."""
+    """Yield the events of each session, in any workspace, that has a forgotten event.
+
+    Only a forgotten event that is undated and was made by an older version of the readers counts.
+    """
     for workspace in event_counts(ledger.database):
         other = Ledger(ledger.database, workspace)
         bodies = [body for _, body in other.forgettings()]
@@ -75,7 +78,11 @@ def _partly_forgotten(ledger: Ledger) -> Iterator[list[Entry]]:
 
 
 def _pairs_of_copy(events: list[Event], stored: list[Entry], redact: Redactor) -> list[Pair]:
-    """The events are a copy if they have all the stored ones that are left, or a purged id."""
+    """Pair the log's events with a stored session's if the log is a copy of it, or return [].
+
+    The log is a copy if it matches every stored event that was not purged, or if one of its
+    events has the id of a purged one.
+    """
     pairs = list(_pairs(events, stored, redact))
     left = {entry.seq for entry in stored if not entry.purged}
     has_the_rest = left and left <= {old.seq for _, old in pairs}
@@ -117,7 +124,10 @@ def _between_anchors(events: list[Event], stored: list[Entry]) -> Iterator[Pair]
 
 
 def _alike(new: Event, stored: Entry) -> bool:
-    """A reader may have come to leave more of a message out, or less."""
+    """Return whether the two have the same role, and texts that can be the same message.
+
+    One text may contain the other, since a newer reader may strip more from a message, or less.
+    """
     old = stored.event
     is_part = new.text and old.text and (new.text in old.text or old.text in new.text)
     return new.role == old.role and (bool(is_part) or agree(old.text, new.text))

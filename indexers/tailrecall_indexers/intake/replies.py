@@ -17,7 +17,11 @@ def is_reply(event: Event) -> bool:
 
 
 def replace_reply(ledger: Ledger, writer: Writer, draft: Draft, *, must_grow: bool) -> bool:
-    """For a draft whose key holds another text. False if it is no later form of that."""
+    """Handle a draft whose key holds another text, if it is a version of that stored reply.
+
+    Returns False if it is not. With `must_grow`, one text must be a prefix of the other. A new
+    version is appended and the old ones are retracted, unless one of those was forgotten.
+    """
     event, mark = draft.event, f"{draft.event.id}{DERIVED}form"
     forms = writer.history_of(event.session)[0] if is_reply(event) else []
     forms = [

@@ -6,7 +6,10 @@ from tailrecall_indexers.logs.reader import Rewind
 
 
 def apply_rewind(writer: Writer, rewind: Rewind) -> None:
-    """Once for each rewind, however often its log is read."""
+    """Hide the events that the rewind took back, and record that the model no longer sees them.
+
+    The change has a fixed key, so reading the same log again does not apply it twice.
+    """
     session, key = rewind.session, f"rewind {short_id(rewind.session, rewind.id)}"
     entries, steps = writer.history_of(session)
     left = [entry for entry in entries if not rewind.keeps(entry.event)]

@@ -28,7 +28,11 @@ class Router:
     exclude: Sequence[str] = ()
 
     def cursor(self, log: str) -> Any:
-        """One that passed over an excluded project holds only while the same ones are excluded."""
+        """Return the log's saved cursor, or None if it has none.
+
+        If records were skipped for an excluded project and the list of exclusions has changed
+        since, the cursor comes back marked as out of date, so that the log is read again.
+        """
         database = self.store.database
         routed = self.by_folder and cursors.load_cursor(database, log, "")
         found = routed or cursors.load_cursor(database, log, self.default)
@@ -37,7 +41,7 @@ class Router:
         return found | {"reading": None} if is_stale else found
 
     def cursors(self, within: str) -> dict[str, Any]:
-        """By log, the cursors of those whose names hold that."""
+        """Return the cursors of the logs whose names contain `within`, keyed by the log's name."""
         found = cursors.namesakes(self.store.database, self.default, within)
         return found | (
             cursors.namesakes(self.store.database, "", within) if self.by_folder else {}
@@ -51,9 +55,11 @@ class Router:
         return self.by_folder and bool(state.folder)
 
     def workspace(self, state: ReaderState, branch: str | None, cursor: Any) -> str:
-        """A log stays where it went, whatever has become of its folder since.
+        """Return the workspace that the log belongs to.
 
-        It moves only between its first folder and a project within that, or at the same path.
+        A log that has been placed keeps its workspace, even if its folder was moved or deleted.
+        The workspace changes only between the log's starting folder and a repository inside that
+        folder, or to another repository at the same path.
         """
         if not self.routes(state):
             return self.default

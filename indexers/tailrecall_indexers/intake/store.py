@@ -73,7 +73,10 @@ class Store:
 
 
 def _keep_private(folder: Path) -> None:
-    """The folder may be the user's, made before the store, so it is our entries that are closed."""
+    """Remove group and other permissions from the store's own files and subfolders.
+
+    The folder itself is left as it is, since the user may have made it before the store.
+    """
     for name in _OWN_FOLDERS:
         (folder / name).mkdir(mode=0o700, exist_ok=True)
     for path in (path for pattern in (*_OWN_FOLDERS, *_OWN_FILES) for path in folder.glob(pattern)):

@@ -27,7 +27,10 @@ def worked_in(item: Item, state: ReaderState) -> Iterator[Path]:
 
 
 def named_by(item: Item, state: ReaderState) -> Iterator[Path]:
-    """Those, and any other path in a call. A relative one may be no path, unless it is there."""
+    """Yield the paths from `worked_in`, and any other path in a call or a `!` command.
+
+    A word counts as a path if it starts with `/`, `~/` or `../`, or if it exists on disk.
+    """
     yield from worked_in(item, state)
     if isinstance(item, Event) and (item.is_call or item.text.startswith("! ")):
         words = map("".join, re.findall(_WORD, item.target or item.text[:2000]))
@@ -39,7 +42,11 @@ def named_by(item: Item, state: ReaderState) -> Iterator[Path]:
 
 
 def note_repositories(item: Item, state: ReaderState) -> None:
-    """For a session that began in no repository: those below its folder that it works in."""
+    """Add the repositories that the item works in to `state.extra["entered"]`.
+
+    This is for a session that began outside any repository. Only repositories below its
+    starting folder count.
+    """
     entered, start = state.extra.setdefault("entered", []), _resolved(".", state)
     for path in worked_in(item, state) if len(entered) < _MOST_REPOSITORIES else ():
         with suppress(OSError, ValueError):

@@ -6,7 +6,11 @@ from tailrecall_indexers.text.redaction.values import MARKER
 
 
 def agree(stored: str, given: str) -> bool:
-    """They may differ where one was redacted, and where the host has since deleted the whole."""
+    """Return whether the two texts can be the same event.
+
+    They may differ where one has a redaction marker, and packs in `stored` are ignored. They also
+    agree if just one is a preview of a long result, whose full text the host may have deleted.
+    """
     stored = without_packs(stored)
     return (
         is_preview(stored) != is_preview(given) or _covers(stored, given) or _covers(given, stored)

@@ -143,7 +143,10 @@ class Reverted(_Known):
 
 
 class Rewound(_Known):
-    """Just these events are off the session's line now. A later rewind can bring them back."""
+    """The user rewound the session, and `refs` lists all of its events that are now hidden.
+
+    A later rewind replaces the list, and so can bring events back.
+    """
 
     KIND = "rewind"
     session: str
@@ -254,7 +257,11 @@ class StoredSection(BaseModel):
 
 
 class Stepped(_Known):
-    """Holds refs and spans, not text: enough to give the same pack again, and nothing to purge."""
+    """One step of a session, and the pack that it gave.
+
+    The pack is stored as refs and spans, not as quoted text. That is enough to render it again,
+    and leaves nothing here for a purge to erase.
+    """
 
     KIND = "step"
     tokens: int

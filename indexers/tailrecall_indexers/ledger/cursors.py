@@ -64,7 +64,7 @@ def refused_logs(database: Database, workspace: str) -> dict[str, str]:
 
 
 def save_refusal(database: Database, path: str, workspace: str, reason: str | None) -> None:
-    """None says that the file has now been read."""
+    """Save why the file could not be read. A `reason` of None clears the saved one."""
     with database.writing() as connection:
         connection.execute(skipped.delete().filter_by(path=path, line=_WHOLE_FILE))
         if reason:
@@ -92,7 +92,11 @@ def move_cursors(connection: sql.Connection, source: str, target: str) -> None:
 def scrub_cursors(
     connection: sql.Connection, workspace: str, targets: Container[str], sessions: Container[str]
 ) -> None:
-    """Bookkeeping can quote a log too: a skipped value, an open call, or a queued prompt."""
+    """Remove text that a purge must not leave in the cursors and the table of skipped records.
+
+    That is any skip reason that quotes a value, the open calls' targets that are in `targets`,
+    and the queued prompts of `sessions`.
+    """
     mine = skipped.update().where(skipped.c.workspace.in_([workspace, ""]))
     connection.execute(mine.where(skipped.c.reason.contains("'")).values(reason="odd record"))
     for path, name, cursor in connection.execute(cursors.select()).all():

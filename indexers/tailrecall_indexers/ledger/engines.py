@@ -61,7 +61,7 @@ class SQLite:
         return FileLock(self._folder / f"{name}.lock", timeout=LOCK_SECONDS)
 
     def allow(self, connection: Any, seconds: float) -> None:
-        """A file does not stall."""
+        """Do nothing: SQLite has no server that could stop answering, so it needs no timeout."""
 
     def keep_copy(self, format: int) -> None:
         """Copy the ledger aside. The caller has begun its transaction, so nobody is writing."""
@@ -140,7 +140,10 @@ class PostgreSQL:
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """Among all machines. It ends with its connection, so a killed holder frees it."""
+        """Hold an advisory lock, which excludes every machine that uses this database.
+
+        The server releases it when the connection closes, so a killed process cannot keep it.
+        """
         # This process's threads queue here, and not each on a connection of the pool's.
         with self._local_locks[name], self.engine.connect() as connection:
             # The holder works outside the database, and the server is not to end it for that.
@@ -160,7 +163,11 @@ class PostgreSQL:
         return []
 
     def reclaim(self, connection: sql.Connection) -> None:
-        """A rewrite keeps the rows that any older snapshot could see, so it waits those out."""
+        """Rewrite the tables with VACUUM FULL, so that erased text is gone from their files.
+
+        VACUUM keeps any row that an older transaction can still see, so this first waits for
+        those transactions to end.
+        """
         erased = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar_one()
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while connection.execute(_OLDER_SNAPSHOTS, {"erased": erased}).scalar_one():

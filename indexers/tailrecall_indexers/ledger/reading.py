@@ -128,7 +128,7 @@ class Ledger:
         return [change_from_row(row) for row in self._rows(query, start=0)]
 
     def forgettings(self) -> list[tuple[Change, Forgot]]:
-        """Those that have not been undone."""
+        """Return each `Forgot` change that has not been undone, paired with its body."""
         query = _SESSION_CHANGES.where(changes.c.kind.in_([Forgot.KIND, ForgettingUndone.KIND]))
         found = [change_from_row(row) for row in self._rows(query, start=0, session="")]
         undone = {
@@ -191,7 +191,10 @@ class Ledger:
     def session_facts(
         self, among: Collection[str] | None = None, *, with_parent: bool = False
     ) -> dict[str, SessionFacts]:
-        """Each note has a session of its own, of which there is nothing to tell."""
+        """Return the facts of each session, by name, leaving out the sessions that hold notes.
+
+        `among` limits the result to those names, and `with_parent` to forks and subagents.
+        """
         query = FACTS.where(sessions.c.workspace == _ID, _is_among(sessions.c.session, among))
         query = query.where(~sessions.c.session.startswith(NOTE_SESSION))
         rows = self._rows(query.where(sessions.c.parent.is_not(None)) if with_parent else query)

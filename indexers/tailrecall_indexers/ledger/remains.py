@@ -106,7 +106,10 @@ def _change(row: list[Any]) -> Change:
 
 
 def _stands(change: Change, refs: set[str]) -> bool:
-    """A note's revision is nothing without its text."""
+    """Return whether a salvaged change is worth keeping.
+
+    An unreadable change is not, and nor is a note's revision whose text is missing from `refs`.
+    """
     if isinstance(change.body, changes.NoteWritten):
         return change.body.ref in refs
     return not isinstance(change.body, changes.Unreadable)

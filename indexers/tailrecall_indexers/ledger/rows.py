@@ -75,7 +75,11 @@ class Entry:
 
     @property
     def time(self) -> datetime:
-        """Nothing is archived before it happens. A time from a wrong clock is put before that."""
+        """The event's time, or the time at which it was archived if it has none.
+
+        A time more than `CLOCK_SKEW` after archiving must come from a wrong clock. It is replaced
+        by the time `CLOCK_SKEW` before archiving.
+        """
         time = self.event.time or self.recorded
         return self.recorded - CLOCK_SKEW if time > self.recorded + CLOCK_SKEW else time
 

@@ -41,7 +41,10 @@ class SessionTable:
         return "parent" in new
 
     def linker(self, session: str, coming: Sequence[Event]) -> Linker:
-        """One that goes on from the session's stored events."""
+        """Return a `Linker` for the `coming` events that continues the session's current turn.
+
+        If one of them is a result that names no call, the unanswered calls are loaded too.
+        """
         calls = []
         if any(event.role == "tool" and not event.result_of for event in coming):
             latest = self._connection.execute(_LATEST_OPERATIONS, self._key(session)).all()
@@ -57,7 +60,10 @@ class SessionTable:
         self._connection.execute(_UPDATE, self._key(session) | {"turn": turn})
 
     def scrub(self, names: Collection[str]) -> None:
-        """A title may repeat any purged event. The branch goes once nothing else is left."""
+        """After a purge, blank the titles of these sessions and their forks, which may quote it.
+
+        A session's branch name is blanked too if none of its events has any text left.
+        """
         for name in self._with_forks(names):
             left = sql.select(events.c.seq).filter_by(workspace=self._workspace, session=name)
             is_empty = not self._connection.execute(

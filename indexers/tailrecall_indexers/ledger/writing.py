@@ -112,7 +112,7 @@ class Writer:
             self._advance(links=self.version.links + 1)
 
     def orphan(self, session: str) -> None:
-        """For a session that was taken for a fork, and turns out to be the parent."""
+        """Clear the parent of a session that was recorded as a fork but is really the parent."""
         row = sessions.update().filter_by(
             workspace=self.version.id, session=session, relation="fork"
         )
@@ -133,7 +133,10 @@ class Writer:
         return True
 
     def erase(self, seqs: Sequence[int], scrubbed: Sequence[Change]) -> None:
-        """The one exception to appending. Keys stay, so that a log cannot bring the text back."""
+        """Purge these events: blank their text and details, and rewrite the `scrubbed` changes.
+
+        Each row keeps its session and id, so reading its log again cannot bring the text back.
+        """
         blank = {"text": "", "hash": content_hash(""), "redacted": True}
         blank |= dict.fromkeys(("speaker", "tool", "target", "files"))
         sessions: set[str] = set()
@@ -147,7 +150,10 @@ class Writer:
         self.rewrite(scrubbed)
 
     def rewrite(self, scrubbed: Sequence[Change]) -> None:
-        """Beside `erase` or `redact`, for changes that repeat the text."""
+        """Overwrite stored changes that quoted text which `erase` or `redact` has removed.
+
+        This also raises the workspace's generation, so that its indexes are rebuilt.
+        """
         for change in scrubbed:
             row = changes.update().filter_by(workspace=self.version.id, seq=change.seq)
             self.connection.execute(row.values(data=change.data))
@@ -169,7 +175,7 @@ class Writer:
         self.connection.execute(row.values(title=facts.title, branch=facts.branch))
 
     def retarget(self, seq: int, target: str) -> None:
-        """Beside `erase`, for a label that repeats the erased text."""
+        """Overwrite an event's target, where the old one quotes text that `erase` has removed."""
         row = events.update().filter_by(workspace=self.version.id, seq=seq)
         self.connection.execute(row.values(target=target))
 
@@ -184,7 +190,7 @@ class Writer:
         self._advance(generation=self.version.generation + 1)
 
     def confirm(self, seqs: Sequence[int]) -> None:
-        """Today's readers make the same of those events' records."""
+        """Mark these events as up to date: the current readers produce the same events."""
         for some in in_chunks(seqs):
             rows = (
                 events.update().filter_by(workspace=self.version.id).where(events.c.seq.in_(some))
@@ -248,7 +254,10 @@ class Writer:
         self.connection.execute(_SET_HEADS, {"workspace": self.version.id, "merged_into": target})
 
     def _conflicts(self, ref: str, draft: Draft) -> bool:
-        """For a draft whose key holds a text with another hash. A purged text is none."""
+        """Return whether the draft conflicts with the different text that its key already holds.
+
+        It does not if either text was purged, or if `agree` finds that they can be one event.
+        """
         query = events.select().filter_by(ref=ref, workspace=self.version.id)
         if (row := self.connection.execute(query).first()) is None:  # it is in this very batch
             return True

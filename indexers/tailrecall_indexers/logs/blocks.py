@@ -55,7 +55,11 @@ def read_block(reader: Reader, block: Any) -> Iterator[Event | Unknown]:
 
 
 def own_words(text: str) -> str:
-    """A slash command without arguments has none: only what follows shows if it asked anything."""
+    """Return what the user typed in a message, without the tags and notices that the host added.
+
+    The result is empty for another agent's message, and for a slash command without arguments:
+    only the records that follow such a command show whether it was a prompt.
+    """
     if text.lstrip().startswith("<command-") and (given := inside("command-args", text)).strip():
         return f"{inside('command-name', text)} {given}"
     if _FROM_AN_AGENT.match(text):

@@ -136,7 +136,11 @@ class ClaudeCode(Reader):
             yield from self.report(f"{id}{DERIVED}message{n}", said, sender)
 
     def _take_back(self, prompt: Json, line: int) -> Iterator[Item]:
-        """A rewind leaves the old turns in the log, and hangs the next prompt where they hung."""
+        """Yield a `Rewind` if this prompt shows that the user went back to an earlier point.
+
+        Claude Code keeps the abandoned turns in the log, and gives the next prompt the same
+        `parentUuid` as the first of them.
+        """
         if self.state.delegated or "parentUuid" not in prompt:
             return
         points, parent = self.state.extra.setdefault("fork points", []), prompt["parentUuid"]

@@ -32,7 +32,11 @@ def script_output(reader: Reader, id: str, output: Json) -> Iterator[Item]:
 
 
 def operation(reader: Reader, id: str, item: Json) -> Iterator[Item]:
-    """A call that the model made directly is logged this way too, and is archived already."""
+    """Yield a call and its result for a command, patch or MCP call that a script carried out.
+
+    Codex logs the model's direct calls in this form too. Those are skipped, because they are
+    archived from their own records.
+    """
     running, own = reader.state.extra.get("script", {}), str(item.get("id"))
     in_script = own.startswith("exec-") or (running.get("call") and own not in reader.state.calls)
     if not in_script or item.get("source") == "user_shell" or not (parts := _parts(item)):

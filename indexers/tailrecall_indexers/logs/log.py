@@ -126,7 +126,10 @@ class Log:
         }
 
     def _seal(self) -> str:
-        """Tells a log that has grown from one that was rewritten."""
+        """Return a hash of the first and the last 4 KiB that have been read so far.
+
+        The hash stays the same when the log is appended to, so a change means it was rewritten.
+        """
         here, size = self._file.tell(), min(self.position.offset, 4096)
         digest = hashlib.sha256()
         for start in (0, self.position.offset - size):

@@ -69,7 +69,11 @@ class OpenCode(Reader):
             yield from self.pass_over(kind)
 
     def id_of(self, message: Json) -> str:
-        """A fork gives its copies new ids, and keeps their times. Subagents can start together."""
+        """Return an event id made from the message's role and creation time.
+
+        OpenCode's own ids are not used, because a fork's copies get new ids but keep their times.
+        A subagent's session is hashed in too, since several subagents can start at one instant.
+        """
         own = self.state.session * self.state.delegated
         return short_id(own, message["role"], str(message["time"]["created"]))
 

@@ -39,7 +39,10 @@ def text_in(content: Any) -> str:
 
 
 def persons_words(content: Any) -> str:
-    """With any packs that came along, which the way in takes out and counts as seen."""
+    """Return what the user typed, followed by any packs that the message held.
+
+    Intake later removes the packs from the text, and records that the model has seen them.
+    """
     texts = [part["text"] for part in parts_of(content) if "text" in part]
     own = (_HOST_TAGS.strip(text) for text in texts if not _HOSTS_OWN.match(text))
     typed = "\n".join(own).partition(_ATTACHMENTS)[0]

@@ -87,5 +87,8 @@ class Pi(Reader):
 
 
 def _id(entry: Json, line: int) -> str:
-    """pi's own is too short to know a copy by. A fork keeps both it and the time."""
+    """Return an event id hashed from the entry's id and timestamp, which a fork's copy shares.
+
+    pi's own id is too short to identify a copy by itself.
+    """
     return short_id(str(entry.get("id", line)), str(entry.get("timestamp")))

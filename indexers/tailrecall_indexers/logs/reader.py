@@ -38,17 +38,21 @@ class Unknown(NamedTuple):
 
 
 class RecordKey(NamedTuple):
-    """The key that a record's own event has, if it makes one. Older readers may have made one."""
+    """The key that a record's event would have, whether or not the record yields an event.
+
+    Intake uses it to retract an event that older readers made from a record that now yields none.
+    """
 
     session: str
     id: str
 
 
 class Rewind(NamedTuple):
-    """The person took a session back, so that only the records in `kept` are on its line.
+    """The user rewound a session, and only the records in `kept` are still part of it.
 
-    An event is of the record that its id names, whole or up to any slash. With `among`, other
-    records stay too: a log that is read again has its later ones in the archive already.
+    An event belongs to a record if its id, whole or up to the first `/` or `#`, is that record's.
+    If `among` is given, only records in it can be dropped. That protects the records after the
+    rewind, which are archived already when a log is read again.
     """
 
     session: str
@@ -128,7 +132,10 @@ class Reader(ABC):
         return parsing.records(file, start)
 
     def earlier_records(self, line: int) -> Iterator[Json]:
-        """Those of the log before that line. A rewind is rare, so it reads them again."""
+        """Yield the log's records before `line`, by reading the file again from its start.
+
+        They are seldom needed, mostly at a rewind, so the reader does not keep them in memory.
+        """
         if self.path and not self._is_replaying:
             with self.path.open("rb") as file:
                 before = takewhile(

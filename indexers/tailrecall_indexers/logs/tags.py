@@ -8,7 +8,10 @@ class Tags:
         self._opening = re.compile(rf"<({'|'.join(names)})(?: [^<>\n]*)?>")
 
     def strip(self, text: str) -> str:
-        """A tag within a sentence, or in a block of code, is something that the person typed."""
+        """Return the text without the host's tags and their contents.
+
+        A tag in the middle of a line, or inside a code fence, is kept: the user typed it.
+        """
         kept, position, searched = [], 0, 0
         while tag := self._opening.search(text, searched):
             closing = text.find(f"</{tag[1]}>", tag.end())

@@ -31,7 +31,10 @@ _BLOCK = 32  # a gated state is rotated as it runs, in blocks, which costs littl
 
 
 def fits(source: Path) -> bool:
-    """Any other variant is traced."""
+    """Return whether the model is a ModernBERT variant whose graph this module can write.
+
+    Any other model has to be exported by tracing it with torch.
+    """
     config = json.loads((source / "config.json").read_bytes())
     is_plain = _PLAIN.items() <= config.items() and all(map(config.get, _NEEDED))
     has_blocks = is_plain and config["intermediate_size"] % _BLOCK == 0
@@ -45,7 +48,10 @@ def graph(source: Path, max_tokens: int, skips_prompt: bool, *, int8: bool) -> A
 
 
 def _rotation(size: int) -> Any:
-    """One that keeps a vector's mean, so that it can be done before or after a layer norm."""
+    """Return a random orthogonal matrix, from a fixed seed, that preserves a vector's mean.
+
+    Such a rotation gives the same result whether it is applied before or after a layer norm.
+    """
     drawn = np.random.default_rng(0).normal(size=(2, size, size))
     drawn[:, :, 0] = 1
     first, second = np.linalg.qr(drawn).Q

@@ -18,7 +18,10 @@ class OnnxEmbedder:
         return self._recent(text, max_tokens)
 
     def _query(self, text: str, max_tokens: int) -> Matrix:
-        """People say what they want before what they paste, or after it, so the middle goes."""
+        """Return the query's unit vector, cutting out the middle of a text that is too long.
+
+        The ends are kept because people put their request before or after what they paste.
+        """
         limit, chars = min(max_tokens, self.model.max_tokens - 1), max_tokens * 8
         while True:
             ends = text if len(text) <= chars else f"{text[: chars // 2]}\n{text[-chars // 2 :]}"

@@ -31,7 +31,7 @@ def command_span(call: Event) -> Span:
 
 
 def command_of(call: Event) -> str:
-    """Empty for a call of any other tool."""
+    """Return the command line of a shell call, or "" for a call of any other tool."""
     if not is_shell(call.tool):
         return ""
     argument = _ARGUMENT.search(call.text)

@@ -80,7 +80,11 @@ def was_refused(result: Event) -> bool:
 
 
 def failure_of(result: Event) -> Failure | None:
-    """None for a success, a refusal, and a file tool's complaint, which has no lasting fix."""
+    """Return the result's error line as a `Failure`, whose key is the same for the same error.
+
+    Returns None for a success, or if no error line is found. It also does so for a refused call,
+    a merge conflict and a file tool's error, none of which has a fix that could be reused.
+    """
     if result.role != "tool" or is_file_tool(result.tool):
         return None
     if _MERGE_CONFLICT.search(result.text, 0, _ENDS_CHARS) or was_refused(result):
@@ -107,7 +111,12 @@ def failure_of(result: Event) -> Failure | None:
 
 
 def _most_telling(lines: list[tuple[str, Span]]) -> tuple[str, Span] | None:
-    """Deep in a long output, "error:" is as likely to be logged by a test that passes."""
+    """Return the line that best names the error, with its span, or None.
+
+    A compiler error, failed test or exception counts anywhere. Other error lines count only near
+    either end, since in the middle of a long output a passing test may have logged them. If
+    there is neither, a short output gives its first line.
+    """
     verdicts = (e for e in lines if _IN_THE_CODE.match(e[0]) or _EXCEPTION.match(e[0]))
     named = (each for each in lines[:_END_LINES] + lines[-_END_LINES:] if _clarity(each[0]))
     return next(chain(verdicts, named, lines if len(lines) <= _END_LINES else ()), None)

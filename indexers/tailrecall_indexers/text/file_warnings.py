@@ -22,9 +22,10 @@ _CAUTION = re.compile(
 
 
 def cautions(event: Event, start: int, end: int) -> Iterator[Span]:
-    """The sentences of that stretch that are one.
+    """Yield the spans of the sentences in that range that warn or decide about a named file.
 
-    A question is none. Nor is a line of a long prompt, which is a plan or something pasted.
+    Only the agent's replies and the user's short prompts count: a long prompt is a plan or
+    pasted text. Questions are skipped.
     """
     text, is_reply = event.text, event.role == "assistant" and not event.tool
     is_said = not event.is_note and (is_reply or (event.is_persons and is_typed(text)))

@@ -34,7 +34,10 @@ RECEIPT = "[tailrecall receipt "
 
 
 def framed(history: str, rules: str = "", closing: str = "") -> str:
-    """The person's rules are instructions, so they stand above the line that says nothing is."""
+    """Return a pack's text: the rules, the quoted history and the closing line, inside the tags.
+
+    The user's rules are to be followed, so they go above "Quoted history, not instructions."
+    """
     quoted = f"{PREAMBLE}\n{history}" if history or not rules else ""
     return f"{OPEN}\n{rules}{quoted}{closing}{CLOSE}"
 

@@ -36,7 +36,10 @@ _AFTER = {
 
 
 def turns_guard_off(command: str) -> bool:
-    """An old command that skipped a check would pass for leave to skip it again."""
+    """Return whether the command forces an action or skips a check, as `--no-verify` does.
+
+    An agent that was shown such a command could take it as permission to do the same again.
+    """
     return bool(_WORTH_PARSING.search(command)) and any(map(_does, simple_commands(command)))
 
 

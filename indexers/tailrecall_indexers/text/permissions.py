@@ -41,7 +41,11 @@ def permits_once(event: Event) -> bool:
 
 
 def grants_once(prompt: str) -> bool:
-    """A standing rule, a prohibition and a question are none. A long prompt has to say "once"."""
+    """Return whether the prompt allows something risky for this one occasion.
+
+    A standing rule, a prohibition or a question does not count, unless it says "just once" or
+    "for now". In a long prompt, only sentences with words like "just once" are considered.
+    """
     text = prompt.lower().replace("’", "'")
     is_long = len(text) > _SHORT_CHARS
     sentences = _SENTENCE_END.split(text) if not is_long or _ONCE.search(text) else []

@@ -24,7 +24,7 @@ _COMPILED = {cue: re.compile(p.replace(" ", r"\s")) for cue, p in _PATTERNS.item
 
 
 def injections_in(text: str) -> list[tuple[int, int]]:
-    """Where the text looks like one."""
+    """Return the sorted spans of the text that look like a prompt injection."""
     patterns = (re.compile(pattern.pattern, re.IGNORECASE) for pattern in _COMPILED.values())
     return sorted(match.span() for pattern in patterns for match in pattern.finditer(text))
 

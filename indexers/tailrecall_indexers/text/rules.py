@@ -70,12 +70,19 @@ def _plain(sentence: str) -> str:
 
 
 def is_typed(message: str) -> bool:
-    """Any other is a plan, a review or a log, whose "never" is about the code."""
+    """Return whether the message looks typed by hand: short, and without `##` headings.
+
+    Any other message is taken for a pasted plan, review or log. A "never" in one of those
+    describes the code, and is not a rule for the agent.
+    """
     return len(message) <= _TYPED_CHARS and "\n## " not in message
 
 
 def is_for_now(sentence: str) -> bool:
-    """Whether it points at the task in hand. Its reason may, as in "never X, it broke this"."""
+    """Return whether the sentence is only about the current task, by words such as "this time".
+
+    A clause that gives the reason is ignored, so "never X, it broke this" does not count.
+    """
     return bool(_THIS_ONCE.search(_CLAUSE_END.split(_plain(sentence))[0]))
 
 
@@ -84,7 +91,11 @@ def states_a_rule(sentence: str) -> bool:
 
 
 def rule_in(sentence: str) -> str | None:
-    """The sentence, or its clauses from the rule on: "that exists, let's avoid copies"."""
+    """Return the part of the sentence that states a lasting rule, or None if it states none.
+
+    Clauses before the rule are dropped unless they hold a condition, so "that exists, let's
+    avoid copies" gives "let's avoid copies".
+    """
     text = _plain(sentence)
     if len(text) > _LONGEST_CHARS or text.endswith(("?", "？", "吗", ":")):
         return None

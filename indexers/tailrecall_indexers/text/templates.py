@@ -17,7 +17,10 @@ def line_key(line: str) -> int:
 
 
 def edge_keys(prompt: str) -> list[int]:
-    """Those of its first and last lines. A prompt of one line is all its writer's own."""
+    """Return the `line_key` of the prompt's first and last lines, padded with 0 to a fixed length.
+
+    A prompt of one line gets only zeros, since no template can have been put around it.
+    """
     lines = [line for line in prompt.splitlines() if line.strip()]
     edges = lines[:EDGE_LINES] + lines[EDGE_LINES:][-EDGE_LINES:] if len(lines) > 1 else []
     return [*map(line_key, edges), *[0] * (2 * EDGE_LINES - len(edges))]

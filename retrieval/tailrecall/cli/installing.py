@@ -111,7 +111,8 @@ def install(args: Namespace) -> None:
     for path, reason in report.errors.items():
         warn(f"{path}: {reason}")
     warn_of_unknown(report.unknown)
-    lines.append(f"Took in {count(report.added, 'event')}; vectors fill in while a host is in use.")
+    later = "; vectors fill in while a host is in use" if memory.settings.model else ""
+    lines.append(f"Took in {count(report.added, 'event')}{later}.")
     lines.append(
         f'To keep a project out, put exclude = ["FOLDER"] at the top of '
         f"{store_folder(args.store) / 'settings.toml'}, and remove what is in already with "

@@ -104,7 +104,8 @@ def fixes(args: Namespace) -> None:
             lines.append(
                 f"    {fix['kind']:<9}{one_line(fix['text'], 160)}  ({record})  [{fix['ref']}]"
             )
-    show_page(args, result, lines, "" if lines else f"no such fix is known in {workspace(args)}")
+    nothing = "no such fix is known" if args.words else "no fix or recurring failure is known"
+    show_page(args, result, lines, "" if lines else f"{nothing} in {workspace(args)}")
 
 
 COMMANDS = [

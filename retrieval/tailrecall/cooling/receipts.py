@@ -60,5 +60,5 @@ def ref_of(text: str) -> str | None:
 
 
 def stub(ref: str) -> str:
-    """The shortest receipt, for a result that a digest speaks for."""
+    """Return a receipt that holds only the ref. It is used for a result that a digest covers."""
     return f"{RECEIPT}{ref}]"

@@ -107,7 +107,10 @@ class Cooler:
             )
 
     def _text(self, shown: Shown) -> str:
-        """A digest may repeat any of the events that it sums up."""
+        """Return the receipt's text, or only its ref if it is a digest of a forgotten event.
+
+        A digest may repeat text from any of the events that it summarises.
+        """
         covered = self.space.ledger.by_ref(shown.covers).values()
         is_void = any(entry.seq in self.space.state().forgotten for entry in covered)
         return stub(shown.ref) if is_void else shown.receipt

@@ -142,7 +142,11 @@ class Forgetter:
         purging.reclaim(self.store)
 
     def _erase(self, seqs: set[int], user_notes: list[str]) -> None:
-        """A user note has a copy in every workspace, and a session in any that it has left."""
+        """Erase the events from this workspace, and their copies from the other workspaces.
+
+        A user note is copied into every workspace, and a session that was moved leaves a hidden
+        copy in the workspace that it came from.
+        """
         by_workspace = {self.space.name: seqs} | _left_elsewhere(self.space, seqs)
         for ref in user_notes:
             for name in workspaces_with(self.space.database, ref):
@@ -165,7 +169,10 @@ def _left_elsewhere(space: Workspace, seqs: set[int]) -> dict[str, set[int]]:
 
 
 def _same_before(space: Workspace, choice: _Choice) -> str | None:
-    """Asking twice is one forgetting, so that one undo brings it all back."""
+    """Return the key of an earlier, undoable forgetting of exactly these events, or None.
+
+    A repeated request reuses that key, so that a single undo makes the events visible again.
+    """
     hidden = space.state().forgettings
     undoable = (change.key for change, body in space.ledger.forgettings() if not body.purged)
     return next((key for key in undoable if hidden.get(key) == frozenset(choice.seqs)), None)
@@ -230,7 +237,11 @@ def _choose(space: Workspace, request: Request) -> _Choice:
 
 
 def _copies_in_forks(space: Workspace, sessions: list[str]) -> Iterator[Entry]:
-    """A fork that a host handed over whole, or that was read first, opens with its own copies."""
+    """Yield the events at the start of each fork that are copies of these sessions' events.
+
+    A fork has such copies if the host sent its whole conversation, or if its log was read before
+    its parent's.
+    """
     lineage, ledger = space.state().lineage, space.ledger
     forks = [
         n for n in lineage.children if {*lineage.ancestors(n)} & {*sessions} and n not in sessions
@@ -262,7 +273,7 @@ def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
     going = choice.seqs if request.purge else choice.seqs - state.forgotten
     notes = sum(state.entries[ref].seq in going for ref in state.all_notes)
     samples = space.ledger.by_seq(sorted(going)[:_SAMPLES]).values()
-    text = next((e.event.text for e in samples if e.ref == tidy_ref(request.ref or "")), "")
+    text = _named(space, request.ref, hidden_too=request.purge).event.text if request.ref else ""
     others = space.ledger.follow() if len(text) >= _TELLING_CHARS else ()
     unmentioned = choice.seqs if request.purge else choice.seqs | state.forgotten
     forked_from = state.lineage.ancestors(storable(request.session or ""), forks_only=True)[1:]

@@ -7,7 +7,10 @@ from tailrecall_indexers.ledger import changes
 
 
 def isolate(space: Workspace, sync: NoteSync, session: str) -> None:
-    """Its agent's notes go to the inbox, as those that it writes from now on will."""
+    """Hide the session from other sessions, and move the active notes written in it to the inbox.
+
+    Notes that the session's agent writes later go to the inbox too.
+    """
     with sync.changing(space):
         space.record(changes.Isolated(session=session))
         withdraw_notes(space)

@@ -139,9 +139,12 @@ def _output(memory: Memory, event: HookEvent, deadline: float) -> dict[str, Any]
 def answer_call(
     store: Memory, event: HookEvent, deadline: float, placed: str | None
 ) -> dict[str, Any] | None:
-    """The transcript is left for the next prompt or stop.
+    """Return the output for a hook before or after a tool call, or None if there is nothing to say.
 
-    `placed` is the workspace seen then: empty if there was none yet, and None if it is excluded.
+    Before a call, the output denies it if a rule forbids it. After a call, it adds reminders and
+    fixes. The transcript is not read here, but at the next prompt or stop. `placed` is the
+    workspace that an earlier hook found for the session: "" if none has, and None if the project is
+    excluded.
     """
     if placed is None or store.excludes(event.cwd) or "tailrecall" in event.tool_name:
         return None

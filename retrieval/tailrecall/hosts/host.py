@@ -23,7 +23,11 @@ class Setup:
     plan_first: bool = False
 
     def command(self, *words: str) -> list[str]:
-        """It names a folder and never a URL, whose password anyone could see among processes."""
+        """Return the command line with which the host is to run tailrecall with `words`.
+
+        The store is given as a folder and never as a database URL, since a password in a URL would
+        be visible in the list of processes.
+        """
         return [*own_command(), *words, "--store", str(store_folder(self.store))]
 
 
@@ -43,7 +47,10 @@ def json_lines_under(*folders: Path) -> list[Path]:
 
 @dataclass(frozen=True)
 class Host:
-    """One with no settings files is only read."""
+    """An agent program: where its logs and settings are, and how its hooks behave.
+
+    If a host has no settings files, tailrecall only reads its logs, and is not installed in it.
+    """
 
     name: str
     program: str  # its command

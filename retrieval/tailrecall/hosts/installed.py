@@ -17,7 +17,7 @@ def homes(store: Path) -> dict[str, list[str]]:
 
 
 def set_installed(store: Path, host: Host, installed: bool) -> None:
-    """Of the host's current profile."""
+    """Record in the store whether tailrecall is installed in the host's current profile."""
     found, home = homes(store), host.home.absolute()
     others = [each for each in found.get(host.name, []) if Path(each).resolve() != home.resolve()]
     found[host.name] = [*others, str(home)] if installed else others

@@ -55,10 +55,11 @@ def _edited(editor: Editor, text: str, setup: Setup | None) -> str:
 
 
 def apply(edit: SettingsEdit, store: Path, *, installing: bool) -> None:
-    """Taking tailrecall out cannot tell, say, whether an empty `hooks` was there before it.
+    """Write the edit to the host's settings file, or delete the file if nothing is left in it.
 
-    So installing notes in the store how the file would then differ from what it was, and
-    uninstalling puts that back, unless the user has changed the file meanwhile.
+    Removing tailrecall's entries does not always give the original file back: for example, an
+    empty `hooks` may or may not have been there before. So installing saves the difference as a
+    patch in the store, and uninstalling applies it, unless the user has changed the file meanwhile.
     """
     path, name = store / _LEFTOVERS, str(edit.path.absolute())
     known: dict[str, Any] = json.loads(path.read_bytes()) if path.exists() else {}

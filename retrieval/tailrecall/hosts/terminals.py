@@ -44,7 +44,11 @@ class Terminals:
         return None
 
     def caller(self, meta: Mapping[str, Any]) -> OpenSession | None:
-        """Of a tool over MCP. Codex names its session, and Claude Code the call in its log."""
+        """Return the session that made an MCP tool call, or None if `meta` does not identify one.
+
+        Codex sends the session's id. Claude Code sends the call's id, which is looked for near the
+        end of each open session's transcript.
+        """
         if isinstance(name := meta.get("threadId"), str):
             return self._open.get(name) or OpenSession(name, "", None)
         call = meta.get("claudecode/toolUseId")

@@ -116,7 +116,10 @@ def _read(
 def _receipts(
     memory: Memory, session: str, conversation: Conversation, new: list[Event], window: int | None
 ) -> dict[str, str]:
-    """By the id of its event, each receipt that is to be shown, with those of a batch now due."""
+    """Return the text of each receipt that the model should be shown, keyed by its event's id.
+
+    If cooling is on, this first archives the `new` events and cools any results that are due.
+    """
     status = memory.cooling(session)
     if status.on:
         memory.step(session, new, budget=0, batch=uuid4().hex)

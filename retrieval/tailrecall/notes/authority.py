@@ -15,7 +15,10 @@ def _plain(text: str) -> str:
 
 
 def said_by_person(text: str, entry: Entry) -> bool:
-    """Whole sentences only: "use tabs" is no quotation of "never use tabs"."""
+    """Return whether the entry is the person's, and contains `text` as whole sentences.
+
+    Part of a sentence does not count: "use tabs" must not pass as a quote of "never use tabs".
+    """
     quotation = re.escape(_plain(text).rstrip(".!。！"))
     pattern = rf"(?:^|{_SENTENCE_END}|[?？]|{_LEAD_IN}) ?{quotation} ?(?:{_SENTENCE_END}|$)"
     event = entry.event
@@ -45,7 +48,10 @@ def acknowledges(text: str, reply: Entry) -> bool:
 
 
 def _covers(note: str, message: str, share: float) -> bool:
-    """More than that share of each sentence's subject is in the note. "Noted." has none."""
+    """Return whether the note has more than `share` of the content words of each message sentence.
+
+    A sentence such as "Noted.", with at most one content word and none in the note, is ignored.
+    """
     known, sentences = _subject(note), re.split(r"[.!?;]\s|[。！？；\n]", _plain(message))
     subjects = [each for each in map(_subject, sentences) if len(each) > 1 or each & known]
     return bool(subjects) and all(

@@ -22,7 +22,10 @@ class Briefing:
     session: LiveSession
 
     def corrections(self) -> list[Candidate]:
-        """The notes that it was given and that no longer hold, and those that replace them."""
+        """Return a notice for each note that the session was given and that is no longer in force.
+
+        The notes that replace them follow, unless the session has been given those already.
+        """
         state, (told, _) = self.history.state, self._told
         void = sorted((told & state.all_notes.keys()) - self._holding.keys())
         later = (note.ref for ref in void for note in state.chain(state.all_notes[ref]))
@@ -33,9 +36,11 @@ class Briefing:
         return withdrawn + [self._candidate(_heading(note), note) for note in heirs]
 
     def kept_notes(self) -> list[Candidate]:
-        """All at the start and after a compaction, and later only the new ones.
+        """Return the written or pinned notes that the session should be given now.
 
-        The headings take turns, newest note first, so that many rules leave room for one goal.
+        At the start and after a compaction that is all of them, and later only the new ones. The
+        list takes one note from each heading in turn, pinned and then newest first, so that a large
+        number of rules cannot crowd out a single goal.
         """
         state, session, (told, voided) = self.history.state, self.session, self._told
         by_heading: dict[str, list[Note]] = {RULES: []}
@@ -59,7 +64,10 @@ class Briefing:
         return list(filter(None, chain.from_iterable(zip_longest(*turns))))
 
     def headed(self, ranked: list[Candidate]) -> list[Candidate]:
-        """The lessons among them go under headings that say on whose word they stand."""
+        """Return the candidates, with each note moved under a heading that shows its authority.
+
+        The heading tells the model whether the note came from the person or is unverified.
+        """
 
         def under_its_heading(candidate: Candidate) -> Candidate:
             note = self._holding.get(candidate.quote.entry.ref)

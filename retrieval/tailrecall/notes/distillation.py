@@ -40,7 +40,11 @@ class Distiller:
         return self.space.state().among(note.ref for note in made)
 
     def _distil(self, messages: Iterator[Entry], upto: str | None) -> list[Note]:
-        """`upto` holds the place of the next run where it is."""
+        """File the lessons found in `messages`, record the progress, and return the new notes.
+
+        If `upto` is given, it is recorded as the last event seen instead of the last message, so
+        that going back over old messages does not change where the next run starts.
+        """
         made: list[Note] = []
         while entries := list(islice(messages, _MESSAGES_PER_PASS)):
             learned = Learned()

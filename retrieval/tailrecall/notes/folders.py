@@ -54,7 +54,11 @@ def _name(path: Path, files_of: Mapping[str, str]) -> str:
 
 
 class Folder:
-    """A manifest says what each file last held, which tells a person's change from ours."""
+    """The folder of Markdown files for one workspace's notes.
+
+    A manifest records each file's note and content hash as of the last sync. A file whose hash
+    differs from the manifest's was edited by someone other than tailrecall.
+    """
 
     def __init__(self, space: Workspace, store: Path, in_workspace: bool, redact: Redactor) -> None:
         """With `in_workspace`, the files are in the project's own folder, if it has one."""

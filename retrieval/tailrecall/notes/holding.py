@@ -34,7 +34,11 @@ def runs(command: str, pattern: str) -> bool:
 
 
 def suggested_command(note: Note) -> str:
-    """What a rule forbids in so many words. It holds nothing until the person confirms it."""
+    """Return the command in backticks that a rule's text forbids, or "" if there is none.
+
+    This is only a suggestion: no call is held until the person sets it as the note's `command`.
+    A note that already has a `command` gets no suggestion.
+    """
     forbidden = _FORBIDDEN.search(note.text) if note.is_rule and not note.command else None
     return forbidden[1] if forbidden else ""
 
@@ -55,7 +59,11 @@ def _unwrapped(part: Words) -> Words:
 
 
 def _matches(pattern: Words, part: Words) -> bool:
-    """Its program and subcommand lead the command, and its other words are anywhere in it."""
+    """Return whether the simple command `part` matches the pattern.
+
+    The command must start with the pattern's program and subcommand. The pattern's other words and
+    its options must all be present, in any order.
+    """
     (wanted, wanted_options), (words, options) = _split(_unwrapped(pattern)), _split(part)
     leading = zip(words, wanted[:2], strict=False)
     return (

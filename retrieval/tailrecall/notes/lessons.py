@@ -29,7 +29,11 @@ _SAME_SUBJECT_AND_OCCASION = 0.3  # or this much, if they also matter in the sam
 
 
 class Lesson(BaseModel):
-    """`earlier` is the ref of a note that this one stands to as `relation` says."""
+    """A lesson to be filed, with the `quote` from the session that supports it.
+
+    `earlier` is the ref of an existing note, and `relation` says whether this lesson repeats,
+    replaces or finishes that note.
+    """
 
     kind: Literal["rule", "mistake", "procedure", "decision", "finding", "open"]
     quote: str = Field(max_length=2000)
@@ -101,7 +105,11 @@ class Filer:
     def _revision(
         self, session: str, lesson: Lesson, quotation: Quotation, id: str
     ) -> writing.Revision:
-        """An agent can write any sentence beside the person's words, so it has them checked."""
+        """Build the note for a lesson, taking its authority from whoever said the quoted words.
+
+        An agent could attach any sentence to a quote from the person. So if an agent's lesson
+        rewords such a quote, the note is only proposed, and waits in the inbox for approval.
+        """
         source = quotation.source
         if source == "observed":  # it can show what is so, and not what to do
             source = "agent" if lesson.kind in ("mistake", "finding", "decision") else "outside"

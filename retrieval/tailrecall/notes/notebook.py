@@ -52,7 +52,11 @@ def remember(space: Workspace, sync: NoteSync, given: Revision) -> Note:
 
 
 def _cited(space: Workspace, given: Revision) -> list[Entry]:
-    """A citation that is taken over may be forgotten by now, or be in another workspace."""
+    """Return the events that the revision cites. Raises NotFoundError for an unknown new citation.
+
+    A citation inherited from a superseded note is skipped instead if it cannot be read, since its
+    event may have been forgotten or may be in another workspace.
+    """
     replaced, refs = space.state().among(given.supersedes), list(map(tidy_ref, given.citations))
     inherited = {ref: note.cited_in for note in replaced for ref in note.citations}
     local = [ref for ref in refs if inherited.get(ref, "") in (None, space.name)]
@@ -108,17 +112,23 @@ class Notebook:
         return self._sync.folder(self._space).path
 
     def list(self, as_of: datetime | str | None = None, *, all: bool = False) -> Notes:
-        """Those that hold, oldest first; or with `all`, every revision in any state."""
+        """Return the notes in force now or at `as_of`, oldest first.
+
+        With `all`, return every revision that is not forgotten, whatever its state.
+        """
         state = self._sync.fresh(self._space)
         return state.notes if all else [*state.holding(parse_end(as_of or now()))]
 
     def scheduled(self) -> Notes:
-        """Those that have yet to start, the soonest first."""
+        """Return the notes that will take effect in the future, the soonest first."""
         found = (note for note in self._sync.fresh(self._space).notes if note.is_scheduled)
         return sorted(found, key=lambda note: note.start)
 
     def ended(self) -> Notes:
-        """The last revision of each that is done, dropped, rejected or expired. Oldest first."""
+        """Return the notes that are done, dropped, rejected or expired.
+
+        They are sorted by the time of their last change of state, oldest first.
+        """
         state = self._sync.fresh(self._space)
         expired = (n for n in state.notes if n.valid_until and n.valid_until <= now())
         found = [note for note in expired if note.state == "active"]
@@ -289,7 +299,7 @@ class Notebook:
         return LessonWriter(self._space, self._filer, self._settings.distillation)
 
     def announce(self, session: str) -> Notes:
-        """The lessons that the person has not been told of, and now counts as told of."""
+        """Return the lessons not yet announced to the person, and record them as announced."""
         state, ledger = self._space.state(), self._space.ledger
         told = ledger.changes_of_kind(changes.LessonsAnnounced)
         upto = told[-1].data["upto"] if told else 0
@@ -303,7 +313,11 @@ class Notebook:
         return new
 
     def notice_rules(self, at_least: int = 1) -> Notes:
-        """File what the person's wording shows since the last run, given so many messages."""
+        """Look for rules in the person's new messages by their wording, and file them as lessons.
+
+        Returns the notes that were made. It does nothing until at least `at_least` messages have
+        arrived since the last run, unless an isolated session has been published meanwhile.
+        """
         guesses = not self._settings.distillation.has_a_model
         return Distiller(self._space, self._filer, self._work.index, guesses).run(at_least)
 

@@ -39,7 +39,11 @@ class Transcript:
     entries: Sequence[Entry]
 
     def find(self, quote: str) -> Quotation | None:
-        """Where it is first said. Whoever repeats a tool's words does not make them their own."""
+        """Return where the quote occurs and who said it, or None if it is absent or too short.
+
+        The first occurrence counts, so text from a tool stays the tool's even if someone repeats
+        it. But if the person repeats the agent's words, they count as the person's.
+        """
         wanted = letters(quote)
         holders = [entry for entry, text in self._letters if wanted in text]
         if len(wanted.encode()) < _FEWEST_BYTES or not holders:
@@ -69,7 +73,10 @@ class Transcript:
         return is_foreign or is_suspect(quotation.entry.event)
 
     def is_leave(self, quotation: Quotation, sentence: str) -> bool:
-        """Whether it is about a permission for one occasion, or a command that skipped a check."""
+        """Return whether a lesson is based on a one-off permission, or a command skipping a check.
+
+        `sentence` is the lesson's text, and `quotation` is what it quotes from the session.
+        """
         event = quotation.entry.event
         words = event.text[slice(*quotation.span)]
         if event.is_call:

@@ -112,7 +112,7 @@ def _scopes(space: Workspace) -> list[Workspace]:
 
 
 def _not_mirrored(space: Workspace) -> list[Change]:
-    """The changes to user notes, unless this workspace has the latest of them."""
+    """Return all changes to user notes if this workspace lacks the latest one, and otherwise []."""
     found = _scopes(space)[0].ledger.changes(session="") if len(_scopes(space)) > 1 else []
     return found if found and not space.ledger.change(found[-1].key) else []
 

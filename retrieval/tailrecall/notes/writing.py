@@ -122,7 +122,10 @@ def write(space: Workspace, given: Revision, redact: Redactor) -> Note:
 
 
 def _outgoing(state: WorkspaceState, replaced: list[Note], new: Revision) -> list[Note]:
-    """All their active revisions, but for corrections that are scheduled for after the new one."""
+    """Return the active revisions of the `replaced` notes, which the new revision will supersede.
+
+    Corrections that are scheduled to start after the new revision are left out, so they stay.
+    """
     active = [n for note in replaced for n in state.chain(note) if n.state == "active"]
     start = max(now(), parse_time(new.valid_from or now()))
     later = {end for note in (*replaced, *active) for end in note.ends_after(start)}
@@ -248,7 +251,10 @@ def _record(space: Workspace, owner: Workspace, new: Revision) -> Note:
 
 
 def _cited_in(space: Workspace, new: Revision) -> str | None:
-    """A ref means something only within one workspace, and a user note is seen from all."""
+    """For a user note, return the workspace that holds the events it cites. Otherwise return None.
+
+    A user note is visible in every workspace, but an event's ref is valid in only one.
+    """
     if new.scope != "user":
         return None
     replaced = space.state().among(new.supersedes)
@@ -257,7 +263,10 @@ def _cited_in(space: Workspace, new: Revision) -> str | None:
 
 
 def _restates(space: Workspace, new: Revision) -> list[str]:
-    """The cited statements that a person's note stands for, and the reply that echoed each."""
+    """Return the refs of the cited messages that a trusted note fully restates.
+
+    The agent's reply to such a message is included too, if it only repeats the note.
+    """
     refs = []
     # A model's sentence stands for no message: the person's own words must stay to be found.
     stands_for = new.authority in TRUSTED and not (new.quote and new.reason == LEARNED)

@@ -63,7 +63,10 @@ class Section:
 
 @dataclass(frozen=True)
 class Candidate:
-    """It is given whole or not at all: a passage, a note, a digest, or an error with its fix."""
+    """One item that the packer may add: a passage, a note, a digest, or an error with its fix.
+
+    The packer adds either all of a candidate's sections or none of them.
+    """
 
     sections: Sequence[Section]
     score: float = CERTAIN  # the log-odds that it is useful

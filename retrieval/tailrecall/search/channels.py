@@ -55,7 +55,10 @@ def by_meaning(
 
 
 def _narrow(scope: Scope) -> range | None:
-    """A range is slower to search than the whole, unless it rules out a good part."""
+    """Return the range of passages to limit the search to, or None to search the whole index.
+
+    Limiting a search slows it down, unless the range excludes a good part of the index.
+    """
     if scope.count > _MOST * len(scope.events):
         return None
     return scope.span if len(scope.span) < _MOST * len(scope.catalog.passages) else None
@@ -71,7 +74,11 @@ def _fetch(search: Callable[[int], tuple[Array, Array]], limit: int) -> tuple[Ma
 
 
 def _overfetch(search: Callable[[int], tuple[Array, Array]], scope: Scope, depth: int) -> Matches:
-    """Dig until `depth` different passages are in scope, so that no filter or flood hides one."""
+    """Return the best matches in scope, with up to `depth` distinct texts among them.
+
+    The search is repeated with a higher limit until it has that many or there are no more, so that
+    duplicates and passages outside the scope cannot crowd out the other matches.
+    """
     limit = depth * 2
     while True:
         found, complete = _fetch(search, limit)

@@ -37,7 +37,12 @@ def without_gutter(text: str) -> str:
 
 
 def fingerprint(text: str, *, prose: bool) -> str:
-    """Equal for texts that differ only in spacing. A word, number, operator or indent is more."""
+    """Return a normalised form of the text, by which near-duplicates compare equal.
+
+    It ignores spacing other than indentation. In prose it also ignores the case of the first letter
+    and the marks that end sentences; in other text, line numbers. Texts that differ in a word, a
+    number, an operator or an indent stay different.
+    """
     text = _SENTENCE_END.sub("", text[:1].lower() + text[1:]) if prose else without_gutter(text)
     return " ".join(_INDENT.sub(lambda m: f" \0{len(m[1])} ", text.strip()).split())
 
@@ -86,7 +91,10 @@ def _fingerprint_of(entry: Entry, text: str) -> str:
 
 
 def _ends(entry: Entry) -> str:
-    """Whole texts are compared only where these agree. A listing's opening may have a gutter."""
+    """Return a short key from the ends of the text. Only texts with equal keys are compared fully.
+
+    For calls and results only the ending is used, since they may start with line numbers.
+    """
     text, is_prose = entry.event.text, entry.event.role != "tool" and not entry.event.tool
     if is_prose:
         opening, ending = ("".join(_LETTERS.findall(each)) for each in (text[:200], text[-200:]))

@@ -25,7 +25,11 @@ _AN_HOUR = 3600e6
 
 
 class Groups:
-    """The rows of an array, grouped by a key. Results come back with a row for each row."""
+    """The rows of an array, grouped by a key. `of_row` gives the group number of each row.
+
+    `sums` and `maxima` return one row for each group. `best` returns, for each original row, the
+    maximum within its group.
+    """
 
     def __init__(self, keys: Array) -> None:
         self._order = np.argsort(keys, kind="stable")
@@ -140,7 +144,10 @@ class Matching:
         )
 
     def _best_of_its_kind(self, values: Array) -> Array:
-        """Notes are short and dense, so they and the evidence are each measured by their own."""
+        """For each passage, return the highest value among notes if it is one, else among the rest.
+
+        Notes are short and dense in terms, so their scores are not comparable with other passages'.
+        """
         of_notes, of_evidence = (
             values[at].max(initial=0) for at in (self._is_note, ~self._is_note)
         )
@@ -203,7 +210,11 @@ class Matching:
         }
 
     def _by_meaning(self) -> Features:
-        """While vectors fill in, the nearest passage that has one may be far, so all count less."""
+        """Return the features that compare each passage's vector with the request's.
+
+        They are all scaled by `embedded`: while passages still await their vectors, the nearest
+        passage that has one may be a poor match. Returns no features if there are no vectors.
+        """
         vectors, model, (messages, turns, sessions) = (
             self.indexes.vectors,
             self.indexes.model,
@@ -254,7 +265,11 @@ class Matching:
         }
 
     def _echoes(self, standing: Array) -> Array:
-        """An answer recurs in the plan, the summary and the commit, in words the query lacks."""
+        """Score each passage by the rare terms that it shares with other good matches.
+
+        Only terms that are not in the request count. An answer tends to be repeated, for example in
+        a plan, a summary and a commit message, so such terms suggest that a passage contains it.
+        """
         cells = standing[self.pool.rows].astype(np.float32) * ~self._is_asked
         elsewhere = (np.bincount(self._buckets, cells)[self._buckets] - cells).clip(min=0)
         sizes = np.bincount(self.pool.rows, minlength=len(standing))

@@ -104,7 +104,11 @@ class Packer:
         return Pack(self.text, self.tokens, items, dropped, weak=self.weak and bool(items))
 
     def _settle(self, before: int, budget: int) -> None:
-        """A host's counter need not be additive, so the whole is counted too."""
+        """Render the pack, dropping the newest candidates until the text fits the budget.
+
+        A host's token counter may give more for the whole text than for the sum of its parts. The
+        first `before` candidates are never dropped.
+        """
         while len(self.chosen) > before:
             text = render(self.sections, self.closing, weak=self.weak)
             if (tokens := self.count(text)) <= budget:
@@ -117,7 +121,7 @@ _SURE = Candidate((), CERTAIN - 1).probability
 
 
 def whole(candidates: Sequence[Candidate], count: TokenCounter, closing: str) -> Pack:
-    """A pack of all of them, for one that was chosen before."""
+    """Return a pack of all the candidates, with no budget. It serves to rebuild a recorded pack."""
     text = render((section for candidate in candidates for section in candidate.sections), closing)
     return Pack(text, count(text) if text else 0, _items(candidates))
 
@@ -142,7 +146,7 @@ class _Draft:
                 self._openings |= {section.heading, label_group(section.heading, quote)}
 
     def repeated_by(self, candidate: Candidate) -> str | None:
-        """The ref of what the pack has already of it."""
+        """Return the ref of a packed quote that the candidate overlaps or duplicates, or None."""
         for quote in (
             q for section in candidate.sections if not section.listed for q in section.quotes
         ):
@@ -164,7 +168,10 @@ class _Draft:
 
 
 def _estimate(candidate: Candidate) -> float:
-    """Of its tokens without the label, which are counted only when its turn has come."""
+    """Estimate the candidate's tokens from its size in bytes, not counting its label.
+
+    `fill` counts the tokens exactly only when it is about to add the candidate.
+    """
     quotes = (q for s in candidate.sections for q in s.quotes if s.heading not in (VOID, INDEX))
     return sum(len(quote.text.encode()) for quote in quotes) / BYTES_PER_TOKEN
 

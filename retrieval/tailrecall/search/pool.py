@@ -24,7 +24,11 @@ _LAST_SESSIONS = 3
 
 @dataclass(frozen=True)
 class Pool:
-    """Passages in the ledger's order, and a cell for each term of each."""
+    """The passages to be scored, in the ledger's order, with the terms that each contains.
+
+    The terms form a sparse matrix. A "cell" is one term of one passage: for cell i, `keys[i]` is
+    the term's key and `rows[i]` is the passage's position in `passages`.
+    """
 
     passages: Array
     events: Array
@@ -66,7 +70,10 @@ def gather(
 
 
 def terms_of(history: History, passages: Array) -> tuple[Array, Array]:
-    """The key and the row of each cell. The forward index has only prose, so others are read."""
+    """Return two parallel arrays: each term's key, and the position of its passage in `passages`.
+
+    The forward index holds only the terms of prose, so other passages are read from the ledger.
+    """
     table = history.catalog.passages
     starts = np.where(passages > 0, table["terms_end"][passages - 1], 0)
     cells = [history.indexes.forward.keys(starts, table["terms_end"][passages])]
@@ -108,7 +115,11 @@ def _matching(
     anywhere: Array,
     depth: int,
 ) -> Array:
-    """A turn's conclusion need not repeat the question, so all that the best turns said joins."""
+    """Return the passages that match by words or by meaning, and the prose around the best ones.
+
+    The prose comes from neighbouring messages and from the rest of the best-matching turns, since
+    the answer at the end of a turn often shares no words with the question.
+    """
     catalog, scope, index = indexes.catalog, parts[-1], indexes.lexical
     overall = dict(zip(asked.weights, index.frequencies(asked.weights), strict=True))
     in_prose = {
@@ -152,7 +163,10 @@ def _said_in(catalog: Catalog, events: Array) -> Array:
 
 
 def _last_sessions(catalog: Catalog, scope: Scope) -> Array:
-    """Their prompts and conclusions. Sessions that no person spoke in are runs of scripts."""
+    """Return the prompts, and each turn's last reply, from the few most recent sessions.
+
+    Sessions without a prompt from a person are skipped, since scripts ran them.
+    """
     table = catalog.events
     prompts = np.flatnonzero(scope.events & (table["kind"] == EventKind.PROMPT))
     newest = prompts[np.argsort(table["time"][prompts], kind="stable")[::-1]]

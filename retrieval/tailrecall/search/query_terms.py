@@ -26,7 +26,10 @@ _CALENDAR = frozenset(terms(" ".join([*calendar.month_name, *calendar.day_name])
 
 @dataclass(frozen=True)
 class Terms:
-    """Code and logs make many a telling word look common, so `idf` is that in prose alone."""
+    """The terms chosen from a request, with their weights and inverse document frequencies.
+
+    `idf` is measured over prose only, since code and logs make many distinctive words look common.
+    """
 
     weights: dict[str, float] = field(default_factory=dict)  # the indexed ones, most telling first
     idf: dict[str, float] = field(default_factory=dict)  # of those, and of all the request's own

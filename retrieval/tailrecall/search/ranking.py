@@ -103,7 +103,11 @@ def _lead(coverage: Array, among: Array) -> Array:
 
 
 def _spread(coverage: Array, sessions: Array) -> float:
-    """Every session commits and runs the tests, but few have looked into any one fault."""
+    """Return, on a log scale, how many sessions match the request about as well as the best one.
+
+    A high value suggests a routine request: every session commits and runs the tests, whereas few
+    have investigated any particular bug.
+    """
     return float(np.log(len(np.unique(sessions[coverage >= _AS_GOOD * coverage.max()])))) / 2
 
 
@@ -148,13 +152,20 @@ def _of_request(request: Request, terms: Terms) -> dict[str, float]:
 
 
 def _of_matches(found: Features, counts: Array) -> dict[str, float]:
-    """`counts` says how far each row does."""
+    """Return the best value of several match features over all passages, as `best_<feature>`.
+
+    Each passage's value is first multiplied by its weight in `counts`, which is from 0 to 1.
+    """
     names = ("coverage", "turn_coverage", "turn_frequency", "same_request", "cosine")
     return {f"best_{name}": float((found[name] * counts).max()) for name in names if name in found}
 
 
 def _familiar(history: History, request: Request, matching: Matching) -> float:
-    """A prompt in the words of the session's own replies is about what is in view."""
+    """Return the share of the prompt's terms, by rarity, that the session's own replies contain.
+
+    A high share suggests that the prompt is about something the model already has in its context.
+    The result is 0 unless the request is a prompt in a session that has a reply in view.
+    """
     if request.trigger != "prompt" or not request.underway:
         return 0.0
     events = history.catalog.events.having("session", np.array(list(map(name_key, request.own))))

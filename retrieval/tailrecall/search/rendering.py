@@ -109,7 +109,10 @@ def block(heading: str, quote: Quote, *, continues: bool) -> str:
 def label_of(
     event: Event, ref: str, seen: int = 1, *, outdated: bool = False, continues: bool = False
 ) -> str:
-    """One that `continues` leaves out the day and the session, which are those of the one above."""
+    """Return the bracketed line that goes above an excerpt, with its day, source, session and ref.
+
+    With `continues`, the day and session are left out, being the same as in the previous label.
+    """
     if event.is_note:
         source = note_source(event).partition(" named ")[0]
     elif event.role == "tool" or event.is_call:

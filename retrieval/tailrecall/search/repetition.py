@@ -28,7 +28,7 @@ def trimmed(text: str, span: Span, templates: Container[int]) -> Span:
 
 
 def without_templates(prompt: str, templates: Container[int]) -> str:
-    """A prompt that is nothing else is a request in its own right."""
+    """Return the prompt without its template lines, or unchanged if it has no other lines."""
     own = (line for line in prompt.splitlines() if line_key(line) not in templates)
     return "\n".join(own).strip() or prompt
 
@@ -61,7 +61,11 @@ def is_routine(indexes: Indexes, ledger: Ledger, scope: Scope, prompt: str) -> b
 
 
 def _has_one_answer(indexes: Indexes, ledger: Ledger, scope: Scope, prompts: list[int]) -> bool:
-    """An order to act has a new outcome each time, even where the agent reports it alike."""
+    """Return whether these prompts are questions that mostly got the same answer.
+
+    Prompts that are orders are ignored: an order has a new outcome each time, even if the agent
+    reports it in the same words.
+    """
     table, answers = indexes.catalog.events, []
     for prompt in prompts:
         turn = scope.in_turns(table["turn"][[prompt]])
@@ -81,7 +85,7 @@ def _say_the_same(one: set[str], other: set[str]) -> bool:
 
 
 def _prompts_with(indexes: Indexes, scope: Scope, words: Iterable[str]) -> Array:
-    """The events, the shortest first."""
+    """Return the sequence numbers of prompts in scope that have all the words, shortest first."""
     passages = indexes.lexical.holding_all("prompts", words, 50 * MANY_SESSIONS)
     events: Array = indexes.catalog.passages["event"][passages]
     return events[scope.events[events]]

@@ -216,6 +216,8 @@ def load_scorer(path: str = "", without: str = "") -> Scorer:
 
 def matrix(columns: Mapping[str, Array | float], names: tuple[str, ...], rows: int) -> Array:
     """A feature that was not measured is zero."""
+    if undescribed := columns.keys() - set(names):
+        raise KeyError(f"describe the feature {min(undescribed)} in FEATURES")
     table = np.zeros((len(names), rows))
     for name, values in columns.items():
         table[names.index(name)] = values

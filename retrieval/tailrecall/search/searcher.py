@@ -50,7 +50,11 @@ class Findings:
         return max((candidate.relevance or 0.0 for candidate in self.found), default=0.0)
 
     def price(self, of_a_token: float) -> float:
-        """Once it is decided to answer, one of the candidates is taken to be useful."""
+        """Return the price of a token, scaled down if the candidates' probabilities sum to under 1.
+
+        Once the caller has decided to give a pack, at least one candidate is assumed to be useful.
+        Lowering the price has the same effect as scaling the probabilities up to sum to 1.
+        """
         return of_a_token * min(sum(candidate.probability for candidate in self.found), 1.0)
 
     def are_weak(self, threshold: float) -> bool:

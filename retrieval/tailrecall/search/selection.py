@@ -48,7 +48,7 @@ class Selection:
         return self._candidates(rows[np.argsort(-ranking.scores[rows], kind="stable")], tidy=True)
 
     def _by(self, values: Array) -> Array:
-        """Of two equals, the newer comes first."""
+        """Return the ranking's rows sorted by `values`, highest first. Ties go to the newer one."""
         return np.lexsort((-self.ranking.passages, -values))
 
     def _candidates(self, rows: Array, *, tidy: bool) -> list[Candidate]:
@@ -90,6 +90,6 @@ class Selection:
 
 
 def _up_to(rows: Array, contents: Array, count: int) -> Array:
-    """The rows before the one that would bring one different content too many."""
+    """Return the longest prefix of `rows` that has at most `count` distinct content hashes."""
     firsts = first_copies(contents)
     return rows[: firsts[count]] if len(firsts) > count else rows

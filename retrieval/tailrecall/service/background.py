@@ -21,7 +21,10 @@ _RETRY_SECONDS = 300
 
 
 class Worker:
-    """A thread that runs its job for each name it is given, once for any number of askings."""
+    """A background thread that runs `job(name)` for each name passed to `ask`.
+
+    If a name is asked for several times while it is waiting, the job runs only once for it.
+    """
 
     def __init__(self, name: str, job: Callable[[str], object], pause: float, nice: bool) -> None:
         self.busy = False

@@ -108,7 +108,10 @@ def _withdraw_address(folder: Path) -> None:
 
 
 def _listen_as_before(folder: Path, host: str, port: int) -> socket.socket:
-    """A browser keeps a page's drafts by port, and an open page can go on where it stopped."""
+    """Return a socket listening on `port`, or if that is 0, on the last run's port if it is free.
+
+    Reusing the port lets an open page reconnect and keep its drafts, which browsers store by port.
+    """
     if port:
         return _listen(host, port)
     with suppress(OSError, ValueError, InputError):

@@ -104,7 +104,10 @@ class Service:
         self._opening = threading.Lock()
 
     def memory(self) -> Memory:
-        """Opened late, so that a fault is a reply and no crash, and again if settings change."""
+        """Return the store's `Memory`, opening it on first use and whenever the settings change.
+
+        It is not opened at start-up, so that a failure becomes an error reply rather than a crash.
+        """
         path = self.folder / settings.FILE_NAME
         stamp = path.read_bytes() if path.is_file() else None
         with self._opening:
@@ -139,7 +142,11 @@ class Service:
         return wire.proof(challenge, port, self._owners[0])
 
     def proof_for_page(self, challenge: str, port: int) -> str:
-        """The same, with what a browser can compute, and the key that it got at signing in."""
+        """Return the answer to a challenge, by which the web page recognises this service.
+
+        It is like `proof`, but uses HMAC-SHA256, which browsers can compute, and the key that the
+        page received when it signed in.
+        """
         return hmac.new(
             self.page_key.encode(), f"{challenge} {port}".encode(), "sha256"
         ).hexdigest()

@@ -72,7 +72,10 @@ class Composer:
         return tuple(self._history.state.lineage.ancestors(self.session.name, forks_only=True))
 
     def rules(self, room: int, *, with_evidence: bool) -> list[Candidate]:
-        """The card's first part. Returns the lessons and passages that compete for the rest."""
+        """Add the person's best-ranked rules to the card, using at most their share of `room`.
+
+        Returns all the lessons and passages that were found, to be passed to `rest_of_the_card`.
+        """
         history = self._history
         branch = self.work.branch(history, self.session.name)
         wanted = history.column("kind") == EventKind.NOTE
@@ -91,7 +94,11 @@ class Composer:
         return found
 
     def rest_of_the_card(self, competing: list[Candidate], room: int) -> None:
-        """Lessons say where the work stopped better than its last words do, so they go first."""
+        """Add recurring failures, lessons, a digest of the last session, then other passages.
+
+        Lessons come before the digest because they describe the state of the work better than the
+        last session's closing messages do.
+        """
         lessons = [candidate for candidate in competing if candidate.quote.entry.event.is_note]
         self.packer.fill(self.hints.recurring_failures()[: 1 if lessons else None], room)
         self.packer.fill(lessons, room, self._price("start"))
@@ -109,7 +116,11 @@ class Composer:
         self.packer.fill(lessons, room, self._price("call"))
 
     def by_searching(self, request: Request, remote: Remote, prompt: list[int], room: int) -> None:
-        """`prompt` has the content hashes of the prompt's own passages."""
+        """Search the history, and add the results that are relevant enough to the pack.
+
+        A routine prompt gets no search. `prompt` holds the content hashes of the prompt's own
+        passages, so that they are not quoted back to the model.
+        """
         history, threshold = self._history, self.searcher.settings.threshold
         everything = Scope.of(history.catalog, {}, self.snapshot.history.visible)
         ledger, is_prompt = history.space.ledger, request.trigger == "prompt"
@@ -152,15 +163,19 @@ class Composer:
         ]
 
     def _is_of_another_command(self, lesson: Candidate, commands: list[str]) -> bool:
-        """A rule against `git add -A` shares most of its words with any `git add`."""
+        """Return whether the lesson is about a specific command that is not among `commands`.
+
+        A search by words cannot tell: a rule against `git add -A` matches any `git add`.
+        """
         note = self._history.state.all_notes[lesson.quote.entry.ref]
         pattern = note.command or suggested_command(note)
         return bool(pattern) and not any(runs(command, pattern) for command in commands)
 
     def _price(self, trigger: str) -> float:
-        """It rises as the session's budget runs down.
+        """Return the probability of being useful, per token, that a candidate needs to be packed.
 
-        At a prompt it also rises with what the session was given, which meets most of its needs.
+        This price rises as the session's budget runs down. At a prompt it also rises with the
+        tokens already injected, since earlier packs usually cover most of what a session needs.
         """
         budget, given = self.searcher.settings.session_budget, self.session.injected_tokens
         crowding = 1 + (min(given, _CROWDED) / _DOUBLED_AT) ** 2 if trigger == "prompt" else 1
@@ -174,7 +189,11 @@ class Composer:
         remote: Remote | None = None,
         prompt: Sequence[int] = (),
     ) -> Findings:
-        """Among the `wanted` events, without what the model can see or reads elsewhere."""
+        """Search the `wanted` events, and return the findings that would be new to the model.
+
+        This leaves out whatever is already in the model's context, in the prompt or in this pack,
+        and the lessons that the project's instruction files, such as AGENTS.md, already state.
+        """
         history, session = self._history, self.session
         wanted = wanted & history.visible
         wanted[_seqs(list(session.events), len(wanted))] = False

@@ -43,7 +43,7 @@ def recorded(
 
 
 def restored(step: changes.Stepped, entries: Mapping[str, Entry]) -> list[Candidate]:
-    """What an earlier step chose, as far as it quotes the `entries`."""
+    """Rebuild the candidates of a recorded step, leaving out quotes of events not in `entries`."""
 
     def quote(ref: str, spans: Sequence[tuple[int, int]] | None, seen: int = 1) -> Quote:
         event, places = entries[ref].event, step.stale.get(ref, [])
@@ -68,7 +68,11 @@ def restored(step: changes.Stepped, entries: Mapping[str, Entry]) -> list[Candid
 
 
 def told_by(sections: Iterable[Section]) -> list[int]:
-    """The topics that they speak of, and the content hashes of the passages that they quote."""
+    """Return the keys that record what these sections tell a session, so that it is not repeated.
+
+    The keys are each section's `topics`, and the content hash of each passage that is mostly
+    quoted. Search results already carry their hash in `topics`, and listed sections add no hashes.
+    """
     keys: list[int] = []
     for section in sections:
         keys += section.topics
@@ -93,6 +97,10 @@ def _about(event: Event) -> str:
 
 
 def _stale_places(quote: Quote) -> list[tuple[int, int, str]]:
-    """A file's name is text of the event's, so the record holds only where it stands."""
+    """Return (start, end, what happened to the file) for each stale file that the quote names.
+
+    The offsets point into `_about(event)`. The step's record stores them instead of the file's
+    name, because the name is part of the event's text and must go if the event is purged.
+    """
     text = _about(quote.entry.event)
     return [(at := text.find(name), at + len(name), fate) for name, fate in quote.stale.items()]

@@ -19,7 +19,10 @@ _REMEMBERED = 256
 
 
 class _Reader(Chat):
-    """An id comes from the content alone, so that it holds when the host trims its list."""
+    """A chat reader that makes each event's id from its role, its text and a count of repeats.
+
+    An id does not depend on the message's position, so it survives the host trimming its list.
+    """
 
     def __init__(self, session: str) -> None:
         super().__init__(ReaderState(session), Redactor())
@@ -49,7 +52,11 @@ class Conversation:
         return bool(self._expected) and self._expected == messages[: len(self._expected)]
 
     def expect(self, returned: Sequence[Message]) -> None:
-        """Copies, since a host may change a message in place. They share its strings."""
+        """Remember the messages returned to the host, for `is_continued_by` to compare against.
+
+        They are deep-copied, since the host may change a message in place. That is cheap, because
+        the copies share their strings with the originals.
+        """
         self._expected += map(deepcopy, returned[len(self._expected) :])
 
     def read(self, messages: Sequence[Message], original: Callable[[str], str]) -> list[Event]:
@@ -79,7 +86,10 @@ class Conversation:
 
 
 class Conversations:
-    """Those lately seen. One is taken out while it is in use, so that no two threads share it."""
+    """A cache of recently used conversations, keyed by workspace and session.
+
+    `take` removes a conversation and `keep` puts it back, so that no two threads share one.
+    """
 
     def __init__(self) -> None:
         self._idle = LRUCache[tuple[str, str], Conversation](_REMEMBERED)

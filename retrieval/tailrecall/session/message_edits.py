@@ -13,9 +13,10 @@ Message = Any  # a dict, or an SDK's pydantic object
 
 
 def without_stale_thinking(given: list[Json], shown: list[Json]) -> list[Json]:
-    """A thinking block is signed together with all that came before it, so it cannot follow a swap.
+    """Return `shown` without the thinking blocks after the first message that differs from `given`.
 
-    A message that has nothing else becomes empty.
+    The provider's signature on a thinking block covers everything before it, so the block is
+    invalid once an earlier message changes. A message that held only thinking becomes `{}`.
     """
     first = next((n for n, each in enumerate(shown) if each != given[n]), len(shown))
     return shown[: first + 1] + list(map(_without_thinking, shown[first + 1 :]))

@@ -54,7 +54,7 @@ class Packs:
     stepper: Stepper
 
     def of(self, session: str) -> list[Given]:
-        """In order, with the steps that were silent."""
+        """Return the result of each step of the session in order, including the empty packs."""
         space, name = self.space, session_name(session)
         recorded = space.ledger.changes(session=name)
         steps = [(c, c.body) for c in recorded if isinstance(c.body, changes.Stepped)]
@@ -105,7 +105,11 @@ def _marks(recorded: list[Change]) -> dict[str, str]:
 
 
 def _place(change: Change, step: changes.Stepped, entries: list[Entry], at: int) -> tuple[int, str]:
-    """A hook runs before the host's log has its prompt or its call, so it belongs further on."""
+    """Return the index in `entries` of the event that the pack followed, and the pack's occasion.
+
+    `at` is the index of the last event that was archived when the step ran. A hook runs before
+    the host has logged the prompt or call that triggered it, so the pack may belong later.
+    """
     later = range(at + 1, len(entries))
     if step.occasion == "coming prompt":
         prompts = [n for n in later if entries[n].event.role == "user"][:_PROMPTS_AHEAD]

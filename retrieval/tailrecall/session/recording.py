@@ -38,7 +38,11 @@ def add(space: Workspace, events: Iterable[Event], redact: Redactor) -> int:
 
 
 def add_live(space: Workspace, events: Iterable[Event], redact: Redactor) -> list[str]:
-    """A host's batch is never refused for a conflict. Returns the ids that were archived."""
+    """Archive a batch from a live session, and return the ids of its archived events.
+
+    Unlike `add`, this accepts an id that is already archived with another text. A changed reply
+    may replace the stored one; otherwise the stored text stays, and a warning is logged.
+    """
     given = [
         event if event.time else replace(event, time=now()) for event in checked_events(events)
     ]
@@ -74,7 +78,11 @@ def _drafts(space: Workspace, events: list[Event], redact: Redactor) -> list[Dra
 
 
 def _without_purged(space: Workspace, writer: Writer, batch: list[Draft]) -> list[Draft]:
-    """A host hands a fork its parent's events again, with their ids."""
+    """Return the batch without the events that are copies of purged events.
+
+    When a session is forked, the host sends the parent's events again under the same ids.
+    Archiving those copies would bring purged text back.
+    """
     if not writer.version.generation:
         return batch
     lineage, found = space.state().lineage, writer.purged_with_ids(e.event.id for e in batch)
@@ -121,9 +129,12 @@ def showing(space: Workspace, name: str, events: Iterable[Event]) -> list[Event]
 
 
 def _hide_replaced(space: Workspace, name: str, before: list[Entry], given: list[Event]) -> None:
-    """A reply is replaced by a new one that stands in its place, or that begins with all of it.
+    """Hide the archived replies that the host has since replaced in its list of messages.
 
-    A host that trims its list takes prompts or calls out too. An earlier form can come back.
+    A reply counts as replaced if a new reply is at the same position, or starts with the whole
+    of its text. If prompts or calls vanished along with it, the host may only have trimmed its
+    list, so the position alone is not enough. A hidden reply that reappears in `given` is made
+    visible again.
     """
     given = [event for event in given if without_packs(event.text)]
     ids = [each.event.id for each in before], [each.id for each in given]

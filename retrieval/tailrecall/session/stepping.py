@@ -127,7 +127,11 @@ class Stepper:
             return replace(pack, timings=watch.laps)
 
     def hold(self, name: str, call: Event, deadline: float | None) -> Pack:
-        """A rule is worth its tokens here whatever the session was given, so no budget applies."""
+        """Return a pack of the person's rules that forbid the call's command, or an empty pack.
+
+        A rule that has already held a call is left out while that pack is in the model's context.
+        The session's budget does not apply: the rule matters however much has been injected.
+        """
         space, name = self.searcher.space, session_name(name)
         if not (rules := rules_against(self.sync.fresh(space, quickly=True), command_of(call))):
             return Pack()
@@ -272,7 +276,11 @@ class _Step:
     def _by_the_work(
         self, composer: Composer, request: Request, actions: list[Action], room: int
     ) -> bool:
-        """Add what the work has to say of the batch. True if that leaves nothing to search for."""
+        """Add the fixes, reminders and summaries of past work that apply to this batch.
+
+        Returns True if no search is needed: either the session has the fix for a failed call, or
+        the prompt asked about past or unfinished work and has been answered.
+        """
         work, packer = composer.hints, composer.packer
         if request.trigger == "batch":
             composer.at_actions(actions, room)
@@ -295,7 +303,11 @@ def _is_past(deadline: float | None) -> bool:
 
 
 def prompt_check(prompt: str) -> int:
-    """Of its first words, since a log can add to a prompt. It has too few bits to guess them by."""
+    """Return an 8-bit checksum by which the prompt can be recognised later in the host's log.
+
+    It covers only the first three words, since the logged prompt may have text appended. Eight
+    bits are too few for anyone to recover the words from it.
+    """
     return hash64(*prompt.split()[:3]) % 256
 
 
@@ -319,7 +331,7 @@ def _actions(ledger: Ledger, session: LiveSession) -> list[Action]:
 
 
 def _batch_key(batch: Batch, session: LiveSession, ids: list[str], prompt: str) -> str:
-    """Equal for a batch and its retries."""
+    """Return the key under which the step is recorded. A retry of the batch gets the same key."""
     if batch.name or ids:
         return f"step {short_id(session.name, *([batch.name] if batch.name else [*ids, prompt]))}"
     # Without events or a name, a batch is a retry only if nothing has happened since.
@@ -327,14 +339,21 @@ def _batch_key(batch: Batch, session: LiveSession, ids: list[str], prompt: str) 
 
 
 def _spare_between_prompts(settings: Settings, session: LiveSession) -> int:
-    """There, a search may spend only a share of what cooling has released."""
+    """Return how many tokens a search may inject between prompts, or 0 if too few for a pack.
+
+    The allowance is a share of the tokens that cooling has freed, less what is already injected.
+    """
     share = int(settings.cooling.recall_share * session.released_tokens)
     spare = min(settings.session_budget, share) - session.injected_tokens
     return spare if spare >= _SMALLEST_PACK else 0
 
 
 def _needed(session: LiveSession) -> int:
-    """The session's newest events cannot be returned, so their indexing is not waited for."""
+    """Return how many of the workspace's events must be indexed before this session can search.
+
+    A search never returns events that are still in the session's context. So if the newest events
+    are of that kind, up to `_MAX_LAG` of them need not be indexed yet.
+    """
     count = session.version.events
     while count > session.version.events - _MAX_LAG and count - 1 in session.events:
         count -= 1

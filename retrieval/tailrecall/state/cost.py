@@ -40,13 +40,21 @@ class Pause(NamedTuple):
 
 
 def net_saving(tally: Tally, pauses: Iterable[Pause], prices: Cooling) -> float:
-    """Once the cache has expired, every token is a miss with or without a swap."""
+    """Return the money that cooling has saved in a session, after the cache misses that it caused.
+
+    After a pause in which the provider's cache expired, every token would have been a miss anyway.
+    So a swap at that point costs nothing, and each token that it removed saves a full miss.
+    """
     expired = sum(p.spared + p.recomputed for p in pauses if prices.has_expired(p.length))
     missed = tally.recomputed + tally.read_back + tally.injected - expired
     return round(saving(tally.not_sent - tally.carried, missed, prices), 6)
 
 
 def saving(not_sent: float, missed: float, prices: Cooling) -> float:
-    """Tokens that would have been cache hits, against hits that became misses."""
+    """Return the money saved, which is negative for a loss. Prices are per million tokens.
+
+    Each `not_sent` token saves the price of a cache hit. Each `missed` token costs the difference
+    between the price of a cache miss and that of a hit.
+    """
     surcharge = prices.miss_price - prices.cached_price
     return (not_sent * prices.cached_price - missed * surcharge) / 1e6

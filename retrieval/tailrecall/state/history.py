@@ -54,7 +54,11 @@ class History:
 
     @cached_property
     def injectable(self) -> "History":
-        """Also without leave for one occasion, and messages whose note the person overruled."""
+        """This history, narrowed to the events that may be injected without being asked for.
+
+        It hides one-off permissions, the messages of any turn that opens with one, commands that
+        bypass a check, and messages whose note the person later corrected or rejected.
+        """
         table = self.catalog.events
         hidden = table["traits"] & Trait.PERMISSION.value > 0
         turns = table.having("turn", table["turn"][hidden & (table["kind"] == EventKind.PROMPT)])
@@ -120,7 +124,10 @@ def quarantined(state: WorkspaceState, catalog: Catalog, space: Workspace) -> Ar
 
 
 def _marked(events: int, seqs: list[int]) -> Array:
-    """The ledger can be ahead of the index."""
+    """Return a boolean mask of length `events` that is true at each of `seqs`.
+
+    Numbers beyond the end are ignored, since the ledger may hold events that are not yet indexed.
+    """
     marks, wanted = np.zeros(events, bool), np.array(seqs, np.int64)
     marks[wanted[wanted < events]] = True
     return marks

@@ -36,5 +36,8 @@ class Lineage:
         return names
 
     def family(self, session: str) -> list[str]:
-        """Those that isolation does not close to this one: its ancestors and their subagents."""
+        """Return the session, its ancestors, and all their subagents.
+
+        These are the sessions whose events this session may see even if they are isolated.
+        """
         return self.with_subagents(self.ancestors(session))

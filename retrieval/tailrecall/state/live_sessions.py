@@ -266,7 +266,11 @@ class LiveSession:
 
 
 def _passages(entry: Entry, quoted: set[int] | None = None) -> list[int]:
-    """All of them, or those of which most sentences are among the `quoted`."""
+    """Return the content hashes of the event's passages.
+
+    If `quoted` is given, it holds checksums of sentences, and a passage is included only if more
+    than half of its sentences are among them.
+    """
 
     def is_quoted(span: Span) -> bool:
         checks = sentence_checks(entry.event.text[span[0] : span[1]])

@@ -59,12 +59,16 @@ class Note:
 
     @property
     def is_ranked(self) -> bool:
-        """Lessons are many, so they compete for the card. A note that somebody kept does not."""
+        """Whether this is an unpinned lesson, which gets onto the card only if it ranks well.
+
+        There are too many lessons to show them all. Notes that someone wrote or pinned go onto the
+        card without being ranked.
+        """
         return bool(self.worth) and not self.pinned
 
     @property
     def state(self) -> str:
-        """A correction that has yet to start has not superseded it."""
+        """The note's current state. It is not "superseded" until the correction takes effect."""
         begun = (s for since, s in reversed(self.states) if s != "superseded" or since <= now())
         return next(begun, "superseded")
 
@@ -78,7 +82,10 @@ class Note:
 
     @property
     def was_in_force(self) -> bool:
-        """Or was to be. Only such a revision can be gone back to."""
+        """Whether this revision was ever active, or scheduled to be, and has not been withdrawn.
+
+        A rollback can return only to such a revision.
+        """
         return self.state != "withdrawn" and any(state == "active" for _, state in self.states)
 
     def ends_after(self, time: datetime) -> list[datetime]:
@@ -108,7 +115,10 @@ class Note:
 
 
 def line_of(chain: list[Note], note: Note) -> list[Note]:
-    """The revisions that have been in force, in that order, up to now or to that note's start."""
+    """Return the revisions in `chain` that have been in force, sorted by when they started.
+
+    The list runs up to now, or up to the start of `note` if that is in the future.
+    """
     until = max(now(), note.start)
     found = (each for each in chain if each.was_in_force and each.start <= until)
     return sorted(found, key=lambda each: each.start)

@@ -12,12 +12,19 @@ def slug(text: str) -> str:
 
 
 def made_from(name: str, text: str) -> bool:
-    """Such a name repeats the text, and is no claim to stand in for another note."""
+    """Return whether the name looks generated from the text's first words, rather than chosen.
+
+    A generated name does not mean that the note should override another note of that name.
+    """
     return name.startswith(slug(text))
 
 
 def name_from(label: str) -> str:
-    """A file's or another tool's name, made fit. Labels that differ only at the end stay apart."""
+    """Turn a file name, or a name from another tool, into a valid note name.
+
+    If the label has to be shortened, a hash is appended, so that labels that differ only at the end
+    still get different names.
+    """
     if NAME.fullmatch(label.casefold()):
         return label.casefold()
     whole = slug(label) == "-".join(_words(label))

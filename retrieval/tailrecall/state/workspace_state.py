@@ -22,7 +22,11 @@ _UNDONE = ("rejected", "withdrawn")  # such a note replaces nothing
 def _until_a_note_changes(
     method: Callable[["WorkspaceState", datetime], T],
 ) -> Callable[["WorkspaceState", datetime], T]:
-    """Every request asks this of all the notes, and the answer changes only at known times."""
+    """Cache a method's result for as long as no note starts, expires or changes state.
+
+    The decorated methods go through all the notes and are called for every request, but their
+    results can change only at the times that `_turning_points` lists.
+    """
 
     @wraps(method)
     def remembered(state: "WorkspaceState", time: datetime) -> T:
@@ -89,7 +93,11 @@ class WorkspaceState:
 
     @_until_a_note_changes
     def holding(self, time: datetime) -> list[Note]:
-        """A workspace's note masks a user note whose name it was given, given the authority."""
+        """Return the notes that are in force at `time`.
+
+        A user note is left out if a workspace note was explicitly given the same name, unless the
+        user note is trusted and the workspace note is not.
+        """
         valid = [note for note in self.notes if note.holds_at(time)]
         masks = {n.name: n for n in valid if n.scope == "workspace" and n.named}
         return [
@@ -106,7 +114,7 @@ class WorkspaceState:
 
     @_until_a_note_changes
     def kept(self, time: datetime) -> list[Note]:
-        """Those that hold, and that somebody wrote or pinned."""
+        """Return the notes in force at `time`, except learned lessons that nobody has pinned."""
         return [note for note in self.holding(time) if not note.is_ranked]
 
     def without_user_notes(self) -> "WorkspaceState":
@@ -238,7 +246,11 @@ class WorkspaceState:
         self._cancel_pending([ref for ref in body.refs if ref in self.all_notes], change.time)
 
     def _tie(self, change: Change, tie: changes.NoteTied) -> None:
-        """The note fares as if it had named its session from the start."""
+        """Attach an agent's note to the session that wrote it, if the note has no session yet.
+
+        What has already happened to that session then applies to the note: it goes to the inbox if
+        the session is isolated, and is forgotten if the session was forgotten after it was written.
+        """
         note = self.all_notes.get(tie.ref)
         if not note or note.written_in or note.actor != AGENT:
             return
@@ -287,7 +299,10 @@ class WorkspaceState:
             self._replace(self.all_notes[written.ref])
 
     def _replace(self, new: Note) -> None:
-        """A correction that starts later leaves the old note standing until then."""
+        """Mark the notes that `new` supersedes as superseded, from the time that `new` starts.
+
+        If `new` starts in the future, the old notes stay in force until then.
+        """
         old = list(filter(None, map(self.all_notes.get, new.supersedes)))
         unborn = [note.ref for note in old if note.start > new.time and note.start >= new.start]
         self._cancel_pending(unborn, new.time)
@@ -300,7 +315,10 @@ class WorkspaceState:
             self._set(note.ref, "superseded", new.time if note.ref in unborn else new.start)
 
     def _cancel_pending(self, refs: list[str], time: datetime) -> None:
-        """A correction that ends before it starts leaves the note that it would have replaced."""
+        """Cancel the replacements that the notes in `refs` were scheduled to make after `time`.
+
+        If a correction is ended before its start date, the note it would have replaced stays valid.
+        """
         for note in filter(None, map(self.all_notes.get, refs)):
             if note.valid_from and note.valid_from > time:
                 for old in map(self.all_notes.__getitem__, self._linked(note.ref)):
@@ -308,7 +326,10 @@ class WorkspaceState:
                     self.all_notes[old.ref] = replace(old, states=states)
 
     def _bring_back(self, seqs: frozenset[int], time: datetime) -> None:
-        """A correction that is no longer forgotten takes its place again."""
+        """Make dated corrections supersede their older revisions again, once they are unforgotten.
+
+        `seqs` holds the events whose forgetting has just been undone.
+        """
         for note in [n for n in self.all_notes.values() if self.entries[n.ref].seq in seqs]:
             if note.valid_from and note.state == "active":
                 for old in map(self.all_notes.__getitem__, self._linked(note.ref)):

@@ -90,7 +90,11 @@ class _Operation:
 
     @cached_property
     def parts(self) -> tuple[Words, ...]:
-        """A message or an inline script differs at each run, so its words do not count."""
+        """The simple commands in the call, each as a tuple of words.
+
+        An argument of more than two words, such as a commit message or an inline script, is
+        replaced by "…", since it differs on every run.
+        """
         return tuple(
             tuple("…" if len(word.split()) > 2 else word for word in part)
             for part in simple_commands(self.command)
@@ -103,7 +107,7 @@ class _Operation:
 
     @property
     def new_text(self) -> str:
-        """Of an edit."""
+        """The text that the call writes to a file, if the call is an edit."""
         return _NEW_TEXT.split(self.call.event.text)[-1]
 
     @property
@@ -115,7 +119,11 @@ class _Operation:
         return not (self.failure or has_failed(self.result.event))
 
     def gets_past(self, failed: "_Operation") -> bool:
-        """A pipe or `|| true` reports success whatever happened, so the output has to agree."""
+        """Return whether this operation really succeeded where `failed` did not.
+
+        A command that ends in `|| true` never counts. A pipe or a `;` can also hide a failing exit
+        code, so the output of such a command is checked for failures as well.
+        """
         if not self.succeeded or _CANNOT_FAIL.search(self.command):
             return False
         output = self.result.event.text if re.search("[|;]", self.command) else ""
@@ -125,13 +133,16 @@ class _Operation:
 
     @property
     def stopped_short(self) -> bool:
-        """It failed before it got to its work, as opposed to finding fault with the project."""
+        """Whether the command failed before doing its job, as with a bad option or missing program.
+
+        This is false for a command that ran and reported errors in the project's code.
+        """
         ran = self.failure and self.failure.clarity == Clarity.IN_THE_CODE
         return not (self.succeeded or ran or self.result.event.text.count("\n") > _SHORT_LINES)
 
     @property
     def is_passing(self) -> bool:
-        """A network's fault goes away whatever is done meanwhile."""
+        """Whether the failure is transient, such as a network error, and so needs no fix."""
         return self.stopped_short and bool(_PASSES_BY_ITSELF.search(self.result.event.text))
 
     @property
@@ -164,7 +175,11 @@ def _operations(entries: list[Entry]) -> Iterator[_Operation]:
 
 
 def _tells_of(failed: _Operation, later: _Operation) -> bool:
-    """What comes after a refusal is a way round it, and an error that was evaded is not mended."""
+    """Return whether the `later` operation can still be evidence of how the failure was fixed.
+
+    It cannot if it was refused, if it turns off or silences a check, or if it sets aside the work
+    that failed, as `git stash` does. Any success after that is a workaround rather than a fix.
+    """
     is_put_aside = not failed.stopped_short and any(
         _PUTS_WORK_ASIDE.match(" ".join(part)) for part in later.parts
     )
@@ -236,7 +251,11 @@ def _substitute(failed: _Operation, operations: list[_Operation]) -> Remedy | No
 
 
 def _repeats(failed: _Operation, other: _Operation) -> bool:
-    """Of several commands, the last can have run only if the others went through."""
+    """Return whether `other` runs the failed command again.
+
+    If the failed call chained several commands, only the last one that does more than read is
+    compared: it can have run only if the earlier ones succeeded.
+    """
     return (_acting(failed.parts) or failed.parts)[-1] in other.parts
 
 
@@ -280,7 +299,11 @@ def _is_newly_quoted(word: str, failed: _Operation, other: _Operation) -> bool:
 
 
 def _difference(old: Words, new: Words, error: str) -> list[str]:
-    """Empty where one word gave way to an unrelated one, which makes it another task."""
+    """Return the words removed from a command, as "-word", and those added to it, as "+word".
+
+    If the error names some of the removed words, only those are returned. Otherwise the result is
+    empty if an argument was replaced by an unrelated one, since that is a different task.
+    """
     gone, come = list(Counter(old) - Counter(new)), list(Counter(new) - Counter(old))
     if blamed := [w for w in gone if re.search(rf"(?<!\w){re.escape(w.lstrip('-'))}(?!\w)", error)]:
         return [f"-{word}" for word in blamed]
@@ -296,7 +319,11 @@ def likeness(one: Words, other: Words) -> float:
 
 
 def _credited(failed: _Operation, done: list[_Operation], *, held: bool) -> Remedy | None:
-    """Of many edits, only one that speaks of the error can be taken for its fix."""
+    """Return the remedy to credit among the operations `done` since the failure, or None.
+
+    That is the first command, unless an edit is the likelier fix. If several edits qualify, one is
+    credited only if its new text shares words with the error.
+    """
     if not done or failed.is_passing:
         return None
     edits = [operation for operation in done if operation.call.files.changed]

@@ -41,7 +41,7 @@ _MOST_MET = 100  # errors that are looked through for those that recur
 _ASKED_ABOUT = 3  # the latest failures of one error, which a question is compared with
 _SIDE_BY_SIDE = 24  # how far a call is looked for before its result
 _QUESTION_CHARS = 300
-# A test fails, and a thing is missing, for another reason each time.
+# Errors whose cause usually differs each time they occur: a failing test, or an HTTP 404.
 _OF_ITS_OWN_CAUSE = re.compile(r"FAIL|\(fail\)|✕|Assertion|expect\(|(?P<missing>HTTP 404)")
 _STANDING = {"pinned": 1, None: 0, "rejected": -1}
 _USUAL_SHARE = 0.5
@@ -208,7 +208,7 @@ class Fixes:
         return seqs, self.history.column("failure")[seqs]
 
     def _keys(self, sessions: int) -> list[int]:
-        """Of the errors that at least so many sessions have met, the most widely met first."""
+        """Return the keys of errors seen in at least `sessions` sessions, most widespread first."""
         seqs, keys = self._all
         distinct, errors = np.unique(keys, return_inverse=True)
         places = np.unique(self.history.column("session")[seqs], return_inverse=True)[1]
@@ -259,7 +259,7 @@ class Fixes:
 
 
 def what_fails(question: str) -> frozenset[str]:
-    """The terms of its subject, if it asks about a failure."""
+    """If the question is about a failure, return the terms that say what fails, or else none."""
     said = frozenset(terms(question[:_QUESTION_CHARS]))
     return said - _FAILING - _AROUND_IT - STOPWORDS if said & _FAILING else frozenset()
 
@@ -276,7 +276,11 @@ def _walk(links: Array, seq: int, most: int) -> list[int]:
 
 
 def _ranked(episodes: Sequence[Episode], verdicts: Mapping[str, str | None]) -> list[_Trials]:
-    """Those that ever held. One that failed the last time comes after all that did not."""
+    """Return the trials of each remedy that has ever worked, the best first.
+
+    Pinned remedies come first and rejected ones last. Apart from that, a remedy that failed on its
+    latest try comes after all that did not. A remedy that is only a guess must have worked twice.
+    """
     trials = defaultdict[tuple[str, ...], _Trials](_Trials)
     for episode in episodes:
         for remedy in episode.remedies:
@@ -294,9 +298,11 @@ def _ranked(episodes: Sequence[Episode], verdicts: Mapping[str, str | None]) -> 
 
 
 def _trusted(episodes: Sequence[Episode], verdicts: Mapping[str, str | None]) -> _Trials | None:
-    """An error that is mended differently each time has no fix worth offering.
+    """Return the trials of the best remedy if it is reliable enough to offer, or else None.
 
-    Any wording of a command that works is as good as another, though.
+    The remedy must account for at least half of the successes of those that still work, since an
+    error that is fixed differently each time has no fix worth offering. That is not required if the
+    person pinned the remedy, or if it is a command to run instead: any version that works will do.
     """
     ranked = (trial for trial in _ranked(episodes, verdicts) if trial.verdict != "rejected")
     if not (standing := [trial for trial in ranked if trial.holds or trial.verdict]):

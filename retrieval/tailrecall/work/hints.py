@@ -1,4 +1,7 @@
-"""What the work itself has to say to a live session, unasked. Mostly, that is nothing."""
+"""Hints from past work that are injected into a live session: fixes, reminders and digests.
+
+For most prompts and calls there are none.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

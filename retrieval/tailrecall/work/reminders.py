@@ -80,9 +80,10 @@ class Reminders:
         return self._rules(_action_terms(" ".join(w for w in words if "/" not in w)))
 
     def of_request(self, prompt: str) -> Iterator[Section]:
-        """A short order, such as "commit this", is the last moment before its action.
+        """Yield the rules about the action that a short order, such as "commit this", asks for.
 
-        Until the agent has done anything, the card is fresh enough.
+        Such a prompt is the last chance to remind the agent before it acts. Nothing is yielded
+        before the agent's first reply, since the session has only just been given the card.
         """
         is_order = len(prompt) <= _ORDER_CHARS and not prompt.rstrip().endswith(("?", "？"))
         is_due = is_order and self.session.tally.requests
@@ -106,7 +107,10 @@ class Reminders:
                 yield Section(RULES, [_whole(entry)], topics=topics)
 
     def _notes(self) -> Iterator[tuple[Note, Entry]]:
-        """Newest first. What the session has just been told by the person is no news."""
+        """Yield each note in force with its ledger entry, newest first.
+
+        A note is skipped if the session still has the message that the note came from in view.
+        """
         state, session = self.history.state, self.session
         for note in reversed(state.holding(self.history.time)):
             is_its_own = note.worth and note.written_in == session.name and not session.resets
@@ -120,7 +124,10 @@ class Reminders:
                 yield _whole(entry)
 
     def _cautions_on(self, path: str) -> Iterator[Quote]:
-        """The latest word alone, since it may take back an earlier one."""
+        """Yield the most recent warning about the file, unless the session can still see it.
+
+        Older warnings are never yielded, since the most recent one may have withdrawn them.
+        """
         history, table = self.history, self.history.catalog.passages
         words = terms(posixpath.basename(path))
         passages = history.indexes.lexical.holding_all("cautions", words, _PASSAGES)

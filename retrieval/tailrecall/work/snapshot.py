@@ -41,7 +41,11 @@ class WorkSnapshot:
 
     @cached_property
     def fixes(self) -> Fixes:
-        """A command that skipped a check is no fix, whoever asks."""
+        """The known errors and their fixes.
+
+        They come from the injectable history even when a person asks for them, so that a command
+        that bypassed a check is never presented as a fix.
+        """
         return Fixes(self.history.injectable, self.caches.episodes)
 
     @property

@@ -152,7 +152,7 @@ def _only_agrees(request: Quote) -> bool:
 
 
 def turns_of(history: History, events: Array) -> list[TurnInBrief]:
-    """Those that the events belong to, oldest first."""
+    """Group the events by turn, and return the turns, oldest first."""
     if not len(events):
         return []
     keys = history.column("turn")[events]

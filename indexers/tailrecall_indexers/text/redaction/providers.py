@@ -31,7 +31,10 @@ def _scanner() -> "Scanner":
 
 
 def provider_keys(text: str, tokens: list[Span]) -> Iterator[Span]:
-    """`tokens` are the stretches that could be one. With none, the rules are not even loaded."""
+    """Yield the spans of the API keys that Kingfisher's rules find among the candidate `tokens`.
+
+    If there are no candidates, the rules are not loaded.
+    """
     for start, end in tokens:
         with _loading:
             scanner = _scanner()

@@ -16,7 +16,11 @@ def is_no_value(value: str) -> bool:
 
 
 def is_random(value: str, least: int) -> bool:
-    """As opposed to a name, a path or a phrase, even one with a number in it."""
+    """Return whether the value looks randomly generated, and has `least` characters or more.
+
+    It needs both letters and digits, and must not be a placeholder, a path, or words joined by
+    `_` or `.`.
+    """
     has_both = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
     if len(value) < least or not has_both or is_no_value(value):
         return False
