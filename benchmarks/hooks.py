@@ -78,7 +78,8 @@ class Hooks:
 
 
 def session_of(log: Path) -> str:
-    return next(filter(None, (json.loads(line).get("sessionId") for line in log.open("rb"))))
+    records = map(json.loads, log.read_bytes().splitlines())
+    return next(str(record["sessionId"]) for record in records if "sessionId" in record)
 
 
 def _turns(log: Path) -> Iterator[tuple[bytes, str]]:

@@ -69,8 +69,8 @@ def by_command(store: Path, name: str, arguments: dict[str, Any]) -> None:
 
 
 def by_mcp(store: Path, given: Inputs) -> dict[str, int]:
-    program, *arguments = [*client.own_command(), "mcp", "--store", str(store)]
-    server = StdioServerParameters(command=program, args=[*arguments, "--workspace", PROJECT])
+    words = [*client.own_command(), "mcp", "--store", str(store), "--workspace", PROJECT]
+    server = StdioServerParameters(command=words[0], args=words[1:])
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(Client(server)) as mcp,
