@@ -1,6 +1,5 @@
 """The `tailrecall` command."""
 
-import gc
 import sys
 
 
@@ -11,6 +10,8 @@ def main() -> int:
         from tailrecall.hosts import hook
 
         hook.run(argv)
+    import gc
+
     # Imports and logs make many objects and few cycles, so Python's default collects far too often.
     gc.set_threshold(100_000)
     from tailrecall.cli.main import run

@@ -18,7 +18,7 @@ from helpers import HISTORY, said
 from sittings import Session
 from tailrecall import Event, Memory, TailrecallError
 from tailrecall.base.settings import Settings
-from tailrecall_indexers.core import cache_folder, handle
+from tailrecall_indexers.core import cache_folder, short_id
 from tailrecall_indexers.index.embedding import pending
 from tailrecall_indexers.models import export, onnx_models, prepared
 from tailrecall_indexers.models.interface import load_embedder
@@ -47,7 +47,7 @@ def embedded(monkeypatch):
 
 def by_the_original(name, texts):
     """sentence-transformers takes long to load, so what each version of it gave is kept."""
-    key = handle(str(name), version("sentence-transformers"), *texts)
+    key = short_id(str(name), version("sentence-transformers"), *texts)
     if not (path := cache_folder() / "tests" / f"{key}.npy").exists():
         script = (
             "import sys, numpy; from sentence_transformers import SentenceTransformer as S;"

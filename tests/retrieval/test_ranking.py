@@ -353,6 +353,11 @@ def test_a_chore_gets_nothing_even_where_its_words_are_rare(memory, order):
     assert "ledger" in memory.recall(order).text
 
 
+def test_deploying_is_no_chore(memory):
+    Session(memory, "old").ask("Set up staging.").say("To deploy to staging, run `make stage-up`.")
+    assert "stage-up" in memory.step("new", [], "deploy to staging").text
+
+
 @pytest.mark.parametrize("holder", ["prompt", "reply", "command", "output", "failure"])
 def test_the_only_event_with_a_word_comes_before_its_neighbours(memory, holder):
     def text(kind):

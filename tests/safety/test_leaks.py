@@ -255,3 +255,17 @@ def test_an_upgrade_redacts_what_the_release_let_through(release, store, tmp_pat
     with Memory.open(store, "shop", settings={"redaction": {"emails": True}}) as memory:
         assert texts(memory, "published") == [text.replace("Tr4vertine99x", "[redacted]")]
     assert files_holding(store, "Tr4vertine99x") == []
+
+
+def test_emptying_the_harnesss_vectors_does_not_break_a_run(memory, tmp_path, model, monkeypatch):
+    (cache := tmp_path / "cache").mkdir()
+    (cache / "models").symlink_to(model.folder.parent)
+    monkeypatch.setenv("TAILRECALL_CACHE", str(cache))
+    settings = {"vectors": str(harness_vectors())}
+    with Memory.open(tmp_path / "run", "shop", settings=settings) as running:
+        running.add([said("The kiosk listens on 8417.")])
+        running.embed()
+        memory._store.vectors.empty_harness_cache()
+        running.add([said("The till listens on 9001.")])
+        assert running.embed() == 1
+    assert lancedb.connect(harness_vectors()).open_table(model.key).count_rows() == 1

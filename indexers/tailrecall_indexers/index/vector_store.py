@@ -103,14 +103,25 @@ class VectorStore:
 
         That includes the tables' old versions, and the cache that `eval`, `replay` and `tune` use.
         """
-        cache = VectorStore(ModelChoice(""), harness_vectors().parent, "", self._database)
-        for vector_store in (self, cache) if hashes else ():
-            if vector_store._remote or vector_store._folder.exists():
-                from tailrecall_indexers.index.vector_table import erase
+        if hashes:
+            self._erase(hashes)
+            self._harness_cache._erase(hashes)
 
-                with vector_store._at_rest() as location:
-                    vector_store._table = None
-                    erase(location, hashes)
+    def empty_harness_cache(self) -> None:
+        """The tables stay, since a `tune` that is running may have one open."""
+        self._harness_cache._erase(None)
+
+    @property
+    def _harness_cache(self) -> "VectorStore":
+        return VectorStore(ModelChoice(""), harness_vectors().parent, "", self._database)
+
+    def _erase(self, hashes: Sequence[int] | None) -> None:
+        if self._remote or self._folder.exists():
+            from tailrecall_indexers.index.vector_table import erase
+
+            with self._at_rest() as location:
+                self._table = None
+                erase(location, hashes)
 
     def exists(self) -> bool:
         """Whether the model is here and may have vectors at rest, without importing LanceDB."""

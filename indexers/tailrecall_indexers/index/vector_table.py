@@ -68,17 +68,17 @@ class VectorTable:
         return self._table is not None
 
 
-def erase(location: str, hashes: Sequence[int]) -> None:
-    """Remove the vectors with these hashes from each of tailrecall's tables at `location`.
+def erase(location: str, hashes: Sequence[int] | None) -> None:
+    """Remove the vectors with these hashes, or all, from each of tailrecall's tables at `location`.
 
     LanceDB leaves a deleted row in its data file, so a table that has any is rewritten whole.
     """
-    database = lancedb.connect(location)
+    database, going = lancedb.connect(location), "true" if hashes is None else _among(hashes)
     for name in filter(_MODEL_KEY.fullmatch, _tables(database)):
         if not _is_ours((table := database.open_table(name)).schema):
             continue
-        if table.count_rows(_among(hashes)):
-            kept = table.search().where(f"NOT {_among(hashes)}").limit(None).to_batches()
+        if table.count_rows(going):
+            kept = table.search().where(f"NOT {going}").limit(None).to_batches()
             table.add(kept, mode="overwrite")
         VectorTable(location, name).compact(purging=True)
 

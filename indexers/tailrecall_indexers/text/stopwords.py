@@ -41,18 +41,18 @@ EVERYDAY = FILLER | vocabulary(_EVERYDAY_WORK)
 
 # With these, the whole vocabulary of housekeeping: git's commands, and what is done to any code.
 # They are ordinary words in a question, so they count only where an order has no others.
+# Deploying and publishing are left out, since each project has its own way of doing those.
 _CHORES = """
 abort actual address already amend appropriate back base blame broken cherry checkout clear clone
-close codebase compilation complete coverage dead debug deploy deps descriptive discard docstring
+close codebase compilation complete coverage dead debug deps descriptive discard docstring
 documentation draft drop edit empty entire everything exist explain failure far feedback fetch
 finish first flaky force format formatter formatting fresh github green head history import ignore
-info issue last latest leftover linter list local lockfile logging look master missing modified
-name note old origin output package pass pick pipeline pop prettier print progress project proper
-publish quick read ready rebuild recent red redo refactor reformat reinstall relevant remain remote
-rename repo repository report request rerun reset respond restore result retry revert roll rollback
-save sensible ship short simplify small stage status stop stuff submit suite summarise summarize
-summary sync tell thing today top track tree typecheck typo uncommitted unstage untracked unused
-upgrade upstream whitespace whole wip
+info issue last latest leftover linter list local lockfile logging look master missing modified name
+note old origin output pass pick pop prettier print progress project proper quick read ready rebuild
+recent red redo refactor reformat reinstall relevant remain remote rename repo repository report
+request rerun reset respond restore result retry revert roll rollback save sensible short simplify
+small status stop stuff submit suite summarise summarize summary sync tell thing today top track
+tree typecheck typo uncommitted unstage untracked unused upgrade upstream whitespace whole wip
 提交 代码 推送 拉取 合并 分支 运行 跑 执行 测试 单元 构建 编译 格式化 检查 修复 错误 报错 警告 更新
 文档 注释 清理 撤销 回滚 改动 修改 远程 创建 新建 所有 全部 最新 一遍 重新 然后 失败 冲突 解决
 """

@@ -1,7 +1,6 @@
 """Apply today's redaction rules to what is stored already."""
 
 import logging
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -13,7 +12,7 @@ from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.note_names import made_from, name_in, renamed, slug
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import MAX_NAME_CHARS, ConflictError, Event
-from tailrecall_indexers.index import harness_vectors, rebuild_index
+from tailrecall_indexers.index import rebuild_index
 from tailrecall_indexers.intake import Store, sanitise_facts
 from tailrecall_indexers.ledger import Change, SessionFacts, changes, event_counts, redact_cursors
 from tailrecall_indexers.text import Redactor
@@ -53,7 +52,7 @@ class StoreRedactor:
             if not database.is_due(_TASK):
                 return
             found = self._rewrite(everything=True, apply=True, override=True)
-            shutil.rmtree(harness_vectors(), ignore_errors=True)  # no earlier purge reached it
+            self.store.vectors.empty_harness_cache()  # no earlier purge reached it
             database.done(_TASK)
         if count := found.events + found.notes + found.titles:
             log.warning("this version's rules redacted %d stored texts", count)
