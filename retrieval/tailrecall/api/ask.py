@@ -7,6 +7,7 @@ from pydantic import Field
 from tailrecall.api.operation import HostSession, Json, Offset, Operation, Since, Slash, Tool, Until
 from tailrecall.api.shapes import EVENT, HIT, PACK, hit_json, matched, pack_json
 from tailrecall.base.checks import tidy_ref
+from tailrecall.base.results import Pack
 from tailrecall.base.tokens import count_tokens
 from tailrecall.memory import Memory
 from tailrecall.search.candidate import GAP
@@ -42,7 +43,11 @@ def recall(
     **filters: Unpack[Filters],
 ) -> Json:
     """The best matches for a question, as one cited block within a token budget."""
-    pack = memory.recall(query, budget, deep=deep, **filters)
+    return answer_json(memory, query, memory.recall(query, budget, deep=deep, **filters), explain)
+
+
+def answer_json(memory: Memory, query: str, pack: Pack, explain: bool) -> Json:
+    """The pack with the store's notice. With `explain`, each item also has its matching words."""
     result: Json = pack_json(pack, explain) | {"notice": memory.notice()}
     for item in result["items"] if explain else ():
         item["matched"] = matched(query, item["text"])

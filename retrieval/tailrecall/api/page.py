@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from tailrecall.api.ask import answer_json
 from tailrecall.api.differences import difference
 from tailrecall.api.lessons import with_provenance
 from tailrecall.api.operation import Json, Operation
-from tailrecall.api.shapes import excerpt_json, matched, pack_json, page
+from tailrecall.api.shapes import excerpt_json, matched, page
 from tailrecall.base.checks import tidy_ref
 from tailrecall.memory import Memory
 from tailrecall.state.note import Note, line_of, note_to_json
@@ -89,10 +90,7 @@ def preview(memory: Memory, query: str, budget: int | None = None) -> Json:
     """What a prompt would get in a new session, after the card. Nothing is recorded."""
     unbriefed = memory.using(notes={"card_budget": 0})
     pack = unbriefed.step("tailrecall-preview", [], query, budget=budget, dry_run=True)
-    result: Json = pack_json(pack, True) | {"notice": memory.notice()}
-    for item in result["items"]:
-        item["matched"] = matched(query, item["text"])
-    return result
+    return answer_json(memory, query, pack, explain=True)
 
 
 def compare(memory: Memory, before: str, after: str) -> Json:

@@ -20,6 +20,10 @@ class SharedCache(Generic[Key, Value]):
         with self._lock:
             return self._values.get(key)
 
+    def pop(self, key: Key) -> Value | None:
+        with self._lock:
+            return self._values.pop(key, None)
+
     def __setitem__(self, key: Key, value: Value) -> None:
         with self._lock:
             self._values[key] = value

@@ -105,8 +105,8 @@ def named(space: Workspace, given: str) -> SessionSummary:
     """The session with that name, or the only one whose name begins so."""
     given = session_name(given).strip()
     names = space.ledger.sessions_beginning(given)
-    found = sessions(space, among=[given] if given in names else names[:_MOST_NAMED])
-    found = found or sessions(space, among=names[:_MOST_NAMED])
+    exact = sessions(space, among=[given]) if given in names else []
+    found = exact or sessions(space, among=names[:_MOST_NAMED])
     # A subagent's name can begin with its parent's.
     own = [
         summary for summary in found if not any(summary.parent == other.session for other in found)

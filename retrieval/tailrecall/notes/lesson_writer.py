@@ -122,8 +122,7 @@ class LessonWriter:
         try:
             found, name, answer = self._ask(task, None, schema, assignment.object_in)
         except _FAULTS as error:
-            cause = str(error) if isinstance(error, TailrecallError) else type(error).__name__
-            raise TailrecallError(f"the model gave no usable answer ({cause})") from None
+            raise TailrecallError(f"the model gave no usable answer ({_cause(error)})") from None
         self.space.record(changes.LessonsAnswered(model=name, tokens=count_tokens(answer)))
         return found
 
@@ -218,8 +217,7 @@ class LessonWriter:
         return learned
 
     def _failed(self, session: str, error: Exception) -> TailrecallError:
-        """Only our own messages are kept, since another's may repeat the session."""
-        cause = str(error) if isinstance(error, TailrecallError) else type(error).__name__
+        cause = _cause(error)
         self.space.record(changes.LessonsAnswered(model="", error=cause), session)
         return TailrecallError(f"no lessons were written ({cause})")
 
@@ -242,3 +240,8 @@ class LessonWriter:
             if extent.session not in state.isolated
             if host is None or getattr(facts.get(extent.session), "host", None) == host
         ]
+
+
+def _cause(error: Exception) -> str:
+    """Only our own messages are kept, since another's may repeat the session."""
+    return str(error) if isinstance(error, TailrecallError) else type(error).__name__

@@ -1,13 +1,11 @@
 """A host's list of messages, read as events. A list that has only grown is not read again."""
 
 import logging
-import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 
-from cachetools import LRUCache
-
+from tailrecall.base.caching import SharedCache
 from tailrecall.session.message_edits import Json, Message, as_dict, mapped, texts_of
 from tailrecall_indexers.core import Event, InputError, short_id
 from tailrecall_indexers.logs import Chat, ReaderState, Unknown, read_record
@@ -65,9 +63,10 @@ class Conversation:
         for position in range(len(self.given), len(messages)):
             self.given.append(as_dict(messages[position], position))
             self.whole.append(whole := mapped(self.given[-1], original))
+            texts = texts_of(whole)
             for event in self._events_of(whole, position):
                 self.events.append((position, event))
-                if event.text not in texts_of(whole):
+                if event.text not in texts:
                     self.unswappable.add(event.id)
         return [event for _, event in self.events[start:]]
 
@@ -92,13 +91,10 @@ class Conversations:
     """
 
     def __init__(self) -> None:
-        self._idle = LRUCache[tuple[str, str], Conversation](_REMEMBERED)
-        self._lock = threading.Lock()
+        self._idle = SharedCache[tuple[str, str], Conversation](_REMEMBERED)
 
     def take(self, workspace: str, session: str) -> Conversation:
-        with self._lock:
-            return self._idle.pop((workspace, session), None) or Conversation(session)
+        return self._idle.pop((workspace, session)) or Conversation(session)
 
     def keep(self, workspace: str, session: str, conversation: Conversation) -> None:
-        with self._lock:
-            self._idle[workspace, session] = conversation
+        self._idle[workspace, session] = conversation

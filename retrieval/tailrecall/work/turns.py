@@ -14,7 +14,6 @@ from tailrecall_indexers.index import Array, name_key
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import (
     FILLER,
-    STOPWORDS,
     EventKind,
     Span,
     Trait,
@@ -148,7 +147,7 @@ class TurnInBrief:
 
 
 def _only_agrees(request: Quote) -> bool:
-    return len(set(terms(request.text)) - FILLER - STOPWORDS) < 2
+    return len(set(terms(request.text)) - FILLER) < 2
 
 
 def turns_of(history: History, events: Array) -> list[TurnInBrief]:
