@@ -53,10 +53,12 @@ def sessions_as_it_grows(memory: Memory, scratch: Path, *, purge: bool) -> None:
         with Memory.open(scratch / str(copies), PROJECT, settings={"model": ""}) as grown:
             with_copies(grown, events, copies)
             print(f"{copies}×: a digest takes {median(timed(grown.digest, sessions)):.1f} ms")
-            if purge:
+            archived = [event.session for _, event in grown.events()] if purge else []
+            for share in (0, 0.5, 0.99) if purge else ():
                 started = time.perf_counter()
-                grown.forget(session=sessions[0], apply=True, purge=True)
-                print(f"{copies}×: a purge takes {time.perf_counter() - started:.1f} s")
+                grown.forget(session=archived[int(share * len(archived))], apply=True, purge=True)
+                seconds = time.perf_counter() - started
+                print(f"{copies}×: purging the session {share:.0%} through takes {seconds:.1f} s")
 
 
 def main() -> None:

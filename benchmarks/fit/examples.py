@@ -104,14 +104,14 @@ class Log:
         return judge if phrases else None
 
     def _read(self, history: History, passages: Array) -> list[tuple[Event, str, str]]:
-        table, stamp = history.catalog.passages, history.indexes.stamp
-        new = [each for each in passages.tolist() if (stamp, each) not in self._texts]
+        table, build = history.catalog.passages, history.indexes.folder
+        new = [each for each in passages.tolist() if (build, each) not in self._texts]
         entries = history.space.ledger.by_seq(np.unique(table["event"][new]).tolist())
         for each in new:
             event = entries[int(table["event"][each])].event
             text = event.text[table["start"][each] : table["end"][each]]
-            self._texts[stamp, each] = event, text, bare(text)
-        return [self._texts[stamp, each] for each in passages.tolist()]
+            self._texts[build, each] = event, text, bare(text)
+        return [self._texts[build, each] for each in passages.tolist()]
 
 
 def log_questions(suite: Suite, foreign: Sequence[str], *, vectors: bool) -> list[Example]:

@@ -12,6 +12,7 @@ from helpers import HISTORY, files_holding, said, texts, write_lines
 from tailrecall import Memory
 from tailrecall_indexers.index.records import Lookup
 from tailrecall_indexers.index.vectors import EXACT_ROWS, VectorIndex, packed
+from tailrecall_indexers.ledger import Ledger
 from tailrecall_indexers.models.runtime import normalised
 from tailrecall_indexers.text.passages import cut
 from tailrecall_indexers.text.spans import MAX_CHARS
@@ -99,3 +100,38 @@ def test_a_long_text_is_stored_compressed_comes_back_whole_and_can_be_purged(mem
     assert files_holding(store, "got out again")
     memory.forget(session="zoo", apply=True, purge=True)
     assert files_holding(store, "quokka") == []
+
+
+@pytest.mark.parametrize("purged", ["s0", "s2", "s4"])
+def test_a_purge_leaves_the_indexes_that_a_rebuild_would_make(store, memory, monkeypatch, purged):
+    def sessions_events(name, turn):
+        report = f"The walrus of {name}x is fed at {turn}. " * 40
+        return [said(f"Feed {name}x, turn {turn}.", name), said(report, name, role="assistant")]
+
+    for turn in range(3):  # each commit makes a segment, and a session is in up to three of them
+        memory.add(event for n in range(turn, turn + 3) for event in sessions_events(f"s{n}", turn))
+        memory.index()
+
+    def contents():
+        arrays = {path.name: path.read_bytes() for path in store.glob("index/*/*.bin")}
+        return arrays, [(hit.ref, hit.score) for hit in memory.search("walrus fed turn 1", 50)]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Ledger, "follow", only_one_session(Ledger.follow))
+        memory.forget(session=purged, apply=True, purge=True)
+    assert files_holding(store, f"{purged}x") == []
+    patched = contents()
+    memory.index(rebuild=True)
+    assert contents() == patched
+    assert len(patched[0]) == 3
+    assert len(patched[1]) >= 12
+
+
+def only_one_session(follow):
+    """A rebuild reads the whole ledger."""
+
+    def guarded(ledger, start=0, session=None):
+        assert session or ledger.workspace != "shop"
+        return follow(ledger, start, session)
+
+    return guarded

@@ -7,11 +7,11 @@ from tailrecall_indexers.index.catalog import (
     name_key,
     passage_key,
 )
-from tailrecall_indexers.index.embedding import embed_pending, rebuild_index
+from tailrecall_indexers.index.embedding import embed_pending, rebuild_index, restore_vectors
 from tailrecall_indexers.index.forward import BUCKETS, term_keys
 from tailrecall_indexers.index.indexes import Indexes
 from tailrecall_indexers.index.lexical import LexicalIndex, Partition, idf
-from tailrecall_indexers.index.manager import IndexManager, indexed_workspaces, leftover_indexes
+from tailrecall_indexers.index.manager import IndexManager, indexed_workspaces, remove_old_indexes
 from tailrecall_indexers.index.records import Array, ranges
 from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore, harness_vectors
 from tailrecall_indexers.index.vectors import EXACT_ROWS
@@ -33,10 +33,11 @@ __all__ = [
     "harness_vectors",
     "idf",
     "indexed_workspaces",
-    "leftover_indexes",
     "name_key",
     "passage_key",
     "ranges",
     "rebuild_index",
+    "remove_old_indexes",
+    "restore_vectors",
     "term_keys",
 ]

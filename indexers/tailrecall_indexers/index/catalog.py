@@ -132,6 +132,11 @@ class Catalog:
         )
         return ranges(first[events], after)
 
+    def passage_at(self, events: Array, positions: Array) -> Array:
+        """The number of the passage that each event has at that position."""
+        passages: Array = self._first_passage.values[events] + positions
+        return passages
+
     def ends_turn(self, events: Array) -> Array:
         following, turn = self.following[events], self.events["turn"]
         ends: Array = (following < 0) | (turn[following] != turn[events])

@@ -45,7 +45,7 @@ def embed_pending(
         return
     with store.at_work():
         store.prepare_model()
-        done = restore(store, index_manager)
+        done = restore_vectors(store, index_manager)
         indexes = index_manager.current()
         waiting = index_manager.read(pending, indexes)
         total = done + len(waiting)
@@ -65,11 +65,11 @@ def embed_pending(
 def rebuild_index(store: VectorStore, index_manager: IndexManager) -> int:
     """Make the indexes again from the ledger and the vectors at rest, and count their events."""
     indexes = index_manager.rebuild()
-    restore(store, index_manager)
+    restore_vectors(store, index_manager)
     return len(indexes.catalog.events)
 
 
-def restore(store: VectorStore, index_manager: IndexManager) -> int:
+def restore_vectors(store: VectorStore, index_manager: IndexManager) -> int:
     """Take the vectors that are already at rest, and return how many highlights got one."""
     if not store.exists():
         return 0

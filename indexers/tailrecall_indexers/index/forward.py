@@ -21,8 +21,8 @@ def term_keys(terms: Iterable[str]) -> list[int]:
 
 class ForwardIndex:
     def __init__(self, folder: Path) -> None:
-        self._file = RecordFile(folder / "terms.bin", [("keys", "<u4", (_WIDTH,))])
-        self._records = self._file.blank(0)
+        self.file = RecordFile(folder / "terms.bin", [("keys", "<u4", (_WIDTH,))])
+        self._records = self.file.blank(0)
         self._waiting: list[int] = []
         self._written = 0
         # How many passages hold a term, by its key modulo `BUCKETS`. Rare terms may share a count.
@@ -30,9 +30,9 @@ class ForwardIndex:
 
     def load(self, records: int) -> None:
         if records > len(self._records):
-            for some in self._file.read(len(self._records), records):
+            for some in self.file.read(len(self._records), records):
                 self.frequencies += np.bincount(some["keys"].ravel() % BUCKETS, minlength=BUCKETS)
-            self._records = self._file.mapped(records)
+            self._records = self.file.mapped(records)
 
     def begin(self) -> None:
         """Go on after the last loaded record, and drop what an interrupted writer left."""
@@ -46,9 +46,9 @@ class ForwardIndex:
 
     def flush(self) -> None:
         if self._waiting:
-            records = self._file.blank(len(self._waiting) // _WIDTH)
+            records = self.file.blank(len(self._waiting) // _WIDTH)
             records["keys"] = np.array(self._waiting, np.uint32).reshape(-1, _WIDTH)
-            self._file.write(self._written, records)
+            self.file.write(self._written, records)
             self._waiting, self._written = [], self._written + len(records)
 
     def keys(self, starts: Array, stops: Array) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fasteners import ReaderWriterLock
 
+from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.index.catalog import Catalog, event_row, passage_rows
 from tailrecall_indexers.index.forward import ForwardIndex
 from tailrecall_indexers.index.lexical import LexicalIndex, Partition
@@ -17,7 +18,9 @@ from tailrecall_indexers.text.highlighting import occasion_of
 from tailrecall_indexers.text.kinds import EventKind, is_prose, kind_of
 from tailrecall_indexers.text.languages import language_terms
 from tailrecall_indexers.text.passages import cut
+from tailrecall_indexers.text.spans import Span
 
+WORDS = "words"  # the folder of the lexical index
 _FLUSH_PASSAGES = 20_000
 _TARGET_CHARS = 120
 
@@ -28,15 +31,14 @@ class Indexes:
     Readers share `lock`, so that no other thread loads more halfway through.
     """
 
-    def __init__(self, folder: Path, stamp: str) -> None:
-        self.stamp = stamp
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder  # no other build of the indexes has the same
         self.lock = ReaderWriterLock()
         self.catalog = Catalog(folder)
-        self.lexical = LexicalIndex(folder / "words")
+        self.lexical = LexicalIndex(folder / WORDS, self.catalog)
         self.forward = ForwardIndex(folder)
         self.vectors: VectorIndex | None = None
         self.model: Prepared | None = None
-        self._folder = folder
 
     def load(self, model: Prepared | None) -> None:
         """Take in what was committed since, by any process."""
@@ -47,7 +49,7 @@ class Indexes:
             if model != self.model:
                 self.model, self.vectors = model, None
                 if model:
-                    self.vectors = VectorIndex(self._folder, model.key, model.dimensions)
+                    self.vectors = VectorIndex(self.folder, model.key, model.dimensions)
             if self.vectors is not None:
                 self.vectors.load(len(self.catalog.passages))
 
@@ -70,27 +72,31 @@ class Indexes:
 
         with self.lexical.writing() as writer:
             for entry in entries:
-                event, spans = entry.event, cut(entry.event)
-                # Each passage of a call or result can also be found by what the call was about.
-                target = (event.target or "")[:_TARGET_CHARS]
-                context = f"{event.tool or ''} {target} {occasion_of(event)}"
-                context = spaced_terms(context) if event.tool or event.target else ""
-                terms_ends = []
-                kind, first = kind_of(event), written[1] + len(passages)
-                for number, (start, end) in enumerate(spans, first):
-                    text = event.text[start:end]
-                    more = context or " ".join(language_terms(text))
-                    partitions = _partitions(kind, start, number - first in (0, len(spans) - 1))
-                    if partitions and any(cautions(event, start, end)):
-                        partitions.append("cautions")
-                    terms = f"{spaced_terms(text)} {more}"
-                    writer.add(number, terms, partitions)
+                spans, terms_ends = cut(entry.event), []
+                for position, (terms, partitions) in enumerate(documents(entry.event, spans)):
+                    writer.add(entry.seq, position, terms, partitions)
                     terms_ends.append(self.forward.add(terms.split() if partitions else ()))
                 events.append(event_row(entry))
                 passages += passage_rows(entry, spans, terms_ends)
                 if len(passages) >= _FLUSH_PASSAGES:
                     flush()
             flush()
+
+
+def documents(event: Event, spans: list[Span]) -> list[tuple[str, list[Partition]]]:
+    """Return each passage's terms, separated by spaces, and the partitions that it belongs to."""
+    # Each passage of a call or result can also be found by what the call was about.
+    context = f"{event.tool or ''} {(event.target or '')[:_TARGET_CHARS]} {occasion_of(event)}"
+    context = spaced_terms(context) if event.tool or event.target else ""
+    kind, found = kind_of(event), []
+    for position, (start, end) in enumerate(spans):
+        text = event.text[start:end]
+        partitions = _partitions(kind, start, position in (0, len(spans) - 1))
+        if partitions and any(cautions(event, start, end)):
+            partitions.append("cautions")
+        more = context or " ".join(language_terms(text))
+        found.append((f"{spaced_terms(text)} {more}", partitions))
+    return found
 
 
 def _partitions(kind: EventKind, start: int, is_at_an_end: bool) -> list[Partition]:

@@ -7,17 +7,18 @@ import mmap
 import os
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import tantivy
 from tantivy import Occur, Query
 
 from tailrecall_indexers.core.errors import StoreError
+from tailrecall_indexers.index.catalog import Catalog
 from tailrecall_indexers.index.records import Array, DamagedIndexError
 
 # Parts of the index that can be searched alone. The others lie within the first.
@@ -30,13 +31,16 @@ _WRITER_BYTES = 30_000_000
 # tantivy skips most postings, and how often prose has a term is looked up and not counted.
 _IN_PROSE = "!"
 _REMEMBERED_TERMS = 100_000
+# A passage is stored by its place: its event's number times this, plus its position in the event.
+# Unlike the passage's own number, that stays the same when an earlier event is purged.
+_PLACES = 1 << 24
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field("partition", tokenizer_name="raw", index_option="basic")
-    builder.add_integer_field("passage", fast=True)
+    builder.add_integer_field("place", fast=True)
     return builder.build()
 
 
@@ -69,6 +73,31 @@ def _on(partition: Partition, query: Query) -> Query:
     )
 
 
+def _within(first: int, last: int) -> Query:
+    """The passages from one place to another, both included."""
+    return Query.range_query(_SCHEMA, "place", tantivy.FieldType.Integer, first, last)
+
+
+def _in_events(first: int, last: int) -> Query:
+    return _within(first * _PLACES, (last + 1) * _PLACES - 1)
+
+
+def _runs(numbers: Array) -> Iterator[tuple[int, int]]:
+    """The indexes of the first and the last number of each run of consecutive numbers."""
+    firsts = np.flatnonzero(np.diff(numbers, prepend=-2) != 1)
+    return zip(firsts, np.flatnonzero(np.diff(numbers, append=-2) != 1), strict=True)
+
+
+def _segments(folder: Path) -> list[Any]:
+    """The descriptions of the committed segments, in the order in which a searcher has them."""
+    listing = folder / "meta.json"
+    return list(json.loads(listing.read_bytes()).get("segments", ())) if listing.exists() else []
+
+
+def _files_of(segment: Any, folder: Path) -> Iterator[Path]:
+    return folder.glob(f"{segment['segment_id'].replace('-', '')}.*")
+
+
 def idf(frequency: int, passages: int) -> float:
     """BM25's inverse document frequency. An unknown term is as rare as the rarest known one."""
     frequency = max(frequency, 1)
@@ -81,10 +110,8 @@ def _check_files(folder: Path) -> None:
     tantivy writes these checksums but does not verify them, so a file that was overwritten with
     zeros would silently give no matches.
     """
-    if not (listing := folder / "meta.json").exists():
-        return
-    for segment in json.loads(listing.read_bytes()).get("segments", ()):
-        for path in folder.glob(f"{segment['segment_id'].replace('-', '')}.*"):
+    for segment in _segments(folder):
+        for path in _files_of(segment, folder):
             with (
                 path.open("rb") as file,
                 mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
@@ -100,19 +127,25 @@ class LexicalWriter:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, passage: int, spaced_terms: str, partitions: Sequence[Partition]) -> None:
+    def add(
+        self, event: int, position: int, spaced_terms: str, partitions: Sequence[Partition]
+    ) -> None:
         if "prose" in partitions:
             spaced_terms = f"{_IN_PROSE} ".join([*spaced_terms.split(), ""])
         document = tantivy.Document()
         for partition in partitions:
             document.add_text("partition", partition)
         document.add_text("terms", spaced_terms)
-        document.add_integer("passage", passage)
+        document.add_integer("place", event * _PLACES + position)
         self._writer.add_document(document)
+
+    def delete(self, query: Query) -> None:
+        self._writer.delete_documents_by_query(query)
 
 
 class LexicalIndex:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, catalog: Catalog) -> None:
+        self._folder, self._catalog = folder, catalog
         folder.mkdir(exist_ok=True)
         with _reporting_damage():
             _check_files(folder)
@@ -141,6 +174,32 @@ class LexicalIndex:
                 writer.commit()
             finally:
                 writer.wait_merging_threads()  # also gives up tantivy's own lock
+
+    def empty_segments_with(self, events: list[int], writer: LexicalWriter) -> dict[int, list[int]]:
+        """Delete every passage of the segments that hold any of those sorted events.
+
+        Returns the positions of the deleted passages, by event.
+        """
+        searcher, holders = self._searcher, set[int]()
+        for first, last in _runs(np.array(events)):
+            hits = searcher.search(_in_events(events[first], events[last]), len(self)).hits
+            holders.update(address.segment_ord for _, address in hits)
+        sizes = [segment["max_doc"] for segment in _segments(self._folder)]
+        addresses = [tantivy.DocAddress(n, doc) for n in holders for doc in range(sizes[n])]
+        places = np.sort(np.array(searcher.fast_field_values("place", addresses), np.int64))
+        for first, last in _runs(self._catalog.passage_at(*np.divmod(places, _PLACES))):
+            writer.delete(_within(int(places[first]), int(places[last])))
+        positions = defaultdict[int, list[int]](list)
+        for place in places.tolist():
+            positions[place // _PLACES].append(place % _PLACES)
+        return positions
+
+    def check_nothing_deleted_is_left(self) -> None:
+        segments = _segments(self._folder)
+        in_use = {path for segment in segments for path in _files_of(segment, self._folder)}
+        others = set(self._folder.glob("[!.]*")) - in_use - {self._folder / "meta.json"}
+        if others or any(segment["deletes"] for segment in segments):
+            raise DamagedIndexError("it still holds deleted passages")
 
     def frequencies(self, terms: Iterable[str]) -> list[int]:
         """How many passages hold each term."""
@@ -191,7 +250,7 @@ class LexicalIndex:
         within: range | None = None,
         partition: Partition | None = None,
     ) -> tuple[Array, Array]:
-        """The best passages and their scores, best first."""
+        """The best passages and their scores, best first. `within` is a range of events."""
         boosts, size = {}, len(self)
         for (term, weight), counts in zip(weights.items(), self._counted(weights), strict=True):
             for spelling, count in (
@@ -207,8 +266,7 @@ class LexicalIndex:
             clauses = [Query.boost_query(_term(term), boost) for term, boost in boosts.items()]
             query, scale = Query.boolean_query([(Occur.Should, query) for query in clauses]), 1.0
         if within is not None:
-            bounds = tantivy.FieldType.Integer, within.start, within.stop - 1
-            inside = Query.const_score_query(Query.range_query(_SCHEMA, "passage", *bounds), 0.0)
+            inside = Query.const_score_query(_in_events(within[0], within[-1]), 0.0)
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, inside)])
         return self._run(
             query if partition in (None, "prose") else _on(partition, query), limit, scale
@@ -217,7 +275,8 @@ class LexicalIndex:
     def _run(self, query: Query, limit: int, scale: float = 1.0) -> tuple[Array, Array]:
         with _reporting_damage():
             hits = self._searcher.search(query, limit, count=False).hits
-            passages = self._searcher.fast_field_values("passage", [hit[1] for hit in hits])
+            places = self._searcher.fast_field_values("place", [hit[1] for hit in hits])
         scores = np.array([hit[0] for hit in hits]) * scale
+        passages = self._catalog.passage_at(*np.divmod(np.array(places, np.int64), _PLACES))
         # Rounding hides the order in which tantivy happened to add the terms' scores.
-        return np.array(passages, np.int64), scores.round(3)
+        return passages, scores.round(3)

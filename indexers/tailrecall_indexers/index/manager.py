@@ -1,12 +1,14 @@
-"""Keep a workspace's indexes level with its ledger, and rebuild them when they are damaged."""
+"""Keep a workspace's indexes level with its ledger, and rebuild them when they are damaged.
 
-import gc
+Each build of the indexes has a new folder. The one in use is the one that holds a stamp.
+"""
+
 import logging
 import shutil
 import threading
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,13 +19,14 @@ from tailrecall_indexers.core.files import LOCK_SECONDS
 from tailrecall_indexers.index.catalog import content_key
 from tailrecall_indexers.index.indexes import Indexes
 from tailrecall_indexers.index.records import DamagedIndexError
+from tailrecall_indexers.index.reindexing import copy_with_changes
 from tailrecall_indexers.ledger import Ledger
 from tailrecall_indexers.models.prepared import Prepared
 
 T = TypeVar("T")
 
-LAYOUT = 9  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
-_ABANDONED = "abandoned"
+LAYOUT = 10  # raise it when terms, passages, highlights or the catalog change: indexes then rebuild
+_STAMP = "stamp"  # a file with the layout, and the generation of the ledger that was indexed
 
 log = logging.getLogger("tailrecall")
 
@@ -34,22 +37,27 @@ def indexed_workspaces(store: Path) -> list[str]:
     return sorted(filter(None, names))
 
 
+def remove_old_indexes(store: Path) -> list[Path]:
+    """Delete the builds that are no longer in use, and return those that could not be deleted.
+
+    Windows does not let a file be deleted while a process has it mapped.
+    """
+    old = [folder for folder in store.glob("index/*/") if not (folder / _STAMP).exists()]
+    for folder in old:
+        shutil.rmtree(folder, ignore_errors=True)
+    return [folder for folder in old if folder.exists()]
+
+
 class IndexManager:
-    def __init__(self, folder: Path, ledger: Ledger, model: Callable[[], Prepared | None]) -> None:
-        self._base = folder
+    def __init__(self, base: Path, ledger: Ledger, model: Callable[[], Prepared | None]) -> None:
+        """The names of this workspace's folders and marker files all begin with `base`."""
+        self._base = base
         self.ledger = ledger
         self._model = model
         self._indexes: Indexes | None = None
+        self._was_built = base.with_suffix(".built")
         self._thread_lock = threading.RLock()
-        self._file_lock = FileLock(folder.with_suffix(".lock"), timeout=LOCK_SECONDS)
-
-    @property
-    def folder(self) -> Path:
-        """The index's folder: the base path, with `_` added for each folder that was abandoned."""
-        folder = self._base
-        while (folder / _ABANDONED).exists():
-            folder = folder.with_name(f"{folder.name}_")
-        return folder
+        self._file_lock = FileLock(base.with_suffix(".lock"), timeout=LOCK_SECONDS)
 
     def read(self, use: Callable[[Indexes], T], indexes: Indexes | None = None) -> T:
         """Call `use` on the indexes, and again on rebuilt ones if they turn out to be damaged."""
@@ -71,7 +79,7 @@ class IndexManager:
         if (
             indexes is not None
             and len(indexes.catalog.events) >= needed
-            and indexes.stamp == self._stamp(version.generation)
+            and _is_stamped(indexes.folder, version.generation)
             and indexes.model == self._model()
             and not (indexes.vectors is not None and indexes.vectors.behind)
         ):
@@ -85,6 +93,27 @@ class IndexManager:
                 return self._catch_up(upto)
             except DamagedIndexError as damage:  # one that was just made is not the fault
                 raise OSError(f"is the disk full? ({damage})") from damage
+
+    @contextmanager
+    def rewriting(self, seqs: Sequence[int]) -> Iterator[None]:
+        """The block rewrites those events in the ledger, which raises its generation by one.
+
+        Afterwards the indexes hold nothing of their old text. Only the part that held it is made
+        again, unless something else has changed too.
+        """
+        with self.exclusive():
+            old, generation = None, self.ledger.version().generation
+            if self._build_for(generation):
+                old = self.current()
+            yield
+            if self.ledger.version().generation == generation:
+                return
+            with suppress(DamagedIndexError, OSError):  # `current` then rebuilds them
+                if old and self.ledger.version().generation == generation + 1:
+                    copy_with_changes(old, new := self._new_folder(), self.ledger, seqs)
+                    self._discard(None, keep=new)
+                    self._stamp(new, generation + 1)
+            self.current()
 
     def rebuild(self) -> Indexes:
         with self.exclusive():
@@ -102,22 +131,16 @@ class IndexManager:
             with self._thread_lock, self._file_lock:
                 yield
         except OSError as error:
-            raise StoreError(f"cannot write the index at {self.folder}: {error}") from error
+            raise StoreError(f"cannot write the index in {self._base.parent}: {error}") from error
 
     def _catch_up(self, upto: int | None) -> Indexes:
         version = self.ledger.version()
-        stamp = self._stamp(version.generation)
-        if stamp is None:
-            # A marker beside the folder says whether there ever was an index.
-            lost = self._base.with_suffix(".built").exists() and not self.folder.exists()
-            self._discard("missing" if lost else None)
-            self.folder.mkdir(parents=True)
-            stamp = f"{LAYOUT} {version.generation} {uuid.uuid4().hex}"
-            (self.folder / "stamp").write_bytes(stamp.encode())
-            self._base.with_suffix(".built").write_bytes(self.ledger.workspace.encode())
+        if not (folder := self._build_for(version.generation)):
+            self._discard("missing" if self._was_built.exists() and not self._builds() else None)
+            self._stamp(folder := self._new_folder(), version.generation)
         indexes = self._indexes
-        if indexes is None or indexes.stamp != stamp:
-            indexes = Indexes(self.folder, stamp)
+        if indexes is None or indexes.folder != folder:
+            indexes = Indexes(folder)
             indexes.load(self._model())
             self._check_against_ledger(indexes)
         else:
@@ -135,45 +158,38 @@ class IndexManager:
             if entry is None or content_key(entry) != indexes.catalog.events["content"][last]:
                 raise DamagedIndexError("it does not match the ledger")
 
-    def _stamp(self, generation: int) -> str | None:
-        """Names this build of the indexes, if it is of today's layout and generation."""
-        try:
-            stamp = (self.folder / "stamp").read_bytes().decode(errors="replace")
-        except FileNotFoundError:
-            return None
-        return stamp if stamp.startswith(f"{LAYOUT} {generation} ") else None
+    def _builds(self) -> list[Path]:
+        return list(self._base.parent.glob(f"{self._base.name}*/"))
 
-    def _discard(self, reason: str | None) -> None:
+    def _build_for(self, generation: int) -> Path | None:
+        return next((folder for folder in self._builds() if _is_stamped(folder, generation)), None)
+
+    def _new_folder(self) -> Path:
+        folder = self._base.with_name(f"{self._base.name}-{uuid.uuid4().hex[:12]}")
+        folder.mkdir(parents=True)
+        return folder
+
+    def _stamp(self, folder: Path, generation: int) -> None:
+        (folder / _STAMP).write_bytes(_stamp_of(generation))
+        self._was_built.write_bytes(self.ledger.workspace.encode())
+
+    def _discard(self, reason: str | None, keep: Path | None = None) -> None:
         if reason:
             message = "the index of %s is %s; rebuilding it from the ledger"
             log.warning(message, self.ledger.workspace, reason)
         self._indexes = None
-        self._base.with_suffix(".built").unlink(missing_ok=True)
-        (self.folder / "stamp").unlink(missing_ok=True)
-        for folder in self._base.parent.glob(f"{self._base.name}*/"):
-            _remove(folder)
+        self._was_built.unlink(missing_ok=True)
+        for folder in set(self._builds()) - {keep}:
+            (folder / _STAMP).unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)  # a purge checks that it is gone
 
 
-def leftover_indexes(store: Path) -> list[Path]:
-    """The files of abandoned indexes that still cannot be deleted."""
-    left = []
-    for marker in store.glob(f"index/*/{_ABANDONED}"):
-        for path in [
-            path for path in marker.parent.rglob("*") if path != marker and path.is_file()
-        ]:
-            try:
-                path.unlink()
-            except PermissionError:
-                left.append(path)
-    return left
+def _stamp_of(generation: int) -> bytes:
+    return f"{LAYOUT} {generation}".encode()
 
 
-def _remove(folder: Path) -> None:
-    """Windows cannot delete a file that a process has mapped. Its folder is then abandoned."""
+def _is_stamped(folder: Path, generation: int) -> bool:
     try:
-        shutil.rmtree(folder)
-    except PermissionError:
-        gc.collect()  # this process may be the one, through indexes that it has just let go of
-        shutil.rmtree(folder, ignore_errors=True)
-        if folder.exists():
-            (folder / _ABANDONED).touch()
+        return (folder / _STAMP).read_bytes() == _stamp_of(generation)
+    except FileNotFoundError:
+        return False

@@ -25,6 +25,7 @@ class RecordFile:
 
     def __init__(self, path: Path, fields: list[Any]) -> None:
         self.path = path
+        self._fields = [field[0] for field in fields]
         self.dtype = np.dtype([*fields, ("check", "<u4")], align=True)
 
     def __len__(self) -> int:
@@ -39,7 +40,10 @@ class RecordFile:
 
     def write(self, at: int, records: Array) -> None:
         """Put the records at position `at`, and drop whatever an interrupted writer left there."""
-        records["check"] = 0
+        # Copied field by field, so that the padding is zeros and not whatever the memory held.
+        given, records = records, self.blank(len(records))
+        for name in self._fields:
+            records[name] = given[name]
         records["check"] = self._sums(records)
         with self.path.open("ab") as file:
             if file.tell() != at * self.dtype.itemsize:  # Windows refuses this for a mapped file

@@ -34,8 +34,8 @@ def _one_thread() -> Iterator[None]:
 
 class VectorIndex:
     def __init__(self, folder: Path, model_key: str, dimensions: int) -> None:
-        fields = [("passage", "<i4"), ("scale", "<f4"), ("vector", "i1", (dimensions,))]
-        self._file = RecordFile(folder / f"vectors-{model_key}.bin", fields)
+        self._fields = [("passage", "<i4"), ("scale", "<f4"), ("vector", "i1", (dimensions,))]
+        self._file = RecordFile(folder / f"vectors-{model_key}.bin", self._fields)
         self._records = self._file.blank(0)
         self._coding = threading.Lock()
         self._passages = Column(np.int32)
@@ -62,6 +62,13 @@ class VectorIndex:
         records["passage"], records["scale"] = passages, steps / _SCALE
         records["vector"] = np.round(vectors / steps[:, None])
         self._file.write(len(self._file), records)
+
+    def copy_to(self, folder: Path, numbers: Array) -> None:
+        """`numbers` has each passage's number in that folder's catalog, or -1 to leave it out."""
+        copy = RecordFile(folder / self._file.path.name, self._fields)
+        for records in self._file.read(0, len(self)):
+            records["passage"] = numbers[records["passage"]]
+            copy.write(len(copy), records[records["passage"] >= 0])
 
     def load(self, passages: int) -> None:
         """Take in the rows that were written since, given how many passages there are."""

@@ -10,7 +10,7 @@ from tailrecall.state.note_names import target_of
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers import Store
 from tailrecall_indexers.core import SCRATCH, StoreError, check_bits, hash64
-from tailrecall_indexers.index import leftover_indexes, rebuild_index
+from tailrecall_indexers.index import remove_old_indexes, restore_vectors
 from tailrecall_indexers.intake import has_unique_id
 from tailrecall_indexers.ledger import Change, changes, in_chunks, scrub_cursors
 from tailrecall_indexers.text import embedded_texts
@@ -22,9 +22,10 @@ def erase(space: Workspace, store: Store, sync: NoteSync, seqs: list[int]) -> No
         replace(sync, in_workspace=in_workspace).folder(space).purge(traces.refs, traces.renamed)
     # Vectors are found by their text, so they go first: an interrupted purge can then be run again.
     store.vectors.erase(sorted(traces.highlights))
-    erase_rows(space, seqs, traces)
+    with (index := store.index_manager(space.name)).rewriting([*seqs, *traces.new_targets]):
+        erase_rows(space, seqs, traces)
     store.vectors.erase(sorted(traces.highlights))  # any that were being embedded meanwhile
-    rebuild_index(store.vectors, store.index_manager(space.name))
+    restore_vectors(store.vectors, index)
 
 
 def reclaim(store: Store) -> None:
@@ -32,7 +33,7 @@ def reclaim(store: Store) -> None:
     for left_by_a_kill in store.folder.glob(f".*{SCRATCH}"):
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
     store.database.reclaim()
-    if left := leftover_indexes(store.folder):
+    if left := remove_old_indexes(store.folder):
         raise StoreError(
             f"another process still has {left[0]} open, which holds the old words: run "
             "`tailrecall stop`, close other programs that use the store, and do it again"
@@ -49,6 +50,7 @@ class Traces:
     highlights: set[int] = field(default_factory=set)
     checks: dict[str, int] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)  # names made of a note's first words
+    new_targets: dict[int, str] = field(default_factory=dict)  # for other notes with such a name
 
     @classmethod
     def of(cls, space: Workspace, seqs: list[int]) -> "Traces":
@@ -61,22 +63,25 @@ class Traces:
             traces.highlights.update(map(hash64, embedded_texts(event)))
             if event.text and not (event.is_note or has_unique_id(event)):
                 traces.checks[entry.ref] = check_bits(event.text)
-        notes = (n for n in space.state().all_notes.values() if n.ref in traces.refs)
+        state = space.state()
+        notes = (n for n in state.all_notes.values() if n.ref in traces.refs)
         traces.renamed = {n.name: f"note-{n.ref[:8]}" for n in notes if not n.named}
+        # Such a name outlives the note that it was made from, if the note's file was edited.
+        traces.new_targets = {
+            state.entries[note.ref].seq: target_of(note.kind, traces.renamed[note.name], note.when)
+            for note in state.all_notes.values()
+            if note.name in traces.renamed and note.ref not in traces.refs
+        }
         return traces
 
 
 def erase_rows(space: Workspace, seqs: list[int], traces: Traces) -> None:
-    state, renamed = space.state(), traces.renamed
-    # A name made of a note's first words outlives it, if its file was edited.
-    heirs = [n for n in state.all_notes.values() if n.name in renamed and n.ref not in traces.refs]
     with space.ledger.writing() as writer:
-        writer.erase(seqs, list(scrubbed(space, traces.refs, renamed)))
+        writer.erase(seqs, list(scrubbed(space, traces.refs, traces.renamed)))
         if traces.checks:
             writer.record(space.change(changes.Erased(checks=traces.checks)))
-        for note in heirs:
-            target = target_of(note.kind, renamed[note.name], note.when)
-            writer.retarget(state.entries[note.ref].seq, target)
+        for seq, target in traces.new_targets.items():
+            writer.retarget(seq, target)
         scrub_cursors(writer.connection, space.name, traces.targets, traces.sessions)
 
 

@@ -12,7 +12,7 @@ from tailrecall.state.note import USER_WORKSPACE
 from tailrecall.state.note_names import made_from, name_in, renamed, slug
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import MAX_NAME_CHARS, ConflictError, Event
-from tailrecall_indexers.index import rebuild_index
+from tailrecall_indexers.index import restore_vectors
 from tailrecall_indexers.intake import Store, sanitise_facts
 from tailrecall_indexers.ledger import Change, SessionFacts, changes, event_counts, redact_cursors
 from tailrecall_indexers.text import Redactor
@@ -119,7 +119,8 @@ class StoreRedactor:
         for in_workspace in (False, True):  # the files are written again from the ledger
             replace(self.sync, in_workspace=in_workspace).folder(space).purge(names, {})
         self.store.vectors.erase(sorted(traces.highlights))
-        with space.ledger.writing() as writer:
+        index = self.store.index_manager(space.name)
+        with index.rewriting(seqs), space.ledger.writing() as writer:
             for entry in entries:
                 is_altered = entry.redacted or clean[entry.ref].text != entry.event.text
                 writer.redact(entry.seq, clean[entry.ref], is_altered=is_altered)
@@ -130,7 +131,7 @@ class StoreRedactor:
                 writer.record(space.change(changes.Redacted(refs=sorted(traces.refs))))
             redact_cursors(writer.connection, self.redact)
         if quoting or seqs:
-            rebuild_index(self.store.vectors, self.store.index_manager(space.name))
+            restore_vectors(self.store.vectors, index)
 
     def _changes(self, space: Workspace, refs: set[str], names: dict[str, str]) -> Iterator[Change]:
         redact = self.redact

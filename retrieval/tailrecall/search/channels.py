@@ -55,13 +55,13 @@ def by_meaning(
 
 
 def _narrow(scope: Scope) -> range | None:
-    """Return the range of passages to limit the search to, or None to search the whole index.
+    """Return the range of events to limit the search to, or None to search the whole index.
 
     Limiting a search slows it down, unless the range excludes a good part of the index.
     """
     if scope.count > _MOST * len(scope.events):
         return None
-    return scope.span if len(scope.span) < _MOST * len(scope.catalog.passages) else None
+    return scope.span if len(scope.span) < _MOST * len(scope.events) else None
 
 
 def _fetch(search: Callable[[int], tuple[Array, Array]], limit: int) -> tuple[Matches, bool]:

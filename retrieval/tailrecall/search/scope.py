@@ -84,10 +84,8 @@ class Scope:
 
     @cached_property
     def span(self) -> range:
-        """The passages from the first allowed event to the last."""
-        ends = np.array([self.events.argmax(), len(self.events) - 1 - self.events[::-1].argmax()])
-        passages, _ = self.catalog.passages_of(ends)
-        return range(int(passages[0]), int(passages[-1]) + 1)
+        """The events from the first allowed one to the last."""
+        return range(self.events.argmax(), len(self.events) - self.events[::-1].argmax())
 
     def copies(self, events: Array) -> list[int]:
         """How many allowed events have just the content of each."""

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -130,14 +131,14 @@ class FileLogs:
     def current(self, history: History) -> FileLog:
         with self._lock:
             builder = self._builders.get(name := history.space.name)
-            if builder is None or builder.stamp != history.indexes.stamp:
-                builder = self._builders[name] = _Builder(history.indexes.stamp)
+            if builder is None or builder.index != history.indexes.folder:
+                builder = self._builders[name] = _Builder(history.indexes.folder)
             return builder.advance(history)
 
 
 class _Builder:
-    def __init__(self, stamp: str) -> None:
-        self.stamp = stamp
+    def __init__(self, index: Path) -> None:
+        self.index = index  # the build of the indexes that it follows
         self._log, self._seen = FileLog(), 0
         self._calls: dict[tuple[str, str | None], list[Touch]] = {}  # by session and id
         self._folders: dict[str, str | None] = {}

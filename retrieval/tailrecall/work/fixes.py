@@ -234,7 +234,7 @@ class Fixes:
         return list(filter(None, map(self._episode, self._failures(key)[-most:].tolist())))
 
     def _episode(self, seq: int) -> Episode | None:
-        history, key = self.history, (self.history.indexes.stamp, seq)
+        history, key = self.history, (self.history.indexes.folder, seq)
         if (known := self.cache.get(key)) and known.holds_in(history):
             return known.episode
         before = _walk(history.catalog.previous, seq, _SIDE_BY_SIDE)[::-1]
