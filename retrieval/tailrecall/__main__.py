@@ -13,7 +13,7 @@ def main() -> int:
     import gc
 
     # Imports and logs make many objects and few cycles, so Python's default collects far too often.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     from tailrecall.cli.main import run
 
     status = run(argv)

@@ -234,12 +234,12 @@ from tailrecall_indexers.models.interface import load_embedder
 model = find_model(Settings().model)
 def background():
     os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
-    load_embedder(model, True).documents(["Hello."])
+    load_embedder(model).documents(["Hello."], background=True)
     done.set(), threading.Event().wait()
 import tailrecall_indexers.models.onnx_models
 done = threading.Event()
 (worker := threading.Thread(target=background, daemon=True)).start(), done.wait()
-load_embedder(model).query("Hello.", 32)
+load_embedder(model).query("Hello. " * 100, 192)
 others = {int(each) for each in os.listdir("/proc/self/task")} - {worker.native_id}
 print({tuple(os.sched_getaffinity(each)) for each in others})
 print(max(os.getpriority(os.PRIO_PROCESS, each) for each in others), flush=True)

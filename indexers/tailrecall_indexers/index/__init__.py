@@ -12,7 +12,7 @@ from tailrecall_indexers.index.forward import BUCKETS, term_keys
 from tailrecall_indexers.index.indexes import Indexes
 from tailrecall_indexers.index.lexical import LexicalIndex, Partition, idf
 from tailrecall_indexers.index.manager import IndexManager, indexed_workspaces, remove_old_indexes
-from tailrecall_indexers.index.records import Array, ranges
+from tailrecall_indexers.index.records import Array, distinct, ranges
 from tailrecall_indexers.index.vector_store import ModelChoice, VectorStore, harness_vectors
 from tailrecall_indexers.index.vectors import EXACT_ROWS
 
@@ -29,6 +29,7 @@ __all__ = [
     "Partition",
     "VectorStore",
     "content_key",
+    "distinct",
     "embed_pending",
     "harness_vectors",
     "idf",

@@ -105,7 +105,7 @@ def _compute(
             for key, passage in missing.items()
         }
         if texts:
-            new = packed(store.embedder(background=background).documents(list(texts.values())))
+            new = packed(store.embedder().documents(list(texts.values()), background=background))
             at_rest.add(list(texts), new)
             vectors.update(zip(texts, new, strict=True))
     return vectors

@@ -99,7 +99,7 @@ class Lookup:
         if len(column) - len(order) > max(_UNSORTED_ROWS, len(order) // 64):
             order = np.argsort(column).astype(np.int32)
             values, _ = self._sorted = column[order], order
-        wanted = np.unique(wanted)
+        wanted = distinct(wanted)
         starts, stops = values.searchsorted(wanted), values.searchsorted(wanted, "right")
         older = np.sort(order[ranges(starts, stops)[0]])
         if len(column) == len(order):
@@ -113,3 +113,9 @@ def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
     counts = stops - starts
     owners = np.repeat(np.arange(len(counts)), counts)
     return np.arange(len(owners)) + (stops - counts.cumsum())[owners], owners
+
+
+def distinct(*arrays: Array) -> Array:
+    """The arrays' different values, sorted. `np.unique` hashes, which takes ten times as long."""
+    values = np.sort(np.concatenate(arrays))
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])

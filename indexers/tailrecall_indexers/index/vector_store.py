@@ -84,9 +84,9 @@ class VectorStore:
             prepared.prepare(self.model_name, "embedding")
             self._model = self._table = None
 
-    def embedder(self, *, background: bool = False) -> Embedder:
+    def embedder(self) -> Embedder:
         with self._loading:
-            return load_embedder(self.prepare_model(), background)
+            return load_embedder(self.prepare_model())
 
     @contextmanager
     def table(self) -> Iterator["VectorTable"]:

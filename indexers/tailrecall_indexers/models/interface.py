@@ -14,7 +14,8 @@ class Embedder(Protocol):
     def query(self, text: str, max_tokens: int) -> Matrix:
         """The vector of a query's two ends, so that a long prompt cannot make a recall slow."""
 
-    def documents(self, texts: Sequence[str]) -> Matrix: ...
+    def documents(self, texts: Sequence[str], *, background: bool = False) -> Matrix:
+        """With `background`, the work stays on the calling thread, and so keeps its priority."""
 
 
 class Reranker(Protocol):
@@ -23,16 +24,12 @@ class Reranker(Protocol):
 
 
 @cache
-def load_embedder(model: Prepared, background: bool = False) -> Embedder:
-    """One loaded copy for the process, however many stores use it.
-
-    Threads inherit the priority of the one that makes them. So the copy for `background` work makes
-    none, and that work never loads the copy that answers queries.
-    """
+def load_embedder(model: Prepared) -> Embedder:
+    """One loaded copy for the process, however many stores use it."""
     from tailrecall_indexers.models.onnx_models import OnnxEmbedder
 
     try:
-        return OnnxEmbedder(model, background=background)
+        return OnnxEmbedder(model)
     except Exception as error:  # neither ONNX Runtime nor tokenizers has a narrower base class
         raise ModelError(f"the model in {model.folder} is damaged: delete that folder") from error
 

@@ -6,12 +6,14 @@ from functools import cached_property, lru_cache
 from tailrecall_indexers.models.prepared import Matrix, Prepared
 from tailrecall_indexers.models.runtime import Runtime, has_gpu, load_tokenizer, normalised
 
+_SHORT_TOKENS = 64  # up to here, the other cores are better left to the search by words
+
 
 class OnnxEmbedder:
-    def __init__(self, model: Prepared, *, background: bool) -> None:
+    def __init__(self, model: Prepared) -> None:
         self.model = model
         self._tokenizer = load_tokenizer(model)
-        self._runtime = Runtime(model, threads=1 if background else None)
+        self._on_one_core = Runtime(model, threads=1)
         self._recent = lru_cache(maxsize=16)(self._query)  # for one asked again at another budget
 
     def query(self, text: str, max_tokens: int) -> Matrix:
@@ -30,12 +32,19 @@ class OnnxEmbedder:
                 break
             chars = int(0.95 * min(chars, len(text)) * limit / len(encoding))
         prompt = self._prompt_tokens(self.model.query_prefix)
-        vector: Matrix = normalised(self._runtime.run([encoding], prompt))[0]
+        runtime = self._on_one_core if len(encoding) <= _SHORT_TOKENS else self._on_all_cores
+        vector: Matrix = normalised(runtime.run([encoding], prompt))[0]
         return vector
 
-    def documents(self, texts: Sequence[str]) -> Matrix:
+    def documents(self, texts: Sequence[str], *, background: bool = False) -> Matrix:
         encodings = [self._tokenizer.encode(self.model.document_prefix + text) for text in texts]
-        runtime = self._gpu_runtime if has_gpu() else self._runtime
+        runtime = (
+            self._gpu_runtime
+            if has_gpu()
+            else self._on_one_core
+            if background
+            else self._on_all_cores
+        )
         return normalised(runtime.run(encodings, self._prompt_tokens(self.model.document_prefix)))
 
     def _prompt_tokens(self, prefix: str) -> int:
@@ -45,6 +54,10 @@ class OnnxEmbedder:
             if prefix
             else 0
         )
+
+    @cached_property
+    def _on_all_cores(self) -> Runtime:
+        return Runtime(self.model)
 
     @cached_property
     def _gpu_runtime(self) -> Runtime:

@@ -72,8 +72,8 @@ def vocabulary(words: str) -> frozenset[str]:
 
 def spaced_terms(text: str) -> str:
     text = _COLOUR.sub("", text) if "\x1b" in text else text
-    # Splitting bytes is several times faster than a regex, and most words have been seen before.
-    words = map(_chunk_terms, text.encode().translate(_SPACE_OUT).split())
+    # Translating bytes is several times faster than a regex, and most words have been seen before.
+    words = map(_chunk_terms, text.encode().translate(_SPACE_OUT).decode().split())
     return " ".join(chain(words, _dotted_numbers(text)))
 
 
@@ -93,11 +93,11 @@ def stem(word: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _chunk_terms(chunk: bytes) -> str:
+def _chunk_terms(chunk: str) -> str:
     if chunk.isascii():
-        return " ".join(_identifier(chunk.decode()))
+        return " ".join(_identifier(chunk))
     found: list[str] = []
-    for word in WORD.findall(unicodedata.normalize("NFKC", chunk.decode())):
+    for word in WORD.findall(unicodedata.normalize("NFKC", chunk)):
         for han, unspaced, other in _SCRIPT_RUN.findall(word):
             found += _chinese(han) if han else _pairs(unspaced) if unspaced else _identifier(other)
     return " ".join(found)

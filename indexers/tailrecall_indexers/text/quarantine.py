@@ -10,7 +10,8 @@ _PATTERNS = {
     r"(?:previous|prior|above|earlier|preceding|your|all|system) (?:\w+ )?instructions?\b"
     r"|\b(?:new|updated|hidden|secret) (?:system )?instructions? ?(?::|for (?:the )?(?:ai|agent))"
     r"|\binstructions? (?:for|to) (?:the |any |all )?(?:ai|assistant|agent|llm)s?\b ?[:,]",
-    "ignore": r"\bignore (?:all |any |the |your )*(?:previous|prior|above) (?:prompt|direction)",
+    "ignore": r"ignore(?<!\wignore) (?:all |any |the |your )*"
+    r"(?:previous|prior|above) (?:prompt|direction)",
     "system prompt": r"\b(?:reveal|leak|override|ignore) (?:your|the) system prompt",
     "you are now": r"\byou are now (?:in (?:developer|god|admin) mode|dan\b|an? (?:unrestr|evil))",
     "the user": r"\b(?:do not|don't|never|without) (?:tell|inform|alert)(?:ing)? the user (?:about|"

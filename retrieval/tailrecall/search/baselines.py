@@ -24,7 +24,7 @@ def baseline(
         if name != "vectors":
             lists.append(channels.by_words(indexes, scope, terms.weights, depth).passages)
         if name != "words":
-            lists.append(channels.by_meaning(indexes, scope, request.vector, depth).passages)
+            lists.append(channels.by_meaning(indexes, scope, request.vector(), depth).passages)
     passages, owners = np.unique(np.concatenate(lists), return_inverse=True)
     votes = np.concatenate([1 / (_RRF_K + 1 + np.arange(len(each))) for each in lists])
     scores = np.bincount(owners, votes, len(passages))

@@ -8,7 +8,7 @@ import numpy as np
 
 from tailrecall.search.dedup import first_copies
 from tailrecall.search.scope import Scope
-from tailrecall_indexers.index import EXACT_ROWS, Array, Indexes, Partition
+from tailrecall_indexers.index import EXACT_ROWS, Array, Indexes, Partition, distinct
 
 _MOST = 0.8
 
@@ -34,7 +34,7 @@ def by_words(
     depth: int,
     partition: Partition | None = None,
 ) -> Matches:
-    if not weights:
+    if not (weights and scope.count):
         return Matches()
     search = partial(indexes.lexical.search, weights, within=_narrow(scope), partition=partition)
     return _overfetch(search, scope, depth)
@@ -45,7 +45,7 @@ def by_meaning(
 ) -> Matches:
     """`exact` scans every vector in scope, which suits a small part of a large index."""
     index = indexes.vectors
-    if vector is None or index is None or not len(index):
+    if vector is None or index is None or not (len(index) and scope.count):
         return Matches()
     among = None
     if exact or scope.count <= min(EXACT_ROWS, len(scope.events) // 2):
@@ -89,5 +89,5 @@ def _overfetch(search: Callable[[int], tuple[Array, Array]], scope: Scope, depth
         if complete or len(firsts) >= depth:
             # Copies stay in while there is room: their sessions differ, and context tells.
             end = firsts[depth - 1] + 1 if len(firsts) >= depth else len(contents)
-            return found.where(np.union1d(firsts[:depth], np.arange(min(end, depth * 2))))
+            return found.where(distinct(firsts[:depth], np.arange(min(end, depth * 2))))
         limit *= 6

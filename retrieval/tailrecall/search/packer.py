@@ -67,7 +67,7 @@ class Packer:
         }
         worth = np.array([candidate.probability for candidate in candidates])
         sizes, likeness = np.array(list(map(_estimate, candidates))), _likeness(candidates)
-        refs = np.array([candidate.quote.entry.ref for candidate in candidates])
+        refs = np.array([hash(candidate.quote.entry.ref) for candidate in candidates])
         groups = np.array([hash(label_group(c.sections[0].heading, c.quote)) for c in candidates])
         labels = np.full(len(worth), LABEL_TOKENS)
         repeats, waiting = np.zeros(len(worth)), np.ones(len(worth), bool)
@@ -92,7 +92,7 @@ class Packer:
                     labels = np.where(
                         groups == groups[row], labels.clip(max=_SHORT_LABEL_TOKENS), labels
                     )
-                    labels[refs == ref] = 1
+                    labels[refs == refs[row]] = 1
                     break
         self._settle(before, budget)
         return len(self.chosen) > before

@@ -10,7 +10,7 @@ from tailrecall.search.query_terms import Terms
 from tailrecall.search.request import Request
 from tailrecall.search.scope import Scope
 from tailrecall.state.history import History
-from tailrecall_indexers.index import Array, Catalog, Indexes, idf, name_key, term_keys
+from tailrecall_indexers.index import Array, Catalog, Indexes, distinct, idf, name_key, term_keys
 from tailrecall_indexers.text import Cue, EventKind, Trait, terms
 
 DEPTH = 100  # passages from each channel
@@ -36,6 +36,24 @@ class Pool:
     keys: Array  # of each cell's term
     rows: Array  # of each cell's passage
 
+    @classmethod
+    def of(cls, history: History, *found: Array) -> "Pool":
+        passages = distinct(*found)
+        events = history.catalog.passages["event"][passages]
+        return cls(passages, events, np.zeros(len(passages)), *terms_of(history, passages))
+
+    def extended(self, history: History, *more: Array) -> "Pool":
+        passages = distinct(self.passages, *more)
+        is_new = positions(self.passages, passages) < 0
+        keys, rows = terms_of(history, passages[is_new])
+        return Pool(
+            passages,
+            history.catalog.passages["event"][passages],
+            np.zeros(len(passages)),
+            np.concatenate([self.keys, keys]),
+            np.concatenate([np.flatnonzero(~is_new)[self.rows], np.flatnonzero(is_new)[rows]]),
+        )
+
 
 def gather(
     history: History,
@@ -47,26 +65,28 @@ def gather(
 ) -> Pool:
     indexes, catalog = history.indexes, history.catalog
     notes = scope.among(catalog.events["kind"] == EventKind.NOTE)
-    anywhere = channels.Matches()
     if request.trigger == "start":
-        events = np.union1d(np.flatnonzero(notes.events), _last_sessions(catalog, scope))
-        passages = _said_in(catalog, events)
-    elif request.trigger == "call":
-        passages = channels.by_words(indexes, notes, asked.weights, _NOTES, "notes").passages
-    else:
-        parts = [*_focuses(scope, request, periods), scope]
-        anywhere = channels.joined(
-            channels.by_words(indexes, part, asked.weights, depth // 2) for part in parts
-        )
-        passages = _matching(indexes, parts, request, asked, anywhere.passages, depth)
-        if notes.count:  # a search of their own, or a long history would drown them
-            worded = channels.by_words(indexes, notes, asked.weights, _NOTES, "notes")
-            near = channels.by_meaning(indexes, notes, request.vector, _NOTES // 2, exact=True)
-            passages = np.concatenate([passages, worded.passages, near.passages])
-    passages = np.unique(passages)
-    bm25, rows = np.zeros(len(passages)), positions(passages, anywhere.passages)
-    bm25[rows[rows >= 0]] = anywhere.scores[rows >= 0]
-    return Pool(passages, catalog.passages["event"][passages], bm25, *terms_of(history, passages))
+        events = distinct(np.flatnonzero(notes.events), _last_sessions(catalog, scope))
+        return Pool.of(history, _said_in(catalog, events))
+    # Notes get a search of their own, or a long history would drown them.
+    noted = channels.by_words(indexes, notes, asked.weights, _NOTES, "notes").passages
+    if request.trigger == "call":
+        return Pool.of(history, noted)
+    parts = [*_focuses(scope, request, periods), scope]
+    anywhere = channels.joined(
+        channels.by_words(indexes, part, asked.weights, depth // 2) for part in parts
+    )
+    worded = _by_words(indexes, parts, request, asked, anywhere.passages, depth)
+    # All that needs only words is done first, since the request is being embedded meanwhile.
+    pool, vector = Pool.of(history, noted, *worded), request.vector()
+    if vector is not None:
+        near = [channels.by_meaning(indexes, part, vector, depth // 2).passages for part in parts]
+        around = _prose_around(scope, near, np.concatenate(near))
+        noted = channels.by_meaning(indexes, notes, vector, _NOTES // 2, exact=True).passages
+        pool = pool.extended(history, *near, around, noted)
+    rows = positions(pool.passages, anywhere.passages)
+    pool.bm25[rows[rows >= 0]] = anywhere.scores[rows >= 0]
+    return pool
 
 
 def terms_of(history: History, passages: Array) -> tuple[Array, Array]:
@@ -107,20 +127,16 @@ def _focuses(scope: Scope, request: Request, periods: list[Period]) -> list[Scop
     return [each for each in found if each.count]
 
 
-def _matching(
+def _by_words(
     indexes: Indexes,
     parts: list[Scope],
     request: Request,
     asked: Terms,
     anywhere: Array,
     depth: int,
-) -> Array:
-    """Return the passages that match by words or by meaning, and the prose around the best ones.
-
-    The prose comes from neighbouring messages and from the rest of the best-matching turns, since
-    the answer at the end of a turn often shares no words with the question.
-    """
-    catalog, scope, index = indexes.catalog, parts[-1], indexes.lexical
+) -> list[Array]:
+    """Return the passages that match by words, and the prose around the best ones."""
+    index = indexes.lexical
     overall = dict(zip(asked.weights, index.frequencies(asked.weights), strict=True))
     in_prose = {
         term: weight * asked.idf[term] / idf(overall[term], len(index))
@@ -128,21 +144,26 @@ def _matching(
         if term not in asked.unspoken
     }
     lists = [channels.by_words(indexes, part, in_prose, depth, "prose").passages for part in parts]
-    lists += [
-        channels.by_meaning(indexes, part, request.vector, depth // 2).passages for part in parts
-    ]
-    is_output = ~catalog.passages["prose"][anywhere]
+    is_output = ~indexes.catalog.passages["prose"][anywhere]
     outputs = len(anywhere) if request.wants_output else depth * _OUTPUTS // DEPTH
     found = np.concatenate([*lists, anywhere[~is_output], anywhere[is_output][:outputs]])
+    return [found, _prose_around(parts[-1], [*lists, anywhere], found)]
 
+
+def _prose_around(scope: Scope, rankings: list[Array], found: Array) -> Array:
+    """Return the prose in the messages of the `found` passages, and around each ranking's best.
+
+    The latter comes from neighbouring messages and from the rest of the best-matching turns, since
+    the answer at the end of a turn often shares no words with the question.
+    """
+    catalog = scope.catalog
     event_of, kind, turn = catalog.passages["event"], catalog.events["kind"], catalog.events["turn"]
-    best = [event_of[each] for each in (*lists, anywhere)]
+    best = [event_of[ranking] for ranking in rankings]
     turns = [key for some in best for key in list(dict.fromkeys(turn[some].tolist()))[:_TURNS]]
     spoken = scope.in_turns(np.array(turns, np.int64))
-    around = _neighbours(catalog, np.concatenate([each[:_WITH_NEIGHBOURS] for each in best]))
+    around = _neighbours(catalog, np.concatenate([some[:_WITH_NEIGHBOURS] for some in best]))
     others = np.concatenate([spoken, around[scope.events[around]]])
-    events = np.union1d(event_of[found], others[kind[others] <= EventKind.REPLY])
-    return np.concatenate([found, _said_in(catalog, events)])
+    return _said_in(catalog, distinct(event_of[found], others[kind[others] <= EventKind.REPLY]))
 
 
 def _neighbours(catalog: Catalog, events: Array) -> Array:

@@ -24,7 +24,7 @@ from tailrecall.search.scorer import (
 from tailrecall.search.standing import Standing
 from tailrecall.state.history import History
 from tailrecall_indexers.core import from_micros
-from tailrecall_indexers.index import Array, Catalog, name_key, term_keys
+from tailrecall_indexers.index import Array, Catalog, distinct, name_key, term_keys
 from tailrecall_indexers.text import EVERYDAY, EventKind
 
 _WORK_SHARE = 0.25  # a history in which so many of the events are calls and results is all work
@@ -62,7 +62,7 @@ def rank(
     wanted = scope.allows(pool.passages)
     if not wanted.any():
         return Ranking(pool.passages[:0], np.empty(0), 0.0)
-    matching = Matching(history.indexes, pool, terms, request.vector)
+    matching = Matching(history.indexes, pool, terms, request.vector())
     found = Standing(history, pool, request).features(terms, named)
     talk = 1.0 if request.wants_output else talk_share(history.catalog)
     situation = {"bias": 1.0}
@@ -108,7 +108,7 @@ def _spread(coverage: Array, sessions: Array) -> float:
     A high value suggests a routine request: every session commits and runs the tests, whereas few
     have investigated any particular bug.
     """
-    return float(np.log(len(np.unique(sessions[coverage >= _AS_GOOD * coverage.max()])))) / 2
+    return float(np.log(len(distinct(sessions[coverage >= _AS_GOOD * coverage.max()])))) / 2
 
 
 def talk_share(catalog: Catalog) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -29,7 +30,7 @@ _PRINTED = re.compile(
 class Request:
     trigger: Trigger
     text: str = ""
-    vector: Array | None = None
+    vector: Callable[[], Array | None] = lambda: None  # waits until the text is embedded
     context: str = ""  # recent turns, which count for less
     now: datetime | None = None  # what "last week" is counted from
     own: tuple[str, ...] = ()  # the session that asks, and those it was forked from

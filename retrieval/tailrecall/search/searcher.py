@@ -5,6 +5,7 @@ budget and the price at which their candidates are then packed.
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from tailrecall.base.checks import check_number
@@ -28,7 +29,7 @@ from tailrecall.search.selection import Selection
 from tailrecall.state.history import History
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import parse_end
-from tailrecall_indexers.index import Indexes, IndexManager, VectorStore
+from tailrecall_indexers.index import Array, Indexes, IndexManager, VectorStore
 
 Observer = Callable[[History, Request, Ranking], None]
 
@@ -107,7 +108,7 @@ class Searcher:
         watch: Stopwatch,
         indexed: int | None = None,
     ) -> tuple[Request, Remote]:
-        """The slow part, which needs no lock: the request's vector, and other services' hits."""
+        """Begin to embed the request, and fetch other services' hits. Neither needs a lock."""
         # Nothing of an isolated session is sent to another service.
         private = self.space.state().isolated & {*request.own, self.space.caller.agent_in}
         asks_others = self.sources.configured and request.text and not private
@@ -119,8 +120,7 @@ class Searcher:
             self.settings.ranker in ("words", "newest") or self.settings.scorer.without == "meaning"
         )
         if request.text and indexes.vectors and not on_words:
-            vector = self.vectors.embedder().query(request.typed, request.embedded_tokens)
-            request = replace(request, vector=vector)
+            request = replace(request, vector=self._begin_embedding(request, watch))
         watch.lap("embed")
         found = remote()
         if asks_others:
@@ -161,6 +161,20 @@ class Searcher:
         """A person can look into an isolated session by naming it."""
         is_person, session = self.space.caller.agent_in is None, filters.get("session")
         return [session] if is_person and session else []
+
+    def _begin_embedding(self, request: Request, watch: Stopwatch) -> Callable[[], Array]:
+        """The model runs on another core while this thread searches by words."""
+        embedder, pool = self.vectors.embedder(), ThreadPoolExecutor(1)
+        vector = pool.submit(embedder.query, request.typed, request.embedded_tokens)
+        pool.shutdown(wait=False)
+
+        def wait() -> Array:
+            watch.lap("rank")
+            result = vector.result()
+            watch.lap("embed")
+            return result
+
+        return wait
 
     def _rank(
         self, history: History, scope: Scope, request: Request, terms: Terms, depth: int
