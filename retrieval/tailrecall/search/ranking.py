@@ -1,11 +1,12 @@
 """Rank the passages in scope for a request: sources, then features, then the scorer."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from tailrecall.search.dates import periods
+from tailrecall.search.dates import Period, periods
 from tailrecall.search.matching import Features, Matching
 from tailrecall.search.pool import Pool, gather, terms_of
 from tailrecall.search.query_terms import Terms
@@ -32,6 +33,9 @@ _USUAL_TERMS, _LONG_TERMS = 12, 80
 _OWN_REPLIES = 60
 _AS_GOOD = 0.8  # as a share of the best coverage
 _GROWN = 2000  # events
+# Scoring is hundreds of short numpy calls, and each gives up the interpreter's lock. Threads that
+# score at once spend longer passing that lock around than they would spend waiting their turn.
+_SCORING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,19 @@ def rank(
     # Counting from the newest event, not the clock, keeps a pack a function of store and query.
     named = periods(request.text, request.now or from_micros(history.catalog.newest))
     pool = gather(history, scope, request, terms, named, depth)
+    with _SCORING:
+        return _scored(pool, history, scope, request, terms, scorer, named)
+
+
+def _scored(
+    pool: Pool,
+    history: History,
+    scope: Scope,
+    request: Request,
+    terms: Terms,
+    scorer: Scorer,
+    named: list[Period],
+) -> Ranking:
     # What is in view stays in the pool until it is measured, since it tells of what is around it.
     wanted = scope.allows(pool.passages)
     if not wanted.any():
