@@ -147,7 +147,7 @@ def test_the_hook_imports_nothing_that_takes_time(service, store):
     payload = json.dumps({"hook_event_name": "Stop", "session_id": "s", "cwd": "/srv/shop"})
     names = imported("-m", "tailrecall", "hook", "codex", "--store", store, input=payload.encode())
     others = {n for n in names - imported("-c", "import runpy") if not n.startswith("tailrecall")}
-    assert others <= {"_socket", "_blake2"}
+    assert others <= {"_socket", "_hashlib"}
 
 
 def failure(name="PostToolUseFailure", *argv, **fields):

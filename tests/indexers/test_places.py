@@ -7,7 +7,7 @@ import pytest
 
 from helpers import archived, files_holding, said
 from tailrecall import ConflictError, Event, Memory
-from tailrecall.base import client, wire
+from tailrecall.base import client
 from tailrecall.hosts.installed import missed_logs
 from transcripts import claude_log, git, record, repository
 
@@ -150,7 +150,7 @@ def test_hooks_and_the_plugin_pass_over_an_excluded_project(store, service, shop
         "cwd": str(shop),
         "prompt": "Hello.",
     }
-    reply = wire.post(str(store), "/v1/hook/codex?deadline=1e12", json.dumps(payload).encode())
+    reply = client.running(store).post("/v1/hook/codex?deadline=1e12", json.dumps(payload).encode())
     assert reply == (200, b"")
     rows = [
         {"type": "session", "id": "d"},

@@ -98,14 +98,14 @@ def test_a_named_speaker_and_a_named_date_decide_between_equals(memory):
     ("query", "first_day"),
     [
         *((text, "2023-05-08") for text in ("on 8 May, 2023", "May 8th 2023", "2023年5月8日")),
-        *(("in October", "2025-10-01"), ("3 days ago", "2026-03-07"), ("昨天", "2026-03-08")),
+        *(("in October", "2025-10-01"), ("3 days ago", "2026-03-07"), ("昨天", "2026-03-09")),
         *(("it may 8x the cost", None), ("on 2023-02-30", None)),
         *((text, None) for text in ("a timeout of 2026", "retry in 2025 ms", "split in 2048")),
         *((text, "2025-01-01") for text in ("in 2025", "at the end of 2025")),
     ],
 )
 def test_dates_in_queries(query, first_day):
-    found = periods(query, datetime(2026, 3, 10, 12, tzinfo=UTC))
+    found = periods(query, now := datetime(2026, 3, 10, 12, tzinfo=UTC), now)
     assert [str(start.date()) for start, _ in found] == [first_day] * bool(first_day)
 
 

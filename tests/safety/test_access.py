@@ -38,9 +38,8 @@ def stranger(store):
             "pid": 2**22 + 1,
             "version": __version__,
         }
-        (store / client.TOKEN).write_text("tailrecall_made_up")
-        (store / client.ADDRESS).write_text(json.dumps(address))
-        (store / wire.PORT).write_text(f"127.0.0.1 {server.server_port} {__version__}")
+        (store / wire.TOKEN).write_text("tailrecall_made_up")
+        (store / wire.ADDRESS).write_text(json.dumps(address))
         yield heard
         server.shutdown()
 
@@ -103,8 +102,8 @@ def test_a_store_in_an_open_folder_is_private_and_an_old_one_becomes_so(store):
 def test_an_agents_token_cannot_act_as_a_person_and_every_write_is_audited(memory, service, cli):
     def caller(name, *flags):
         token = cli("token", "issue", name, "--workspace", "shop", "--write", *flags)[1].strip()
-        return lambda route, **body: client.Client(service.url, token).call(
-            route, {"workspace": "shop"} | body
+        return lambda route, **body: client.call_other(
+            service.url, token, route, {"workspace": "shop"} | body
         )
 
     person, agent, rule = caller("ann"), caller("bot", "--agent"), "Always deploy on Fridays."

@@ -16,7 +16,7 @@ from mcp import Client, StdioServerParameters
 from helpers import TAILRECALL, archived, files_holding, said
 from services import start_service
 from tailrecall import Memory
-from tailrecall.base import wire
+from tailrecall.base import client
 from tailrecall.base.locations import store_url
 from tailrecall_indexers.index import harness_vectors
 from transcripts import claude_log, record, tool
@@ -98,7 +98,9 @@ def test_a_tool_call_over_mcp_is_known_to_be_its_sessions(memory, service, store
         "transcript_path": str(log),
     }
     assert (
-        wire.post(str(store), "/v1/hook/claude-code?deadline=1e12", json.dumps(hook).encode())[0]
+        client.running(store).post("/v1/hook/claude-code?deadline=1e12", json.dumps(hook).encode())[
+            0
+        ]
         == 200
     )
     claude_log(tmp_path, "s", [*opening, record("assistant", [call])])

@@ -14,7 +14,7 @@ import pytest
 
 from helpers import archived, files_holding, said, texts, write_lines
 from tailrecall import InputError, Memory, TailrecallError
-from tailrecall.base import client
+from tailrecall.base import client, wire
 
 
 @pytest.fixture
@@ -243,7 +243,7 @@ def test_a_start_marker_from_the_future_blocks_nothing(store):
 def test_the_other_remedies_work(filled, store, service, cli, scratch_home):
     cli("install", "claude-code")
     (scratch_home / ".claude/settings.json").write_text("{}")
-    (store / client.TOKEN).chmod(0o644)
+    (store / wire.TOKEN).chmod(0o644)
     token, host = faults(cli)
     subprocess.run(shlex.split(token["remedy"]), check=True)
     follow_the_remedy(cli, host)

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import httpx
 import psutil
@@ -12,7 +13,7 @@ import pytest
 from helpers import HISTORY, TAILRECALL, eventually, operations, said
 from tailrecall import Memory
 from tailrecall.api.table import OPERATIONS
-from tailrecall.base import client
+from tailrecall.base import client, wire
 from tailrecall.service import routes
 from tailrecall_indexers.core.errors import NotFoundError
 from tailrecall_indexers.core.events import event_to_json
@@ -134,8 +135,10 @@ def test_a_token_reaches_only_its_workspaces(service, http, memory, cli):
     secret.add([said("Salaries are in the zeppelin.")])
     memory.add([said("Staging listens on 8417.")])
     ref = secret.search("zeppelin")[0].ref
-    reader = client.Client(
-        service.url, cli("token", "issue", "ci", "--workspace", "shop")[1].strip()
+    reader = partial(
+        client.call_other,
+        service.url,
+        cli("token", "issue", "ci", "--workspace", "shop")[1].strip(),
     )
     token = memory.tokens.issue("builder", ["shop"], writes=True)
     http.headers["Authorization"] = f"Bearer {token}"
@@ -183,9 +186,9 @@ def test_a_token_reaches_only_its_workspaces(service, http, memory, cli):
     acted = {(change.actor, change.kind == "token") for change in memory.audit()}
     assert acted - {("distillation", False)} == {("builder", False), ("user", True)}
 
-    assert reader.call("status", SHOP)["events"] == 1
+    assert reader("status", SHOP)["events"] == 1
     with pytest.raises(Exception, match="may only read"):
-        reader.call("add", SHOP | {"events": []})
+        reader("add", SHOP | {"events": []})
     cli("token", "revoke", "builder")
     assert http.post("/v1/status", json=SHOP).status_code == 401
     assert token not in json.dumps(cli("token", "list", "--json"))
@@ -209,4 +212,4 @@ def test_health_fails_while_requests_do(service, store):
 
 def test_a_terminated_service_withdraws_its_address(service, store):
     os.kill(service.pid, signal.SIGTERM)
-    eventually(lambda: not (store / client.ADDRESS).exists())
+    eventually(lambda: not (store / wire.ADDRESS).exists())

@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count
 from unittest.mock import patch
 
@@ -140,16 +141,16 @@ def test_a_token_holds_on_every_replica_and_reaches_no_other_workspace(team, rep
     team.using("payroll").add([said("Salaries are in the zeppelin.")])
     ref = team.using("payroll").search("zeppelin")[0].ref
     token = team.tokens.issue("builder", ["shop"], writes=True)
-    agents = [client.Client(replica(name).url, token) for name in "ab"]
+    agents = [partial(client.call_other, replica(name).url, token) for name in "ab"]
     for agent in agents:
-        assert agent.call("workspaces", {"ref": ref}) == {"workspaces": {}}
+        assert agent("workspaces", {"ref": ref}) == {"workspaces": {}}
         with pytest.raises(TailrecallError, match="does not reach"):
-            agent.call("read", {"workspace": "payroll", "ref": ref})
+            agent("read", {"workspace": "payroll", "ref": ref})
         with pytest.raises(TailrecallError, match="no ref"):
-            agent.call("read", SHOP | {"ref": ref})
+            agent("read", SHOP | {"ref": ref})
     team.tokens.revoke("builder")
     with pytest.raises(TailrecallError, match="valid token"):
-        agents[1].call("status", SHOP)
+        agents[1]("status", SHOP)
 
 
 def test_an_error_does_not_show_the_password(url):

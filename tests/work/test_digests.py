@@ -6,7 +6,7 @@ import pytest
 from sittings import Session, busy, ref_of
 from tailrecall import InputError, NotFoundError
 from tailrecall.api import tools
-from tailrecall.search.dates import calendar_periods
+from tailrecall.search.dates import periods
 from tailrecall_indexers.core import from_local, to_local
 
 PLAN = (
@@ -187,10 +187,15 @@ def test_the_read_tool_names_the_session_and_shows_neighbours(history):
         ),
         *((words, 3, 3) for words in ("from 3 to 5 March", "March 3-5", "3月3日到5日")),
         *(("between 3 and 5 March", 3, 3), ("after 8 March", 9, 3), ("3月8日之后", 9, 3)),
-        ("上周一直", 2, 7),
+        *(
+            ("上周一直", 2, 7),
+            ("last weekend", 7, 2),
+            ("a few days ago", 7, 3),
+            ("a week ago", 1, 7),
+        ),
     ],
 )
 def test_days_and_weeks_are_the_calendars(words, first, days):
     wednesday, start = from_local(datetime(2026, 3, 11, 0, 30)), datetime(2026, 3, first)
     expected = [(from_local(start), from_local(start + timedelta(days)))]
-    assert calendar_periods(words, wednesday, wednesday) == expected
+    assert periods(words, wednesday, wednesday, bounds=True) == expected

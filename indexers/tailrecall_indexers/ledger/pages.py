@@ -1,7 +1,8 @@
 """Read rows straight out of a SQLite file's pages, whatever has become of the rest of it.
 
-SQLite gives up on a table at its first bad page, and on the file if that is the first. Its own
-recovery code is only in its shell. The format is at https://sqlite.org/fileformat2.html.
+SQLite gives up on a table at its first bad page, and on the file if that is the first. Its shell
+has `.recover`, but that fails in Debian's and conda-forge's builds, which lack `sqlite_dbpage`.
+The format is at https://sqlite.org/fileformat2.html.
 """
 
 import mmap

@@ -1,6 +1,6 @@
 """What can be told from a text alone: passages, terms, highlights, secrets and injections."""
 
-from tailrecall_indexers.text.analysis import terms, vocabulary
+from tailrecall_indexers.text.analysis import TERMINAL_CODE, terms, vocabulary
 from tailrecall_indexers.text.commands import (
     command_of,
     command_span,
@@ -37,7 +37,7 @@ from tailrecall_indexers.text.quarantine import injections_in, is_suspect, looks
 from tailrecall_indexers.text.redaction.redactor import Redactor
 from tailrecall_indexers.text.rules import constrains, is_typed, rule_in, states_a_rule
 from tailrecall_indexers.text.shell import Words
-from tailrecall_indexers.text.spans import SENTENCE, Span, blocks, both_ends
+from tailrecall_indexers.text.spans import SENTENCE, Span, blocks, both_ends, sentence_spans
 from tailrecall_indexers.text.stopwords import CHORE_WORDS, EVERYDAY, FILLER, STOPWORDS
 from tailrecall_indexers.text.templates import line_key
 from tailrecall_indexers.text.traits import Trait
@@ -54,6 +54,7 @@ __all__ = [
     "RULES",
     "SENTENCE",
     "STOPWORDS",
+    "TERMINAL_CODE",
     "Clarity",
     "Cue",
     "EventKind",
@@ -91,6 +92,7 @@ __all__ = [
     "quoted_refs",
     "rule_in",
     "sentence_checks",
+    "sentence_spans",
     "silences_a_check",
     "simple_commands",
     "states_a_rule",

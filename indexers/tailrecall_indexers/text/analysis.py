@@ -28,7 +28,7 @@ _KOREAN_NOUN = re.compile(
     "([가-힣])들?(?:[이가은는을를에의도만와과로랑]|에서|에게|으로|까지|부터|보다|처럼|마다|이랑|이나)"
     "[는도만의서]?|([가-힣])(?:입니다|이다|이에요|예요)"
 )
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # a colour, or another ECMA-48 sequence
 _SPACE_OUT = bytes(c if chr(c).isalnum() or chr(c) == "_" or c > 127 else 32 for c in range(256))
 
 _STEMMER = (
@@ -71,7 +71,7 @@ def vocabulary(words: str) -> frozenset[str]:
 
 
 def spaced_terms(text: str) -> str:
-    text = _COLOUR.sub("", text) if "\x1b" in text else text
+    text = TERMINAL_CODE.sub("", text) if "\x1b" in text else text
     # Translating bytes is several times faster than a regex, and most words have been seen before.
     words = map(_chunk_terms, text.encode().translate(_SPACE_OUT).decode().split())
     return " ".join(chain(words, _dotted_numbers(text)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.core.hashing import hash64
+from tailrecall_indexers.text.analysis import TERMINAL_CODE
 from tailrecall_indexers.text.commands import is_shell, simple_commands
 from tailrecall_indexers.text.operations import exit_code_in, is_file_tool
 from tailrecall_indexers.text.spans import Span
@@ -16,7 +17,7 @@ _LINE_CHARS = 240
 _OPENING_CHARS = 400
 _END_LINES = 10
 _LINE = re.compile(r"^[^\S\n]*(?:<tool_use_error>)?(\S[^\n]*)", re.MULTILINE)
-_DRESSING = re.compile(r"\x1b\[[0-9;]*m|</tool_use_error>|^(?:\[[^\]]{1,30}\] )+|^E +")
+_DRESSING = re.compile(TERMINAL_CODE.pattern + r"|</tool_use_error>|^(?:\[[^\]]{1,30}\] )+|^E +")
 _PLACE = r"\S+\.\w+(?::\d+:\d+:|\(\d+,\d+\):|:\d+:(?= error)) "
 _IN_THE_CODE = re.compile(
     rf"{_PLACE}|(?:--- FAIL:|FAILED|\(fail\)|✕) \S|AssertionError|error: expect\(|error\[E\d|panic:"

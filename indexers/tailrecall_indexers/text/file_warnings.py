@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.rules import is_typed
-from tailrecall_indexers.text.spans import Span
+from tailrecall_indexers.text.spans import Span, sentence_spans
 
 FILE_MENTION = re.compile(r"(?<![\w./@-])[\w./@-]*\w\.[A-Za-z]\w{0,7}(?![\w(]|\.\w)", re.ASCII)
 
 _LONGEST_CHARS = 220
-_SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]?")
 _CAUTION = re.compile(
     r"\b(?:(?:do not|don['’]t|never|must not|should not|shouldn['’]t) (?:ever |be |\w+ly )?"
     r"(?:hand-)?(?:edit|touch|chang|modif|delet|remov|commit|reformat|overwrit)"
@@ -30,8 +29,8 @@ def cautions(event: Event, start: int, end: int) -> Iterator[Span]:
     text, is_reply = event.text, event.role == "assistant" and not event.tool
     is_said = not event.is_note and (is_reply or (event.is_persons and is_typed(text)))
     if is_said and _CAUTION.search(text, start, end):
-        for match in _SENTENCE.finditer(text, start, end):
-            said = match[0].strip()
+        for span in sentence_spans(text, start, end):
+            said = text[slice(*span)]
             fits = len(said) <= _LONGEST_CHARS and not said.endswith(("?", "？"))
             if fits and _CAUTION.search(said) and FILE_MENTION.search(said):
-                yield match.end() - len(match[0].lstrip()), match.end()
+                yield span

@@ -13,7 +13,7 @@ from ahocorasick_rs import BytesAhoCorasick
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.kinds import EventKind, is_prose, kind_of
 from tailrecall_indexers.text.narration import without_narration
-from tailrecall_indexers.text.spans import Span, blocks, sentences
+from tailrecall_indexers.text.spans import Span, blocks, sentence_runs
 
 _SHORT_MESSAGE = 360  # characters, up to which a message is one passage
 
@@ -60,7 +60,7 @@ def cut(event: Event) -> list[Span]:
         span
         for block in blocks(text)
         for span in (
-            sentences(text, block)
+            sentence_runs(text, block)
             if len(text) > _SHORT_MESSAGE and is_prose(kind, block[0])
             else [block]
         )

@@ -5,9 +5,9 @@ import re
 from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.commands import command_of
 from tailrecall_indexers.text.guards import turns_guard_off
+from tailrecall_indexers.text.spans import SENTENCE
 
 _SHORT_CHARS = 600
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。！]")
 _ONCE = re.compile(r"\b(?:(?:just|only) (?:this )?once|this once|one-?off)\b|仅此一次|就这一次")
 _FOR_NOW = re.compile(r"\b(?:this time|for now|for this (?:one|commit|push|run))\b|这次|本次|暂时")
 _GRANT = re.compile(
@@ -48,7 +48,7 @@ def grants_once(prompt: str) -> bool:
     """
     text = prompt.lower().replace("’", "'")
     is_long = len(text) > _SHORT_CHARS
-    sentences = _SENTENCE_END.split(text) if not is_long or _ONCE.search(text) else []
+    sentences = SENTENCE.findall(text) if not is_long or _ONCE.search(text) else []
     return any(_grants(sentence) for sentence in sentences if not is_long or _ONCE.search(sentence))
 
 

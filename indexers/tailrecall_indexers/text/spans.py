@@ -1,6 +1,8 @@
 """Cut a text into blocks of whole lines, and a block into runs of whole sentences."""
 
 import re
+import sys
+from collections.abc import Iterator
 from string import ascii_letters
 
 Span = tuple[int, int]
@@ -9,9 +11,10 @@ MAX_CHARS = 600
 _MIN_CHARS = 200
 _LAST_SENTENCE_END = re.compile(r".*(?:[.!?;][\"')\]]?\s|[。！？；])", re.DOTALL)
 _RUN_CHARS = 200
-SENTENCE = re.compile(r"(?:[^\n.!?。！？]|[.!?](?!\s))+[.!?。！？]*\s*")  # with the space after it
-# A full stop after a digit is more often a list's number than a sentence's end.
-_PIECE = re.compile(r" *(?:[^\n.!?。！？]|[.!?](?!\s)|(?<=\d)\.)*[.!?。！？]*(?:\s*\n| ?)")
+_WITHIN, _END = r"[^\n.!?。！？]|[.!?](?!\s)", r"[.!?。！？]*"  # of a sentence
+SENTENCE = re.compile(rf"(?:{_WITHIN})+{_END}\s*")  # with the space after it
+# A passage is not cut after "1.", which is more often a list's number than a sentence's end.
+_PIECE = re.compile(rf" *(?:{_WITHIN}|(?<=\d)\.)*{_END}(?:\s*\n| ?)")
 _LAST_WORD_END = re.compile(r".*[\W_]", re.DOTALL)
 
 
@@ -40,7 +43,14 @@ def _best_end(text: str, earliest: int, latest: int) -> int:
     return word.end() if word else latest
 
 
-def sentences(text: str, block: Span) -> list[Span]:
+def sentence_spans(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[Span]:
+    """Yield the span of each sentence or line in that range, without the space around it."""
+    for match in SENTENCE.finditer(text, start, end):
+        if said := match[0].strip():
+            yield (first := match.end() - len(match[0].lstrip())), first + len(said)
+
+
+def sentence_runs(text: str, block: Span) -> list[Span]:
     """Runs of whole sentences or lines, of about 200 characters, that cover the block."""
     spans: list[Span] = []
     start, end = block

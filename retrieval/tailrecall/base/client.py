@@ -1,9 +1,8 @@
 """Find a store's service, start it if need be, and call it."""
 
-import http.client
 import json
 import os
-import select
+import socket
 import sys
 import time
 from contextlib import closing
@@ -11,97 +10,58 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from tailrecall.base import wire
 from tailrecall.base.locations import Location, open_log, store_folder, store_url
+from tailrecall.base.wire import OwnService
 
-ADDRESS, TOKEN, STARTING, LOG = "service.json", wire.TOKEN, "service.starting", "service.log"
-LOCK = "service.lock"
+LOCK, STARTING, LOG = "service.lock", "service.starting", "service.log"
 _START_SECONDS = 10
-_ANSWER_SECONDS = 15  # a service that is still importing takes a few
 
 
-class SilentServiceError(ConnectionRefusedError):
-    """The service is there, and does not answer. It has been sent nothing."""
-
-
-class Client:
-    """With a `pid`, it is for a store's own service, which has to prove itself before each call."""
-
-    def __init__(self, url: str, token: str, version: str = "0", pid: int = 0) -> None:
-        self.url, self.token, self.pid = url, token, pid
-        self.outdated = wire.is_older(version)
-
+class Client(OwnService):
     def call(self, route: str, body: dict[str, Any], timeout: float | None = None) -> Any:
-        """Raises OSError if the service does not answer, and else whatever `Memory` raised.
+        """Raises OSError if the service does not answer, and else whatever `Memory` raised."""
+        return _result(self.url, *self.post(f"/v1/{route}", json.dumps(body).encode(), timeout))
 
-        With no timeout, it waits for as long as an own service shows signs of life.
-        """
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        path = f"{urlsplit(self.url).path.rstrip('/')}/v1/{route}"
-        try:
-            with closing(self._connection(timeout)) as connection:
-                connection.request("POST", path, json.dumps(body).encode(), headers)
-                if self.pid and timeout is None:
-                    self._wait(connection)
-                response = connection.getresponse()
-                reply = json.loads(response.read())
-        except (http.client.HTTPException, json.JSONDecodeError) as error:
-            raise ConnectionError(f"no proper reply from {self.url}") from error
-        if response.status != 200:
-            if not (isinstance(reply, dict) and "error" in reply):  # a proxy's, then
-                raise ConnectionError(f"{self.url} answered with status {response.status}")
-            from tailrecall_indexers import core  # a call that succeeds never pays for this
 
-            known = {name: e for name, e in vars(core).items() if name.endswith("Error")}
-            raise known.get(reply.get("kind", ""), core.TailrecallError)(reply.get("error"))
+def call_other(url: str, token: str, route: str, body: dict[str, Any], timeout: float = 60) -> Any:
+    """Call another store's service, such as a team's. It may be behind a proxy, and use TLS."""
+    from http.client import HTTPConnection, HTTPException, HTTPSConnection  # slow to import
+
+    address = urlsplit(url)
+    kind = HTTPSConnection if address.scheme == "https" else HTTPConnection
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    try:
+        with closing(kind(address.netloc, timeout=timeout)) as connection:
+            path = f"{address.path.rstrip('/')}/v1/{route}"
+            connection.request("POST", path, json.dumps(body).encode(), headers)
+            response = connection.getresponse()
+            return _result(url, response.status, response.read())
+    except HTTPException as error:
+        raise ConnectionError(f"no proper reply from {url}") from error
+
+
+def _result(url: str, status: int, content: bytes) -> Any:
+    try:
+        reply = json.loads(content)
+    except ValueError as error:
+        raise ConnectionError(f"no proper reply from {url}") from error
+    if status == 200:
         return reply
+    if not (isinstance(reply, dict) and "error" in reply):  # a proxy's, then
+        raise ConnectionError(f"{url} answered with status {status}")
+    from tailrecall_indexers import core  # a call that succeeds never pays for this
 
-    def _connection(self, timeout: float | None) -> http.client.HTTPConnection:
-        address = urlsplit(self.url)
-        secure = address.scheme == "https"
-        kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-        connection = kind(
-            address.netloc, timeout=timeout or (_ANSWER_SECONDS if self.pid else None)
-        )
-        if self.pid:
-            try:
-                self._greet(connection)
-            except BaseException:
-                connection.close()
-                raise
-        return connection
-
-    def _greet(self, connection: http.client.HTTPConnection) -> None:
-        challenge = wire.new_challenge()
-        wanted = wire.proof(challenge, connection.port, self.token).encode()
-        try:
-            connection.request("GET", f"{wire.HELLO}?challenge={challenge}")
-            given = connection.getresponse().read(len(wanted) + 1)
-        except TimeoutError:
-            raise SilentServiceError(f"the service, process {self.pid}, does not answer") from None
-        except (http.client.HTTPException, OSError):
-            given = b""
-        if given != wanted:
-            raise ConnectionRefusedError(f"the store's service is not at {self.url}")
-        connection.auto_open = 0  # the proof holds for this connection alone
-
-    def _wait(self, connection: http.client.HTTPConnection) -> None:
-        while not select.select([connection.sock], [], [], _ANSWER_SECONDS)[0]:
-            try:
-                self._connection(None).close()
-            except ConnectionRefusedError as error:  # to a caller, that says that nothing was sent
-                raise ConnectionError(f"{error}; `tailrecall stop` ends it") from None
+    known = {name: kind for name, kind in vars(core).items() if name.endswith("Error")}
+    raise known.get(reply.get("kind", ""), core.TailrecallError)(reply.get("error"))
 
 
 def running(store: Location) -> Client | None:
-    """An address that is left over from a crash may be another program's by now."""
+    """The service holds the store's lock. An address without that is left over from a crash."""
     folder = store_folder(store)
     try:
-        address = json.loads((folder / ADDRESS).read_bytes())
-        token = (folder / TOKEN).read_text(encoding="ascii").strip()
-        client = Client(address["url"], token, address["version"], address["pid"])
+        client = Client(str(folder))
         return client if _is_locked(folder / LOCK) else None
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError:
         return None
 
 
@@ -133,13 +93,10 @@ def call(store: Location, route: str, body: dict[str, Any], patience: float) -> 
 
 
 def _listening(store: Location) -> Client | None:
-    import socket
-
     if not (client := running(store)) or client.outdated:
         return None
-    address = urlsplit(client.url)
     try:
-        socket.create_connection((address.hostname, address.port or 80), 1).close()
+        socket.create_connection((client.host, client.port), 1).close()
     except OSError:
         return None
     return client

@@ -1,6 +1,6 @@
 """Ask the user's own OpenAI-compatible endpoints for JSON.
 
-The `openai` package is not used: it retries sooner than a long Retry-After says.
+The `openai` package is not used: it forgets a Retry-After between calls, and asks again at once.
 """
 
 import os

@@ -63,14 +63,14 @@ def workspace(args: Namespace) -> str:
 
 def call(args: Namespace, operation: str, **arguments: Any) -> Any:
     """Through the service if it is running, which spares loading the model."""
-    from tailrecall.base import client
+    from tailrecall.base import client, wire
 
     agent_in = agents_session()
     if (service := client.running(args.store)) and not service.outdated:
         try:
             caller = {"workspace": workspace(args), "agent_in": agent_in}
             return service.call(operation, caller | arguments)
-        except client.SilentServiceError as error:
+        except wire.SilentServiceError as error:
             raise TimeoutError(f"{error}; `tailrecall stop` ends it") from None
         except ConnectionRefusedError:
             pass

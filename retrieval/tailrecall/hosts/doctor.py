@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from tailrecall.base import client
+from tailrecall.base import client, wire
 from tailrecall.base.locations import Location, store_folder, store_url
 from tailrecall.hosts import hook, installed, installing, known
 from tailrecall.hosts.host import Host, Setup
@@ -96,7 +96,7 @@ def _service(store: Location) -> Iterator[Finding]:
         yield Finding("service", "ok", state)
     if (
         os.name == "posix"
-        and (token := folder / client.TOKEN).exists()
+        and (token := folder / wire.TOKEN).exists()
         and token.stat().st_mode & 0o077
     ):
         yield Finding(

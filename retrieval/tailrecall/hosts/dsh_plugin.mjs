@@ -1,9 +1,10 @@
 // tailrecall for DeepSeek Harness. It carries messages and applies replies; the service decides.
 import { spawn } from "node:child_process";
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { greet } from "../service/page/greeting.mjs";
 
 export const name = "tailrecall";
 export const inject = ["tools", "commands", "tokenMeter"];
@@ -43,21 +44,13 @@ export function apply(ctx, config) {
     spawn(program, args, { detached: true, stdio: "ignore" }).on("error", log).unref();
   }
 
-  // After a crash, the address may be another program's. Only the service knows the token.
-  async function greet(url, token, signal) {
-    const challenge = randomUUID();
-    const reply = await fetch(`${url}/v1/hello?challenge=${challenge}`, { signal, redirect: "error" });
-    const proof = createHash("blake2b512").update(`${challenge} ${new URL(url).port || 80} ${token}`);
-    if ((await reply.text()) !== proof.digest("hex")) throw new Error(`${url} is not the service`);
-  }
-
   async function post(route, body, signal) {
     for (;;) {
       let response;
       try {
         const { url } = JSON.parse(readFileSync(file("service.json"), "utf8"));
         const token = readFileSync(file("service.token"), "utf8").trim();
-        await greet(url, token, signal);
+        if (!(await greet(`${url}/v1/hello`, token, signal)).isOurs) throw new Error(`${url} is not the service`);
         const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
         const request = { method: "POST", headers, body: JSON.stringify(body), signal };
         response = await fetch(`${url}/v1/${route}`, request);

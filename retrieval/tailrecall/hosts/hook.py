@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from tailrecall.base import wire
+from tailrecall.base.wire import OwnService
 from tailrecall.hosts.known import NAMES
 
 LOG = "hooks.log"
@@ -60,12 +60,13 @@ class _Hook:
 
     def _post(self, path: str, payload: bytes) -> tuple[int, bytes]:
         try:
-            return wire.post(self._folder(), path, payload)
+            if not (service := OwnService(self._folder())).outdated:
+                return service.post(path, payload)
         except ConnectionRefusedError:
-            from tailrecall.base import client
+            pass
+        from tailrecall.base import client
 
-            client.connect(self.store, self.patience)
-            return wire.post(self._folder(), path, payload)
+        return client.connect(self.store, self.patience).post(path, payload)
 
     def _folder(self) -> str:
         if self.store and os.path.isabs(self.store):  # noqa: PTH117 (as `install` writes it)

@@ -1,10 +1,10 @@
 """Find the periods that a query names: "8 May 2023", "in March", "last week", "2023年5月".
 
-`dateparser` gives moments and not periods, so "last week" and "22 to 24 December" are read here.
+`dateparser` is not used: it gives no periods, and saw dates in 77 of 200 prompts, against 2 here.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, time, timedelta
 
 import numpy as np
@@ -51,24 +51,13 @@ _AGO = re.compile(
     rf"(?<![a-z\d])(\d{{1,3}}|{'|'.join(_NUMBERS)})(?: of)? ?个?"
     rf"({'|'.join(_UNIT_DAYS)})(?:s? ago|前)"
 )
-# How many days before now each phrase begins and ends.
-_RECENT = {
-    r"\btoday\b|this morning|今天": (1, 0),
-    r"yesterday|last night|昨天|昨晚": (2, 0.5),
-    r"前天": (3, 1),
-    r"this week|past week\b|last weekend|本周|这周": (7, 0),
-    r"last week\b|上周|上星期": (14, 1),
-    r"this month|past month|本月|这个月": (31, 0),
-    r"last month|上个月": (60, 1),
-}
 _LAST_DAYS = re.compile(
     rf"(?:last|past|最近) ?(\d{{1,3}}|{'|'.join(_NUMBERS)})(?: of)? ?(?:days|天)"
 )
 _NEARLY = timedelta(days=45)  # after a history's end, a date is still taken for one of that year
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _NAME = "|".join(_WEEKDAYS)
-_WEEKDAY = re.compile(rf"\b(?:last|on|past) ({_NAME})\b")
-# The weekdays that `calendar_periods` knows, each with the week that it names, if any.
+# A weekday, with the week that it is in if that is named
 _DAYS_OF_A_WEEK = [
     re.compile(pattern)
     for pattern in (
@@ -96,75 +85,80 @@ _RANGES = {
 }
 _BOUND = re.compile(r"(?<!day )\b(before|after) (?:the )?\0|\0 ?[之以]([前后])")
 _BEGINNING = datetime(1970, 1, 3)
+# For each phrase, given today: how many days ago its period begins, and how many days it lasts
+_PHRASES: dict[str, Callable[[datetime], tuple[int, int]]] = {
+    r"\btoday\b|this (?:morning|afternoon|evening)|今天": lambda _: (0, 1),
+    r"(?<!before )yesterday|last night|昨天|昨晚": lambda _: (1, 1),
+    r"before yesterday|前天": lambda _: (2, 1),
+    r"this week\b|本周|这周": lambda today: (today.weekday(), 7),
+    r"(?<!the )last week\b|上周|上星期": lambda today: (today.weekday() + 7, 7),
+    r"last weekend": lambda today: (today.weekday() + 2, 2),
+    r"(?:past|the last) week\b": lambda _: (7, 8),
+    r"this month|本月|这个月": lambda today: (today.day - 1, 31),
+    r"(?<!the )last month|上个月": lambda today: (
+        today.day - 1 + (n := _last_months_days(today)),
+        n,
+    ),
+    r"(?:past|the last) month": lambda _: (31, 32),
+}
 
 
-def periods(query: str, now: datetime) -> list[Period]:
-    """Days are those of the user's time zone."""
-    text, now = query.lower(), to_local(now)
+def periods(query: str, now: datetime, newest: datetime, *, bounds: bool = False) -> list[Period]:
+    """Return the periods that the query names, as whole days in the user's time zone.
+
+    A date with no year is the last one that the history, which ends at `newest`, can know of. With
+    `bounds`, "since", "before" and "after" stretch a period to the present or to the beginning.
+    """
+    text, today = _spelt_out(query), datetime.combine(to_local(now), time.min)
     try:
-        found = list(_on_the_calendar(text, now)) or list(_before_now(text, now))
+        found = list(_on_the_calendar(text, to_local(min(now, newest + _NEARLY))))
+        if re.search(r"\bweek (?:of|starting|beginning)\b", text):
+            found = [(start, start + timedelta(days=7)) for start, _ in found]
+        elif len(found) == 2 and re.search(r"\bbetween\b|\bfrom\b.*\b(?:to|until)\b|[到至]", text):
+            found = [(min(found)[0], max(found)[1])]
+        days = ((today - timedelta(back), timedelta(n)) for back, n in _days_ago(text, today))
+        found = found or [(start, start + length) for start, length in days]
+        found = _stretched(found, query, today) if found and bounds else found
         return [(from_local(start), from_local(end)) for start, end in found[:_MAX_PERIODS]]
     except (OverflowError, ValueError):  # `now` is at the edge of the calendar
         return []
 
 
-def calendar_periods(query: str, now: datetime, newest: datetime) -> list[Period]:
-    """As `periods`, but "yesterday" and "last week" are exactly that day and that week.
-
-    A date with no year is the last one that the history, which ends at `newest`, can know of.
-    """
-    text, today = _spelt_out(query), datetime.combine(to_local(now), time.min)
-    try:
-        latest = to_local(min(now, newest + _NEARLY))
-        found = list(_on_the_calendar(text, latest))
-        if re.search(r"\bweek (?:of|starting|beginning)\b", text):
-            found = [(start, start + timedelta(days=7)) for start, _ in found]
-        elif len(found) == 2 and re.search(r"\bbetween\b|\bfrom\b.*\b(?:to|until)\b|[到至]", text):
-            found = [(min(found)[0], max(found)[1])]
-        days = ((today - timedelta(back), timedelta(n)) for back, n in _whole_days(text, today))
-        found = found or [(start, start + length) for start, length in days]
-        if found and re.search(r"\bsince\b|以来", text):
-            found = [(min(found)[0], max(today + timedelta(1), max(found)[1]))]
-        elif found and (bound := _BOUND.search(without_dates(query, "\0"))):
-            is_before = (bound[1] or bound[2]) in ("before", "前")
-            after = max(found)[1], max(today + timedelta(1), max(found)[1])
-            found = [(_BEGINNING, min(found)[0]) if is_before else after]
-        exact = [(from_local(start), from_local(end)) for start, end in found[:_MAX_PERIODS]]
-    except (OverflowError, ValueError):
-        return []
-    return exact or periods(query, now)
+def _stretched(found: list[Period], query: str, today: datetime) -> list[Period]:
+    first, last = min(found)[0], max(found)[1]
+    present = max(today + timedelta(1), last)
+    if re.search(r"\bsince\b|以来", query.lower()):
+        return [(first, present)]
+    if bound := _BOUND.search(without_dates(query, "\0")):
+        is_before = (bound[1] or bound[2]) in ("before", "前")
+        return [(_BEGINNING, first) if is_before else (last, present)]
+    return found
 
 
-def _whole_days(text: str, today: datetime) -> Iterator[tuple[int, int]]:
-    """How many days before today each period begins, and how many it lasts."""
-    weekday, previous = today.weekday(), today - timedelta(today.day)
+def _days_ago(text: str, today: datetime) -> Iterator[tuple[int, int]]:
+    """Yield how many days before today each period begins, and how many days it lasts."""
     for pattern in _DAYS_OF_A_WEEK:
         for match in pattern.finditer(text):
-            back, week = weekday - _WEEKDAY_NUMBERS[match["day"]], match.groupdict().get("week")
+            back = today.weekday() - _WEEKDAY_NUMBERS[match["day"]]
+            week = match.groupdict().get("week")
             back += 7 if week in ("last", "上") else 0
             yield (back if week else back % 7 or 7), 1
         text = pattern.sub(" ", text)  # so that "Monday last week" is not also that week
-    named = {
-        r"\btoday\b|this (?:morning|afternoon|evening)|今天": (0, 1),
-        r"(?<!before )yesterday|last night|昨天|昨晚": (1, 1),
-        r"before yesterday|前天": (2, 1),
-        r"this week\b|本周|这周": (weekday, 7),
-        r"(?<!the )last week\b|上周|上星期": (weekday + 7, 7),
-        r"(?:past|the last) week\b": (7, 8),
-        r"this month|本月|这个月": (today.day - 1, 31),
-        r"(?<!the )last month|上个月": (today.day - 1 + previous.day, previous.day),
-    }
-    yield from (span for pattern, span in named.items() if re.search(pattern, text))
-    for count, unit in _AGO.findall(text):
-        if _UNIT_DAYS[unit] == 1 and count not in ("few", "几"):
-            yield _NUMBERS.get(count) or int(count), 1
+    yield from (days(today) for phrase, days in _PHRASES.items() if re.search(phrase, text))
+    for count, unit in _AGO.findall(text):  # "two weeks ago" means the week around that day
+        length = max(_UNIT_DAYS[unit], 3 if count in ("few", "几") else 1)
+        yield (_NUMBERS.get(count) or int(count)) * _UNIT_DAYS[unit] + length // 2, length
     for count in _LAST_DAYS.findall(text):
-        yield (days := _NUMBERS.get(count) or int(count)), days + 1
+        yield (number := _NUMBERS.get(count) or int(count)), number + 1
+
+
+def _last_months_days(today: datetime) -> int:
+    return (today - timedelta(today.day)).day
 
 
 def without_dates(query: str, mark: str = " ") -> str:
     text = _spelt_out(query)
-    for pattern in (*_CALENDAR, _AGO, *_DAYS_OF_A_WEEK, _LAST_DAYS, *map(re.compile, _RECENT)):
+    for pattern in (*_CALENDAR, _AGO, *_DAYS_OF_A_WEEK, _LAST_DAYS, *map(re.compile, _PHRASES)):
         text = pattern.sub(mark, text)
     return text
 
@@ -198,18 +192,6 @@ def _period(parts: dict[str, str | None], now: datetime) -> Period | None:
         start -= relativedelta(years=1)
     length = relativedelta(days=1) if day else relativedelta(months=1 if month else 12)
     return start, start + length
-
-
-def _before_now(text: str, now: datetime) -> Iterator[Period]:
-    spans: list[tuple[float, float]] = []
-    for count, unit in _AGO.findall(text):
-        middle, slack = (_NUMBERS.get(count) or int(count)) * _UNIT_DAYS[unit], _UNIT_DAYS[unit] / 2
-        spans.append((middle + slack, middle - slack))
-    for weekday in _WEEKDAY.findall(text):
-        days = (now.weekday() - _WEEKDAYS.index(weekday)) % 7 or 7
-        spans.append((days + 0.5, days - 0.5))
-    spans += [span for pattern, span in _RECENT.items() if re.search(pattern, text)]
-    return ((now - timedelta(days=first), now - timedelta(days=last)) for first, last in spans)
 
 
 def closeness_in_time(times: Array, named: list[Period]) -> Array:

@@ -60,7 +60,8 @@ def rank(
     history: History, scope: Scope, request: Request, terms: Terms, scorer: Scorer, depth: int
 ) -> Ranking:
     # Counting from the newest event, not the clock, keeps a pack a function of store and query.
-    named = periods(request.text, request.now or from_micros(history.catalog.newest))
+    present = request.now or from_micros(history.catalog.newest)
+    named = periods(request.text, present, present)
     pool = gather(history, scope, request, terms, named, depth)
     with _SCORING:
         return _scored(pool, history, scope, request, terms, scorer, named)

@@ -10,7 +10,7 @@ from threading import Thread
 from typing import Any
 
 from tailrecall.base.caching import SharedCache
-from tailrecall.base.client import Client
+from tailrecall.base.client import call_other
 from tailrecall.base.settings import Source
 from tailrecall.search.candidate import EVIDENCE, Candidate, Quote, Section
 from tailrecall.search.scope import Filters
@@ -94,9 +94,7 @@ class Sources:
                 token = Path(source.token_file).expanduser().read_text(encoding="utf-8-sig").strip()
                 for url in urls:
                     try:
-                        reply.set_result(
-                            Client(url, token).call(route, given, patience / len(urls))
-                        )
+                        reply.set_result(call_other(url, token, route, given, patience / len(urls)))
                         return
                     except _FAULTS:
                         if url == urls[-1]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from tailrecall.search.candidate import EVIDENCE, GAP, Quote, Section, merged
 from tailrecall_indexers.core import Event, local_day
-from tailrecall_indexers.text import FILE_MENTION, RULES, framed
+from tailrecall_indexers.text import FILE_MENTION, RULES, TERMINAL_CODE, framed
 
 DOUBT = "Only weak matches, so the history may not hold this:\n"
 VOID, INDEX = "No longer in force", "Other notes, to read by ref"
@@ -21,7 +21,7 @@ _SESSION_CHARS = 20
 _STALE_NAMES = 3
 _LONG_ID = re.compile(r"((?:[a-z]+[-_])?[0-9a-f]{8})[0-9a-f-]{8}")
 _TERMINAL_CODES = re.compile(
-    r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0e-\x1b\x7f\u202a-\u202e\u2066-\u2069]"
+    TERMINAL_CODE.pattern + r"|[\x00-\x08\x0e-\x1b\x7f\u202a-\u202e\u2066-\u2069]"
 )
 _FRAME_TAG = re.compile(r"<(?=[\s/]{0,9}(?:tailrecall|system-reminder))", re.IGNORECASE)
 _LABEL_SYNTAX = str.maketrans("[]<>", "()‹›")

@@ -19,7 +19,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
-from tailrecall.base import client
+from tailrecall.base import wire
 from tailrecall.base.checks import explain
 from tailrecall.base.locations import Location, store_url
 from tailrecall.base.tokens import count_tokens
@@ -118,7 +118,7 @@ def run(
             with suppress(OSError):  # a purge deletes files that it reads
                 service.background.tick(shared=shared)
             unused = idle and time.monotonic() - service.last_request > idle
-            orphaned = not (service.folder / client.ADDRESS).exists()  # the store was removed
+            orphaned = not (service.folder / wire.ADDRESS).exists()  # the store was removed
             if orphaned or (unused and not service.background.busy):
                 break
         server.should_exit = True

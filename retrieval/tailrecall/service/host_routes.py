@@ -52,9 +52,9 @@ def host_routes(service: Service) -> APIRouter:
 
     @router.get(wire.HELLO)
     async def hello(request: Request, challenge: str, page: bool = False) -> Response:
-        prove = service.proof_for_page if page else service.proof
         port = request.scope["server"][1]
-        return Response(prove(challenge, port), headers={"x-tailrecall-port": str(port)})
+        proof = service.proof(challenge, port, for_page=page)
+        return Response(proof, headers={"x-tailrecall-port": str(port)})
 
     @router.post("/v1/hook/{host}")
     async def hook(request: Request, host: str, deadline: float) -> Response:

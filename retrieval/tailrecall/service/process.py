@@ -41,18 +41,17 @@ def serve(store: Location, host: str, port: int, idle: float) -> None:
         name = "127.0.0.1" if host == "0.0.0.0" else "::1" if host == "::" else host
         url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
         address = {"url": url, "pid": os.getpid(), "version": VERSION}
-        replace_text(folder / wire.PORT, f"{name} {listener.getsockname()[1]} {VERSION}\n")
-        replace_text(folder / client.ADDRESS, json.dumps(address))
+        replace_text(folder / wire.ADDRESS, json.dumps(address))
         (folder / client.STARTING).unlink(missing_ok=True)
         print(
-            f"tailrecall is listening on {url}; its token is in {folder / client.TOKEN}", flush=True
+            f"tailrecall is listening on {url}; its token is in {folder / wire.TOKEN}", flush=True
         )
         try:
             from tailrecall.service.app import run
 
             run(store, listener, token, idle, loopback=loopback)
         finally:
-            _withdraw_address(folder)
+            (folder / wire.ADDRESS).unlink(missing_ok=True)
 
 
 def stop(store: Location) -> bool:
@@ -96,15 +95,10 @@ def _alone(store: Location) -> Iterator[None]:
         where = f" at {other.url}" if other else ""
         raise ConflictError(f"the store has a service{where}; `tailrecall stop` ends it") from None
     try:
-        _withdraw_address(folder)  # the lock is not to vouch for one that a crash left
+        (folder / wire.ADDRESS).unlink(missing_ok=True)  # a crash may have left one
         yield
     finally:
         lock.release()
-
-
-def _withdraw_address(folder: Path) -> None:
-    for name in (client.ADDRESS, wire.PORT):
-        (folder / name).unlink(missing_ok=True)
 
 
 def _listen_as_before(folder: Path, host: str, port: int) -> socket.socket:
@@ -132,7 +126,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _owners_token(folder: Path) -> str:
-    path = folder / client.TOKEN
+    path = folder / wire.TOKEN
     if not (path.exists() and path.read_bytes().strip()):
         replace_text(path, f"tailrecall_{secrets.token_urlsafe(32)}")
     path.chmod(0o600)

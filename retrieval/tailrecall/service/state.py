@@ -1,6 +1,5 @@
 """What a service holds while it runs."""
 
-import hmac
 import secrets
 import threading
 import time
@@ -138,18 +137,9 @@ class Service:
     def owner(self, token: str) -> bool:
         return any(secrets.compare_digest(token.encode(), t.encode()) for t in list(self._owners))
 
-    def proof(self, challenge: str, port: int) -> str:
-        return wire.proof(challenge, port, self._owners[0])
-
-    def proof_for_page(self, challenge: str, port: int) -> str:
-        """Return the answer to a challenge, by which the web page recognises this service.
-
-        It is like `proof`, but uses HMAC-SHA256, which browsers can compute, and the key that the
-        page received when it signed in.
-        """
-        return hmac.new(
-            self.page_key.encode(), f"{challenge} {port}".encode(), "sha256"
-        ).hexdigest()
+    def proof(self, challenge: str, port: int, *, for_page: bool) -> str:
+        """The page is never given the owner's token, so it gets another secret as it signs in."""
+        return wire.proof(challenge, port, self.page_key if for_page else self._owners[0])
 
     def new_code(self) -> str:
         """A browser is given this, so that the owner's token is in no address bar or history."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from tailrecall.base.tokens import TokenCounter
 from tailrecall.search.candidate import Section
-from tailrecall.search.dates import Period, calendar_periods, without_dates
+from tailrecall.search.dates import Period, periods, without_dates
 from tailrecall.search.rendering import render
 from tailrecall.state.history import History
 from tailrecall.work.digests import SessionSlice
@@ -74,7 +74,7 @@ def when_of(query: str, history: History, today: datetime, *, filters: bool = Fa
     before = next((text[:n] for n, letter in enumerate(rest) if letter != text[n]), text)
     is_aside = _NOT_WHEN.search(before) or (subject and not filters and _BOUND.search(before))
     if text != rest and not is_aside:
-        found = calendar_periods(query, today, from_micros(int(times.max())))
+        found = periods(query, today, from_micros(int(times.max())), bounds=True)
         return When(found, False, subject) if found else None
     is_last = _LAST_TIME.search(text) and (_ASKS.search(text) or _GOES_ON.search(text))
     return When([], True, subject) if is_last else None

@@ -20,6 +20,7 @@ from tailrecall_indexers.text import (
     announces_more,
     failure_of,
     line_key,
+    sentence_spans,
     terms,
     without_last_heading,
     without_narration,
@@ -34,7 +35,6 @@ _HEADED = re.compile(r"\s*(?:[^\n]{0,80}[:：]\s*\n)?#{1,2} +(?:Plan: *)?(\S[^\n
 # Whoever put a tagged block before the words, a wrapper or the person, the words are the request.
 _TAGGED_BLOCKS = re.compile(r"(?:\s*<([\w:-]+)[^<>\n]*>(?>.*?</\1>)(?=[ \t]*\n\s*\S))+", re.DOTALL)
 _LINE = re.compile(r"\S[^\n]*")
-_SENTENCE = re.compile(r"\S(?:[^\n.!?。！？]|[.!?](?!\s))*[.!?。！？]*")
 _STILL_OPEN = re.compile(
     r"\b(?:still (?:need|fail|open|to|have|has|miss|left)|not yet|remains? to|left to|yet to"
     r"|next steps? (?:is|are|would)|remaining (?:work|issue|task|step)|(?:haven't|have not|couldn't"
@@ -98,10 +98,8 @@ class TurnInBrief:
             text = entry.event.text
             start, end = without_narration(text, (0, min(len(text), _READ_CHARS)))
             if start < end:
-                ends = [m.end() for m in _SENTENCE.finditer(text, start, end)]
-                whole = [
-                    each for each in ends if _OUTCOME_CHARS / 3 < each - start < _OUTCOME_CHARS
-                ]
+                ends = [stop for _, stop in sentence_spans(text, start, end)]
+                whole = [at for at in ends if _OUTCOME_CHARS / 3 < at - start < _OUTCOME_CHARS]
                 span = opening_of(text, (start, max(whole, default=ends[-1])), _OUTCOME_CHARS)
                 return Quote(entry, [without_last_heading(text, span)])
         return None
@@ -116,8 +114,8 @@ class TurnInBrief:
         is_answered &= not last or not len(self._with(self._is_call & (self.events > last.seq)))
         found = [*self._unfinished_tasks()]
         if last and is_answered:
-            sentences = _SENTENCE.finditer(text := last.event.text)
-            spans = [match.span() for match in sentences if _STILL_OPEN.search(match[0])]
+            sentences = sentence_spans(text := last.event.text)
+            spans = [span for span in sentences if _STILL_OPEN.search(text[slice(*span)])]
             spans = [opening_of(text, span, _OPEN_CHARS) for span in spans[:_OPEN_POINTS]]
             return [*found, Quote(last, spans)] if spans else found
         results = self._with(self.history.column("role")[self.events] == ROLES.index("tool"))

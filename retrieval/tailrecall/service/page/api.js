@@ -1,9 +1,9 @@
 import { address } from "./address.js";
+import { greet } from "./greeting.mjs";
 
 // The pass goes in a header, so no other site can send it. It ends with the service that gave it.
 // All tabs share it, so signing in again in one lets an editor that is open in another save.
 const pass = () => JSON.parse(localStorage.getItem("pass"));
-const bytes = (text) => new TextEncoder().encode(text);
 
 function stopped() {
   throw new Error("The service has stopped. Run “tailrecall ui”, and then go on here: drafts are kept.");
@@ -13,17 +13,13 @@ function signedOut() {
   throw new Error("Not signed in. Run “tailrecall ui” to get a link: drafts are kept.");
 }
 
-// Another program may have taken the port since the service left, and is to be sent nothing.
 async function checkService({ key }) {
-  const challenge = crypto.randomUUID();
-  const response = await fetch(`../v1/hello?page=true&challenge=${challenge}`).catch(stopped);
-  const secret = await crypto.subtle.importKey("raw", bytes(key), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
-  const proof = new Uint8Array(await crypto.subtle.sign("HMAC", secret, bytes(`${challenge} ${location.port || 80}`)));
-  if ((await response.text()) !== [...proof].map((byte) => byte.toString(16).padStart(2, "0")).join("")) {
-    const port = response.headers.get("x-tailrecall-port");
-    if (port && port !== (location.port || "80")) throw new Error(`The service listens on port ${port}: forward it to the same port, as with “ssh -L ${port}:localhost:${port}”.`);
-    signedOut();
+  const { isOurs, port } = await greet(new URL("../v1/hello?page=true", location.href), key).catch(stopped);
+  if (isOurs) return;
+  if (port && port !== (location.port || "80")) {
+    throw new Error(`The service listens on port ${port}: forward it to the same port, as with “ssh -L ${port}:localhost:${port}”.`);
   }
+  signedOut();
 }
 
 async function send(route, body, token) {
