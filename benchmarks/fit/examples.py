@@ -20,6 +20,7 @@ from tailrecall.state.history import History
 from tailrecall_eval import moments
 from tailrecall_eval.cases import Case, Gaps, cases
 from tailrecall_eval.replay.player import Beat, play
+from tailrecall_eval.replay.recordings import is_named_by
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.silence import first_step
 from tailrecall_eval.suites import Haystack, Suite
@@ -59,7 +60,7 @@ class Log:
     lessons: Sequence[RecordedLesson] = ()
     examples: list[Example] = field(default_factory=list)
     answer: Event | None = None  # one that was useful in the newest example
-    _texts: dict[tuple[str, int], tuple[Event, str, str]] = field(default_factory=dict)
+    _texts: dict[tuple[Path, int], tuple[Event, str, str]] = field(default_factory=dict)
 
     def watching(
         self, memory: Memory, id: str, kind: str, judge: Judge | None, judged: Judged | None = None
@@ -188,7 +189,7 @@ def log_moments(name: str, haystack: Haystack) -> list[Example]:
     for beat in play(found, settings, lessons):
         session = beat.recording.session
         if beat.kind == "start" and not beat.position:
-            ahead[session] = [m for m in haystack.moments if beat.recording.is_named_by(m.session)]
+            ahead[session] = [m for m in haystack.moments if is_named_by(session, m.session)]
         if beat.kind == "prompt":
             ahead[session] = [
                 moment for moment in ahead[session] if moment not in current.get(session, ())

@@ -79,8 +79,8 @@ def curves_of(suite: Suite, settings: dict[str, Any]) -> dict[str, dict[str, tun
     """By the labelled moments, by what came up again, and by the questions."""
     history, lessons = moments.recorded(labels := suite.haystacks[0], settings)
     judges = {
-        "moments": tuning.judge_by(labels, lessons),
-        "repeats": tuning.judge_by(None, lessons),
+        "moments": tuning.judge_by(labels, history, lessons),
+        "repeats": tuning.judge_by(None, history, lessons),
     }
     tried = {**tuning.sweep(_BUDGETS), "ranker": _RANKERS}
     found = tuning.curves_of_history(history, history, settings, lessons, tried, judges)

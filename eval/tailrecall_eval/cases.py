@@ -7,9 +7,8 @@ from typing import Any
 
 from tailrecall import Event, InputError, Memory, Pack
 from tailrecall_eval import metrics
-from tailrecall_eval.moments import lessons_by_session
 from tailrecall_eval.progress import progress
-from tailrecall_eval.replay.recordings import Recording
+from tailrecall_eval.replay.recordings import is_named_by
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.silence import first_step
 from tailrecall_eval.suites import Haystack, Question, Suite
@@ -80,13 +79,12 @@ def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
         raise InputError(f"{path}: {reason}")
     gaps.skipped += [f"{skip.path}:{skip.line}: {skip.reason}" for skip in report.skipped]
     for summary in reversed(memory.sessions()) if haystack.lessons else ():
-        named = Recording(
-            "",
-            summary.session,
-            [],
-            subagent_of=summary.parent if summary.relation == "subagent" else None,
-        )
-        if lessons := lessons_by_session([named], haystack.lessons).get(summary.session):
+        lessons = [
+            lesson.fields
+            for lesson in haystack.lessons
+            if is_named_by(summary.session, lesson.session)
+        ]
+        if lessons and summary.relation != "subagent":
             memory.notes.learn(summary.session, lessons)
     memory.index()
     embed(memory)

@@ -10,7 +10,7 @@ from tailrecall import Pack
 from tailrecall_eval.metrics import holds_answer
 from tailrecall_eval.replay import recordings
 from tailrecall_eval.replay.player import Beat, Lessons, play
-from tailrecall_eval.replay.recordings import Recording
+from tailrecall_eval.replay.recordings import Recording, is_named_by
 from tailrecall_eval.statistics import Json, estimate
 from tailrecall_eval.suites import Haystack
 from tailrecall_eval.suites.suite import Moment, RecordedLesson
@@ -90,7 +90,7 @@ def moments_at(beat: Beat, moments: Iterable[Moment]) -> list[Moment]:
         for moment in moments
         if is_prompt
         and beat.event.id.startswith(moment.prompt)
-        and beat.recording.is_named_by(moment.session)
+        and is_named_by(beat.recording.session, moment.session)
     ]
 
 
@@ -103,7 +103,7 @@ def recorded(haystack: Haystack, settings: Mapping[str, Any]) -> tuple[list[Reco
 def lessons_by_session(found: Iterable[Recording], lessons: Sequence[RecordedLesson]) -> Lessons:
     return {
         recording.session: [
-            lesson.fields for lesson in lessons if recording.is_named_by(lesson.session)
+            lesson.fields for lesson in lessons if is_named_by(recording.session, lesson.session)
         ]
         for recording in found
         if not recording.subagent_of

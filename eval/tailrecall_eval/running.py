@@ -83,7 +83,7 @@ def run_tune(args: Namespace) -> int:
         suite, curves = _suite(args, paths[0]), {}
         if (labels := suite.haystacks[0]).moments:
             history, lessons = moments.recorded(labels, settings)
-            judges = {"moments": tuning.judge_by(labels, lessons)}
+            judges = {"moments": tuning.judge_by(labels, history, lessons)}
             given = history, history, settings, lessons, tuning.sweep([]), judges
             curves = tuning.curves_of_history(*given)["moments"]
         curves["budget"] = tuning.curve_of_questions(suite, settings, budgets)
@@ -92,7 +92,7 @@ def run_tune(args: Namespace) -> int:
     else:
         history, scored, skipped = _recordings(args, paths, settings)
         lessons = _lessons(args, history)
-        judges = {"repeats": tuning.judge_by(None, lessons)}
+        judges = {"repeats": tuning.judge_by(None, history, lessons)}
         given = history, scored, settings, lessons, tuning.sweep(budgets), judges
         curves = tuning.curves_of_history(*given)["repeats"]
     return _recommend(

@@ -19,7 +19,7 @@ from tailrecall_eval.marks import Marks
 from tailrecall_eval.moments import MomentsObserver
 from tailrecall_eval.replay.player import Lessons, play
 from tailrecall_eval.replay.recordings import Recording
-from tailrecall_eval.replay.repeats import Needs, Repeats
+from tailrecall_eval.replay.repeats import Repeats, needs_in
 from tailrecall_eval.statistics import Json, estimate
 from tailrecall_eval.suites import Haystack, Suite
 from tailrecall_eval.variants import Judge, Variants
@@ -44,7 +44,9 @@ class Curve:
     tokens: dict[float, float] = field(default_factory=dict)
 
 
-def judge_by(labels: Haystack | None, lessons: Lessons) -> Callable[[], Judge]:
+def judge_by(
+    labels: Haystack | None, history: Sequence[Recording], lessons: Lessons
+) -> Callable[[], Judge]:
     """Return a factory for judges, which decide whether the packs met each need.
 
     With `labels`, the needs are the labelled moments. Without, they are the things that had to
@@ -52,7 +54,7 @@ def judge_by(labels: Haystack | None, lessons: Lessons) -> Callable[[], Judge]:
     """
     if labels:
         return partial(MomentsObserver, labels.moments, labels.lessons)
-    return partial(Repeats, Needs(lessons))
+    return partial(Repeats, needs_in(history, lessons))
 
 
 def sweep(budgets: Sequence[int]) -> Sweep:

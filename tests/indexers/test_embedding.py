@@ -25,7 +25,6 @@ from tailrecall_indexers.models.interface import load_embedder
 from tailrecall_indexers.models.merges import pruned
 from tailrecall_indexers.models.pins import PINS
 
-WITH_OWN_ONNX = "Xenova/all-MiniLM-L6-v2"
 ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["Where do we deploy?", "退款由财务审批。", "for item in cart: total += item.price\n" * 9]
 WORDS = ["".join(each) for size in (2, 3, 4) for each in product("abc", repeat=size)]
@@ -37,9 +36,9 @@ def embedded(monkeypatch):
     """Every text that reaches the model."""
     seen, documents = [], onnx_models.OnnxEmbedder.documents
 
-    def spy(self, texts):
+    def spy(self, texts, **options):
         seen.extend(texts)
-        return documents(self, texts)
+        return documents(self, texts, **options)
 
     monkeypatch.setattr(onnx_models.OnnxEmbedder, "documents", spy)
     return seen
@@ -60,12 +59,9 @@ def by_the_original(name, texts):
     return np.load(path)
 
 
-@pytest.mark.parametrize(
-    ("served", "original"), [(Settings().model,) * 2, (WITH_OWN_ONNX, ORIGINAL)]
-)
-def test_the_served_model_agrees_with_the_original(served, original):
-    found = load_embedder(prepared.prepare(served, "embedding")).documents(TEXTS)
-    assert (found * by_the_original(original, TEXTS)).sum(axis=1).min() > 0.995
+def test_the_served_model_agrees_with_the_original():
+    found = load_embedder(prepared.prepare(name := Settings().model, "embedding")).documents(TEXTS)
+    assert (found * by_the_original(name, TEXTS)).sum(axis=1).min() > 0.995
 
 
 def unusual_model(tmp_path):
@@ -97,7 +93,7 @@ def test_a_model_may_lower_the_case_itself_and_leave_its_prompt_out_of_the_mean(
 
 def test_prefixes_can_be_set_and_only_a_passages_calls_for_new_vectors(tmp_path):
     def score(**prefixes):
-        with Memory.open(tmp_path / "s", "w", settings={"model": WITH_OWN_ONNX, **prefixes}) as m:
+        with Memory.open(tmp_path / "s", "w", settings={"model": ORIGINAL, **prefixes}) as m:
             m.add([Event("s", "1", "user", "The cat is asleep."), Event("t", "1", "user", "Tax.")])
             return m.embed(), m.using(ranker="vectors").search("xyzzy")[0].text
 
@@ -108,7 +104,7 @@ def test_prefixes_can_be_set_and_only_a_passages_calls_for_new_vectors(tmp_path)
 
 def test_a_revision_that_does_not_exist_is_not_replaced_by_another():
     with pytest.raises(TailrecallError, match="could not be prepared"):
-        prepared.prepare(f"{WITH_OWN_ONNX}@{'0' * 40}", "embedding")
+        prepared.prepare(f"{ORIGINAL}@{'0' * 40}", "embedding")
 
 
 def test_meaning_is_found_across_languages_without_torch(full_memory, tmp_path):
@@ -147,7 +143,7 @@ def test_embedding_resumes_and_never_repeats_a_text(full_memory, embedded):
 def test_two_models_vectors_are_never_mixed(full_memory, tmp_path, embedded):
     full_memory.add([said("Refunds need approval."), said("The cat is asleep.")])
     full_memory.embed()
-    with Memory.open(tmp_path / "full", "shop", settings={"model": WITH_OWN_ONNX}) as other:
+    with Memory.open(tmp_path / "full", "shop", settings={"model": ORIGINAL}) as other:
         assert other.status().vectors == 0
         other.embed()
         assert other.search("sleepy kitten")[0].text == "The cat is asleep."
@@ -176,19 +172,28 @@ def test_the_runtime_keeps_a_record_for_its_maker_unless_tailrecall_loads_it(
     assert any(scratch_home.rglob("*onnxruntime*")) == (module == "onnxruntime")
 
 
+def test_a_cached_graph_that_does_not_pool_is_not_served(tmp_path, monkeypatch, model):
+    monkeypatch.setenv("TAILRECALL_CACHE", str(tmp_path))
+    (folder := tmp_path / "models" / model.folder.name).mkdir(parents=True)
+    described = json.loads((model.folder / "model.json").read_bytes())
+    for pooling, is_served in (("none", True), ("mean", False)):
+        (folder / "model.json").write_text(json.dumps(described | {"pooling": pooling}))
+        assert bool(prepared.find_model(Settings().model)) == is_served
+
+
 def test_a_model_that_an_earlier_version_prepared_is_prepared_again(tmp_path, monkeypatch):
-    current = prepared.prepare(WITH_OWN_ONNX, "embedding")
+    current = prepared.prepare(Settings().model, "embedding")
     monkeypatch.setenv("TAILRECALL_CACHE", str(tmp_path / "cache"))
     folder = shutil.copytree(current.folder, tmp_path / "cache/models" / current.folder.name)
     described = json.loads((folder / "model.json").read_bytes()) | {"key": "earlier"}
     del described["recipe"]
     (folder / "model.json").write_text(json.dumps(described))
-    with Memory.open(tmp_path / "s", "w", settings={"model": WITH_OWN_ONNX}) as memory:
+    with Memory.open(tmp_path / "s", "w") as memory:
         memory.add([said("The cat is asleep."), said("Refunds need approval.")])
         memory.warm()
         assert memory.embed() == 2
         assert memory.search("sleepy kitten")[0].text == "The cat is asleep."
-    assert prepared.find_model(WITH_OWN_ONNX).key == current.key
+    assert prepared.find_model(Settings().model).key == current.key
 
 
 def test_a_default_model_is_known_by_its_files_under_any_revision(tmp_path, monkeypatch, model):

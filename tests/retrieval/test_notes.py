@@ -235,3 +235,16 @@ def test_edits_in_a_large_folder_count_too(memory, monkeypatch):
     monkeypatch.setattr("tailrecall.notes.folders._STAMP_SECONDS", 0)
     (memory.notes.folder / "kiosk.md").write_text("The kiosk listens on port 8600.")
     assert "8600" in memory.recall("kiosk").text
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "kind"),
+    [
+        ("Always use pnpm here.", None, "preference"),
+        ("Never push to main.", "decision", "decision"),
+        ("Staging listens on 8417.", None, "fact"),
+    ],
+)
+def test_a_note_worded_as_a_rule_is_a_preference_unless_a_kind_is_named(memory, text, given, kind):
+    assert memory.remember(text, kind=given).kind == kind
+    assert ("standing rules" in memory.step("new", card=True).text) == (kind == "preference")

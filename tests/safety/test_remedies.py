@@ -224,7 +224,7 @@ def test_a_read_only_store_can_be_read_exported_and_backed_up(filled, store, tmp
 
 
 def test_a_frozen_service_is_reported_and_stopped(filled, store, service, cli, monkeypatch):
-    monkeypatch.setattr(client, "_ANSWER_SECONDS", 1)
+    monkeypatch.setattr(wire, "_ANSWER_SECONDS", 1)
     monkeypatch.setattr("tailrecall.service.process._ANSWER_SECONDS", 1)
     os.kill(service.pid, signal.SIGSTOP)
     status, _, error = cli("recall", "crate7", "--workspace", "shop")

@@ -1,5 +1,8 @@
 """What OpenAPI says of each reply is what the service sends."""
 
+import subprocess
+import sys
+
 import httpx
 import jsonschema
 import pytest
@@ -102,3 +105,19 @@ def test_a_step_takes_messages_and_says_what_it_cost_or_why_it_is_silent(post, h
     metrics = http.get("/metrics").text
     assert 'tailrecall_packs_total{occasion="prompt"} 1.0' in metrics
     assert f'tailrecall_injected_tokens_total{{occasion="prompt"}} {given["tokens"]}.0' in metrics
+
+
+def test_one_new_file_adds_an_operation(tmp_path):
+    (tmp_path / "greeting.py").write_text(
+        "from tailrecall.api.operation import Operation, Slash\n"
+        "def greet(memory, name: str): return {'text': f'Hello, {name}'}\n"
+        "OPERATIONS = [Operation(greet, {'text': str}, slash=(Slash('greet NAME', print),))]\n"
+    )
+    script = (
+        "import sys, tailrecall.api; tailrecall.api.__path__.append(sys.argv[1])\n"
+        "from tailrecall.api import slash; from tailrecall.service import routes\n"
+        "print(slash.usage(), *(route.path for route in routes.operation_routes(None).routes))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
+    assert "/tailrecall greet NAME" in output
+    assert "/v1/greet" in output.split()

@@ -106,7 +106,7 @@ def test_it_gives_way_to_a_newer_version(store, cli, can_prove):
 def test_it_embeds_in_the_background_and_again_after_a_change_of_model(store, service, model):
     from tailrecall_indexers.models.prepared import prepare
 
-    prepare(other := "Xenova/all-MiniLM-L6-v2", "embedding")
+    prepare(other := "sentence-transformers/all-MiniLM-L6-v2", "embedding")
     with Memory.open(store, "shop") as memory:
         memory.ingest(HISTORY)
     for settings in ("", f'model = "{other}"'):

@@ -37,11 +37,15 @@ class Recording:
     def time_of(self, position: int) -> datetime:
         return self.events[position].time or _NEVER
 
-    def is_named_by(self, label: str) -> bool:
-        """A label names a session by its id, or by a log's name that has the opening of that id."""
-        return label == self.session or (
-            len(self.session) > _SHORT_ID and self.session[:_SHORT_ID] in label
-        )
+    @property
+    def start_and_end(self) -> list[datetime]:
+        times = list(map(self.time_of, range(len(self.events))))
+        return times and [times[0], max(times)]
+
+
+def is_named_by(session: str, label: str) -> bool:
+    """A label names a session by its id, or by a log's name that has the opening of that id."""
+    return label == session or (len(session) > _SHORT_ID and session[:_SHORT_ID] in label)
 
 
 def read(

@@ -4,12 +4,14 @@ Each is judged by whether the earlier words were in the session's view by then.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tailrecall import Event, Pack
 from tailrecall.harness import Wording, sentences_in
 from tailrecall_eval.replay import fixed_failures
 from tailrecall_eval.replay.player import Beat, Lessons, is_prompt
+from tailrecall_eval.replay.recordings import Recording
 from tailrecall_eval.statistics import Json, estimate
 from tailrecall_eval.suites.suite import bare
 
@@ -29,27 +31,31 @@ class Need:
     earlier: tuple[str, ...]  # any one of these in view meets it
 
 
+def needs_in(history: Sequence[Recording], lessons: Lessons) -> dict[str, list[Need]]:
+    """Each session's needs. They rest only on its workspace's sessions that had ended before it."""
+    found, pasts = {}, defaultdict[str, _Past](lambda: _Past(lessons))
+    moments = (
+        (time, number, is_end)
+        for number, recording in enumerate(history)
+        for is_end, time in enumerate(recording.start_and_end)
+    )
+    for _, number, is_end in sorted(moments):
+        recording = history[number]
+        past, session = pasts[recording.workspace], recording.session
+        if is_end:
+            past.remember(session, recording.events)
+        else:
+            found[session] = past.repeated_in(session, recording.events)
+    return found
+
+
 @dataclass
-class Needs:
-    """It sees the sessions in order of time, so a need rests only on sessions that had ended."""
+class _Past:
+    """What was said, learned and fixed in the sessions that have ended."""
 
     lessons: Lessons
-    by_session: dict[str, list[Need]] = field(default_factory=dict)
     _known: dict[str, list[tuple[Wording, str]]] = field(default_factory=lambda: defaultdict(list))
     _fixes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by error
-    _last: Beat | None = None
-
-    def see(self, beat: Beat) -> None:
-        """Find a session's needs at its start, and remember what it said and fixed at its end.
-
-        Several judges share this object and each passes on every beat, so repeats are ignored.
-        """
-        is_new, self._last = beat is not self._last, beat
-        session, events = beat.recording.session, beat.recording.events
-        if is_new and beat.kind == "start" and not beat.position:
-            self.by_session[session] = self._found_in(session, events)
-        elif is_new and beat.kind == "end":
-            self._remember(session, events)
 
     def _statements(self, session: str, events: list[Event]) -> list[tuple[str, int, str]]:
         """The session's lessons and the person's sentences, each with its kind and its place."""
@@ -67,7 +73,7 @@ class Needs:
             found.append((LEARNED, next(holders, len(events)), lesson["lesson"]))
         return found
 
-    def _found_in(self, session: str, events: list[Event]) -> list[Need]:
+    def repeated_in(self, session: str, events: list[Event]) -> list[Need]:
         found: dict[object, Need] = {}
         for kind, position, text in self._statements(session, events):
             said, least = Wording.of(text), _SAME_LESSON if kind == LEARNED else _SAME_SENTENCE
@@ -87,7 +93,7 @@ class Needs:
                 found.setdefault(call.error, need)
         return list(found.values())
 
-    def _remember(self, session: str, events: list[Event]) -> None:
+    def remember(self, session: str, events: list[Event]) -> None:
         for kind, _, text in self._statements(session, events):
             self._known[kind].append((Wording.of(text), text))
         operations = fixed_failures.operations_of(events)
@@ -102,13 +108,12 @@ class Needs:
 class Repeats:
     """Judges whether the packs that it is shown met those needs."""
 
-    needs: Needs
+    needs: Mapping[str, list[Need]]  # by session
     outcomes: list[tuple[Need, bool]] = field(default_factory=list)
     misses: list[Json] = field(default_factory=list)
     _given: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
 
     def see(self, beat: Beat, pack: Pack | None) -> None:
-        self.needs.see(beat)
         session = beat.recording.session
         if pack and pack.text:
             # A pack given at a prompt or a result counts only from the next event on, since it
@@ -116,7 +121,7 @@ class Repeats:
             self._given[session].append((beat.position + (beat.kind != "start"), pack.text))
         if pack and beat.kind == "end":
             given = self._given.pop(session, [])
-            for need in self.needs.by_session[session]:
+            for need in self.needs[session]:
                 self._judge(need, "\n".join(text for at, text in given if at <= need.position))
 
     @property
@@ -130,7 +135,7 @@ class Repeats:
 
     def _judge(self, need: Need, given: str) -> None:
         letters = bare(given)
-        self.outcomes.append((need, is_met := any(bare(each) in letters for each in need.earlier)))
+        self.outcomes.append((need, is_met := any(bare(text) in letters for text in need.earlier)))
         if not is_met and len(self.misses) < _MISSES:
             miss = {"query": need.query[:1200], "evidence": need.earlier[:3], "pack": given}
             self.misses.append({"id": f"{need.kind} in {need.session}", "in_pack": 0.0} | miss)

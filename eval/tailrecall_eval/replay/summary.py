@@ -7,7 +7,7 @@ from tailrecall import InputError
 from tailrecall_eval.replay.observers import Cost, Work
 from tailrecall_eval.replay.player import Lessons, play
 from tailrecall_eval.replay.recordings import Recording
-from tailrecall_eval.replay.repeats import Needs, Repeats
+from tailrecall_eval.replay.repeats import Repeats, needs_in
 from tailrecall_eval.statistics import Json, estimate, paired_p
 from tailrecall_eval.systems import System
 from tailrecall_eval.variants import Variants
@@ -23,7 +23,7 @@ def replay(
 ) -> Json:
     """All of the history is archived as it goes, and the hooks run in the `scored` sessions."""
     names, usual = {recording.session for recording in scored}, settings["budget"]
-    cost, work, repeats = Cost(), Work(names), Repeats(Needs(lessons))
+    cost, work, repeats = Cost(), Work(names), Repeats(needs_in(history, lessons))
     choices = {
         (system.name, budget): {**system.settings, "budget": budget}
         for system in (systems if len(systems) > 1 else ())

@@ -44,23 +44,26 @@ def text_of(path: Path) -> str:
 
 
 def document(path: Path) -> Any:
-    text = text_of(path)
-    with at(path):
-        return json.loads(text, strict=False)
+    return _parsed(text_of(path), path)
 
 
 def lines(path: Path) -> Iterator[tuple[str, str]]:
     """Each line that is not blank, with its place."""
-    numbered = enumerate(text_of(path).split("\n"), 1)
-    return ((f"line {number}", line) for number, line in numbered if line.strip())
+    return _lines(text_of(path))
 
 
 def records(path: Path) -> Iterator[tuple[str, Any]]:
     """JSON Lines, or one array."""
-    if text_of(path).lstrip().startswith("["):
-        yield from ((f"entry {n}", each) for n, each in enumerate(document(path), 1))
-        return
-    for place, line in lines(path):
-        with at(path, place):
-            record = json.loads(line, strict=False)
-        yield place, record
+    if (text := text_of(path)).lstrip().startswith("["):
+        return ((f"entry {n}", entry) for n, entry in enumerate(_parsed(text, path), 1))
+    return ((place, _parsed(line, path, place)) for place, line in _lines(text))
+
+
+def _lines(text: str) -> Iterator[tuple[str, str]]:
+    numbered = enumerate(text.split("\n"), 1)
+    return ((f"line {number}", line) for number, line in numbered if line.strip())
+
+
+def _parsed(text: str, path: Path, place: str = "") -> Any:
+    with at(path, place):
+        return json.loads(text, strict=False)

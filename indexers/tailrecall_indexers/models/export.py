@@ -1,4 +1,7 @@
-"""Convert a sentence-transformers model for ONNX Runtime. Runs as a subprocess of `prepare`."""
+"""Convert a sentence-transformers model for ONNX Runtime. Runs as a subprocess of `prepare`.
+
+The converted model starts in a fifth of the time, and keeps torch out of the service.
+"""
 
 import json
 import os
@@ -22,7 +25,6 @@ from tailrecall_indexers.models.prepared import FAILURE, STEP, Matrix, Prepared,
 from tailrecall_indexers.models.runtime import Runtime, load_tokenizer, normalised
 
 _MAX_TOKENS = 512
-_OWN_GRAPH = "onnx/model.onnx"
 _PROBES = [
     "ok",
     "Which port does the staging server listen on?",
@@ -42,10 +44,10 @@ def export(kind: str, name: str, destination: Path) -> None:
     folder = destination.with_suffix(".partial")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    model = _adopt(source, folder) or _write(source, folder) if kind == "embedding" else None
-    model = model or _trace(kind, source, folder)
-    if not (folder / "int8.onnx").exists():
-        _quantise(model)
+    if kind == "embedding" and _is_like_the_default(source):
+        model = _write(source, folder)
+    else:
+        _quantise(model := _trace(kind, source, folder))
     _say(STEP, "checking the converted model against its float32 form")
     if _agreement(_probe(model, kind, exact=False), _probe(model, kind, exact=True)) < 0.997:
         for path in folder.glob("int8.*"):
@@ -77,12 +79,9 @@ def _fetch(name: str) -> Path:
     name, _, revision = name.partition("@")
     revision = revision or "main"
     source = Path(snapshot_download(name, revision=revision, allow_patterns=configs))
-    if not (source / _OWN_GRAPH).exists() and not any(source.glob("*.safetensors")):
+    if not any(source.glob("*.safetensors")):
         files = list_repo_files(name, revision=revision)
-        if _OWN_GRAPH in files and _may_adopt(source):
-            weights = [_OWN_GRAPH, f"{_OWN_GRAPH}_data"]
-        else:
-            weights = [file for file in files if file.endswith(".safetensors")] or ["*.bin"]
+        weights = [file for file in files if file.endswith(".safetensors")] or ["*.bin"]
         snapshot_download(name, revision=revision, allow_patterns=weights)
     return source
 
@@ -114,8 +113,9 @@ def _own_pooling(source: Path) -> Any:
     return mode if mode in ("cls", "mean") else None
 
 
-def _may_adopt(source: Path) -> bool:
-    return bool(_own_pooling(source)) and not _leaves_prompt_out(source)
+def _is_like_the_default(source: Path) -> bool:
+    has_tokenizer = (source / "tokenizer.json").exists()
+    return _own_pooling(source) == "cls" and has_tokenizer and modernbert.fits(source)
 
 
 def _leaves_prompt_out(source: Path) -> bool:
@@ -135,14 +135,13 @@ def _apply_case(source: Path, folder: Path) -> None:
         tokenizer.save(path)
 
 
-def _describe(source: Path, folder: Path, pooling: Any) -> Prepared:
+def _describe(source: Path, folder: Path) -> Prepared:
     prompts = _config(source / "config_sentence_transformers.json").get("prompts") or {}
     limit = _config(source / "sentence_bert_config.json").get("max_seq_length")
     limit = limit or _config(source / "tokenizer_config.json").get("model_max_length")
     return Prepared(
         folder,
         key="",
-        pooling=pooling,
         max_tokens=int(min(limit or _MAX_TOKENS, _MAX_TOKENS)),
         pad_id=_config(source / "config.json").get("pad_token_id") or 0,
         query_prefix=prompts.get("query") or "",
@@ -150,26 +149,9 @@ def _describe(source: Path, folder: Path, pooling: Any) -> Prepared:
     )
 
 
-def _adopt(source: Path, folder: Path) -> Prepared | None:
-    """Use the model's own ONNX file, if it has one."""
-    has_files = (source / _OWN_GRAPH).exists() and (source / "tokenizer.json").exists()
-    if not (has_files and _may_adopt(source)):
-        return None
-    # onnx refuses to follow the hub cache's symbolic links to a graph's external weights.
-    copy = shutil.copytree(source / "onnx", folder / "onnx")
-    _save(onnx.load(copy / "model.onnx"), folder / "float32.onnx")
-    shutil.rmtree(copy)
-    shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
-    _apply_case(source, folder)
-    return _describe(source, folder, _own_pooling(source))
-
-
-def _write(source: Path, folder: Path) -> Prepared | None:
-    """Write the graph from the weights, for the default model and those built like it."""
-    is_plain = _own_pooling(source) == "cls" and (source / "tokenizer.json").exists()
-    if not (is_plain and modernbert.fits(source)):
-        return None
-    model = _describe(source, folder, "none")
+def _write(source: Path, folder: Path) -> Prepared:
+    """Write the graph straight from the weights, which needs no torch."""
+    model = _describe(source, folder)
     graph = partial(modernbert.graph, source, model.max_tokens, _leaves_prompt_out(source))
     _save(graph(int8=False), folder / "float32.onnx")
     _save(graph(int8=True), folder / "int8.onnx")
@@ -184,7 +166,7 @@ def _trace(kind: str, source: Path, folder: Path) -> Prepared:
     _say(STEP, "tracing it with torch, which can take minutes")
     from tailrecall_indexers.models import tracing
 
-    model = _describe(source, folder, "none")
+    model = _describe(source, folder)
     if kind == "embedding":
         graph, expected = tracing.embedding(source, folder, model.max_tokens, _PROBES)
     else:
@@ -227,8 +209,7 @@ def _agreement(found: Matrix, expected: Matrix) -> float:
 
 def _key(source: Path, model: Prepared) -> str:
     """The same on every machine that prepares the same weights."""
-    adopted = model.pooling != "none"
-    patterns = [f"{_OWN_GRAPH}*"] if adopted else ["**/*.safetensors", "**/*.bin"]
+    patterns = "**/*.safetensors", "**/*.bin"
     digests = map(sha256_of, sorted(path for pattern in patterns for path in source.glob(pattern)))
     # These are named only where they alter a passage's vector, so that others stay in use.
     manners = ["lower case"] if _lowers_case(source) else []

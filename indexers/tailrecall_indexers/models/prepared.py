@@ -21,10 +21,7 @@ from tailrecall_indexers.models.pins import PINS
 Kind = Literal["embedding", "reranking"]
 Matrix = NDArray[np.float32]
 
-STEP, FAILURE = (
-    "step: ",
-    "failure: ",
-)  # how the export begins the lines that are meant for its parent
+STEP, FAILURE = "step: ", "failure: "  # they begin the lines that the export means for its parent
 
 _RECIPE = "1"  # raise it when `export` makes something else of a model: each is then prepared again
 
@@ -41,7 +38,6 @@ class Prepared:
 
     folder: Path
     key: str  # names the weights: vectors with different keys are never mixed
-    pooling: Literal["cls", "mean", "none"]
     max_tokens: int
     pad_id: int
     dimensions: int = 0
@@ -61,9 +57,11 @@ class Prepared:
 def find_model(name: str) -> Prepared | None:
     folder = _folder(name)
     try:
-        return Prepared(folder, **json.loads((folder / "model.json").read_bytes()))
+        described = json.loads((folder / "model.json").read_bytes())
     except FileNotFoundError:
         return None
+    # A cached graph that leaves the pooling to its caller cannot be run, and is prepared again.
+    return Prepared(folder, **described) if described.pop("pooling", "none") == "none" else None
 
 
 def recipe_for(name: str) -> str:

@@ -80,11 +80,7 @@ class Runtime:
         feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": types}
         feed["pooling_mask"] = mask * (np.arange(shape[1]) >= prompt_tokens)
         (output,) = self._session.run([self._output], {name: feed[name] for name in self._inputs})
-        if output.ndim == 2:
-            return output
-        if self._model.pooling == "cls":
-            return output[:, 0]
-        return (output * mask[..., None]).sum(axis=1) / mask.sum(axis=1, keepdims=True)
+        return output
 
 
 def normalised(rows: Matrix) -> Matrix:

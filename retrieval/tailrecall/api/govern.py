@@ -1,8 +1,8 @@
 """Forgetting, isolation and the audit trail."""
 
 from contextlib import suppress
-from dataclasses import asdict
 
+from tailrecall.api.forwarding import forwarded
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
 from tailrecall.api.shapes import MAX_PAGE, NEXT, fields_of
 from tailrecall.base.checks import check_number
@@ -16,27 +16,6 @@ _INTERNAL = ("passages", "items", "restates", "sections", "stale", "checks")
 _TITLE_CHARS = 80
 _CHANGE: Json = dict.fromkeys(("time", "actor", "kind", "key", "session", "action"), str)
 _CHANGE |= {"data": Json, "can_undo?": bool, "title?": str | None}
-
-
-def forget(
-    memory: Memory,
-    ref: str | None = None,
-    session: str | None = None,
-    everything: bool = False,
-    apply: bool = False,
-    purge: bool = False,
-    override: bool = False,
-    reason: str = "",
-) -> Json:
-    """Preview forgetting a ref, a session or the whole workspace; with `apply`, do it."""
-    flags = {"everything": everything, "apply": apply, "purge": purge, "override": override}
-    return asdict(memory.forget(ref, session=session, reason=reason, **flags))
-
-
-def unforget(memory: Memory, undo: str) -> Json:
-    """Undo a forgetting that was not a purge."""
-    memory.unforget(undo)
-    return {}
 
 
 def isolate(memory: Memory, session: str, isolated: bool = True) -> Json:
@@ -82,8 +61,8 @@ def _slash_publish(memory: Memory, session: HostSession, rest: str) -> str:
 
 _ISOLATION_WORDS = Slash("isolate", _slash_isolate), Slash("publish", _slash_publish)
 OPERATIONS = [
-    Operation(forget, fields_of(Forgetting), writes=True, for_persons=True),
-    Operation(unforget, writes=True, for_persons=True),
+    Operation(forwarded(Memory.forget), fields_of(Forgetting), writes=True, for_persons=True),
+    Operation(forwarded(Memory.unforget), writes=True, for_persons=True),
     Operation(isolate, {"known": bool}, writes=True, for_persons=True, slash=_ISOLATION_WORDS),
     Operation(audit, {"changes": [_CHANGE], **NEXT}),
 ]

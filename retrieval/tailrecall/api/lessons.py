@@ -2,26 +2,18 @@
 
 from dataclasses import asdict
 
+from tailrecall.api.forwarding import forwarded
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
 from tailrecall.api.shapes import NOTE
 from tailrecall.memory import Memory
 from tailrecall.notes.lessons import Learned
+from tailrecall.notes.notebook import Notebook
 from tailrecall.state.note import Note, note_to_json
 
 
 def learn(memory: Memory, session: str, lessons: list[Json]) -> Json:
     """File lessons from an archived session. Those whose quote is not in it are discarded."""
     return learned_json(memory.notes.learn(session, lessons))
-
-
-def pin(memory: Memory, ref: str, pinned: bool = True) -> Json:
-    """Put a note on every card, or with `pinned` false let it compete again."""
-    return note_to_json(memory.notes.pin(ref, pinned))
-
-
-def hold_for(memory: Memory, ref: str, command: str) -> Json:
-    """Make a note a rule that holds such commands back. An empty `command` ends that."""
-    return note_to_json(memory.notes.hold(ref, command))
 
 
 def copy_note(memory: Memory, ref: str) -> Json:
@@ -60,14 +52,14 @@ OPERATIONS = [
         learn, {"notes": [NOTE], "repeated": [NOTE], "discarded": dict[str, int]}, writes=True
     ),
     Operation(
-        pin,
+        forwarded(Notebook.pin),
         NOTE,
         writes=True,
         for_persons=True,
         slash=(Slash("pin REF", _slash_pin), Slash("drop REF", _slash_drop)),
     ),
     Operation(
-        hold_for,
+        forwarded(Notebook.hold, "hold_for"),
         NOTE,
         writes=True,
         for_persons=True,

@@ -1,10 +1,11 @@
 """What a host calls during a session."""
 
+from tailrecall.api.forwarding import forwarded
 from tailrecall.api.operation import Json, Operation
 from tailrecall.api.shapes import PACK, fields_of, pack_json
 from tailrecall.memory import Memory
 from tailrecall.memory.messages import with_recall
-from tailrecall.session.packs import Given
+from tailrecall.session.packs import Given, Packs
 from tailrecall_indexers.core import Event, InputError, event_from_json
 
 
@@ -72,18 +73,6 @@ def describe(
     return {}
 
 
-def compacted(memory: Memory, session: str, keep_from: str | None = None) -> Json:
-    """Say that the model lost sight of the session, or of all before the event `keep_from`."""
-    memory.compacted(session, keep_from)
-    return {}
-
-
-def forked(memory: Memory, session: str, parent: str) -> Json:
-    """Say that a session starts with all that its parent has in view."""
-    memory.forked(session, parent)
-    return {}
-
-
 def packs(memory: Memory, session: str) -> Json:
     """What a session was given at each step, or why nothing, with any mark."""
     rows = [
@@ -91,12 +80,6 @@ def packs(memory: Memory, session: str) -> Json:
         for item in memory.packs.of(session)
     ]
     return {"packs": rows}
-
-
-def mark(memory: Memory, key: str, mark: str | None = None) -> Json:
-    """Mark a pack as `useful` or as `noise`, for `tune`. Without `mark`, take the mark off."""
-    memory.packs.mark(key, mark)
-    return {}
 
 
 def _parsed(records: list[Json]) -> list[Event]:
@@ -115,8 +98,8 @@ OPERATIONS = [
     Operation(remind, PACK, writes=True),
     Operation(hold, PACK, writes=True),
     Operation(describe, writes=True),
-    Operation(compacted, writes=True),
-    Operation(forked, writes=True),
+    Operation(forwarded(Memory.compacted), writes=True),
+    Operation(forwarded(Memory.forked), writes=True),
     Operation(packs, {"packs": [fields_of(Given) | {"pack": PACK}]}),
-    Operation(mark, writes=True, for_persons=True),
+    Operation(forwarded(Packs.mark), writes=True, for_persons=True),
 ]

@@ -1,18 +1,12 @@
 """Looking around a store."""
 
-from dataclasses import asdict
-
+from tailrecall.api.forwarding import forwarded
 from tailrecall.api.operation import Json, Operation
 from tailrecall.api.shapes import EXCERPT, NEXT, excerpt_json, fields_of, page
 from tailrecall.memory import Memory
 from tailrecall.memory.maintenance import Status
 
 _PREVIEW_CHARS = 240
-
-
-def status(memory: Memory) -> Json:
-    """Counts, embedding progress and skipped records."""
-    return asdict(memory.status())
 
 
 def workspaces(memory: Memory, ref: str | None = None, emptied: bool = False) -> Json:
@@ -47,7 +41,7 @@ def grep(
 
 
 OPERATIONS = [
-    Operation(status, fields_of(Status)),
+    Operation(forwarded(Memory.status), fields_of(Status)),
     Operation(workspaces, {"workspaces": dict[str, int]}),
     Operation(events, {"events": [EXCERPT], **NEXT}),
     Operation(grep, {"lines": [{"ref": str, "session": str, "line": int, "text": str}], **NEXT}),

@@ -6,7 +6,7 @@ from tailrecall.api.operation import Offset, Tool
 from tailrecall.base.tokens import count_tokens
 from tailrecall.memory import Memory
 from tailrecall.search.rendering import label_of, quoted
-from tailrecall.state.note import KINDS
+from tailrecall.state.note import KINDS, Note
 from tailrecall_indexers.text import framed
 
 _NOTE_CHARS = 300
@@ -36,13 +36,11 @@ class Notes(Tool):
     offset: Offset = 0
 
     def run(self, memory: Memory) -> str:
-        body, notes = "", memory.notes.list()[::-1]
-        for number, note in enumerate(notes[self.offset :], self.offset):
-            item = label_of(memory.read(note.ref), note.ref) + quoted(note.text[:_NOTE_CHARS])
-            if count_tokens(body + item) > self.MOST_TOKENS - 50:
-                return framed(f"{body}More: offset {number} of {len(notes)}.\n")
-            body += item
-        return framed(body) if body else "There are no notes."
+        def describe(note: Note) -> str:
+            return label_of(memory.read(note.ref), note.ref) + quoted(note.text[:_NOTE_CHARS])
+
+        notes = memory.notes.list()[::-1]
+        return self.page_of(notes, describe, self.offset, len(notes)) or "There are no notes."
 
 
 class Expand(Tool):

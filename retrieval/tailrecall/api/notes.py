@@ -1,15 +1,17 @@
 """Durable notes."""
 
 from tailrecall.api import note_tools
+from tailrecall.api.forwarding import forwarded
 from tailrecall.api.lessons import with_provenance
 from tailrecall.api.operation import HostSession, Json, Operation, Slash
 from tailrecall.api.shapes import EXCERPT, NEXT, NOTE, OrNull, excerpt_json, fields_of, page
 from tailrecall.memory import Memory
+from tailrecall.notes.notebook import Notebook
 from tailrecall.notes.provenance import Provenance
 from tailrecall.search.candidate import merged
 from tailrecall.search.rendering import label_of, quoted
 from tailrecall.state.note import KINDS, Note, note_to_json
-from tailrecall_indexers.core import Event
+from tailrecall_indexers.core import Event, now
 from tailrecall_indexers.text import injections_in
 
 _QUARANTINED_CHARS = 2000
@@ -33,7 +35,7 @@ def remember(
     command: str | None = None,
 ) -> Json:
     """Keep a note. With a `command`, it is a rule that holds such calls back."""
-    earlier = {note.ref for note in (*memory.notes.list(), *memory.notes.scheduled())}
+    started = now()
     note = memory.remember(
         text,
         name=name,
@@ -47,7 +49,7 @@ def remember(
         reason=reason,
         command=command,
     )
-    return note_to_json(note) | {"is_new": note.ref not in earlier}
+    return note_to_json(note) | {"is_new": note.time >= started}
 
 
 def notes(
@@ -72,19 +74,6 @@ def expand(memory: Memory, ref: str, max_chars: int = 24_000) -> Json:
     return {
         "events": [excerpt_json(*each, max_chars) for each in memory.notes.expand(ref, max_chars)]
     }
-
-
-def close(memory: Memory, ref: str, state: str = "dropped", reason: str = "") -> Json:
-    """End a note as `dropped`, or a goal or a to-do as `done`."""
-    return note_to_json(memory.notes.close(ref, state, reason))
-
-
-def rollback(memory: Memory, ref: str, replacing: str | None = None) -> Json:
-    """Undo a note's latest change, or return to the old revision given.
-
-    With `replacing`, only if that is still the latest revision.
-    """
-    return note_to_json(memory.notes.rollback(ref, replacing=replacing))
 
 
 def inbox(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
@@ -120,18 +109,6 @@ def accept(memory: Memory, ref: str, replacing: str | None = None) -> Json:
     """
     note = memory.notes.accept(ref, replacing=replacing)
     return {"note": note and note_to_json(note)}
-
-
-def reject(memory: Memory, ref: str, reason: str = "") -> Json:
-    """Turn a proposal down, or keep an event in quarantine."""
-    memory.notes.reject(ref, reason)
-    return {}
-
-
-def reopen(memory: Memory, ref: str) -> Json:
-    """Undo `accept` or `reject`. For a note that was accepted, give the ref that it got."""
-    memory.notes.reopen(ref)
-    return {}
 
 
 def distil(memory: Memory) -> Json:
@@ -210,8 +187,8 @@ OPERATIONS = [
         tool=note_tools.Expand,
         slash=(Slash("expand REF", _slash_expand),),
     ),
-    Operation(close, NOTE, writes=True, for_persons=True),
-    Operation(rollback, NOTE, writes=True, for_persons=True),
+    Operation(forwarded(Notebook.close), NOTE, writes=True, for_persons=True),
+    Operation(forwarded(Notebook.rollback), NOTE, writes=True, for_persons=True),
     Operation(
         inbox,
         {"proposals": [NOTE], "quarantined": [_SUSPECT], "rejected": [_SUSPECT], **NEXT},
@@ -224,7 +201,12 @@ OPERATIONS = [
         for_persons=True,
         slash=(Slash("accept REF", _slash_accept),),
     ),
-    Operation(reject, writes=True, for_persons=True, slash=(Slash("reject REF", _slash_reject),)),
-    Operation(reopen, writes=True, for_persons=True),
+    Operation(
+        forwarded(Notebook.reject),
+        writes=True,
+        for_persons=True,
+        slash=(Slash("reject REF", _slash_reject),),
+    ),
+    Operation(forwarded(Notebook.reopen), writes=True, for_persons=True),
     Operation(distil, {"notes": [NOTE]}, writes=True),
 ]

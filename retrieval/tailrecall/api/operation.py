@@ -1,20 +1,23 @@
 """What an operation is made of: a function over JSON, and the other ways to reach it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from tailrecall.base.tokens import count_tokens
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import FOR_A_PERSON, ForbiddenError
+from tailrecall_indexers.text import framed
 
+T = TypeVar("T")
 Json = dict[str, Any]
 Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the last page says.")]
-
-
 Since = Annotated[str | None, Field(description="From this ISO 8601 date or time on.")]
 Until = Annotated[str | None, Field(description="Up to this date or time, inclusive.")]
+
+_CLOSING_TOKENS = 50  # for the frame, and the line that says where the next page begins
 
 
 class Tool(BaseModel):
@@ -27,6 +30,18 @@ class Tool(BaseModel):
 
     def run(self, memory: Memory) -> str:
         raise NotImplementedError
+
+    def page_of(
+        self, items: Sequence[T], describe: Callable[[T], str], first: int, most: int
+    ) -> str:
+        """Describe up to `most` items from the `first` on, as far as they fit into one reply."""
+        body, end = "", first
+        for item in map(describe, items[first : first + most]):
+            if count_tokens(body + item) > self.MOST_TOKENS - _CLOSING_TOKENS:
+                break
+            body, end = body + item, end + 1
+        more = f"More: offset {end} of {len(items)}.\n" if end < len(items) else ""
+        return body and framed(body + more)
 
 
 @dataclass(frozen=True)

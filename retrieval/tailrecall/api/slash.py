@@ -1,7 +1,7 @@
 """`/tailrecall …`, which a person types in a host. The model sees none of it."""
 
 from tailrecall.api.operation import HostSession
-from tailrecall.api.table import MODULES, OPERATIONS
+from tailrecall.api.table import BY_MODULE, OPERATIONS
 from tailrecall.memory import Memory
 
 _WORDS = {
@@ -17,7 +17,5 @@ def run(memory: Memory, session: HostSession, line: str) -> str:
 
 def usage() -> str:
     """A line for each module of operations."""
-    groups = (
-        [w.usage for operation in module.OPERATIONS for w in operation.slash] for module in MODULES
-    )
+    groups = ([w.usage for operation in listed for w in operation.slash] for listed in BY_MODULE)
     return "\n".join(f"/tailrecall {' | '.join(words)}" for words in groups if words)

@@ -11,7 +11,6 @@ from pydantic import Field
 from tailrecall.api.operation import HostSession, Json, Offset, Operation, Since, Slash, Tool, Until
 from tailrecall.api.shapes import EXCERPT, NEXT, OrNull, excerpt_json, fields_of, page
 from tailrecall.base.results import Hit
-from tailrecall.base.tokens import count_tokens
 from tailrecall.memory.facade import Memory
 from tailrecall.memory.sessions import SessionSummary
 from tailrecall.search.rendering import brief, label_of, quoted
@@ -19,7 +18,6 @@ from tailrecall.work.digests import Digest
 from tailrecall.work.files import Edit
 from tailrecall.work.fixes import KnownError
 from tailrecall_indexers.core import InputError, local_day
-from tailrecall_indexers.text import framed
 
 T = TypeVar("T")
 
@@ -119,13 +117,9 @@ class Lookup(Tool):
         return self._listed(found, _session)
 
     def _listed(self, found: list[T], describe: Callable[[T], str]) -> str:
-        body, end = "", self.offset
-        for item in map(describe, found[self.offset : self.offset + _LISTED]):
-            if count_tokens(body + item) > self.MOST_TOKENS - 50:
-                break
-            body, end = body + item, end + 1
-        more = f"More: offset {end} of {len(found)}.\n" if end < len(found) else ""
-        return framed(body + more) if body else "Nothing in the archive matches."
+        return (
+            self.page_of(found, describe, self.offset, _LISTED) or "Nothing in the archive matches."
+        )
 
 
 def _session(found: SessionSummary) -> str:

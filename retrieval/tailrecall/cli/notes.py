@@ -27,7 +27,9 @@ def _remember_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", metavar="TEXT", nargs="+", help="- reads standard input")
     parser.add_argument("--supersedes", metavar="REF", help="the note or event that this corrects")
     parser.add_argument("--name", help="default: the first words; a note of that name is replaced")
-    parser.add_argument("--kind", choices=KINDS, help="default: fact")
+    parser.add_argument(
+        "--kind", choices=KINDS, help="default: preference if it is worded as a rule, else fact"
+    )
     parser.add_argument("--scope", choices=SCOPES, help="default: workspace")
     parser.add_argument("--domain", choices=DOMAINS)
     parser.add_argument("--valid-from", metavar="TIME")

@@ -449,6 +449,7 @@ class Memory:
         return self._parts.forgetter.forget(request)
 
     def unforget(self, undo: str) -> None:
+        """Undo a forgetting that was not a purge."""
         self._parts.forgetter.unforget(undo)
 
     def isolate(self, session: str, isolated: bool = True) -> bool:
@@ -645,6 +646,7 @@ class Memory:
         return browsing.grep(self._space, pattern, session, regex=regex, ignore_case=ignore_case)
 
     def status(self) -> maintenance.Status:
+        """Counts, embedding progress and skipped records."""
         spent = self.notes.writer.spending()
         return maintenance.status(self._space, self._store, self._parts.note_sync, spent)
 
@@ -657,17 +659,13 @@ class Memory:
         if self._store.vectors.model():
             self._store.vectors.embedder()
 
-    def check(self) -> None:
-        """Raise if the ledger does not answer. Unlike `verify`, this is quick."""
-        self._space.ledger.version()
-
     def verify(self) -> list[str]:
         """Check the whole ledger and every content hash, and list the faults."""
         return maintenance.verify(self._space)
 
     def prepare(self) -> None:
         """Work out now what prompts and calls will need, and not when they come."""
-        self._parts.note_sync.fresh(self._space)
+        self._parts.note_sync.fresh(self._space, quickly=True)
         self._parts.work.read(lambda snapshot: (snapshot.log, snapshot.fixes.recurring()))
 
     def index(self, *, rebuild: bool = False) -> int:

@@ -21,12 +21,12 @@ from tailrecall.notes.provenance import Provenance, provenance
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.notes.writing import Revision
 from tailrecall.state.history import quarantined
-from tailrecall.state.note import Note, line_of
+from tailrecall.state.note import TRUSTED, Note, line_of
 from tailrecall.state.workspace import Workspace
 from tailrecall.work.snapshot import Work
 from tailrecall_indexers.core import ConflictError, Event, InputError, NotFoundError, now, parse_end
 from tailrecall_indexers.ledger import Entry, changes
-from tailrecall_indexers.text import is_suspect
+from tailrecall_indexers.text import is_suspect, states_a_rule
 
 Notes = list[Note]
 Cited = list[tuple[str, Event]]
@@ -48,7 +48,13 @@ def remember(space: Workspace, sync: NoteSync, given: Revision) -> Note:
         cited = _cited(space, given)
         if (session := space.caller.agent_in) is not None:
             given = _as_agent(space, session, given, cited)
+        if not (given.kind or given.supersedes) and _is_a_persons_rule(given):
+            given = replace(given, kind="preference")
         return writing.write(space, given, sync.redact)
+
+
+def _is_a_persons_rule(given: Revision) -> bool:
+    return given.authority in TRUSTED and isinstance(given.text, str) and states_a_rule(given.text)
 
 
 def _cited(space: Workspace, given: Revision) -> list[Entry]:

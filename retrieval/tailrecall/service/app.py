@@ -64,7 +64,7 @@ def build(service: Service, *, loopback: bool) -> FastAPI:
     def health() -> Response:
         """Whether the store opens and answers. It needs no token, so only the log says why not."""
         try:
-            service.memory().check()
+            service.memory().ledger_version()
         except (TailrecallError, OSError) as error:
             log.warning("/health: %s", error)
             return reply({"status": "failing", "version": VERSION}, 503)

@@ -74,8 +74,8 @@ class Packs:
             found.append(Given(change.key, change.time, occasion, after, *details, step.relevance))
         return found
 
-    def mark(self, key: str, mark: str | None) -> None:
-        """Say that a pack was "useful" or "noise". None takes the mark off."""
+    def mark(self, key: str, mark: str | None = None) -> None:
+        """Mark a pack as `useful` or as `noise`, for `tune`. Without `mark`, take the mark off."""
         if mark not in (*MARKS, None):
             raise InputError(f"mark must be {' or '.join(MARKS)}")
         change = self.space.ledger.change(key)
