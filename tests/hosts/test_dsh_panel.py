@@ -122,6 +122,7 @@ def test_the_person_keeps_the_workspaces_memory_without_leaving_the_host(
 
     chinese = browser.new_context(locale="zh-CN", storage_state={"cookies": page.context.cookies()})
     (page := chinese.new_page()).goto(address := link.partition("?")[0])
+    expect(page.get_by_role("treeitem").nth(2)).to_be_visible()  # the host has opened a session
     button(page, "记忆").click()
     expect(page.get_by_role("tab", name="笔记与经验")).to_be_visible()
 
