@@ -51,7 +51,10 @@ class Gaps:
 
 
 def cases(suite: Suite, settings: Mapping[str, Any], gaps: Gaps) -> Iterator[Case]:
-    """One history is open at a time: a case's memory lasts until the next history's turn."""
+    """Yield a case for each question that can be scored, and add the others to `gaps`.
+
+    Only one history is open at a time, so a case's memory is closed when the next history begins.
+    """
     with progress(suite.name, len(suite.questions), "questions") as bar:
         for haystack in suite.haystacks:
             with scratch_memory(settings, "suite") as memory:
@@ -93,7 +96,9 @@ def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
 def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[Case]:
     wanted = {name for question in questions for name in question.evidence}
     named: dict[str, list[Event]] = defaultdict(list)
-    phrases = {bare(each) for question in questions for part in question.answers for each in part}
+    phrases = {
+        bare(phrase) for question in questions for part in question.answers for phrase in part
+    }
     seen = Counter[str]()
     for ref, event in memory.events() if wanted or phrases else ():
         for name in wanted & {ref, event.id, f"{event.session}/{event.id}"}:
@@ -108,7 +113,8 @@ def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[
             else:
                 why = "is in several sessions: write session/id" if named[name] else "is unknown"
                 gaps.unresolved.append(f"question {question.id}: event {name} {why}")
-        # Beside answers, sessions are only a pointer for whoever reads the misses.
+        # If a question has answers, its sessions are not scored. They only help a person who reads
+        # the misses.
         for session in sorted(set(() if question.answers else question.sessions) - known):
             gaps.unresolved.append(f"question {question.id}: session {session} is unknown")
         sessions = known.intersection(question.sessions) or {event.session for event in evidence}
@@ -122,7 +128,7 @@ def _resolve(memory: Memory, questions: list[Question], gaps: Gaps) -> Iterator[
 
 
 def _fault_of_answers(question: Question, seen: Counter[str]) -> str | None:
-    for counts in ([seen[bare(each)] for each in part] for part in question.answers):
+    for counts in ([seen[bare(phrase)] for phrase in part] for part in question.answers):
         if not any(counts):
             return "occurs in no log"
         if min(filter(None, counts)) > COMMON:

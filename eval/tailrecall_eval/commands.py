@@ -15,7 +15,7 @@ def _positive(text: str) -> int:
 
 
 def _numbers(text: str) -> list[int]:
-    return sorted({_positive(each) for each in text.split(",")})
+    return sorted({_positive(number) for number in text.split(",")})
 
 
 def _share(text: str) -> float:

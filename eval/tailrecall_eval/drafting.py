@@ -35,9 +35,8 @@ def run_label(args: Namespace) -> int:
     if not labeller.questions:
         raise InputError("the model wrote no question that the sessions bear out")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _write(
-        folder / "sessions.jsonl", (event_to_json(e) for some in sessions.values() for e in some)
-    )
+    events = (event for session in sessions.values() for event in session)
+    _write(folder / "sessions.jsonl", map(event_to_json, events))
     _write(folder / "questions.jsonl", labeller.questions)
     _write(folder / "moments.jsonl", labeller.moments)
     counts = {"questions": len(labeller.questions), "moments": len(labeller.moments)}

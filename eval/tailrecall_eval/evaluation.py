@@ -32,13 +32,16 @@ class Answer:
     scores: Scores
     tokens: dict[int, int] = field(default_factory=dict)
     timings: dict[str, float] = field(default_factory=dict)
-    session: str = ""  # that of its evidence, or else a name of its own
+    session: str = ""  # the session of its evidence, or else the question's id
     silence: str = ""  # why the pack was empty
 
 
 @dataclass
 class Evaluation:
-    """`systems` begins with the default. `budget` is the one in the settings."""
+    """One run of a suite against several systems, of which the first must be the default.
+
+    `budget` is the budget in the settings, and `budgets` are the others to try.
+    """
 
     suite: Suite
     settings: Mapping[str, Any]
@@ -56,7 +59,7 @@ class Evaluation:
 
     @property
     def injected(self) -> dict[str, list[float]]:
-        """By kind of prompt, whether each got a pack."""
+        """For each kind of prompt, a 1 for every prompt that got a pack and a 0 for the rest."""
         return {kind: [float(n > 0) for n in tokens] for kind, tokens in self.spent.items()}
 
     def run(self) -> Json:
@@ -70,9 +73,9 @@ class Evaluation:
             for system in self.systems:
                 self.answers[system.name].append(self._ask(case, system))
             prompts = [("answerable", case.question.query)]
-            if case.memory is not asked_of:  # the same prompt of the same history is no new case
+            if case.memory is not asked_of:  # ask these only once for each history
                 prompts += [
-                    (kind, each) for kind, some in others.items() for each in some[:_UNRELATED]
+                    (kind, prompt) for kind, some in others.items() for prompt in some[:_UNRELATED]
                 ]
                 asked_of = case.memory
             for kind, prompt in prompts:
@@ -103,9 +106,8 @@ class Evaluation:
             ranked = list(map(quote, metrics.sessions_of(hits)))
         scores = {}
         if grades:
-            scores = metrics.ranking_scores(grades, ranked) | metrics.session_scores(
-                case.sessions, hits
-            )
+            scores = metrics.ranking_scores(grades, ranked)
+            scores |= metrics.session_scores(case.sessions, hits)
         answer = Answer(case.question.id, case.question.category, grades, ranked, scores)
         answer.timings = {**packs[self.budget].timings, "total": total}
         answer.session = min(case.sessions or case.question.sessions or [case.question.id])
@@ -134,7 +136,9 @@ class Evaluation:
                 for system in self.systems
             },
             "injects": {kind: estimate(values) for kind, values in self.injected.items()},
-            "tokens_injected": {kind: round(mean(each), 1) for kind, each in self.spent.items()},
+            "tokens_injected": {
+                kind: round(mean(tokens), 1) for kind, tokens in self.spent.items()
+            },
             "batch_ms": [round(answer.timings["total"], 2) for answer in default],
             "rows": [
                 {
@@ -193,6 +197,6 @@ def _category(answers: list[Answer]) -> Json:
 
 
 def _tokens(answers: list[Answer]) -> dict[str, int]:
-    """The mean spent at each budget."""
+    """Return the mean number of tokens in a pack, for each budget."""
     spent = columns({str(budget): n for budget, n in answer.tokens.items()} for answer in answers)
     return {budget: round(sum(values) / len(values)) for budget, values in spent.items()}

@@ -65,7 +65,10 @@ class _Moment(BaseModel):
 
 @dataclass
 class Labeller:
-    """`sessions` holds the events of each. They are to be labelled in order of time."""
+    """Collects the labels that the model drafts. Call `label` on the sessions in order of time.
+
+    `sessions` maps each session's name to its events.
+    """
 
     memory: Memory
     sessions: dict[str, list[Event]]
@@ -77,7 +80,7 @@ class Labeller:
         facts = {
             q["id"]: q for q in self.questions if self._ended_before(q["sessions"][0], session)
         }
-        earlier = [{"id": id, "fact": each["gist"]} for id, each in facts.items()][-_EARLIER:]
+        earlier = [{"id": id, "fact": fact["gist"]} for id, fact in facts.items()][-_EARLIER:]
         writer = self.memory.notes.writer
         answer = writer.consult(session, INSTRUCTIONS, {"earlier": earlier}, _SCHEMA)
         shapes: dict[str, type[_Question | _Moment]] = {"questions": _Question, "moments": _Moment}
@@ -125,7 +128,9 @@ class Labeller:
         if draft.fact is not None and draft.fact not in facts:
             return "its fact is of no earlier session"
         answers = facts[draft.fact]["answers"] if draft.fact else []
-        if any(bare(each) in text for part in answers for each in part for text in texts[: at + 1]):
+        if any(
+            bare(phrase) in text for part in answers for phrase in part for text in texts[: at + 1]
+        ):
             return "its fact was in view already"
         where = {"id": f"m{len(self.moments) + 1}", "session": session, "prompt": events[at].id}
         where["opening"] = events[at].text[:_OPENING_CHARS]  # for whoever edits the file

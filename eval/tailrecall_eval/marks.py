@@ -34,7 +34,9 @@ class Marks:
 
     def kept(self, threshold: float) -> tuple[int, int]:
         """How many useful packs, and how many noisy ones, would still be given."""
-        useful, noise = (sum(n >= threshold for n in each) for each in (self.useful, self.noise))
+        useful, noise = (
+            sum(n >= threshold for n in scores) for scores in (self.useful, self.noise)
+        )
         return useful, noise
 
     def threshold(self, choices: Sequence[float], otherwise: float) -> float:

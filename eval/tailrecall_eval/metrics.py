@@ -15,7 +15,7 @@ _QUOTED_CHARS = 400
 
 
 def document_id(event: Event) -> str:
-    """TREC files split at spaces."""
+    """Return the event's id for a TREC file, percent-encoded because spaces separate its fields."""
     return f"{quote(event.session, safe=':')}/{quote(event.id, safe=':')}"
 
 
@@ -65,11 +65,14 @@ def holds_answer(
     shown = [lesson for lesson in lessons if bare(lesson.fields["lesson"]) in text]
     text += " ".join(bare(lesson.fields["quote"]) for lesson in shown)
     is_stated = any(lesson.line in stating for lesson in shown)
-    return is_stated or all(any(bare(each) in text for each in part) for part in answers)
+    return is_stated or all(any(bare(phrase) in text for phrase in part) for part in answers)
 
 
 def in_pack(pack: Pack, evidence: Collection[Event], sessions: frozenset[str]) -> float:
-    """The share of the evidence that is quoted. A session counts if any of its events is."""
+    """Return the share of the evidence that the pack quotes.
+
+    If no events are given as evidence, return the share of `sessions` that it quotes an event from.
+    """
     if evidence:
         return sum(quotes(pack, event) for event in evidence) / len(evidence)
     shown = {item.event.session for item in pack.items if quotes(pack, item.event)}

@@ -28,7 +28,8 @@ class MomentsObserver:
 
     moments: Sequence[Moment]
     lessons: Sequence[RecordedLesson]
-    outcomes: dict[str, bool] = field(default_factory=dict)  # met, or for a "none" needless
+    # By moment: whether its need was met or, if it needed nothing, whether it got a pack anyway.
+    outcomes: dict[str, bool] = field(default_factory=dict)
     misses: list[Json] = field(default_factory=list)
     given: dict[str, list[Pack]] = field(default_factory=lambda: defaultdict(list))
     _open: dict[str, list[tuple[Moment, str]]] = field(default_factory=dict)

@@ -95,19 +95,15 @@ def run_tune(args: Namespace) -> int:
         judges = {"repeats": tuning.judge_by(None, history, lessons)}
         given = history, scored, settings, lessons, tuning.sweep(budgets), judges
         curves = tuning.curves_of_history(*given)["repeats"]
-    return _recommend(
-        args, tuning.tune(curves, settings, args.margin, marks) | {"skipped": skipped}
-    )
+    result = tuning.tune(curves, settings, args.margin, marks)
+    return _recommend(args, result | {"skipped": skipped})
 
 
 def _tune_cooling(args: Namespace, paths: list[Path], settings: Json) -> Json:
     _, scored, skipped = _recordings(args, paths, settings)
     groups = cooling.compare(scored, settings, args.batches)
-    name, value = (
-        ("batch", size)
-        if (size := cooling.best_batch(groups, args.batches))
-        else ("default", False)
-    )
+    size = cooling.best_batch(groups, args.batches)
+    name, value = ("batch", size) if size else ("default", False)
     chosen = {"cooling": {name: value}}
     changes = chosen if settings["cooling"][name] != value else {}
     return {
@@ -158,7 +154,10 @@ def _lessons(args: Namespace, history: list[recordings.Recording]) -> Lessons:
 
 
 def _prepare(args: Namespace) -> Json:
-    """The settings to measure. What would fail at the end of a long run fails here."""
+    """Return the settings to measure, after checking the options that are used only later.
+
+    A bad option then fails at once, rather than at the end of a long run.
+    """
     if args.report:
         args.report.parent.mkdir(parents=True, exist_ok=True)
         if args.report.is_dir():

@@ -11,7 +11,8 @@ from tailrecall.harness import harness_vectors
 
 @contextmanager
 def scratch_memory(settings: Mapping[str, Any], workspace: str | None = None) -> Iterator[Memory]:
-    # Without sources or a model that writes: nothing is sent anywhere, and no other history counts.
+    # Other sources and the model that writes lessons are turned off, so that nothing is sent
+    # anywhere and no other history affects the results.
     cached = {**settings, "vectors": str(harness_vectors()), "sources": (), "distillation": {}}
     with (
         TemporaryDirectory(prefix="tailrecall-", ignore_cleanup_errors=True) as folder,

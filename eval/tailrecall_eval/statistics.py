@@ -22,7 +22,10 @@ def estimate(values: Sequence[float]) -> Json:
 def paired_p(
     first: Sequence[float], second: Sequence[float], sessions: Sequence[str] = ()
 ) -> float:
-    """The two-sided permutation test of paired values. Those of one session count as one."""
+    """Return the p-value of a two-sided permutation test of paired values.
+
+    If `sessions` is given, the differences within one session are summed and count as one.
+    """
     differences = np.subtract(first, second, dtype=float)
     if sessions:
         differences = np.bincount(np.unique(sessions, return_inverse=True)[1], differences)

@@ -26,7 +26,7 @@ from tailrecall_eval.variants import Judge, Variants
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 CARDS = (0, 300, 600, 900)
-STEP_TOKENS = 200  # `margin` is what so many more tokens must gain
+STEP_TOKENS = 200  # `margin` is the share of needs that this many more tokens must meet
 SHIPPED = Path(__file__).with_name("shipped_curves.json")
 
 _SHIPPED_CASES = 30  # the shipped curve counts as much as so many of the user's needs
@@ -37,7 +37,7 @@ Sweep = Mapping[str, Sequence[Any]]  # the values to try, by setting
 
 @dataclass(frozen=True)
 class Curve:
-    """By a setting's value: the outcome of each need, and the tokens for each `unit`."""
+    """For each value of one setting: whether each need was met, and the tokens per `unit`."""
 
     unit: str  # "session" or "pack"
     met: dict[float, list[float]] = field(default_factory=dict)
@@ -94,7 +94,7 @@ def curve_of_questions(suite: Suite, settings: Mapping[str, Any], budgets: Seque
             pack = case.pack(budget)
             curve.met.setdefault(budget, []).append(case.held_by(pack))
             spent.setdefault(budget, []).append(pack.tokens)
-    return replace(curve, tokens={budget: mean(each) for budget, each in spent.items()})
+    return replace(curve, tokens={budget: mean(tokens) for budget, tokens in spent.items()})
 
 
 def within_reach(budgets: Sequence[int]) -> list[int]:
@@ -141,10 +141,15 @@ def tune_by_marks(marks: Marks, now: Mapping[str, Any]) -> Json:
 
 
 def _points(name: str, curve: Curve) -> list[Json]:
-    """`expected` blends the user's own figure with the shipped curve's at as many tokens."""
+    """Return the points of a curve, one for each value of the setting.
+
+    `expected` is a weighted mean of the user's own share of needs met and the shipped curve's share
+    at the corresponding point.
+    """
     shipped = np.array(json.loads(SHIPPED.read_bytes())[f"{name}, a {curve.unit}"])
     default, points = Settings().budget, []
-    # The budget is only a cap, so it is placed by what is spent, and the others by their value.
+    # The budget is only a cap, so its point on the shipped curve is found by the tokens spent. The
+    # other settings' points are found by their value.
     # The two curves are scaled to spend the same at the default budget.
     usual_tokens = float(np.interp(default, shipped[:, 0], shipped[:, 1]))
     scale = usual_tokens / (curve.tokens.get(default) or usual_tokens)
@@ -159,10 +164,10 @@ def _points(name: str, curve: Curve) -> list[Json]:
 
 
 def _knee(points: Sequence[Json], curve: Curve, shipped: float, margin: float) -> float:
-    """The point beyond which further tokens gain less than the margin. Of equals, the first.
+    """Return the value beyond which further tokens gain less than the margin. The first tie wins.
 
-    On a flat curve one need would decide, so the shipped value stays unless another beats it by
-    more than chance would.
+    On a flat curve a single need would decide, so the shipped value stays unless another beats it
+    by more than chance would.
     """
 
     def worth(point: Json) -> float:
@@ -198,9 +203,5 @@ def _settings(values: Mapping[str, float]) -> dict[str, Any]:
 
 
 def _as_shipped(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return (
-        Settings()
-        .overridden(settings)
-        .overridden(_choice("budget", Settings().budget))
-        .model_dump()
-    )
+    defaults = _choice("budget", Settings().budget)
+    return Settings().overridden(settings).overridden(defaults).model_dump()

@@ -12,7 +12,7 @@ Name = TypeVar("Name", bound=Hashable)
 
 
 class Judge(Protocol):
-    """It decides whether needs were met. A session that is not scored comes with no pack."""
+    """Decides whether needs were met. In a session that is not scored, `see` gets no pack."""
 
     def see(self, beat: Beat, pack: Pack | None) -> None: ...
 
@@ -39,7 +39,8 @@ class Variants(Generic[Name]):
 
     def see(self, beat: Beat, *, is_scored: bool = True) -> None:
         session, tried = beat.recording.session, dict[str, Pack]()
-        self._sessions |= {session} if is_scored else set()
+        if is_scored:
+            self._sessions.add(session)
         for name, settings in self.choices.items():
             pack = self._pack(beat, settings, tried) if is_scored else None
             if pack and pack.items:
@@ -56,13 +57,17 @@ class Variants(Generic[Name]):
         return self._tokens[name] / max(len(self._sessions), 1)
 
     def _pack(self, beat: Beat, settings: Mapping[str, Any], tried: dict[str, Pack]) -> Pack:
-        """Choices that differ only in what does not bear on this beat share one run."""
+        """Return the pack that the beat would get with these settings.
+
+        `tried` caches the runs, so that choices share one if they differ only in the threshold or,
+        at a prompt, in the card's budget.
+        """
         if beat.kind not in ("start", "prompt"):
             return Pack()
         threshold = settings.get("threshold", beat.memory.settings.threshold)
-        own = {**settings, "threshold": 0.0} | (
-            {"notes": {"card_budget": 0}} if beat.kind == "prompt" else {}
-        )
+        own = {**settings, "threshold": 0.0}
+        if beat.kind == "prompt":
+            own["notes"] = {"card_budget": 0}
         if (key := repr(sorted(own.items()))) not in tried:
             tried[key] = beat.try_out(own)
         pack = tried[key]

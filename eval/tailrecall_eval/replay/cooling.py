@@ -15,7 +15,8 @@ from tailrecall_eval.statistics import Json
 LONG_SESSION = 40  # operations
 UNCOOLED = "no cooling"
 _TRUNCATED_CHARS = 200
-_COST_OF_AN_UNMET_NEED = 0.02  # for each in 100 operations, as a share of the peak
+# Each unmet need per 100 operations costs this share of the peak size.
+_COST_OF_AN_UNMET_NEED = 0.02
 
 
 @dataclass
@@ -24,7 +25,8 @@ class Conversation:
 
     recording: Recording
     replaced: dict[int, str] = field(default_factory=dict)  # what stands in for an event
-    packs: dict[int, str] = field(default_factory=dict)  # by the event that each follows
+    # Keyed by the position of the event that the pack follows.
+    packs: dict[int, str] = field(default_factory=dict)
     peak: int = 0
     hits: int = 0
     misses: int = 0
@@ -63,7 +65,10 @@ def _requests(recording: Recording) -> Iterator[tuple[range, range]]:
 
 
 def _truncated(recording: Recording, keep: int | None) -> Conversation:
-    """At every request, all but the last results are cut short. With None, none is."""
+    """Play the session, truncating all but the last `keep` tool results at every request.
+
+    If `keep` is None, nothing is truncated.
+    """
     conversation, events = Conversation(recording), recording.events
     for batch, upcoming in _requests(recording):
         results = [n for n in range(batch.stop) if events[n].role == "tool"]
@@ -75,7 +80,10 @@ def _truncated(recording: Recording, keep: int | None) -> Conversation:
 
 
 def _cooled(recording: Recording, settings: Mapping[str, Any]) -> Conversation:
-    """As the plugin does: cool when a batch is due, and recall only once something is cooled."""
+    """Play the session as the plugin would.
+
+    It cools whenever a batch is due, and injects packs only once something has been cooled.
+    """
     conversation, requests = Conversation(recording), {b.stop: u for b, u in _requests(recording)}
     positions = {event.id: n for n, event in enumerate(recording.events)}
     for beat in play([replace(recording, compactions=())], settings, by_batch=True, quietly=True):
@@ -148,11 +156,15 @@ def _summary(played: dict[str, list[Conversation]], rules: Mapping[str, Any]) ->
 
 
 def best_batch(summary: Json, sizes: Sequence[int]) -> int | None:
-    """The size that lowers the peak most, less what its unmet needs cost, and bills no more."""
+    """Return the batch size with the largest gain, or None if no size gains anything.
+
+    The gain is the fall in the peak size, less a penalty for unmet needs. A size that costs more
+    money than no cooling is not considered.
+    """
     policies = {size: summary["all sessions"][f"batch {size}"] for size in sizes}
     gains = {
-        size: 1 - each["peak_ratio"] - _COST_OF_AN_UNMET_NEED * each["unmet"]
-        for size, each in policies.items()
-        if each["billed_ratio"] <= 1
+        size: 1 - policy["peak_ratio"] - _COST_OF_AN_UNMET_NEED * policy["unmet"]
+        for size, policy in policies.items()
+        if policy["billed_ratio"] <= 1
     }
     return max((size for size in gains if gains[size] > 0), key=gains.__getitem__, default=None)

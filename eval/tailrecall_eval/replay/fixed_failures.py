@@ -1,6 +1,7 @@
-"""How the agent really dealt with each failure, by rules of this package's own.
+"""Work out how the agent really dealt with each failure, without using the product's rules.
 
-They are cruder than the product's on purpose: labels that came from it could not prove it wrong.
+These rules are cruder than the product's on purpose: labels that came from the product could never
+show it to be wrong.
 """
 
 import re
@@ -27,7 +28,7 @@ class RecordedCall:
 
     @property
     def command(self) -> str:
-        """Without a change of folder before it and filters after it. Empty for other tools."""
+        """The shell command, without a leading `cd` or trailing filters. Empty for other tools."""
         is_shell = self.call.text.startswith(("command: ", "cmd: "))
         return _TRIMMINGS.sub("", self.call.target or "").strip() if is_shell else ""
 
@@ -38,23 +39,24 @@ class RecordedCall:
 
     @property
     def error(self) -> str | None:
-        """Its first error line without paths and numbers. A pipe can hide the exit code."""
+        """The first error line of the result, without paths and numbers, or None.
+
+        A pipe can hide the exit code, so a piped command also counts as failed if its output begins
+        with an error.
+        """
         text = self.result.text.lstrip()
-        has_failed = self.result.failed or self.result.exit_code
-        found = (
-            _ERROR.search(text)
-            if has_failed
-            else _ERROR.match(text)
-            if "|" in self.call.text
-            else None
-        )
+        if self.result.failed or self.result.exit_code:
+            found = _ERROR.search(text)
+        elif "|" in self.call.text:
+            found = _ERROR.match(text)
+        else:
+            return None
         return re.sub(r"\S*/\S*|\d+", "", found[0]).strip() if found and self.command else None
 
     @property
     def worked(self) -> bool:
-        return bool(self.command) and not (
-            self.error or self.result.failed or self.result.exit_code
-        )
+        has_failed = self.error or self.result.failed or self.result.exit_code
+        return bool(self.command) and not has_failed
 
 
 def operations_of(events: Sequence[Event]) -> list[RecordedCall]:
@@ -64,7 +66,10 @@ def operations_of(events: Sequence[Event]) -> list[RecordedCall]:
 
 
 def command_that_worked(failed: RecordedCall, later: Sequence[RecordedCall]) -> str | None:
-    """The failed command with a word or two changed, which worked before anything was edited."""
+    """Return a later command that differs from the failed one by a word or two, and worked.
+
+    The search stops at the first edit, since the edit may then have been the fix.
+    """
     old = failed.command.split()
     for call in later[:_RETRIES]:
         if call.edited:
@@ -81,16 +86,21 @@ def command_that_worked(failed: RecordedCall, later: Sequence[RecordedCall]) -> 
 
 
 def what_mended(failed: RecordedCall, later: Sequence[RecordedCall]) -> Sequence[RecordedCall]:
-    """All that the agent did until the command, or its new wording, worked. Empty if none did."""
+    """Return the calls up to the one in which the failed command, or a rewording of it, worked.
+
+    The result is empty if neither worked.
+    """
     wanted = {failed.command, command_that_worked(failed, later)}
     ends = (n for n, call in enumerate(later[:_LATER], 1) if call.worked and call.command in wanted)
     return later[: next(ends, 0)]
 
 
 def matches(offered: Hit, failed: RecordedCall, done: Sequence[RecordedCall]) -> bool:
-    """The same command but for its paths, or an edit with most of the offered one's telling words.
+    """Return whether the fix that was offered is among the things that the agent then did.
 
-    Those are the words that it shares with the error, or where there are none, all of its words.
+    A command matches if the agent ran it successfully, ignoring paths and numbers. An edit matches
+    if one of the agent's edits has most of its key words. The key words are those that the offered
+    edit shares with the error, or all of its words if it shares none.
     """
     if command := RecordedCall(offered.event, offered.event).command:
         return any(call.worked and _words(command) <= _words(call.command) for call in done)

@@ -31,7 +31,10 @@ class Need:
     pieces: tuple[str, ...]
 
     def met_by(self, text: str) -> float:
-        """The share of it that `text` holds. Of an output, about 400 characters are enough."""
+        """Return the share of this need that `text` meets.
+
+        An output that was fetched again is either met or not, and about 400 characters are enough.
+        """
         shown = _squeezed(text)
         held = [piece for piece in self.pieces if piece in shown]
         if self.kind != FETCHED:

@@ -45,12 +45,12 @@ class Cost:
 
     def summary(self) -> Json:
         by_moment = {
-            kind: {"count": len(each), "packs": sum(map(bool, each)), "tokens": sum(each)}
-            | percentiles(each)
-            for kind, each in self.tokens.items()
+            kind: {"count": len(sizes), "packs": sum(map(bool, sizes)), "tokens": sum(sizes)}
+            | percentiles(sizes)
+            for kind, sizes in self.tokens.items()
         }
         injected = {
-            "tokens": sum(each["tokens"] for each in by_moment.values()),
+            "tokens": sum(moment["tokens"] for moment in by_moment.values()),
             "by_moment": by_moment,
         }
         return {
@@ -65,7 +65,10 @@ class Cost:
 
 @dataclass
 class Work:
-    """Fixes, cards and days. It sees every session, and scores only those that are `scored`."""
+    """Measures fixes, cards and questions about a day.
+
+    It learns from every session, but scores only the sessions in `scored`.
+    """
 
     scored: Container[str]
     scores: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
@@ -79,7 +82,8 @@ class Work:
         is_scored = session in self.scored
         if beat.kind == "start" and not beat.position:
             self._operations[session] = fixed_failures.operations_of(beat.recording.events)
-            self.scores[CARDS] += [bool(beat.pack.text)] if is_scored else []
+            if is_scored:
+                self.scores[CARDS].append(bool(beat.pack.text))
         elif beat.kind == "call":
             self._at_result(beat, is_scored)
         elif beat.kind == "end" and is_scored and beat.time:
@@ -114,7 +118,7 @@ class Work:
             ]
             # A fix is given once, so only a session's first meeting with the error counts.
             if is_scored and earlier and (session, error) not in self._met:
-                self.scores[FIX_HELD].append(any(each in beat.pack.text for each in earlier))
+                self.scores[FIX_HELD].append(any(command in beat.pack.text for command in earlier))
             self._met.add((session, error))
             if command := fixed_failures.command_that_worked(done, later):
                 self._worked[error].setdefault(session, set()).add(command)

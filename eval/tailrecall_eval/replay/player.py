@@ -1,6 +1,6 @@
-"""The one player: recorded sessions go through the hooks' own code, by the history's clock.
+"""Play recorded sessions through the hooks' own code, with the clock set to the recorded times.
 
-Each measure observes the beats that it gives.
+The player yields a `Beat` wherever a host would call, and every measure observes those beats.
 """
 
 import heapq
@@ -24,7 +24,7 @@ Lessons = Mapping[str, Sequence[Mapping[str, Any]]]  # by session
 
 @dataclass
 class _Archive:
-    """Hooks read a transcript at starts and prompts, and not at each call."""
+    """Holds events back until a hook would archive them: at a start or a prompt, not at a call."""
 
     memory: Memory
     waiting: list[Event] = field(default_factory=list)
@@ -90,15 +90,15 @@ def play(
     by_batch: bool = False,
     quietly: bool = False,
 ) -> Iterator[Beat]:
-    """Sessions are interleaved by time, and each one's `lessons` are filed at its end.
+    """Yield the beats of all the sessions, interleaved by time within each workspace.
 
-    `by_batch` plays a host that calls before each request to its model, and not at each result.
+    Each session's `lessons` are filed when it ends. With `by_batch`, this plays a host that calls
+    before each request to its model, rather than at each result.
     """
     total = sum(len(recording.events) for recording in recordings)
+    by_workspace = sorted(recordings, key=lambda recording: recording.workspace)
     with progress("replaying", total, "events", quietly=quietly) as bar:
-        for _, group in groupby(
-            sorted(recordings, key=lambda r: r.workspace), lambda r: r.workspace
-        ):
+        for _, group in groupby(by_workspace, lambda recording: recording.workspace):
             with scratch_memory(settings, "replay") as memory:
                 archive = _Archive(memory)
                 sessions = [
@@ -157,7 +157,7 @@ class _Session:
             yield beat("end")
 
     def _start(self) -> None:
-        """The service has had the time between two sessions for its background work."""
+        """Start the session, after doing the background work that the service does between two."""
         memory, recording = self.archive.caught_up(), self.recording
         memory.embed()
         memory.notes.distil()

@@ -23,7 +23,8 @@ class Recording:
     folder: str | None = None
     branch: str | None = None
     subagent_of: str | None = None
-    compactions: Collection[int] = ()  # the positions before which the model lost sight of all
+    # The positions at which all earlier events left the model's view.
+    compactions: Collection[int] = ()
 
     def batches(self) -> Iterator[range]:
         """A batch ends where the model is asked: after a prompt, or after a run of results."""
@@ -44,7 +45,7 @@ class Recording:
 
 
 def is_named_by(session: str, label: str) -> bool:
-    """A label names a session by its id, or by a log's name that has the opening of that id."""
+    """Return whether the label is the session's id, or a log's name with the start of that id."""
     return label == session or (len(session) > _SHORT_ID and session[:_SHORT_ID] in label)
 
 

@@ -26,13 +26,16 @@ _MISSES = 12
 class Need:
     kind: str
     session: str
-    position: int  # of the event that shows it
+    position: int  # the position of the event that shows the need
     query: str
-    earlier: tuple[str, ...]  # any one of these in view meets it
+    earlier: tuple[str, ...]  # the need is met if any one of these texts was in view
 
 
 def needs_in(history: Sequence[Recording], lessons: Lessons) -> dict[str, list[Need]]:
-    """Each session's needs. They rest only on its workspace's sessions that had ended before it."""
+    """Return each session's needs, judged against the earlier sessions of its workspace.
+
+    Only the sessions that had ended before it began count.
+    """
     found, pasts = {}, defaultdict[str, _Past](lambda: _Past(lessons))
     moments = (
         (time, number, is_end)
@@ -98,15 +101,15 @@ class _Past:
             self._known[kind].append((Wording.of(text), text))
         operations = fixed_failures.operations_of(events)
         for at, call in enumerate(operations):
-            if call.error and (
-                command := fixed_failures.command_that_worked(call, operations[at + 1 :])
-            ):
+            if not call.error:
+                continue
+            if command := fixed_failures.command_that_worked(call, operations[at + 1 :]):
                 self._fixes[call.error].add(command)
 
 
 @dataclass
 class Repeats:
-    """Judges whether the packs that it is shown met those needs."""
+    """Judges whether the packs of a replay met the needs that `needs_in` found."""
 
     needs: Mapping[str, list[Need]]  # by session
     outcomes: list[tuple[Need, bool]] = field(default_factory=list)

@@ -21,7 +21,10 @@ def replay(
     systems: Sequence[System],
     budgets: Sequence[int],
 ) -> Json:
-    """All of the history is archived as it goes, and the hooks run in the `scored` sessions."""
+    """Replay the history and return its figures.
+
+    Every session is archived as it is played, but the hooks run only in the `scored` sessions.
+    """
     names, usual = {recording.session for recording in scored}, settings["budget"]
     cost, work, repeats = Cost(), Work(names), Repeats(needs_in(history, lessons))
     choices = {

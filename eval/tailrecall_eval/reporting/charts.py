@@ -17,7 +17,7 @@ _COLOURS = ["#1f6feb", "#8b949e", "#d4760a", "#8957e5", "#2a9d6f"]
 def curves(result: Json) -> dict[str, Curve]:
     """Recall by budget, for each system that was tried at several."""
     return {
-        name: {int(n[8:]): each for n, each in s["metrics"].items() if n.startswith("in pack@")}
+        name: {int(n[8:]): share for n, share in s["metrics"].items() if n.startswith("in pack@")}
         for name, s in result.get("systems", {}).items()
         if s["kind"] in ("default", "baseline")
     }
@@ -26,7 +26,7 @@ def curves(result: Json) -> dict[str, Curve]:
 def recall_against_budget(lines: dict[str, Curve], title: str = "Recall against budget") -> str:
     axes = _axes(title, "budget (tokens)", "evidence in the pack")
     for (name, curve), colour in zip(lines.items(), _COLOURS, strict=False):
-        mean, low, high = ([each[n] for each in curve.values()] for n in ("mean", "low", "high"))
+        mean, low, high = ([share[n] for share in curve.values()] for n in ("mean", "low", "high"))
         axes.plot(list(curve), mean, marker="o", markersize=4, label=name, color=colour)
         axes.fill_between(list(curve), low, high, color=colour, alpha=0.12, linewidth=0)
     budgets = sorted({budget for curve in lines.values() for budget in curve})

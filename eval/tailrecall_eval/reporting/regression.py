@@ -25,7 +25,7 @@ def load(path: Path, kind: str) -> dict[str, Json]:
 
 
 def beside(stored: dict[str, Json], result: Json) -> dict[str, tuple[float, float]]:
-    """Each figure that both have, before and now."""
+    """Return the stored and the current value of each figure that both results have."""
     now = _shares(result) | _costs(result)
     return {name: (stored[name]["mean"], now[name]["mean"]) for name in now if name in stored}
 
@@ -52,24 +52,22 @@ def _shares(result: Json) -> dict[str, Json]:
     if result["kind"] == "replay":
         work, injected = result["work"]["shares"], result["injected"]
         fixes = {name: work[name] for name in (FIX_HELD, FIX_MATCHED) if name in work}
-        return (
-            dict(result["held"]) | fixes | _thrift(injected["tokens_a_session"], result["sessions"])
-        )
+        spared = _share_spared(injected["tokens_a_session"], result["sessions"])
+        return dict(result["held"]) | fixes | spared
     silent = {
-        f"silence on {kind} prompts": _opposite(each)
-        for kind, each in result["injects"].items()
+        f"silence on {kind} prompts": _opposite(share)
+        for kind, share in result["injects"].items()
         if kind != "answerable"
     }
     speaks = {"injection on answerable prompts": result["injects"]["answerable"]}
     found = dict(result["systems"]["default"]["metrics"]) | speaks | silent
     if moments := result.get("moments"):
-        for name, each in moments["shares"].items():
-            found |= (
-                {"silence where nothing was needed": _opposite(each)}
-                if name == "needless"
-                else {name: each}
-            )
-        found |= _thrift(moments["tokens_a_session"], moments["sessions"])
+        for name, share in moments["shares"].items():
+            if name == "needless":
+                found["silence where nothing was needed"] = _opposite(share)
+            else:
+                found[name] = share
+        found |= _share_spared(moments["tokens_a_session"], moments["sessions"])
     return found
 
 
@@ -87,7 +85,7 @@ def _opposite(share: Json) -> Json:
     return share | {"mean": 1 - share["mean"]}
 
 
-def _thrift(tokens: float, sessions: int) -> dict[str, Json]:
+def _share_spared(tokens: float, sessions: int) -> dict[str, Json]:
     return {
         "the share of 10,000 tokens that a session is spared": {
             "mean": 1 - tokens / 10_000,

@@ -41,10 +41,10 @@ def headline(result: Json) -> str:
         return f"{said}: threshold {chosen['threshold']}"
     values = ", ".join(f"{_SETTINGS[name]} {value:g}" for name, value in result["knees"].items())
     effects = [
-        f"the {_SETTINGS[name]} meets {abs(each['expected']) * 100:.0f} in 100 needs "
-        f"{'more' if each['expected'] >= 0 else 'fewer'} for {abs(each['tokens']):,.0f} "
-        f"{'more' if each['tokens'] >= 0 else 'fewer'} tokens a {result['curves'][name]['unit']}"
-        for name, each in result["effects"].items()
+        f"the {_SETTINGS[name]} meets {abs(effect['expected']) * 100:.0f} in 100 needs "
+        f"{'more' if effect['expected'] >= 0 else 'fewer'} for {abs(effect['tokens']):,.0f} "
+        f"{'more' if effect['tokens'] >= 0 else 'fewer'} tokens a {result['curves'][name]['unit']}"
+        for name, effect in result["effects"].items()
     ]
     gain = f": beside what is set, {', and '.join(effects)}" if effects else ""
     said = f"Recommended: {values}{gain if result['changes'] else ', which is what is set'}."
@@ -91,11 +91,13 @@ def _of_eval(result: Json) -> Iterator[Table]:
     yield _ablations(systems, [name for name in shown if name != "all sessions@5"])
     rows = [
         [
-            *(name, str(each["metrics"][main]["n"])),
-            *(_share(each["metrics"][m]) if m in each["metrics"] else "" for m in shown),
-            *(str(each["tokens"][str(budget)]), str(each["latency"]["total"]["p50"])),
+            name,
+            str(category["metrics"][main]["n"]),
+            *(_share(category["metrics"][m]) if m in category["metrics"] else "" for m in shown),
+            str(category["tokens"][str(budget)]),
+            str(category["latency"]["total"]["p50"]),
         ]
-        for name, each in default["categories"].items()
+        for name, category in default["categories"].items()
     ]
     yield Table("By category", ["", "n", *shown, "tokens", "p50 ms"], rows)
     steps = _shares("How often `step` injects", "prompts", result["injects"])
@@ -125,13 +127,13 @@ def _of_replay(result: Json) -> Iterator[Table]:
     yield _packs(result["systems"], "The same, with other rankers and budgets")
     yield _ablations(result["systems"], [f"in pack@{result['budget']}"])
     rows = [
-        [name, *(f"{each[column]:,.0f}" for column in ("count", "packs", "tokens", "p95"))]
-        for name, each in result["injected"]["by_moment"].items()
+        [name, *(f"{moment[column]:,.0f}" for column in ("count", "packs", "tokens", "p95"))]
+        for name, moment in result["injected"]["by_moment"].items()
     ]
     title = f"Injected: {result['injected']['tokens_a_session']:,} tokens a session"
     yield Table(title, ["at a", "times", "packs", "tokens", "p95"], rows)
     yield _shares("What was learned from the work", "cases", result["work"]["shares"])
-    slowest = max(result["rows"], key=lambda each: each["ms"])
+    slowest = max(result["rows"], key=lambda row: row["ms"])
     note = f"The slowest took {slowest['ms']:.0f} ms, in the session {slowest['session']}."
     yield replace(_latency("Latency of a prompt (ms)", result["latency"]), note=note)
 
@@ -142,7 +144,9 @@ def _of_tune(result: Json) -> Iterator[Table]:
         rows = [
             [
                 f"{point['value']:g}",
-                *(_share(point["met"]), f"{point['expected']:.3f}", f"{point['tokens']:,}"),
+                _share(point["met"]),
+                f"{point['expected']:.3f}",
+                f"{point['tokens']:,}",
                 "the knee" if point["value"] == result["knees"][name] else "",
             ]
             for point in curve["points"]
@@ -157,16 +161,16 @@ def _of_cooling(result: Json) -> Iterator[Table]:
     for group, policies in result["groups"].items():
         rows = [
             [
-                *(
-                    name,
-                    str(each["sessions"]),
-                    f"{each['peak']:,}",
-                    f"{each['peak_ratio'] - 1:+.1%}",
-                ),
-                *(f"{each['billed']:.3f}", f"{each['billed_ratio'] - 1:+.1%}"),
-                *(str(each["swaps"]), str(each["unmet"])),
+                name,
+                str(policy["sessions"]),
+                f"{policy['peak']:,}",
+                f"{policy['peak_ratio'] - 1:+.1%}",
+                f"{policy['billed']:.3f}",
+                f"{policy['billed_ratio'] - 1:+.1%}",
+                str(policy["swaps"]),
+                str(policy["unmet"]),
             ]
-            for name, each in policies.items()
+            for name, policy in policies.items()
         ]
         yield Table(group.capitalize(), header, rows, note)
 
@@ -193,12 +197,12 @@ def _compare(title: str, systems: Json, names: list[str], note: str = "") -> Tab
 
 
 def _shares(title: str, noun: str, shares: Json) -> Table:
-    rows = [[name, f"{each['n']:,}", _share(each)] for name, each in shares.items()]
+    rows = [[name, f"{share['n']:,}", _share(share)] for name, share in shares.items()]
     return Table(title, ["", noun, "share"], rows)
 
 
 def _latency(title: str, stages: Json) -> Table:
-    rows = [[stage, *(f"{ms:.1f}" for ms in each.values())] for stage, each in stages.items()]
+    rows = [[stage, *(f"{ms:.1f}" for ms in times.values())] for stage, times in stages.items()]
     return Table(title, ["", "p50", "p95", "p99"], rows)
 
 

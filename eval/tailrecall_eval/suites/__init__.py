@@ -24,7 +24,7 @@ def load(path: Path, questions: Path | None = None, lessons: Path | None = None)
 
 
 def is_suite(path: Path) -> bool:
-    """As opposed to session logs without labels."""
+    """Return whether the path is a labelled suite, rather than session logs without labels."""
     if path.is_dir():
         return (path / "corpus.jsonl").exists() or _questions_of(path) is not None
     if path.name.endswith("questions.jsonl") or path.suffix in (".xz", ".gz"):

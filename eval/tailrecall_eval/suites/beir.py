@@ -17,18 +17,18 @@ class _Text(Shape):
 
 
 def read(folder: Path) -> Suite:
-    """Each document is a message in a session of its own."""
+    """Read the suite, making each document a message in a session of its own."""
     events = []
     for place, record in records(corpus := folder / "corpus.jsonl"):
         with at(corpus, place):
-            each = _Text.model_validate(record)
-            text = f"{each.title}\n{each.text}" if each.title else each.text
-            events.append(Event(each.id, each.id, "user", text))
+            document = _Text.model_validate(record)
+            text = f"{document.title}\n{document.text}" if document.title else document.text
+            events.append(Event(document.id, document.id, "user", text))
     queries = {}
     for place, record in records(path := folder / "queries.jsonl"):
         with at(path, place):
-            each = _Text.model_validate(record)
-        queries[each.id] = each.text
+            query = _Text.model_validate(record)
+        queries[query.id] = query.text
     judged = _judgements(folder / "qrels" / "test.tsv", queries)
     questions = [Question(id, queries[id], grades) for id, grades in judged.items()]
     return Suite(folder.name, [Haystack(questions, events)])

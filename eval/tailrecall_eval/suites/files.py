@@ -17,7 +17,7 @@ _OPENERS: dict[str, Any] = {".xz": lzma.open, ".gz": gzip.open}
 
 
 class Shape(BaseModel):
-    """Sets write ids as numbers or as strings, and carry keys of their own."""
+    """The base of a data set's records. It accepts numbers as ids, and ignores unknown keys."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, extra="ignore")
 
@@ -53,7 +53,7 @@ def lines(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def records(path: Path) -> Iterator[tuple[str, Any]]:
-    """JSON Lines, or one array."""
+    """Yield each record with its place, from a file of JSON Lines or of one JSON array."""
     if (text := text_of(path)).lstrip().startswith("["):
         return ((f"entry {n}", entry) for n, entry in enumerate(_parsed(text, path), 1))
     return ((place, _parsed(line, path, place)) for place, line in _lines(text))

@@ -66,7 +66,10 @@ def _events(conversation: dict[str, Any]) -> Iterator[Event]:
 
 
 def _evidence(question: _Question) -> dict[str, int]:
-    """A few labels run ids together or pad them. What cannot be mended is kept, to be counted."""
+    """Return the ids of the question's evidence, repairing any that are run together or padded.
+
+    A label that cannot be repaired is kept as it is, so that it is counted as unresolved.
+    """
     return {
         id: 1
         for label in question.evidence

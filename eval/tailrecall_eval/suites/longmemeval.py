@@ -44,7 +44,8 @@ def _haystack(entry: _Entry) -> Haystack:
             events.append(Event(f"s{number}", str(position), turn.role, turn.content, time))
             if turn.has_answer:
                 evidence[f"s{number}/{position}"] = 1
-    # The whole of the question's day counts as past: sessions' hours are not in step with it.
+    # The question is asked at the end of its day, because the set dates some sessions later on that
+    # day than the question.
     asked = parse(entry.question_date, fuzzy=True).replace(hour=23, minute=59)
     question = Question(entry.question_id, entry.question, evidence, (), entry.question_type, asked)
     return Haystack([question], events)

@@ -67,7 +67,7 @@ def read(logs: Path, path: Path) -> Suite:
         )
     found = logs_under(logs) if logs.is_dir() else [logs]
     labels = [path.with_name(path.name.replace("questions", kind)).resolve() for kind in _LABELS]
-    if not (found := [each for each in found if each.resolve() not in labels]):
+    if not (found := [log for log in found if log.resolve() not in labels]):
         raise InputError(f"{logs} holds no session logs")
     moments = _moments(labels[1]) if labels[1].exists() and labels[1] != labels[0] else []
     return Suite(

@@ -15,19 +15,23 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def bare(text: str) -> str:
-    """Labels are compared by their letters and digits alone."""
+    """Return only the text's letters and digits, in lower case. Labels are compared this way."""
     return _NOT_LETTERS.sub("", text.lower())
 
 
-COMMON = 60  # a phrase in more events than this shows nothing of a pack that holds it
+# A phrase that occurs in more events than this is too common to show that a pack has the answer.
+COMMON = 60
 
 
 @dataclass(frozen=True)
 class Question:
-    """`evidence` grades events, each named `id` or `session/id`. Or `sessions` names sessions.
+    """A query, with the labels by which its pack is judged.
 
-    With `answers`, the pack is judged by its text: it needs one alternative of each part. A task
-    is the prompt of a `step` in a new session, so the gate counts.
+    `evidence` gives a grade to each relevant event, named as `id` or `session/id`. Alternatively,
+    `sessions` names the relevant sessions. With `answers`, the pack is judged by its text, which
+    must contain one alternative of each part of the answer.
+
+    A task is sent as the prompt of a `step` in a new session, so the relevance threshold applies.
     """
 
     id: str
@@ -43,7 +47,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Moment:
-    """A real prompt, named by the opening of its id. One without `answers` needed nothing."""
+    """A real prompt, named by the start of its id. If it has no `answers`, it needed nothing."""
 
     id: str
     session: str
@@ -69,7 +73,8 @@ class Haystack:
     questions: list[Question]
     events: list[Event] = field(default_factory=list)
     logs: list[Path] = field(default_factory=list)
-    withheld: Withheld = field(default_factory=Withheld)  # of the logs
+    # What is to be hidden of the logs' contents.
+    withheld: Withheld = field(default_factory=Withheld)
     moments: list[Moment] = field(default_factory=list)
     lessons: list[RecordedLesson] = field(default_factory=list)
 
@@ -85,7 +90,11 @@ class Suite:
         return [question for haystack in self.haystacks for question in haystack.questions]
 
     def part(self, name: str) -> "Suite":
-        """One half: of the histories in order, or of a single history's questions by their ids."""
+        """Return the first or the second half of the suite.
+
+        Several histories are split in their order. With a single history, the questions are split
+        by a hash of their ids.
+        """
         half = PARTS.index(name)
         if len(self.haystacks) > 1:
             middle = len(self.haystacks) // 2

@@ -1,7 +1,7 @@
 """Replace a run of old receipts with one digest that a model writes.
 
-A host needs a result for every call, so each receipt of the run leaves its ref behind. That is also
-what reads its original back, and restores it.
+A host needs a result for every call, so the first receipt holds the digest and each of the others
+shrinks to its ref. That ref still reads the original back, and restores it.
 """
 
 from collections.abc import Collection
@@ -35,7 +35,7 @@ class Condenser:
             run = self._oldest_run(session, keep)
         if not run:
             return Receipts(f"there is no run of {_FEWEST} receipts")
-        # The model can take a minute, for which the session is not to be held up.
+        # The model can take a minute, so the session's lock is not held while it writes.
         text = self._digest(run)
         with space.live_session(name) as session:
             if self._oldest_run(session, keep) != run:
@@ -51,13 +51,16 @@ class Condenser:
             batch.recomputed = Context(space.ledger, session, count).tokens_from(min(run))
             batch.recomputed -= batch.released
             if not dry_run:
-                self._commit(
-                    name, batch, [e.released + n for e, n in zip(shown, gains, strict=True)]
-                )
+                released = [old.released + gain for old, gain in zip(shown, gains, strict=True)]
+                self._commit(name, batch, released)
             return batch
 
     def _oldest_run(self, session: LiveSession, keep: Collection[str]) -> dict[int, Shown]:
-        """Receipts with no result between them that was restored, or is summed up already."""
+        """Return the oldest run of consecutive receipts that is long enough to condense, or {}.
+
+        A run ends at a result that was restored, forgotten, is in `keep`, or is in a digest
+        already.
+        """
         forgotten = self.space.state().forgotten
 
         def is_plain_receipt(pair: tuple[int, Shown]) -> bool:

@@ -48,18 +48,15 @@ class Context:
     def tokens_from(self, seq: int) -> int:
         session = self._session
         tokens = sum(self.size(entry) for entry in self.entries if entry.seq >= seq)
-        tokens += sum(
-            self._count(excerpt.receipt) for at, excerpt in session.cooled.items() if at >= seq
-        )
-        return tokens + sum(
-            injection.tokens for injection in session.injections if injection.position > seq
-        )
+        receipts = (shown.receipt for at, shown in session.cooled.items() if at >= seq)
+        packs = (injection for injection in session.injections if injection.position > seq)
+        return tokens + sum(map(self._count, receipts)) + sum(pack.tokens for pack in packs)
 
 
 def plan(
     space: Workspace, session: LiveSession, options: Options, rules: Cooling, count: TokenCounter
 ) -> tuple[Receipts, dict[str, int]]:
-    """The receipts, and the tokens that each would release."""
+    """Return the batch of receipts, and the tokens that each would release, by its ref."""
     forgotten = space.state().forgotten
     results = _old_results(session, rules, forgotten, options)
     # This runs before every request and mostly says no, so it does that without reading the ledger.
@@ -127,11 +124,14 @@ def _may_go(
 
 
 def _old_messages(context: Context, allowance: int) -> list[Entry]:
-    """The assistant's messages, but for its last and those within the allowance from the end."""
+    """Return the assistant's older messages.
+
+    Its last message is left out, and so is any within `allowance` tokens of the context's end.
+    """
     said = [e for e in context.entries if e.event.role == "assistant" and not e.event.is_call]
     for entry in reversed(context.entries):
         if (allowance := allowance - context.size(entry)) < 0:
-            return [each for each in said[:-1] if each.seq <= entry.seq]
+            return [message for message in said[:-1] if message.seq <= entry.seq]
     return []
 
 
@@ -142,7 +142,7 @@ def _verified(entries: list[Entry]) -> tuple[list[Entry], list[Dropped]]:
 
 
 def mismatch(entry: Entry) -> str | None:
-    """Why the ledger could not give back exactly what the host has."""
+    """Return why the ledger cannot give back exactly what the host has, or None if it can."""
     if entry.redacted:
         return "the archived copy is redacted, so it could not be restored exactly"
     if content_hash(entry.event.text) != entry.hash:

@@ -34,7 +34,11 @@ class Receipts(list[Receipt]):
 
 
 def receipt_text(entry: Entry, quote_chars: int) -> str:
-    """Only numbers and fixed words come from the body, unless `quote_chars` allows more."""
+    """Return the receipt for an event.
+
+    It repeats only numbers and fixed words from the event's text, and the first `quote_chars`
+    characters of that text.
+    """
     event, text = entry.event, entry.event.text
     if event.role == "tool":
         what = f"{brief(event.tool or 'tool')} {brief(event.target or '', _TARGET_CHARS)}".strip()
@@ -42,7 +46,8 @@ def receipt_text(entry: Entry, quote_chars: int) -> str:
         if event.exit_code is not None:
             facts.append(f"exit code {event.exit_code}")
         parts = simple_commands(event.target or "") if is_shell(event.tool) else ()
-        ending = "" if all(map(only_looks, parts)) else text[-_ENDS_CHARS:]  # a file is no run
+        # The output of a command that only reads, such as `cat`, is not searched for test counts.
+        ending = "" if all(map(only_looks, parts)) else text[-_ENDS_CHARS:]
         counts = {word: number for number, word in _TEST_COUNT.findall(ending)}
         facts += [f"{number} {word}" for word, number in counts.items()]
     else:

@@ -25,7 +25,8 @@ class CoolingStatus:
     receipts: list[Receipt]
     cost: Tally
     net_saving: float
-    restored: list[Event] = field(default_factory=list)  # by switching off
+    # The events that switching cooling off restored.
+    restored: list[Event] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Cooler:
         space = self.space
         with space.live_session(name := session_name(name)) as session:
             named = [e for e in session.cooled.values() if not ref or tidy_ref(ref) == e.ref]
-            refs = [each for shown in named for each in (shown.ref, *shown.covers)]
+            refs = [covered for shown in named for covered in (shown.ref, *shown.covers)]
             wanted = {
                 seq: excerpt for seq, excerpt in session.cooled.items() if excerpt.ref in refs
             }
@@ -78,10 +79,8 @@ class Cooler:
                     f"restoring needs {growth:,} tokens, and the window has "
                     f"{max(window - used, 0):,} left: restore one receipt, or read it by its ref"
                 )
-            refs, recomputed = (
-                [found[seq].ref for seq in seqs],
-                context.tokens_from(seqs[0]) + growth,
-            )
+            refs = [found[seq].ref for seq in seqs]
+            recomputed = context.tokens_from(seqs[0]) + growth
             space.record(changes.Restored(refs=refs, recomputed=recomputed), name)
             return [found[seq].event for seq in seqs]
 

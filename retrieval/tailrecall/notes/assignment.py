@@ -68,9 +68,11 @@ _LESSON = strict(
 SCHEMA = strict(lessons={"type": "array", "items": _LESSON, "maxItems": MOST_LESSONS})
 
 _PROMPT_CHARS, _REPLY_CHARS, _CONCLUSION_CHARS, _LINE_CHARS = 1200, 600, 1400, 200
-_SHORTEST_REPLY = 160  # a shorter one only narrates, unless it ends its turn or follows an error
+# A shorter reply only narrates, so it is left out unless it ends its turn or follows an error.
+_SHORTEST_REPLY = 160
 _COMMANDS_A_TURN = 5
-_SESSION_CHARS = 60_000  # of one call. A longer session takes several.
+# The most that one call of the model is sent. A longer session takes several calls.
+_SESSION_CHARS = 60_000
 _KNOWN, _KNOWN_OPEN = 16, 6
 
 
@@ -88,22 +90,18 @@ def shown(entries: Sequence[Entry]) -> tuple[list[dict[str, str]], int]:
         if event.is_persons:
             source, text = "user", both_ends(event.text, _PROMPT_CHARS)
         elif event.is_call:
-            source, text = (
-                "command",
-                command_of(event)[:_LINE_CHARS] if commands <= _COMMANDS_A_TURN else "",
-            )
+            source = "command"
+            text = command_of(event)[:_LINE_CHARS] if commands <= _COMMANDS_A_TURN else ""
         elif event.role == "tool":
-            source, failure = "error", failure_of(event)
-            text, commands = (
-                (event.text[slice(*failure.span)][:_LINE_CHARS], 0) if failure else ("", commands)
-            )
+            source, text = "error", ""
+            if failure := failure_of(event):
+                text = event.text[slice(*failure.span)][:_LINE_CHARS]
+                commands = 0
         elif event.role == "assistant" and (
             concludes or _follows_an_error(lines) or len(event.text) >= _SHORTEST_REPLY
         ):
-            source, text = (
-                "agent",
-                both_ends(event.text, _CONCLUSION_CHARS if concludes else _REPLY_CHARS),
-            )
+            source = "agent"
+            text = both_ends(event.text, _CONCLUSION_CHARS if concludes else _REPLY_CHARS)
         else:
             continue
         if text.strip():
@@ -117,7 +115,10 @@ def _follows_an_error(lines: list[dict[str, str]]) -> bool:
 
 
 def material(day: str, lines: list[dict[str, str]], notes: Sequence[Note]) -> str:
-    """With the notes that share most with the session, and the latest open work."""
+    """Return the model's input as JSON: the session's lines, its day, and some known notes.
+
+    The notes are those that share the most terms with the session, and the latest open work.
+    """
     said = set(terms("\n".join(line["text"] for line in lines)))
 
     def share(note: Note) -> float:
@@ -143,7 +144,10 @@ def object_in(answer: str) -> dict[str, Any]:
 
 
 def lessons_in(answer: str) -> list[Any]:
-    """Each is checked when it is filed, so that a malformed one costs no other."""
+    """Return the lessons in a model's answer, without validating them.
+
+    Each is validated when it is filed, so that a malformed one does not lose the others.
+    """
     lessons = object_in(answer)["lessons"]
     if not isinstance(lessons, list):
         raise TypeError("`lessons` is no list")

@@ -42,9 +42,8 @@ def acknowledges(text: str, reply: Entry) -> bool:
     """Does the agent's reply only repeat the note?"""
     event = reply.event
     short = len(event.text) <= len(text) + 100
-    return (
-        event.role == "assistant" and not event.is_call and short and _covers(text, event.text, 0)
-    )
+    is_reply = event.role == "assistant" and not event.is_call
+    return is_reply and short and _covers(text, event.text, 0)
 
 
 def _covers(note: str, message: str, share: float) -> bool:
@@ -53,7 +52,7 @@ def _covers(note: str, message: str, share: float) -> bool:
     A sentence such as "Noted.", with at most one content word and none in the note, is ignored.
     """
     known, sentences = _subject(note), re.split(r"[.!?;]\s|[。！？；\n]", _plain(message))
-    subjects = [each for each in map(_subject, sentences) if len(each) > 1 or each & known]
+    subjects = [words for words in map(_subject, sentences) if len(words) > 1 or words & known]
     return bool(subjects) and all(
         len(subject & known) > share * len(subject) for subject in subjects
     )

@@ -47,7 +47,8 @@ class Briefing:
         for note in reversed(state.kept(self.history.time)):
             if note.ref in told:
                 continue
-            # A forgetting that was undone leaves no trace in a note's states.
+            # A note that was forgotten and brought back looks as if it had always held, so `voided`
+            # is checked as well.
             had_its_turn = (
                 session.briefed and note.holds_at(session.briefed) and note.ref not in voided
             )
@@ -73,8 +74,12 @@ class Briefing:
             note = self._holding.get(candidate.quote.entry.ref)
             if note is None:
                 return candidate
-            heading = RULES if note.is_rule else CONFIRMED if note.trusted else UNVERIFIED
-            heading = GOALS if note.kind == "to-do" and note.trusted else heading
+            if not note.trusted:
+                heading = UNVERIFIED
+            elif note.is_rule:
+                heading = RULES
+            else:
+                heading = GOALS if note.kind == "to-do" else CONFIRMED
             return replace(candidate, sections=[replace(candidate.sections[0], heading=heading)])
 
         return list(map(under_its_heading, ranked))

@@ -24,7 +24,9 @@ class Distiller:
     space: Workspace
     filer: Filer
     index: IndexManager
-    guesses: bool  # a model that reads the whole session does better, so with one there are none
+    # Whether to propose rules that were only guessed from their wording. This is off if a model
+    # writes lessons, since it reads the whole session and does better.
+    guesses: bool
 
     def run(self, at_least: int) -> list[Note]:
         if len(list(islice(self._unseen(), at_least))) < at_least and not self._published():
@@ -63,22 +65,18 @@ class Distiller:
 
     def _file(self, entry: Entry, noticed: wording.Noticed, learned: Learned) -> None:
         if noticed.asked_for:
-            learned.add(
-                replace(self.filer, reason=ASKED_FOR).file(entry.event.session, [noticed.lesson])
-            )
-        elif self.guesses:
-            filer, wanted = (
-                replace(self.filer, review=True, reason="noticed"),
-                wording.gist(noticed.lesson.quote),
-            )
+            filer = replace(self.filer, reason=ASKED_FOR)
             learned.add(filer.file(entry.event.session, [noticed.lesson]))
-            for event in (each.event for each in noticed.earlier):
+        elif self.guesses:
+            filer = replace(self.filer, review=True, reason="noticed")
+            wanted = wording.gist(noticed.lesson.quote)
+            learned.add(filer.file(entry.event.session, [noticed.lesson]))
+            for event in (message.event for message in noticed.earlier):
                 words = next(
                     s for s in wording.sentences_in(event.text) if wording.gist(s) == wanted
                 )
-                learned.add(
-                    filer.file(event.session, [noticed.lesson.model_copy(update={"quote": words})])
-                )
+                lesson = noticed.lesson.model_copy(update={"quote": words})
+                learned.add(filer.file(event.session, [lesson]))
 
     def _next_seq(self) -> int:
         upto = self.space.state().distilled
@@ -108,7 +106,7 @@ class Distiller:
                 yield entry
 
     def _said_before(self, entry: Entry, sentence: str) -> list[Entry]:
-        """One message of the person's from each other session that had the sentence before."""
+        """Return one earlier message of the person's with this sentence from each other session."""
         wanted = wording.gist(sentence)
 
         def holders(indexes: Indexes) -> list[Entry]:
@@ -118,11 +116,11 @@ class Distiller:
             return history.entries(seqs[history.visible[seqs] & (seqs < entry.seq)])
 
         found = {
-            each.event.session: each
-            for each in self.index.read(holders)
-            if wanted in map(wording.gist, wording.sentences_in(each.event.text))
+            message.event.session: message
+            for message in self.index.read(holders)
+            if wanted in map(wording.gist, wording.sentences_in(message.event.text))
         }
-        return [each for session, each in found.items() if session != entry.event.session]
+        return [message for session, message in found.items() if session != entry.event.session]
 
     def _standing(self) -> list[Note]:
         return self.space.state().memoised(_standing)

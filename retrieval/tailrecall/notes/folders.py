@@ -26,7 +26,7 @@ from tailrecall_indexers.text import Redactor
 log = logging.getLogger("tailrecall")
 
 _MANY_FILES = 200
-_STAMP_SECONDS = 90  # the service takes a new one every minute
+_STAMP_SECONDS = 90  # how long a stamp may be reused; the service takes one every minute
 
 
 @dataclass(frozen=True)
@@ -37,18 +37,21 @@ class Stamp:
 
 
 def _record(note: Note, content: str) -> dict[str, str]:
-    return {"ref": note.ref, "hash": content_hash(content), "authority": note.authority} | _repeats(
-        note
-    )
+    record = {"ref": note.ref, "hash": content_hash(content), "authority": note.authority}
+    return record | _repeats(note)
 
 
 def _repeats(note: Note) -> dict[str, str]:
-    """A repeat adds a citation without a new revision, and the file is then written again."""
+    """Return the note's count of repeats, as a field for the manifest.
+
+    A repeat adds a citation without making a new revision, so only this count shows that the file
+    must be written again.
+    """
     return {"repeats": str(note.repeats)} if note.repeats else {}
 
 
 def _name(path: Path, files_of: Mapping[str, str]) -> str:
-    """A new file must not replace the note of another file."""
+    """Return the name for a new file's note, made distinct if another file's note has it."""
     name = names.name_from(path.stem)
     return name if files_of.get(name, path.name) == path.name else names.distinct(name, path.name)
 
@@ -72,14 +75,14 @@ class Folder:
         self._manifest = private / (".workspace.json" if self.in_workspace else ".synced.json")
 
     def files(self) -> list[Path]:
-        if self.in_workspace and self.path.resolve() != self._project.resolve().joinpath(
-            ".tailrecall", "notes"
-        ):
-            raise InputError(f"{self.path} is a link, and notes must stay in their folder")
+        if self.in_workspace:
+            expected = self._project.resolve() / ".tailrecall" / "notes"
+            if self.path.resolve() != expected:
+                raise InputError(f"{self.path} is a link, and notes must stay in their folder")
         return sorted(path for path in self.path.glob("*.[mM][dD]") if path.name[0] != ".")
 
     def stamp(self, earlier: Stamp | None = None) -> Stamp:
-        """Changes whenever a file does.
+        """Return a stamp of the folder, which changes whenever one of its files does.
 
         Looking at thousands of files would hold up a prompt, so a recent `earlier` stamp of a large
         folder stands until a file is added, replaced or removed.
@@ -96,11 +99,13 @@ class Folder:
         """Whether someone has added, changed or deleted a file. This only reads."""
         notes = self._space.state().all_notes
         with self._synced() as synced:
-            known = {name: each["ref"] in notes and each["hash"] for name, each in synced.items()}
+            known = {
+                name: record["ref"] in notes and record["hash"] for name, record in synced.items()
+            }
         return known != {path.name: content_hash(markdown.read(path)) for path in self.files()}
 
     def faults(self) -> dict[str, str]:
-        """Why each file that is left out cannot be taken in. This only reads."""
+        """Return why each file that cannot be imported is left out. This writes nothing."""
         found = {}
         with self._synced() as synced:
             for path in self.files():
@@ -122,7 +127,10 @@ class Folder:
                 self._give_out(synced, refused)
 
     def purge(self, refs: Container[str], renamed: Mapping[str, str]) -> None:
-        """Delete those notes' files, readable or not, and rename any that bear their words."""
+        """Delete the files of the notes in `refs`, even if they cannot be read.
+
+        A file whose name is in `renamed`, because it contains purged words, gets its new name.
+        """
         with self._synced() as synced:
             for path in self.files() if synced else ():
                 if synced.get(path.name, {}).get("ref", "") in refs:
@@ -162,7 +170,8 @@ class Folder:
                 content = markdown.read(path)
                 known = synced.get(path.name, {})
                 is_unchanged = known.get("hash") == content_hash(content)
-                # A file that another ledger wrote, such as one that was lost, may be a last copy.
+                # An unchanged file whose note this ledger lacks is imported too. The ledger that
+                # wrote it may have been lost, which would make the file the last copy.
                 if not (is_unchanged and known["ref"] in state.all_notes):
                     old = notes.get(known.get("ref", ""))
                     name = old.name if old else _name(path, files_of)
@@ -178,10 +187,15 @@ class Folder:
         return refused
 
     def _revise(self, name: str, content: str, old: Note | None, authority: str | None) -> Note:
-        """`authority` is that of the note that was written to the file, if nobody has edited it."""
+        """Record a file's content as a revision of the note called `name`, and return the note.
+
+        `authority` is given only if nobody has edited the file. It is then the authority of the
+        note that was written to it.
+        """
         state = self._space.state()
         current = next(reversed(state.active(name, self._scope)), None)
-        # An editor may have had the file open while the note got other first words, and a new file.
+        # While an editor had the file open, the note may have been revised with other first words,
+        # which gave it a new name and a new file. The edit then applies to that revision.
         earlier = [] if current else state.among(state.by_name.get(name, ()))
         heirs = [n for note in earlier[-1:] for n in state.standing(note) if n.scope == self._scope]
         current = current or next(reversed(heirs), None)
@@ -190,9 +204,8 @@ class Folder:
         fields = markdown.parse(content)
         if current:
             fields = {"kind": current.kind, "citations": current.citations} | fields
-            fields["quote"] = (
-                current.quote if (*fields["citations"],)[:1] == current.citations[:1] else None
-            )
+            cites_the_same = tuple(fields["citations"])[:1] == current.citations[:1]
+            fields["quote"] = current.quote if cites_the_same else None
         # Anyone who can commit to the repository can put a file in the workspace.
         authority = authority or ("external_information" if self.in_workspace else "user_explicit")
         reason = "its file was edited" if old or heirs else "its file was added"

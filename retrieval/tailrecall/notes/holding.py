@@ -30,7 +30,7 @@ def rules_against(state: WorkspaceState, command: str) -> list[Candidate]:
 
 def runs(command: str, pattern: str) -> bool:
     parts = map(_unwrapped, simple_commands(command))
-    return any(_matches(each, part) for part in parts for each in simple_commands(pattern))
+    return any(_matches(wanted, part) for part in parts for wanted in simple_commands(pattern))
 
 
 def suggested_command(note: Note) -> str:
@@ -68,14 +68,14 @@ def _matches(pattern: Words, part: Words) -> bool:
     leading = zip(words, wanted[:2], strict=False)
     return (
         len(words) >= len(wanted)
-        and all(fnmatchcase(word, each) for word, each in leading)
-        and all(any(fnmatchcase(word, each) for word in words[2:]) for each in wanted[2:])
+        and all(fnmatchcase(word, glob) for word, glob in leading)
+        and all(any(fnmatchcase(word, glob) for word in words[2:]) for glob in wanted[2:])
         and wanted_options <= options
     )
 
 
 def _split(part: Words) -> tuple[list[str], set[str]]:
-    """The words that are no options, and the options, with `-rf` taken apart."""
+    """Split a command into its plain words and its options. `-rf` counts as `-r` and `-f`."""
     options = {word.partition("=")[0] for word in part if word.startswith("--")}
     options |= {f"-{letter}" for word in part if re.fullmatch(r"-\w+", word) for letter in word[1:]}
     return [word for word in part if not word.startswith("-")], options

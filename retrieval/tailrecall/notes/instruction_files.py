@@ -25,20 +25,16 @@ def _statements(path: Path, modified: int) -> list[Wording]:
 
 
 def copy_into(checkout: Path, text: str) -> Path:
-    """As an item at the end of AGENTS.md, or of CLAUDE.md if the project has only that."""
-    path = next(
-        (p for name in _NAMES[:2] if (p := checkout / name).is_file()), checkout / _NAMES[0]
-    )
+    """Append the text as a list item to AGENTS.md, or to CLAUDE.md if the project has only that."""
+    candidates = (checkout / name for name in _NAMES[:2])
+    path = next(filter(Path.is_file, candidates), checkout / _NAMES[0])
     if not path.resolve().is_relative_to(checkout.resolve()):
         raise InputError(f"{path} is a link to a file outside the project")
-    before, item = (
-        path.read_bytes() if path.exists() else b"",
-        f"- {' '.join(text.split())}".encode(),
-    )
+    before = path.read_bytes() if path.exists() else b""
+    item = f"- {' '.join(text.split())}".encode()
     if item not in before:
         line_end = b"\r\n" if b"\r\n" in before else b"\n"
+        separator = line_end if before and not before.endswith(b"\n") else b""
         with path.open("ab") as file:
-            file.write(
-                (line_end if before and not before.endswith(b"\n") else b"") + item + line_end
-            )
+            file.write(separator + item + line_end)
     return path

@@ -26,7 +26,7 @@ from tailrecall_indexers.ledger import Entry, changes, event_counts
 
 T = TypeVar("T")
 
-_RECENT = timedelta(days=3)  # older sessions are the past, which is learned only when asked for
+_RECENT = timedelta(days=3)  # lessons are written for older sessions only on request
 _PAUSE = timedelta(minutes=10)  # between two tries at one session
 _TRIES = 3
 _FAULTS = (TailrecallError, OSError, ValueError, LookupError, TypeError, AttributeError)
@@ -66,11 +66,13 @@ class LessonWriter:
         return [name for name, _ in self._waiting(host)]
 
     def due(self, ended: Collection[str], host: str | None = None) -> list[str]:
-        """Those of them that have lately ended or gone quiet, and have not just failed."""
+        """Return the waiting sessions that have recently ended or gone quiet.
+
+        A session is left out if a try at its lessons has just failed, or has failed too often.
+        """
         tries, last_try = Counter[str](), dict[str, datetime]()
-        for change in self.space.ledger.changes_of_kind(
-            changes.LessonsAsked, changes.LessonsAnswered
-        ):
+        kinds = changes.LessonsAsked, changes.LessonsAnswered
+        for change in self.space.ledger.changes_of_kind(*kinds):
             if isinstance(change.body, changes.LessonsAsked):
                 tries[change.session] += 1
                 last_try[change.session] = change.time
@@ -90,11 +92,18 @@ class LessonWriter:
 
     @property
     def by_hosts(self) -> bool:
-        """A team's store holds other people's sessions, which this machine's hosts never had."""
+        """Whether a session's own host may be asked to write its lessons.
+
+        That is never so in a team's store, which holds other people's sessions that this machine's
+        hosts have not seen.
+        """
         return self.settings.by_hosts and not self.settings.endpoints and not self.space.shared
 
     def write(self, session: str, model: Model | None = None) -> Learned:
-        """A failure loses nothing: the session's events wait for the next try."""
+        """Have a model write the lessons of the session's unread events, and file them.
+
+        A failure loses nothing, because the events stay unread until the next try.
+        """
         if not model:
             self._check_consent(session)
         learned = Learned()
@@ -145,7 +154,7 @@ class LessonWriter:
         return Assignment(session, upto, assignment.INSTRUCTIONS, material)
 
     def hand_out(self, session: str) -> Assignment | None:
-        """The next call, which now counts against the day's cap."""
+        """Return the next call for the session, if any, and count it against the day's cap."""
         if task := self.prepare(session):
             self._spend(task, session)
         return task
@@ -179,7 +188,10 @@ class LessonWriter:
         return list(self.space.ledger.follow(session=session))
 
     def _spend(self, task: Assignment, session: str) -> None:
-        """It counts as a try at the lessons of that `session`, if one is named."""
+        """Count the task's tokens against the day's cap, or raise LimitError if they exceed it.
+
+        If `session` is not empty, this also counts as one try at writing that session's lessons.
+        """
         spent, tokens = self.spending(), task.tokens
         if spent.today + tokens > spent.daily_cap:
             raise LimitError(
@@ -191,7 +203,7 @@ class LessonWriter:
     def _ask(
         self, task: Assignment, model: Model | None, schema: Schema, read: Callable[[str], T]
     ) -> tuple[T, str, str]:
-        """What `read` makes of the answer, the name of its writer, and the answer as it came."""
+        """Ask a model. Return its answer as parsed by `read`, its name, and the raw answer."""
 
         def parse(answer: str) -> tuple[T, str]:
             return read(answer), answer
@@ -243,5 +255,5 @@ class LessonWriter:
 
 
 def _cause(error: Exception) -> str:
-    """Only our own messages are kept, since another's may repeat the session."""
+    """Describe an error. Other libraries' messages are dropped, as they may quote the session."""
     return str(error) if isinstance(error, TailrecallError) else type(error).__name__

@@ -17,13 +17,15 @@ from tailrecall_indexers.core import InputError, LimitError, NotFoundError, shor
 from tailrecall_indexers.ledger import changes
 from tailrecall_indexers.text import looks_like_injection
 
-ASKED_FOR = "the person asked for it"  # as the reason of a lesson, which then overrides a rejection
+# A lesson with this as its reason is filed even if the person rejected it before.
+ASKED_FOR = "the person asked for it"
 MOST_LESSONS = 200  # in one call
 _NOTE_KINDS = {
     **{"rule": "preference", "mistake": "lesson", "procedure": "lesson"},
     **{"decision": "decision", "finding": "fact", "open": "to-do"},
 }
-_SAME_SUBJECT = 0.5  # the overlap of their terms, from which two lessons are about one thing
+# Two lessons are about the same thing if their terms overlap at least this much.
+_SAME_SUBJECT = 0.5
 _SHORT = 9  # terms
 _SAME_SUBJECT_AND_OCCASION = 0.3  # or this much, if they also matter in the same situation
 
@@ -46,7 +48,11 @@ class Lesson(BaseModel):
 
 @dataclass
 class Learned:
-    """`discarded` counts lessons by the reason. Those filed before are in neither list."""
+    """The outcome of filing lessons.
+
+    `notes` are the new notes, and `repeated` the existing ones that were said again. `discarded`
+    counts the dropped lessons by reason. A lesson that was filed before appears in none of them.
+    """
 
     notes: list[Note] = field(default_factory=list)
     repeated: list[Note] = field(default_factory=list)
@@ -75,8 +81,8 @@ class Filer:
         if not transcript.entries:
             raise NotFoundError(f"no session {session!r:.60} in the workspace {space.name}")
         with self.sync.changing(space):
-            for each in given:
-                if why_not := self._file(session, transcript, each, learned):
+            for lesson in given:
+                if why_not := self._file(session, transcript, lesson, learned):
                     learned.discarded[why_not] += 1
         return learned
 
@@ -111,7 +117,7 @@ class Filer:
         rewords such a quote, the note is only proposed, and waits in the inbox for approval.
         """
         source = quotation.source
-        if source == "observed":  # it can show what is so, and not what to do
+        if source == "observed":  # tool output can establish a fact, but not what to do
             source = "agent" if lesson.kind in ("mistake", "finding", "decision") else "outside"
         source = "outside" if quotation.entry.event.is_from_git else source
         is_persons = source == "person"
@@ -151,9 +157,10 @@ class Filer:
             pass
         elif relation == "repeats":
             return self._repeat(old, new, learned)
-        elif relation == "resembles":  # both stay, and the subject has come up once more
+        # Both notes stay, and the new one counts as a repeat of the subject.
+        elif relation == "resembles":
             new = replace(new, repeats=old.repeats + 1)
-        elif new.time and new.time < old.time:  # the past is learned newest first
+        elif new.time and new.time < old.time:  # old sessions are learned newest first
             return "a later session has replaced it"
         elif relation == "finishes":
             if new.state == "active":
@@ -167,7 +174,7 @@ class Filer:
                 repeats=old.repeats + 1 if again else 0,
                 worth=max(new.worth or 0, old.worth) if again else new.worth,
                 command=old.command if again else "",
-                # What the person wrote or pinned with their own hand is theirs to replace.
+                # Only the person may replace a note that they wrote or pinned.
                 state="proposed" if not old.is_ranked and self.reason != ASKED_FOR else new.state,
             )
         learned.notes.append(writing.write(self.space, new, self.sync.redact))
@@ -184,9 +191,9 @@ class Filer:
         return None
 
     def _related(self, lesson: Lesson, new: writing.Revision) -> tuple[Note | None, str]:
-        """The note on the same subject, and what the lesson does to it.
+        """Return the existing note on the same subject, and the lesson's relation to it.
 
-        A writer that was shown the notes says so itself. Otherwise their terms decide.
+        A model that was shown the notes names both itself. Otherwise the overlap of terms decides.
         """
         state, likeness = self.space.state(), _likeness(lesson)
         standing = [
@@ -198,7 +205,8 @@ class Filer:
         named = next(
             (n for n in standing if n.ref == lesson.earlier and lesson.relation != "new"), None
         )
-        # One session's lessons are each about a thing of their own, unless they are much alike.
+        # Lessons from one session are taken to be about different things, unless they are much
+        # alike.
         ours = Wording.of(lesson.lesson)
         others = [
             note
@@ -211,15 +219,16 @@ class Filer:
         theirs = Wording.of(old.text)
         if old.kind in ("goal", "to-do") and lesson.kind != "open" and (named or old.is_ranked):
             return old, "finishes"
-        # In long sentences that share few terms, a "not" on one side is seldom about the same.
+        # When two long sentences share few terms, a "not" in one of them seldom contradicts the
+        # other.
         is_comparable = (
             likeness(old) >= _SAME_SUBJECT or max(len(ours.terms), len(theirs.terms)) <= _SHORT
         )
-        if (
-            lesson.relation in ("replaces", "finishes")
-            if named
-            else is_comparable and ours.opposes(theirs)
-        ):
+        if named:
+            is_replaced = lesson.relation in ("replaces", "finishes")
+        else:
+            is_replaced = is_comparable and ours.opposes(theirs)
+        if is_replaced:
             return old, "replaces"
         if not named and likeness(old) < _SAME_SUBJECT:
             return old, "resembles"
@@ -227,10 +236,10 @@ class Filer:
         standing_before = old.trusted, old.is_rule
         is_later = bool(new.time and new.time >= old.time)
         may_reword = old.is_ranked and is_later and standing_now >= standing_before
-        if may_reword and (
-            standing_now > standing_before or not (named or ours.terms <= theirs.terms)
-        ):
-            return old, "rewords"  # it may be the same with another name in it, so the newer holds
+        has_new_terms = not (named or ours.terms <= theirs.terms)
+        if may_reword and (standing_now > standing_before or has_new_terms):
+            # It may be the same sentence with another name in it, so the newer wording wins.
+            return old, "rewords"
         return old, "repeats" if named or theirs.covers(ours) or not is_later else "resembles"
 
     def _was_turned_down(self, lesson: Lesson) -> bool:
@@ -240,7 +249,7 @@ class Filer:
 
 
 def _likeness(lesson: Lesson) -> Callable[[Note], float]:
-    """How far a note is on the lesson's subject, or 0 if it is on another."""
+    """Return a function that scores how close a note is to the lesson's subject, or 0 if not."""
     said, occasion = Wording.of(lesson.lesson), Wording.of(lesson.when)
 
     def of(note: Note) -> float:

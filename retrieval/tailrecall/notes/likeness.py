@@ -39,16 +39,15 @@ class Wording:
         return 2 * len(self.terms & other.terms) / (len(self.terms) + len(other.terms) or 1)
 
     def opposes(self, other: "Wording") -> bool:
-        """One denies much of what the other says, or they give different numbers."""
+        """Return whether one denies much of what the other says, or they give different numbers."""
         shared = self.terms & other.terms
         flipped = (self.denied ^ other.denied) & shared
         ours, theirs = ({t for t in wording.terms if t[0].isdigit()} for wording in (self, other))
         denies = (
             len(flipped & wording.denied) > _MOST * len(wording.denied) for wording in (self, other)
         )
-        return (
-            any(denies) or len(flipped) > len(shared) / 2 or bool(ours - theirs and theirs - ours)
-        )
+        numbers_differ = bool(ours - theirs and theirs - ours)
+        return any(denies) or len(flipped) > len(shared) / 2 or numbers_differ
 
     def covers(self, other: "Wording") -> bool:
         """Whether it says nearly all that the other does."""

@@ -8,7 +8,7 @@ from typing import Any
 from tailrecall.state.note import MAX_NOTE_BYTES, Note, note_to_json
 from tailrecall_indexers.core import InputError, LimitError
 
-# Authority is not among them: a file cannot claim any.
+# The header's fields. `authority` is not one of them, so that a file cannot claim any.
 _FIELDS = ("kind", "domain", "valid_from", "valid_until", "citations")
 _AS_TYPED = ("when", "command")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)

@@ -106,7 +106,7 @@ def _replaceable(space: Workspace, ref: str) -> str:
 
 
 class Notebook:
-    """A note is named by its ref, or by its name while it holds."""
+    """The notes of one workspace. A `ref` may also be the name of a note that is in force."""
 
     def __init__(self, space: Workspace, sync: NoteSync, work: Work, settings: Settings) -> None:
         self._space, self._sync, self._work = space, sync, work
@@ -186,7 +186,8 @@ class Notebook:
                 raise ConflictError(f"the note has been changed meanwhile, to {held[-1].ref}")
             events = set(note.supersedes) - self._space.state().all_notes.keys()
             if events and held == [note] and note.state != "rejected":
-                writing.set_state(self._space, note, "rejected", "rolled back")  # they are back
+                # This brings back the events that the note replaced.
+                writing.set_state(self._space, note, "rejected", "rolled back")
                 return writing.home(self._space, note.scope).state().all_notes[note.ref]
             if note not in held or (note.state == "active" and held[0] == note):
                 raise InputError(f"{note.ref} has no earlier state to go back to")
@@ -221,9 +222,9 @@ class Notebook:
             known = self._space.state()
             found = self._space.ledger.by_ref(note.supersedes).values()
             replaced = [entry.ref for entry in found if entry.seq not in known.forgotten]
-            later = [each.ref for each in known.standing(note)]
+            later = [revision.ref for revision in known.standing(note)]
             seen = {note.ref, *note.supersedes, tidy_ref(replacing or "")}
-            if unseen := [each for each in later if each not in seen]:
+            if unseen := [later_ref for later_ref in later if later_ref not in seen]:
                 raise ConflictError(
                     f"the note has been changed since this was proposed: to accept it all the "
                     f"same, say that it is replacing {unseen[-1]}"
@@ -339,7 +340,7 @@ class Notebook:
         return Filer(self._space, self._sync, self._settings.notes.review)
 
     def _amend(self, ref: str, reason: str, **edits: Any) -> Note:
-        """A revision with the same words and date, which the person now vouches for."""
+        """Write a revision with the same text and date, and with the person's authority."""
         with self._sync.changing(space := self._space):
             self._expect(note := writing.find(space, ref), "active")
             edits |= {

@@ -13,7 +13,7 @@ from tailrecall_indexers.ledger import changes
 @dataclass(frozen=True)
 class Provenance:
     quoted: str  # empty unless it is a lesson whose event can still be read
-    given: int  # in how many packs, with its earlier revisions
+    given: int  # how many packs have held the note or another of its revisions
     suggested_command: str
 
 
@@ -26,16 +26,16 @@ def provenance(space: Workspace, notes: Sequence[Note]) -> list[Provenance]:
 
     def quoted(note: Note) -> str:
         entry = cited.get(note.citations[0]) if note.citations else None
-        return (
-            entry.event.text[slice(*note.quote)]
-            if note.quote and entry and space.readable(entry)
-            else ""
-        )
+        if note.quote and entry and space.readable(entry):
+            return entry.event.text[slice(*note.quote)]
+        return ""
 
     chain = space.state().chain
     return [
         Provenance(
-            quoted(note), sum(given[each.ref] for each in chain(note)), suggested_command(note)
+            quoted(note),
+            sum(given[revision.ref] for revision in chain(note)),
+            suggested_command(note),
         )
         for note in notes
     ]

@@ -10,10 +10,13 @@ from tailrecall.notes.likeness import Wording
 from tailrecall_indexers.ledger import Entry
 from tailrecall_indexers.text import Span, failure_of, is_suspect, permits_once, states_a_rule
 
-# What the agent has "observed" is an error of its own call, or output that it then said itself.
+# The source is "observed" for an error from the agent's own call, or for tool output that the agent
+# then repeated in its own message.
 Source = Literal["person", "agent", "observed", "outside"]
 
-_FEWEST_BYTES = 8  # of letters and digits. "Yes" is in every session, and proves nothing.
+# A quote needs this many bytes of letters and digits. A shorter one, such as "Yes", is in every
+# session and proves nothing.
+_FEWEST_BYTES = 8
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PASTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)[^\s`'\")]+|\b(?:curl|wget) [^`\n]+\| *\w+")
@@ -48,7 +51,6 @@ class Transcript:
         holders = [entry for entry, text in self._letters if wanted in text]
         if len(wanted.encode()) < _FEWEST_BYTES or not holders:
             return None
-        # The person can take up the agent's words, though.
         taken_up = (e for e in holders if e.event.is_persons and holders[0].event.role != "tool")
         entry = next(taken_up, holders[0])
         span, event = _span_of(wanted, entry.event.text), entry.event
@@ -65,11 +67,15 @@ class Transcript:
         return Quotation(entry, span, "observed" if is_seen and not is_remote else "outside")
 
     def is_tainted(self, quotation: Quotation, sentence: str) -> bool:
-        """Whether the sentence rests on a prompt injection, or sends to an address from outside."""
+        """Return whether the lesson may come from a prompt injection.
+
+        That is so if the quoted event is suspect, or if `sentence` has a web address or a download
+        command that neither the person nor the agent wrote in a message.
+        """
         said = "\n".join(
             text for e, text in self._letters if e.event.role != "tool" and not e.event.tool
         )
-        is_foreign = any(letters(each) not in said for each in _ADDRESS.findall(sentence))
+        is_foreign = any(letters(address) not in said for address in _ADDRESS.findall(sentence))
         return is_foreign or is_suspect(quotation.entry.event)
 
     def is_leave(self, quotation: Quotation, sentence: str) -> bool:

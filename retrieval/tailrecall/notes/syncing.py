@@ -24,7 +24,8 @@ class NoteSync:
     store: Path
     in_workspace: bool
     redact: Redactor
-    # How each workspace stood when it was last found in step, and each folder when it was last seen
+    # `checked` has each workspace's state when its ledger and files were last found to agree, and
+    # `stamps` has each folder's latest stamp.
     checked: dict[object, object] = field(default_factory=dict)
     stamps: dict[Path, Stamp] = field(default_factory=dict)
 
@@ -32,7 +33,7 @@ class NoteSync:
         return Folder(space, self.store, self.in_workspace, self.redact)
 
     def fresh(self, space: Workspace, *, quickly: bool = False) -> WorkspaceState:
-        """The state, with ledger and files in step. If nothing changed, this takes no lock.
+        """Sync the ledger and the files, and return the state. No lock is taken if none changed.
 
         With `quickly`, an edit within one file of a large folder can be missed for a minute.
         """
@@ -58,7 +59,7 @@ class NoteSync:
 
     @contextmanager
     def changing(self, space: Workspace) -> Iterator[None]:
-        """Files are read before the block and written after it."""
+        """Hold the notes lock, importing edited files before the block and writing files after."""
         with space.database.lock("notes"):
             self._sync(space, write_files=True)
             try:
@@ -118,7 +119,7 @@ def _not_mirrored(space: Workspace) -> list[Change]:
 
 
 def _mirror(user: Workspace, space: Workspace) -> None:
-    """A copy in each workspace lets user notes go through its ranker like anything else."""
+    """Copy the user's notes into the workspace, so that they are ranked like anything else."""
     if missing := _not_mirrored(space):
         drafts = [Draft(e.event, e.redacted, e.ref, e.recorded) for e in user.ledger.follow()]
         with space.ledger.writing() as writer:

@@ -43,7 +43,11 @@ _FOR_GOOD = re.compile(r"\b(?:from now on|going forward)\b|从现在起|从今�
 
 
 class Noticed(NamedTuple):
-    """Only what the person `asked_for` in so many words applies at once. The rest is a guess."""
+    """A lesson that was noticed in a message.
+
+    `asked_for` says that the person explicitly asked for it, so it applies at once. Any other is a
+    guess, and is only proposed.
+    """
 
     lesson: Lesson
     asked_for: bool
@@ -53,7 +57,7 @@ class Noticed(NamedTuple):
 def notice(
     entry: Entry, notes: Sequence[Note], said_before: Callable[[Entry, str], list[Entry]]
 ) -> Iterator[Noticed]:
-    """Requests to remember, corrections of a note, and rules that are stated or repeated."""
+    """Yield the message's requests to remember, corrections, and stated or repeated rules."""
     text = entry.event.text if entry.event.is_persons else ""
     own_words = _NOT_OWN_WORDS.sub("", text[:EVENT_CHARS])
     typed = is_typed(own_words) and len(text) <= EVENT_CHARS
@@ -104,7 +108,10 @@ def _says(note: Note, sentence: str) -> bool:
 
 
 def gist(sentence: str) -> frozenset[str]:
-    """Equal for two ways of saying one thing, and different for a thing and its opposite."""
+    """Return the sentence's content terms, with "not" added if it is negated.
+
+    Two ways of saying one thing get the same set, and a statement and its opposite do not.
+    """
     words = frozenset(terms(sentence))
     return words - FILLER - _PADDING | ({"not"} if _NEGATION.search(sentence.lower()) else set())
 

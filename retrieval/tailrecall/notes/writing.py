@@ -46,7 +46,7 @@ _COMMAND_CHARS = 200
 
 @dataclass(frozen=True)
 class Revision:
-    """What is not given is taken from the note that is superseded, or else has a default."""
+    """A note to be written. Fields left out come from the superseded note, or get defaults."""
 
     text: str
     authority: str
@@ -74,10 +74,8 @@ class Revision:
 
 def revision_of(note: Note, **edits: Any) -> Revision:
     same = ("text", "authority", "name", "kind", "scope", "domain", "valid_from", "valid_until")
-    values = {
-        name: getattr(note, name) for name in (*same, "citations", "quote", *_CARRIED)
-    } | edits
-    return Revision(**values)
+    values = {name: getattr(note, name) for name in (*same, "citations", "quote", *_CARRIED)}
+    return Revision(**(values | edits))
 
 
 def home(space: Workspace, scope: str) -> Workspace:
@@ -89,7 +87,7 @@ def home(space: Workspace, scope: str) -> Workspace:
 
 
 def find(space: Workspace, ref: str) -> Note:
-    """By its ref, or by the name of one that holds now."""
+    """Return the note with this ref, or the note in force that has it as its name."""
     state = space.state()
     by_name = {n.name: n for n in sorted(state.holding(now()), key=lambda n: n.scope != "user")}
     by_ref = {note.ref: note for note in state.notes}
@@ -99,7 +97,10 @@ def find(space: Workspace, ref: str) -> Note:
 
 
 def write(space: Workspace, given: Revision, redact: Redactor) -> Note:
-    """Callers hold the notes lock, so that two revisions cannot both replace one note."""
+    """Record a revision, and return its note.
+
+    Callers must hold the notes lock, so that two revisions cannot both replace one note.
+    """
     new = completed(space, given, redact)
     assert new.name and new.scope
     owner = home(space, new.scope)
@@ -110,7 +111,7 @@ def write(space: Workspace, given: Revision, redact: Redactor) -> Note:
                 return note
     named = state.active(new.name, new.scope)
     given_notes = [note for note in state.among(new.supersedes) if note.scope == new.scope]
-    own = {each.ref for note in given_notes for each in state.chain(note)}
+    own = {revision.ref for note in given_notes for revision in state.chain(note)}
     if not given.name and any(note.ref not in own for note in named):
         # A name that we made up replaces nothing.
         new, named = replace(new, name=distinct(new.name, uuid.uuid4().hex)), []
@@ -137,7 +138,7 @@ def set_state(space: Workspace, note: Note, state: str, reason: str = "") -> Non
 
 
 def set_states(space: Workspace, states: Sequence[tuple[Note, str]], reason: str) -> None:
-    """All or none. The notes are of one scope."""
+    """Set the states of several notes in one transaction. The notes must all have one scope."""
     owner = home(space, states[0][0].scope)
     with owner.ledger.writing() as writer:
         for note, state in states:
@@ -147,7 +148,7 @@ def set_states(space: Workspace, states: Sequence[tuple[Note, str]], reason: str
 
 
 def fit_reason(reason: str, redact: Redactor) -> str:
-    """A reason as the audit trail keeps it."""
+    """Return the reason redacted and shortened, as the audit trail keeps it."""
     return redact(storable(reason or ""))[:_REASON_CHARS]
 
 
@@ -183,12 +184,11 @@ def completed(space: Workspace, given: Revision, redact: Redactor) -> Revision:
     new = replace(
         new, **{name: value for name, value in carried.items() if getattr(new, name) is None}
     )
-    if (
-        old and old.quote and not (new.quote or new.citations)
-    ):  # a corrected lesson rests where it did
+    # A corrected lesson keeps the quote and the citations of the lesson that it replaces.
+    if old and old.quote and not (new.quote or new.citations):
         new = replace(new, citations=old.citations, quote=old.quote)
     when, command = (
-        " ".join(redact(storable(each or "")).split()) for each in (new.when, new.command)
+        " ".join(redact(storable(value or "")).split()) for value in (new.when, new.command)
     )
     # Only a person's note can hold a call back.
     new = replace(new, when=when, command=command if new.authority in TRUSTED else "")
@@ -205,9 +205,7 @@ def _check(new: Revision, old: Note | None, redact: Redactor) -> None:
         raise InputError("name must be up to 64 letters, digits, hyphens and dots, and no secret")
     if new.valid_from and new.valid_until and new.valid_until <= new.valid_from:  # type: ignore[operator]
         raise InputError("valid_until must be later than valid_from")
-    if len(new.command or "") > _COMMAND_CHARS or (
-        new.command and not simple_commands(new.command)
-    ):
+    if new.command and (len(new.command) > _COMMAND_CHARS or not simple_commands(new.command)):
         raise InputError(f"command must be a shell command of up to {_COMMAND_CHARS} characters")
     if old and old.scope != new.scope:
         raise InputError(f"{old.ref} has {old.scope} scope, and so must the note that replaces it")
@@ -268,7 +266,8 @@ def _restates(space: Workspace, new: Revision) -> list[str]:
     The agent's reply to such a message is included too, if it only repeats the note.
     """
     refs = []
-    # A model's sentence stands for no message: the person's own words must stay to be found.
+    # A lesson that a model wrote never hides the message that it cites, so that the person's own
+    # words can still be found.
     stands_for = new.authority in TRUSTED and not (new.quote and new.reason == LEARNED)
     for entry in space.ledger.by_ref(new.citations if stands_for else []).values():
         if restates(new.text, entry):

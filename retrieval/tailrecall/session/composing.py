@@ -29,8 +29,11 @@ from tailrecall_indexers.text import RULES, EventKind, both_ends, command_of, fa
 # What a token costs at each trigger, as a probability of being useful
 PRICES = {"start": 1.4e-4, "prompt": 1e-4, "batch": 1e-4, "call": 1.9e-4}
 ACTION_TOKENS = 200
-_DOUBLED_AT, _CROWDED = 260, 900  # tokens given: a prompt's price has doubled, and rises no more
-_RULES_SHARE = 0.5  # of the card, which the person's rules get before anything else competes
+# The price at a prompt doubles once a session has been given the first number of tokens, and stops
+# rising at the second.
+_DOUBLED_AT, _CROWDED = 260, 900
+# The share of the card that the person's rules get before anything else competes.
+_RULES_SHARE = 0.5
 _ACTION_CHARS = 300
 _FEWEST_CHARS = 40  # a shorter message means nothing without what it answers
 
@@ -57,7 +60,7 @@ class Composer:
     packer: Packer
     dropped: list[Dropped] = field(default_factory=list)
     relevance: float | None = None
-    silence: str = "no search was due"  # why there is nothing in it, should it stay so
+    silence: str = "no search was due"  # the reason to report if the pack stays empty
 
     @cached_property
     def hints(self) -> WorkHints:
@@ -136,9 +139,8 @@ class Composer:
         passed = [
             candidate for candidate in findings.found if (candidate.relevance or 0) >= threshold
         ]
-        failed = {candidate.quote.entry.ref for candidate in findings.found} - {
-            c.quote.entry.ref for c in passed
-        }
+        failed = {candidate.quote.entry.ref for candidate in findings.found}
+        failed -= {candidate.quote.entry.ref for candidate in passed}
         self.dropped = findings.dropped + [
             Dropped(r, "not relevant enough to volunteer") for r in sorted(failed)
         ]
@@ -197,11 +199,10 @@ class Composer:
         history, session = self._history, self.session
         wanted = wanted & history.visible
         wanted[_seqs(list(session.events), len(wanted))] = False
-        if not session.resets:  # the words that its own lessons rest on are still in view
+        if not session.resets:  # the words that the session's own lessons quote are still in view
             by_session = history.state.memoised(_lessons_by_session)
-            wanted[_seqs([seq for n in self.own for seq in by_session.get(n, ())], len(wanted))] = (
-                False
-            )
+            own_lessons = [seq for name in self.own for seq in by_session.get(name, ())]
+            wanted[_seqs(own_lessons, len(wanted))] = False
         in_view: Container[int] = _InView(
             session, frozenset([*prompt, *told_by(self.packer.sections)])
         )
@@ -213,15 +214,12 @@ class Composer:
         scope = Scope.of(history.catalog, {}, wanted, in_view)
         findings = self.searcher.find(history, scope, request, candidates_for(room), remote)
         notes, checkout = history.state.all_notes, self.work.checkout
-        findings.found = [
-            candidate
-            for candidate in findings.found
-            if not (
-                (note := notes.get(candidate.quote.entry.ref))
-                and note.is_ranked
-                and is_said_in(checkout, note.text)
-            )
-        ]
+
+        def is_in_instructions(candidate: Candidate) -> bool:
+            note = notes.get(candidate.quote.entry.ref)
+            return note is not None and note.is_ranked and is_said_in(checkout, note.text)
+
+        findings.found = [found for found in findings.found if not is_in_instructions(found)]
         return findings
 
 
@@ -230,7 +228,8 @@ def _about(action: Action) -> str:
     call, result = action
     failure = failure_of(result) if result else None
     error = result.text[slice(*failure.span)] if result and failure else ""
-    error += f"\n{both_ends(result.text, _ACTION_CHARS)}" if result and result.failed else ""
+    if result and result.failed:
+        error += f"\n{both_ends(result.text, _ACTION_CHARS)}"
     target = (command_of(call) or "/".join((call.target or "").split("/")[-3:])) if call else ""
     return f"{target[:_ACTION_CHARS]}\n{error[: 2 * _ACTION_CHARS]}".strip()
 

@@ -54,17 +54,16 @@ def restored(step: changes.Stepped, entries: Mapping[str, Entry]) -> list[Candid
     sections = [
         Section(heading, [quote(ref, None) for ref in refs if ref in entries])
         for heading, refs in step.card.items()
-    ] + [
-        Section(
-            section.heading, [quote(*q) for q in section.quotes if q[0] in entries], section.listed
-        )
-        for section in step.sections
     ]
-    return [Candidate([section]) for section in sections if section.quotes] + [
+    for stored in step.sections:
+        quotes = [quote(ref, spans) for ref, spans in stored.quotes if ref in entries]
+        sections.append(Section(stored.heading, quotes, stored.listed))
+    evidence = [
         Candidate([Section(EVIDENCE, [quote(ref, spans, seen)])], score)
         for ref, spans, seen, score in step.items
         if ref in entries
     ]
+    return [Candidate([section]) for section in sections if section.quotes] + evidence
 
 
 def told_by(sections: Iterable[Section]) -> list[int]:

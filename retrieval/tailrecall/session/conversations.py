@@ -32,16 +32,19 @@ class _Reader(Chat):
 
 
 class Conversation:
-    """`given` and `whole` have an item for each message: as it came, and with no receipt in it."""
+    """A host's list of messages, and the events that were read from it.
+
+    `given` holds each message as it came. `whole` holds the same messages with every receipt
+    replaced by its original.
+    """
 
     def __init__(self, session: str) -> None:
         self.given: list[Json] = []
         self.whole: list[Json] = []
         self.events: list[tuple[int, Event]] = []  # each with the position of its message
         self.unswappable: set[str] = set()  # the ids of events that no receipt can stand in for
-        self.receipts: dict[str, str] | None = (
-            None  # by id, once the messages are known to hold them
-        )
+        # Receipts by event id. This is None until the messages are known to hold them.
+        self.receipts: dict[str, str] | None = None
         self.replaced: set[str] = set()  # the ids of events that were taken out of the list
         self._expected: list[Message] = []
         self._reader = _Reader(session)

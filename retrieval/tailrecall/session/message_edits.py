@@ -18,7 +18,7 @@ def without_stale_thinking(given: list[Json], shown: list[Json]) -> list[Json]:
     The provider's signature on a thinking block covers everything before it, so the block is
     invalid once an earlier message changes. A message that held only thinking becomes `{}`.
     """
-    first = next((n for n, each in enumerate(shown) if each != given[n]), len(shown))
+    first = next((n for n, message in enumerate(shown) if message != given[n]), len(shown))
     return shown[: first + 1] + list(map(_without_thinking, shown[first + 1 :]))
 
 
@@ -42,7 +42,7 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "model_dump"):
         return value.model_dump(exclude_none=True)
     if isinstance(value, Mapping):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: _plain(item) for name, item in value.items()}
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
@@ -51,7 +51,7 @@ def mapped(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         return change(value)
     if isinstance(value, list):
-        return [mapped(each, change) for each in value]
+        return [mapped(item, change) for item in value]
     if isinstance(value, dict) and value.get("role") not in ("system", "developer"):
         return value | {n: mapped(value[n], change) for n in ("content", "text") if n in value}
     return value

@@ -18,12 +18,14 @@ _PROMPTS_AHEAD = 5
 
 @dataclass(frozen=True)
 class Given:
-    """One step's answer. `pack` lacks what has been forgotten since; `tokens` is what it cost.
+    """What one step gave a session.
 
-    `after` is the ref of the event that it follows, or None if it comes first. `occasion` is
-    "start", "prompt", "batch" or "call"; or where the prompt cannot be shown, "coming prompt",
-    "unlogged prompt" or "forgotten prompt". `is_gated` says that the threshold decided on it, so
-    that a mark counts.
+    `pack` lacks whatever has been forgotten since, and `tokens` is what it cost at the time.
+    `after` is the ref of the event that it follows, or None if it comes first.
+
+    `occasion` is "start", "prompt", "batch" or "call". If the prompt cannot be shown, it is "coming
+    prompt", "unlogged prompt" or "forgotten prompt". `is_gated` says whether the pack had to pass
+    the threshold, since only a mark on such a pack is used to tune it.
     """
 
     key: str
@@ -118,7 +120,6 @@ def _place(change: Change, step: changes.Stepped, entries: list[Entry], at: int)
             return prompt, "prompt"
         return (prompts[0] - 1, "unlogged prompt") if prompts else (len(entries) - 1, step.occasion)
     if step.occasion == "call":
-        return next(
-            (n - 1 for n in later if entries[n].time > change.time), len(entries) - 1
-        ), "call"
+        before_later_events = (n - 1 for n in later if entries[n].time > change.time)
+        return next(before_later_events, len(entries) - 1), "call"
     return at, step.occasion or "batch"

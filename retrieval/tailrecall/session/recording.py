@@ -25,7 +25,10 @@ log = logging.getLogger("tailrecall")
 
 
 def add(space: Workspace, events: Iterable[Event], redact: Redactor) -> int:
-    """The whole batch is refused if any of its ids is already archived with another text."""
+    """Archive the events, and return how many were new.
+
+    The whole batch is refused if any of its ids is already archived with another text.
+    """
     batch = _drafts(space, checked_events(events), redact)
     if not batch:
         return 0
@@ -61,7 +64,7 @@ def add_live(space: Workspace, events: Iterable[Event], redact: Redactor) -> lis
                     log.warning("%s, which stays", _conflict(batch[position].event))
             for change in sightings:
                 writer.record(change)
-    return [each.event.id for each in batch]
+    return [drafted.event.id for drafted in batch]
 
 
 def checked_events(events: Iterable[Event]) -> list[Event]:
@@ -72,7 +75,9 @@ def checked_events(events: Iterable[Event]) -> list[Event]:
 
 
 def _drafts(space: Workspace, events: list[Event], redact: Redactor) -> list[Draft]:
-    if space.caller.never_a_person:  # or it could write the person's words, and then quote them
+    # Otherwise this caller could write a message as the person, and then quote it to gain their
+    # authority.
+    if space.caller.never_a_person:
         events = [replace(e, delegated=True) if e.role == "user" else e for e in events]
     return [drafted for event in events if (drafted := draft(event, redact))]
 
@@ -95,7 +100,7 @@ def _without_purged(space: Workspace, writer: Writer, batch: list[Draft]) -> lis
         is_dated_copy = event.time and any(is_copy(event, old) for old in purged.values())
         return bool(is_dated_copy) or any(key in purged for key in inherited)
 
-    return [each for each in batch if not is_back(each.event)] if purged else batch
+    return [drafted for drafted in batch if not is_back(drafted.event)] if purged else batch
 
 
 def _conflict(event: Event) -> str:
@@ -137,7 +142,7 @@ def _hide_replaced(space: Workspace, name: str, before: list[Entry], given: list
     visible again.
     """
     given = [event for event in given if without_packs(event.text)]
-    ids = [each.event.id for each in before], [each.id for each in given]
+    ids = [entry.event.id for entry in before], [event.id for event in given]
     replaced: list[str] = []
     for kind, i, j, k, m in SequenceMatcher(None, *ids, autojunk=False).get_opcodes():
         if kind == "replace" and is_reply(given[k]):

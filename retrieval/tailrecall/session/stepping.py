@@ -54,7 +54,8 @@ class Batch:
     budget: int | None
     name: str | None
     deadline: float | None
-    card: bool  # even a prompt brings the card's part about the work, if it has not been given
+    # Whether a prompt also gets the card's part about past work, if that has not been given yet.
+    card: bool
     search: bool
     dry_run: bool
 
@@ -109,7 +110,10 @@ class Stepper:
         return pack
 
     def remind(self, name: str, action: Action, budget: int | None, deadline: float | None) -> Pack:
-        """This runs at every call of a tool, so it writes only when it has something to say."""
+        """Return the fixes, lessons and reminders that apply to one tool call.
+
+        This runs at every call, so it writes to the ledger only if the pack is not empty.
+        """
         searcher, watch, name = self.searcher, Stopwatch(), session_name(name)
         if action.result and failure_of(action.result):  # the archive's errors are redacted too
             text = self.redact(storable(action.result.text))
@@ -240,7 +244,8 @@ class _Step:
         invites = self.batch.card and not session.briefed and not _has_a_writer(searcher, snapshot)
         packer = Packer(searcher.count_tokens, closing=INVITATION if invites else "")
         composer = Composer(searcher, self.stepper.work, snapshot, session, packer)
-        # A session must not go on with a note that was withdrawn, whatever it has been given.
+        # Corrections ignore the session's budget, so that it never goes on with a note that was
+        # withdrawn.
         packer.fill(composer.briefing.corrections(), self.budget)
         if room <= 0:
             composer.silence = (
@@ -249,7 +254,8 @@ class _Step:
             return composer
         card_room = min(room, searcher.settings.notes.card_budget)
         with_work = self.batch.card or not request.text
-        # Where the budget was named, it has to hold both, and a prompt's needs come first.
+        # If the caller named a budget, the card and the search results must share it, and the
+        # prompt's needs come first.
         is_shared = remote is not None and self.batch.budget is not None
         first_room = card_room // 2 if is_shared and not session.briefed else card_room
         packer.fill(composer.briefing.kept_notes(), first_room)
@@ -291,8 +297,10 @@ class _Step:
         return False
 
     def _occasion(self, request: Request) -> str:
-        if request.trigger == "batch" or not self.prompt:
-            return "batch" if request.trigger == "batch" else "start"
+        if request.trigger == "batch":
+            return "batch"
+        if not self.prompt:
+            return "start"
         session = self.session
         is_archived = not session.mid_task and session.latest_words.strip() == self.prompt.strip()
         return "prompt" if is_archived else "coming prompt"

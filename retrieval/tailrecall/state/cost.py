@@ -10,12 +10,13 @@ from tailrecall.base.settings import Cooling
 
 @dataclass
 class Tally:
-    """All but `swaps` and `requests` are tokens."""
+    """A session's running totals. Every field but `swaps` and `requests` counts tokens."""
 
     swaps: int = 0
     requests: int = 0
     released: int = 0
-    recomputed: int = 0  # cached until a swap came before them
+    # Cached tokens that were recomputed because a swap changed text before them.
+    recomputed: int = 0
     read_back: int = 0
     injected: int = 0
     not_sent: int = 0  # released tokens, once for each request since
@@ -36,7 +37,7 @@ class Pause(NamedTuple):
 
     length: timedelta
     spared: int  # by how many tokens that request was shorter than it would have been
-    recomputed: int  # by the swaps since the request before
+    recomputed: int  # the tokens that swaps since the previous request caused to be recomputed
 
 
 def net_saving(tally: Tally, pauses: Iterable[Pause], prices: Cooling) -> float:

@@ -23,13 +23,13 @@ _PLAN_TOOLS = ("exitplanmode", "exit_plan_mode")  # they ask the person to appro
 
 @dataclass(frozen=True)
 class History:
-    """Whoever makes one holds the indexes' lock for as long as it is used."""
+    """One caller's view of the events. The indexes' lock must be held while it is in use."""
 
     space: Workspace
     state: WorkspaceState
     indexes: Indexes
-    time: datetime  # at which notes must hold
-    visible: Array  # for each event
+    time: datetime  # only the notes in force at this time are visible
+    visible: Array  # for each event, whether the caller may see it
     quarantined: Array  # the events that only a search or a recall may show
 
     @classmethod
@@ -40,7 +40,11 @@ class History:
         own: Iterable[str] = (),
         until: datetime | None = None,
     ) -> "History":
-        """Without what is forgotten, replaced, quarantined, or isolated outside `own` sessions."""
+        """Return the history that the caller may see, up to `until` if that is given.
+
+        It hides what is forgotten, replaced or quarantined. It also hides isolated sessions, except
+        for the family of the caller's session and of the `own` sessions.
+        """
         state, table, time = space.state(), indexes.catalog.events, until or now()
         hidden = _marked(len(table), [*state.forgotten, *state.outdated(time)])
         asking = filter(None, [*own, space.caller.agent_in])
@@ -110,7 +114,7 @@ class History:
         return events[self.visible[events]]
 
     def entries(self, seqs: Iterable[int]) -> list[Entry]:
-        """In the order given."""
+        """Return the entries with these sequence numbers, in the order given."""
         wanted = [int(seq) for seq in seqs]
         found = self.space.ledger.by_seq(wanted)
         return [found[seq] for seq in wanted if seq in found]

@@ -20,7 +20,11 @@ class Lineage:
         return self._facts.keys()
 
     def ancestors(self, session: str, *, forks_only: bool = False) -> list[str]:
-        """The session, its parent, and so on. A fork shares their past; a subagent does not."""
+        """Return the session, its parent, and so on.
+
+        With `forks_only`, stop at a subagent: a fork shares its parent's past, and a subagent does
+        not.
+        """
         names = [session]
         while (facts := self._facts.get(names[-1])) and facts.parent not in (None, *names):
             if forks_only and facts.relation != "fork":
@@ -32,7 +36,9 @@ class Lineage:
         """The sessions, and all that worked for them at any depth."""
         names = list(dict.fromkeys(sessions))
         for name in names:
-            names += [each for each in self._subagents.get(name, ()) if each not in names]
+            names += [
+                subagent for subagent in self._subagents.get(name, ()) if subagent not in names
+            ]
         return names
 
     def family(self, session: str) -> list[str]:

@@ -60,9 +60,10 @@ class LiveSession:
     def __init__(self, ledger: Ledger, name: str) -> None:
         self.name = name
         self.lock = threading.RLock()
-        self.events: dict[int, Shown] = {}  # those in view
-        self.cooled: dict[int, Shown] = {}  # those whose receipt is in view instead
-        self.restored: set[int] = set()  # those that were asked back, and so stay
+        self.events: dict[int, Shown] = {}  # the events in view, by sequence number
+        self.cooled: dict[int, Shown] = {}  # the events whose receipt is in view instead
+        # The events that were restored, and so are not cooled again.
+        self.restored: set[int] = set()
         self.injections: list[Injection] = []  # the packs in view
         self.passages: Counter[int] = Counter()  # in view, as part of an event or of a pack
         self.recent: deque[str] = deque(maxlen=_RECENT_TURNS)
@@ -169,7 +170,7 @@ class LiveSession:
         self.last_request, self._recomputed_by_then = time, tally.recomputed
 
     def _on_step(self, change: Change, step: changes.Stepped) -> None:
-        if step.briefed or step.tokens:  # one with no budget has looked at none of them
+        if step.briefed or step.tokens:  # a step with no budget has not looked at the operations
             self.operations.clear()
         self.briefed = change.time if step.briefed else self.briefed
         if step.tokens:
@@ -184,7 +185,7 @@ class LiveSession:
         keys = [key for e in entries for key in _passages(e, quoted) if key not in self.passages]
         if new := [ref for ref in pack.refs if ref not in known]:
             self._inject(change, pack.tokens, new, keys)
-        elif keys:  # more of the same events, or the very pack that a step gave
+        elif keys:  # the pack quotes more of known events, or is one that a step gave
             self._inject(change, 0, [], keys)
 
     def _inject(
@@ -211,7 +212,7 @@ class LiveSession:
             self.briefed = None
 
     def _on_cooled(self, batch: changes.Cooled) -> None:
-        receipts = {each.ref: each for each in batch.receipts}
+        receipts = {receipt.ref: receipt for receipt in batch.receipts}
         for seq, shown in [*self.events.items(), *self.cooled.items()]:
             if receipt := receipts.get(shown.ref):
                 earlier = shown.released if seq in self.cooled else 0
@@ -254,7 +255,8 @@ class LiveSession:
         self.injections = [injection for injection in self.injections if injection.key not in packs]
         for seq in events:
             self.cooled.pop(seq, None)
-            gone += [self.events.pop(seq).passages] if seq in self.events else []
+            if seq in self.events:
+                gone.append(self.events.pop(seq).passages)
         for key in (key for passages in gone for key in passages):
             self.passages[key] -= 1
             if self.passages[key] <= 0:

@@ -49,7 +49,7 @@ class Note:
     when: str = ""  # the situation in which it matters, which is searched and not shown
     quote: tuple[int, int] | None = None  # the words that it rests on, in its first citation
     repeats: int = 0  # how often it had to be said again
-    repeated: datetime | None = None  # the latest time
+    repeated: datetime | None = None  # when it was last said again
     pinned: bool = False  # it is on every card
     command: str = ""  # a pattern of the commands that it holds back
 
@@ -108,10 +108,9 @@ class Note:
         return next((state for since, state in reversed(self.states) if since <= time), None)
 
     def holds_at(self, time: datetime) -> bool:
-        valid = (self.valid_from or time) <= time and not (
-            self.valid_until and self.valid_until <= time
-        )
-        return valid and self.state_at(time) == "active"
+        has_begun = (self.valid_from or time) <= time
+        has_expired = self.valid_until is not None and self.valid_until <= time
+        return has_begun and not has_expired and self.state_at(time) == "active"
 
 
 def line_of(chain: list[Note], note: Note) -> list[Note]:
@@ -120,8 +119,8 @@ def line_of(chain: list[Note], note: Note) -> list[Note]:
     The list runs up to now, or up to the start of `note` if that is in the future.
     """
     until = max(now(), note.start)
-    found = (each for each in chain if each.was_in_force and each.start <= until)
-    return sorted(found, key=lambda each: each.start)
+    found = (revision for revision in chain if revision.was_in_force and revision.start <= until)
+    return sorted(found, key=lambda revision: revision.start)
 
 
 def note_to_json(note: Note) -> dict[str, Any]:

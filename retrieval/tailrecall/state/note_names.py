@@ -40,7 +40,10 @@ def _words(text: str) -> list[str]:
 
 
 def target_of(kind: str, name: str, when: str) -> str:
-    """What a note's event has as its target, so that it is searched, redacted and purged."""
+    """Return the `target` of a note's event.
+
+    The kind, name and occasion are kept there so that they are searched, redacted and purged.
+    """
     return f"{kind} {name} {when}".strip()[:MAX_NAME_CHARS]
 
 

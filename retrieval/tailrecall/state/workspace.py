@@ -21,7 +21,7 @@ class Caller:
 
 @dataclass(frozen=True)
 class Workspace:
-    """It knows nothing of settings, indexes or models: those who need them are given them."""
+    """A workspace's ledger and state, for one caller. It holds no settings, indexes or models."""
 
     ledger: Ledger
     caller: Caller = Caller()
@@ -59,7 +59,11 @@ class Workspace:
         return self._live_sessions.current(self.ledger, name)
 
     def readable(self, entry: Entry) -> bool:
-        """A person can look into an isolated session, and another session's agent cannot."""
+        """Return whether the caller may read the event.
+
+        Nobody may read a forgotten event. A person may read an isolated session, but an agent may
+        only if that session is in its own session's family.
+        """
         state, session, agent_in = self.state(), entry.event.session, self.caller.agent_in
         if entry.seq in state.forgotten:
             return False

@@ -47,7 +47,7 @@ def _turning_points(state: "WorkspaceState") -> list[datetime]:
 
 @dataclass
 class WorkspaceState:
-    """Never changed once it is handed out, so readers need no lock."""
+    """The sum of a workspace's changes. It is immutable once handed out, so needs no lock."""
 
     all_notes: dict[str, Note] = field(default_factory=dict)  # forgotten ones too, oldest first
     # Refs of notes, oldest first: by name, by text, and by a ref that they supersede
@@ -65,7 +65,8 @@ class WorkspaceState:
     isolated: frozenset[str] = frozenset()  # with their forks and subagents
     verdicts: dict[str, bool] = field(default_factory=dict)  # on quarantined refs: released or not
     distilled: str | None = None  # the last event that distillation has seen
-    undistilled: set[str] = field(default_factory=set)  # sessions published since it passed them
+    # Sessions that were isolated or published, and that distillation has yet to go back over.
+    undistilled: set[str] = field(default_factory=set)
     version: int = 0  # how many changes are in it
 
     @cached_property
@@ -122,7 +123,10 @@ class WorkspaceState:
         return replace(self, forgotten=self.forgotten | theirs) if theirs else self
 
     def for_agent_in(self, session: str) -> "WorkspaceState":
-        """Without the notes that wait in the inbox because another session is isolated."""
+        """Return this state without the inactive notes that other, isolated sessions wrote.
+
+        Such notes wait in the inbox, and an agent in `session` must not see them.
+        """
         closed = self.isolated.difference(self.lineage.family(session)) if self.isolated else ()
         notes = (n for n in self.all_notes.values() if closed and n.written_in in closed)
         theirs = {self.entries[note.ref].seq for note in notes if note.state != "active"}
@@ -131,10 +135,10 @@ class WorkspaceState:
     def chain(self, note: Note) -> list[Note]:
         """All revisions that are linked to this one, oldest first."""
         found = self.among(self._linked(note.ref))
-        return sorted(found, key=lambda each: self.entries[each.ref].seq)
+        return sorted(found, key=lambda revision: self.entries[revision.ref].seq)
 
     def standing(self, note: Note) -> list[Note]:
-        """The active revisions of its chain, but for corrections that have yet to start."""
+        """Return the note's active revisions, except corrections that have yet to start."""
         return [n for n in self.chain(note) if n.state == "active" and not n.is_scheduled]
 
     def _linked(self, first: str) -> set[str]:
@@ -163,7 +167,10 @@ class WorkspaceState:
 
     @_until_a_note_changes
     def overruled(self, time: datetime) -> dict[str, str]:
-        """By ref, the messages behind a note that was corrected or rejected, with that note."""
+        """Map the ref of each message behind a corrected or rejected note to a note's ref.
+
+        That is the ref of the correction, or of the rejected note if nothing replaced it.
+        """
         found, standing = dict[str, str](), set[str]()
         heirs = {ref: n for n in self.notes if n.state not in _UNDONE for ref in n.supersedes}
         for note in self.notes:
@@ -177,7 +184,7 @@ class WorkspaceState:
         return {ref: note for ref, note in found.items() if ref not in standing}
 
     def after(self, recent: list[Change], lineage: Lineage, ledger: Ledger) -> "WorkspaceState":
-        new = WorkspaceState(**{each.name: copy(getattr(self, each.name)) for each in fields(self)})
+        new = WorkspaceState(**{part.name: copy(getattr(self, part.name)) for part in fields(self)})
         new.version, new.lineage = self.version + len(recent), lineage
         for change in recent:
             new._apply(change, ledger)
@@ -188,7 +195,10 @@ class WorkspaceState:
         return new
 
     def _is_isolated(self, session: str) -> bool:
-        """The nearest ancestor that was isolated or published decides."""
+        """Return whether the session is isolated.
+
+        The nearest of itself and its ancestors that was isolated or published decides.
+        """
         ancestors = self.lineage.ancestors(session)
         return next((self.isolation[name] for name in ancestors if name in self.isolation), False)
 
@@ -214,7 +224,8 @@ class WorkspaceState:
             case changes.NoteTied():
                 self._tie(change, body)
             case changes.Retracted() | changes.Rewound() | changes.Refiled():
-                is_final = isinstance(body, changes.Retracted)  # the others replace the last one
+                # A rewind or a refiling replaces the session's previous one.
+                is_final = isinstance(body, changes.Retracted)
                 key = change.key if is_final else f"{body.KIND} {change.data['session']}"
                 self.forgettings[key] = frozenset(e.seq for e in ledger.by_ref(body.refs).values())
             case changes.ForgettingUndone():
@@ -307,9 +318,8 @@ class WorkspaceState:
         unborn = [note.ref for note in old if note.start > new.time and note.start >= new.start]
         self._cancel_pending(unborn, new.time)
         # What is still scheduled for the old note will end the new one instead.
-        for end in sorted(
-            {t for note in old for t in self.all_notes[note.ref].ends_after(new.start)}
-        ):
+        ends = {end for note in old for end in self.all_notes[note.ref].ends_after(new.start)}
+        for end in sorted(ends):
             self._set(new.ref, "superseded", end)
         for note in old:
             self._set(note.ref, "superseded", new.time if note.ref in unborn else new.start)
@@ -338,7 +348,8 @@ class WorkspaceState:
 
     def _set(self, ref: str, state: str, time: datetime) -> None:
         if note := self.all_notes.get(ref):
-            # One that is active again still gives way to what is scheduled.
+            # A note that becomes active again is still superseded by any correction that is
+            # scheduled.
             ends = [(end, "superseded") for end in note.ends_after(time) if state == "active"]
             self.all_notes[ref] = replace(note, states=(*note.states, (time, state), *ends))
 

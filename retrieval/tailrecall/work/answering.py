@@ -1,6 +1,6 @@
-"""Answer a question: from digests if it is about a time, and else by searching.
+"""Answer a question: from digests if it is about a time, and otherwise by searching.
 
-One about a command that keeps failing is told first what works instead.
+If the question is about a command that keeps failing, the answer begins with what works instead.
 """
 
 from dataclasses import dataclass, replace
@@ -24,7 +24,9 @@ from tailrecall_indexers.core import now, to_micros
 from tailrecall_indexers.text import STOPWORDS, terms
 
 _ALL_TIME = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
-_PRICE = 1e-4  # of a token, in probability. Whoever asks would rather read a little too much.
+# The probability of being useful that each token must earn. It is low, because whoever asks would
+# rather read a little too much.
+_PRICE = 1e-4
 _HOPELESS = 0.1  # the share of the threshold below which the answer is also kept short
 _HOPELESS_TOKENS = 350
 
@@ -71,12 +73,14 @@ class _Answer:
         )
         if when and is_about_work and (pack := self._from_digests(when, filters)).text:
             return pack
-        # In talk, what was done on a day is often told on another.
+        # In a chat history, what happened on one day is often mentioned on another, so the search
+        # is not narrowed to the date.
         narrowed = _narrowed(filters, when) if when and not talk_share(history.catalog) else filters
         pack = self._searched(narrowed)
         if narrowed == filters:
             return pack
-        # The date may be that of something else than the talk about it.
+        # The date may be when something happened rather than when it was discussed, so all times
+        # are searched too.
         anywhen = self._searched(filters)
         is_better = not anywhen.weak and (
             pack.weak or _coverage(anywhen, text) > _coverage(pack, text)
@@ -102,7 +106,7 @@ class _Answer:
         failing = None if any(filters.values()) else what_fails(self.request.text)
         fixes = self.snapshot.fixes.recurring(failing)[:1] if failing else []
         packer = Packer(searcher.count_tokens, weak=weak and not fixes)
-        # An answer that is known already needs no weak match beside it.
+        # If a known fix answers the question, weak matches are not added to it.
         if not (packer.fill([Candidate(fix, CERTAIN) for fix in fixes], budget) and weak):
             if findings.relevance < threshold * _HOPELESS:
                 budget = min(budget, _HOPELESS_TOKENS)
@@ -120,10 +124,8 @@ class _Answer:
         asker = self.work.space.caller.agent_in
         if when.last_session and asker:
             history = history.without([asker])
-        timeline, branch = (
-            Timeline(history, self.snapshot.log, count),
-            self.work.branch(history, asker),
-        )
+        timeline = Timeline(history, self.snapshot.log, count)
+        branch = self.work.branch(history, asker)
         sections, weak = from_timeline(timeline, when, branch, self.budget), False
         if not sections and when.periods and history.catalog.operations:
             earlier = history.column("time") < to_micros(min(when.periods)[0])

@@ -19,7 +19,7 @@ from tailrecall_indexers.index import Array, name_key
 
 _TURNS = 6
 _FILES = 12
-_EDIT_WEIGHT = 3  # beside any other operation's 1
+_EDIT_WEIGHT = 3  # what an edit adds to a turn's weight, where any operation adds 1
 _CHANGED, _LEFT_OPEN = "Files changed", "Left open"
 
 
@@ -33,9 +33,10 @@ class Statement:
 
 @dataclass(frozen=True)
 class Digest:
-    """`text` is all of it as one block. `asked` and `outcomes` are from the turns with most work.
+    """A session in brief. `text` is the whole digest, rendered as one block.
 
-    `summary` is empty unless a model was asked for one.
+    `asked` and `outcomes` come from the turns with the most work. `summary` is empty unless a model
+    was asked for one.
     """
 
     session: str
@@ -67,7 +68,7 @@ class SessionSlice:
 
     @cached_property
     def files(self) -> list[tuple[int, int]]:
-        """With those that its subagents changed meanwhile."""
+        """The files that the session and its subagents changed in this period, each with a call."""
         history, times = self.history, self.history.column("time")
         helpers = history.state.lineage.with_subagents([self.session])[1:]
         keys = np.array(list(map(name_key, helpers)), np.int64)
@@ -77,7 +78,7 @@ class SessionSlice:
         return changed_in(history, self.log, np.concatenate([self.events, theirs]))
 
     def by_weight(self) -> list[TurnInBrief]:
-        """The turns that changed most and did most come first, and the opening one gets a start."""
+        """Return the turns, those with the most edits and calls first. The first counts double."""
 
         def weight(turn: TurnInBrief) -> float:
             work = turn.operations + _EDIT_WEIGHT * self._edits_in(turn)
@@ -95,7 +96,10 @@ class SessionSlice:
     def sections(
         self, turns: Sequence[TurnInBrief], files: int, elsewhere: Sequence[Section] = ()
     ) -> list[Section]:
-        """Those turns in order, and so many of the files, without what stands `elsewhere`."""
+        """Return sections that quote `turns` in order, and list up to `files` changed files.
+
+        Text that the sections in `elsewhere` already quote is left out.
+        """
         quotes = [q for t in self.turns if any(t is turn for turn in turns) for q in _told(t)]
         for later in (quote for section in elsewhere for quote in section.quotes):
             quotes = [kept for quote in quotes if (kept := _before(quote, later))]

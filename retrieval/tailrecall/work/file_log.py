@@ -43,25 +43,34 @@ class Roots:
                 self._folders.insert(0, folder)
 
     def relative(self, path: str, folder: str | None = None) -> str:
-        """A path outside the project stays whole. A relative one is taken to be in `folder`."""
+        """Return the path relative to the project, or whole if it is outside the project.
+
+        A relative path is taken to be in `folder`.
+        """
         path = _posix(path)
         if folder and not _ABSOLUTE.match(path):
             path = _posix(f"{folder}/{path}")
         within = self._folders if _ABSOLUTE.match(path) else ()
-        root = next((each for each in within if path.startswith(f"{each}/")), None)
+        root = next((checkout for checkout in within if path.startswith(f"{checkout}/")), None)
         return path[len(root) + 1 :] if root else path
 
     def has_on_disk(self, path: str) -> bool:
-        return any(os.path.lexists(f"{each}/{path}") for each in self._folders)
+        return any(os.path.lexists(f"{root}/{path}") for root in self._folders)
 
     def is_inside(self, path: str) -> bool:
-        """Of a path that `relative` gave. Where no folder is known, any may be the project's."""
+        """Return whether a path that `relative` returned is inside the project.
+
+        If none of the project's folders is known, every path counts as inside.
+        """
         return not (self._folders and _ABSOLUTE.match(path))
 
 
 @dataclass(frozen=True)
 class FileLog:
-    """Forgotten calls are in it too: readers ask `History` what is visible. Never changed."""
+    """An immutable table of which call changed or removed which file.
+
+    It includes forgotten calls, so readers must ask `History` what is visible.
+    """
 
     roots: Roots = field(default_factory=lambda: Roots(()))
     paths: list[str] = field(default_factory=list)
@@ -76,11 +85,15 @@ class FileLog:
         if not (named := self.by_name.get(posixpath.basename(_posix(given)))):
             return []
         path = self.roots.relative(given)
-        exact = [each for each in named if self.paths[each] == path]
-        return exact or [each for each in named if self.paths[each].endswith(f"/{path}")]
+        exact = [file for file in named if self.paths[file] == path]
+        return exact or [file for file in named if self.paths[file].endswith(f"/{path}")]
 
     def meant_by(self, given: str) -> list[int]:
-        """An absolute path may be in a checkout that no session used: its longest end counts."""
+        """Return the files that a path means, as `matching` does, but also for other checkouts.
+
+        An absolute path may be in a checkout that no session used. It then means the known file
+        whose path is its longest suffix.
+        """
         parts = _posix(given).split("/")
         starts = range(len(parts) if _ABSOLUTE.match(given.strip()) else 0)
         endings = ("/".join(parts[start:]) for start in starts)
@@ -113,7 +126,7 @@ class FileLog:
         return np.split(order, np.bincount(self.files, minlength=len(self.paths)).cumsum())
 
     def quote(self, call: Entry, file: int) -> Quote:
-        """The file's path, as far as the call spells it out."""
+        """Return a quote of the file's path in the call, or of as much of it as the call has."""
         text, parts = call.event.text.replace("\\", "/"), self.paths[file].split("/")
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
         found = next((ending for ending in endings if ending in text), None)

@@ -41,7 +41,7 @@ class Edit:
 
 
 def edits(history: History, log: FileLog, path: str) -> list[Edit]:
-    """Newest first."""
+    """Return each turn's work on the file at `path`, newest first."""
     by_turn: dict[tuple[int, int], list[int]] = {}
     for row in log.rows(history, log.meant_by(path)).tolist():
         key = int(log.files[row]), int(history.column("turn")[log.seqs[row]])
@@ -61,7 +61,7 @@ def edits(history: History, log: FileLog, path: str) -> list[Edit]:
 
 
 def _commit_of(call: Entry, path: str, commits: list[Change]) -> str | None:
-    """That of the first checkpoint since, of those that have the file."""
+    """Return the commit of the first checkpoint since the call that includes the file, if any."""
     name = check_bits(posixpath.basename(path))
     later = (
         change for change in commits if change.time >= call.time and name in change.data["files"]
@@ -122,8 +122,8 @@ class Staleness:
         return list(map(mark, found)) if self.log.paths else found
 
     def _last_touch(self, name: str) -> int | None:
-        """A name that fits several files says too little."""
-        rows = (self.log.latest(self.history, each) for each in self.log.matching(name))
+        """Return the row of the named file's last touch, or None unless exactly one file fits."""
+        rows = (self.log.latest(self.history, file) for file in self.log.matching(name))
         found = list(islice((row for row in rows if row is not None), 2))
         return found[0] if len(found) == 1 else None
 
@@ -140,7 +140,8 @@ class Staleness:
             and not (os.path.lexists(self.checkout / path) or self.log.roots.has_on_disk(path))
         ):
             return DELETED
-        # A turn's own words are about the edits that it goes on to make. What it read is not.
+        # A turn's own edits do not make its messages stale, since those are about the edits. They
+        # do make the file contents that it read stale.
         is_file = self.history.column("traits")[entry.seq] & Trait.FILE.value
         was_read = is_file and entry.event.role == "tool"
         is_own = turns[seq] == turns[entry.seq] and not was_read

@@ -25,7 +25,10 @@ _HOPELESS = 0.1
 def find_sessions(
     work: Work, searcher: Searcher, titles: Mapping[str, str | None], query: str, filters: Filters
 ) -> list[str]:
-    """Of the sessions that `titles` has: the best first, or with no subject, in that order."""
+    """Return the sessions in `titles` that match the query, the best first.
+
+    If the query has no subject, they stay in the order of `titles`.
+    """
     check_filters(filters)
     query = checked(query)
 
@@ -33,7 +36,8 @@ def find_sessions(
         history = snapshot.history
         when = when_of(query, history, now(), filters=True)
         wanted = Scope.of(history.catalog, filters, history.visible).events
-        wanted = wanted & when.holds(history.column("time")) if when and when.periods else wanted
+        if when and when.periods:
+            wanted = wanted & when.holds(history.column("time"))
         return set(np.unique(history.column("session")[wanted]).tolist()), bool(when)
 
     keys, is_dated = work.read(in_time)
@@ -55,7 +59,10 @@ def find_sessions(
 
 
 def _scores(work: Work, searcher: Searcher, subject: str, filters: Filters) -> dict[str, float]:
-    """A soft maximum of its passages' scores, so that coming back to a subject counts."""
+    """Score each session by the log-sum-exp of its passages' scores.
+
+    A session that returns to the subject thus beats one that mentions it once.
+    """
     request = searcher.question(subject, 0, filters, Stopwatch())[0]
 
     def find(snapshot: WorkSnapshot) -> Findings:
@@ -64,7 +71,7 @@ def _scores(work: Work, searcher: Searcher, subject: str, filters: Filters) -> d
 
     findings = work.read(find)
     if not findings.terms.weights and findings.relevance < _HOPELESS:
-        return {}  # something is always nearest in meaning
+        return {}  # no term matched, and vector search returns something for any query
     by_session: dict[str, list[float]] = {}
     for candidate in findings.found:
         by_session.setdefault(candidate.quote.entry.event.session, []).append(candidate.score)

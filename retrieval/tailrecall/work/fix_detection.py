@@ -30,7 +30,7 @@ from tailrecall_indexers.text import (
 
 WINDOW = 60  # events after a failure
 INSTEAD, IN_FILE = "instead", "in file"  # how the keys of two kinds of remedy begin
-_RETRIES = 4  # commands, among which a new wording of the failed one is looked for
+_RETRIES = 4  # how many later commands are checked for a rewording of the failed one
 _ALIKE = 0.5
 _SHORT_LINES = 12
 _QUOTED_CHARS = 260
@@ -59,18 +59,19 @@ _OWN_LINE = re.compile(r"^.+$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Remedy:
-    """Something that was done about an error. Those with one `key` are the same thing."""
+    """Something that was done about an error. Remedies with equal `key`s count as the same."""
 
     kind: str  # command, edit or call
     key: tuple[str, ...]
     quote: Quote
     held: bool
-    is_guess: bool = False  # it merely came next, which means something only if it does so again
+    # The remedy merely came next after the failure, so it counts only once it has worked twice.
+    is_guess: bool = False
 
 
 @dataclass(frozen=True)
 class Episode:
-    """`cost` counts the operations from the failure until it was mended."""
+    """One failure, and what was tried. `cost` counts the operations until it was fixed."""
 
     error: Quote
     command: str
@@ -154,14 +155,17 @@ _Mended = tuple[list[Remedy | None], int]  # what was tried, and the cost
 
 
 def follow(call: Entry | None, result: Entry, later: list[Entry]) -> Episode | None:
-    """`later` holds the session's next events, and may begin with calls made side by side."""
+    """Return the episode of a failed result, or None if the result is not a failure.
+
+    `later` holds the session's next events, and may begin with calls that were made in parallel.
+    """
     if not (failure := failure_of(result.event)):
         return None
     error = Quote(result, [failure.span])
     if call is None:
         return Episode(error, "")
     failed = _Operation(call, result, failure)
-    operations = list(takewhile(partial(_tells_of, failed), _operations(later)))
+    operations = list(takewhile(partial(_is_evidence_for, failed), _operations(later)))
     mend = _after_command if failed.parts else _after_call
     remedies, cost = mend(failed, operations)
     return Episode(error, failed.command, tuple(filter(None, remedies)), cost)
@@ -174,7 +178,7 @@ def _operations(entries: list[Entry]) -> Iterator[_Operation]:
             yield _Operation(call, entry, failure_of(entry.event))
 
 
-def _tells_of(failed: _Operation, later: _Operation) -> bool:
+def _is_evidence_for(failed: _Operation, later: _Operation) -> bool:
     """Return whether the `later` operation can still be evidence of how the failure was fixed.
 
     It cannot if it was refused, if it turns off or silences a check, or if it sets aside the work
@@ -201,7 +205,7 @@ def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:
         if _repeats(failed, operation) and (run_otherwise := _other_argument(failed, operation)):
             return [*refused, run_otherwise], cost
         if _repeats(failed, operation) and (done or not reworded):
-            # Another error may only have come first, and so proves nothing.
+            # If it fails with another error, that may only have come first, so nothing is credited.
             mended = _credited(failed, done, held=True) if operation.gets_past(failed) else None
             return [*refused, mended], cost
         if reworded and operation.gets_past(failed):
@@ -214,7 +218,7 @@ def _after_command(failed: _Operation, operations: list[_Operation]) -> _Mended:
 
 
 def _other_argument(failed: _Operation, other: _Operation) -> Remedy | None:
-    """The same command, run in another way by the tool, and that error was gone."""
+    """Return a remedy if the error went away when the command was run with other tool arguments."""
     before = {match[0] for match in failed.arguments}
     new = [match for match in other.arguments if match[0] not in before]
     if not new or failed.error in other.result.event.text:
@@ -226,7 +230,7 @@ def _other_argument(failed: _Operation, other: _Operation) -> Remedy | None:
 
 
 def _shape(part: Words) -> list[str]:
-    """Its program, subcommands and options, without the names that vary from time to time."""
+    """Return a command's program, subcommands and options, without the names that vary by run."""
     return [
         word
         for before, word in zip(("", *part), part, strict=False)
@@ -235,7 +239,10 @@ def _shape(part: Words) -> list[str]:
 
 
 def _substitute(failed: _Operation, operations: list[_Operation]) -> Remedy | None:
-    """Another command altogether, straight after one that would not run and is not run again."""
+    """Return a remedy for a different command that was run straight after the failed one.
+
+    This applies only if the failed command stopped before doing its job, and was not run again.
+    """
     if not (operations and failed.stopped_short and _acting((other := operations[0]).parts)):
         return None
     if _rewording(failed, other) or _repeats(failed, other) or failed.is_passing:
@@ -243,7 +250,8 @@ def _substitute(failed: _Operation, operations: list[_Operation]) -> Remedy | No
     if not (other.gets_past(failed) or other.stopped_short):
         return None
     words = _acting(other.parts)[0]
-    # As `test` ends both `make test` and `bun run test`
+    # It is more than a guess if another program ends in the same word, as `make test` and `bun run
+    # test` do.
     is_guess = failed.parts[-1][-1] != words[-1] or words[0] == failed.parts[-1][0]
     return Remedy(
         "command", (INSTEAD, *_shape(words)), _command_quote(other), other.succeeded, is_guess
@@ -264,7 +272,7 @@ def _acting(some: tuple[Words, ...]) -> tuple[Words, ...]:
 
 
 def _rewording(failed: _Operation, other: _Operation) -> Remedy | None:
-    """The failed command in other words, or with something put before it."""
+    """Return a remedy if `other` rewords the failed command, or puts something before it."""
     if not other.parts or (failed.failure and failed.failure.clarity == Clarity.IN_THE_CODE):
         return None
     if failed.is_passing or (_acting(failed.parts) and not _acting(other.parts)):
@@ -308,7 +316,7 @@ def _difference(old: Words, new: Words, error: str) -> list[str]:
     if blamed := [w for w in gone if re.search(rf"(?<!\w){re.escape(w.lstrip('-'))}(?!\w)", error)]:
         return [f"-{word}" for word in blamed]
     replaced = [word for word in gone if not word.startswith("-") and word != old[0]]
-    if come and not all(any(each.startswith(word) for each in come) for word in replaced):
+    if come and not all(any(added.startswith(word) for added in come) for word in replaced):
         return []
     return [f"-{word}" for word in gone] + [f"+{word}" for word in come]
 
@@ -343,7 +351,7 @@ def _credited(failed: _Operation, done: list[_Operation], *, held: bool) -> Reme
 
 
 def _after_call(failed: _Operation, operations: list[_Operation]) -> _Mended:
-    """For any other tool: the same call again, with an argument or two changed."""
+    """Find the fix for a tool other than a shell: the same call with an argument or two changed."""
     before = failed.call.event
     again = [
         operation for operation in operations[:_RETRIES] if operation.call.event.tool == before.tool
@@ -368,7 +376,7 @@ def _command_quote(operation: _Operation) -> Quote:
 
 
 def _edit_quote(call: Entry) -> Quote:
-    """The file's name, and the lines that the edit brought in."""
+    """Return a quote of the edited file's name, and of the lines that the edit added."""
     text, path = call.event.text, call.files.changed[0]
     at = text.find(path)
     spans = [(at + max(path.rfind("/"), path.rfind("\\")) + 1, at + len(path))] if at >= 0 else []

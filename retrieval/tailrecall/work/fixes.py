@@ -69,7 +69,11 @@ class Fix:
 
 @dataclass(frozen=True)
 class KnownError:
-    """`ref` and `command` are those of its latest time. `cost` counts the operations it took."""
+    """An error that the history has seen, with its fixes.
+
+    `ref` and `command` are from its latest occurrence. `cost` counts the operations that were spent
+    on it.
+    """
 
     error: str
     ref: str
@@ -89,7 +93,7 @@ class _Trials:
 
     @property
     def held(self) -> list[tuple[Episode, Remedy]]:
-        return [each for each in self.found if each[1].held]
+        return [attempt for attempt in self.found if attempt[1].held]
 
     @property
     def holds(self) -> bool:
@@ -101,7 +105,10 @@ class _Trials:
         return Fix(last.kind, last.quote.text, last.quote.entry.ref, *details)
 
     def closest_to(self, command: str) -> tuple[Episode, Remedy]:
-        """The time that it worked for the command most like this one, and in the fewest words."""
+        """Return the success whose failed command is most like `command`.
+
+        Of several equally alike, the one with the shortest remedy wins.
+        """
 
         def words(line: str) -> Words:
             return tuple(word for part in simple_commands(line) for word in part)
@@ -167,9 +174,9 @@ class Fixes:
             return []
         topics = failure.key, hash64("remedy", *remedy.key)
         is_elsewhere = remedy.key[0] == IN_FILE and remedy.key[1] not in result.text
-        if (is_elsewhere and failure.clarity == Clarity.IN_THE_CODE) or any(
-            remedy.quote.entry.seq in told.events for _, remedy in best.held
-        ):
+        if is_elsewhere and failure.clarity == Clarity.IN_THE_CODE:
+            return []
+        if any(applied.quote.entry.seq in told.events for _, applied in best.held):
             return []
         if remedy.key[0] != IN_FILE and topics[1] in told.passages:
             return []
@@ -177,9 +184,10 @@ class Fixes:
         return [Section(f"{heading}, {_record(best)}", [remedy.quote], topics=topics)]
 
     def recurring(self, wanted: frozenset[str] = frozenset()) -> list[list[Section]]:
-        """Commands that failed alike in several sessions, each with what works instead.
+        """Return the commands that failed alike in several sessions, each with what works instead.
 
-        Only those count that lately had all the `wanted` terms, in the command or in its error.
+        An error is included only if one of its latest occurrences has all the `wanted` terms, in
+        the command or in the error's text.
         """
         found: dict[tuple[str, ...], list[Section]] = {}
         keys = self._keys(MANY_SESSIONS)[:_MOST_MET]
@@ -248,7 +256,7 @@ class Fixes:
         history = self.history
         is_operation, is_later = history.column("tool")[window] != 0, window > seq
         is_operation |= history.column("role")[window] == ROLES.index("tool")
-        # What went away may be due to an operation that is hidden, so the trail ends there.
+        # A hidden operation may be what fixed the error, so nothing after one is considered.
         is_cut_off = np.logical_or.accumulate(is_later & is_operation & ~history.visible[window])
         is_call = history.column("traits")[window] & Trait.CALL.value > 0
         wanted = history.visible[window] & ~is_cut_off & is_operation & (is_call | (window >= seq))
@@ -289,9 +297,9 @@ def _ranked(episodes: Sequence[Episode], verdicts: Mapping[str, str | None]) -> 
     for ref in filter(keys.__contains__, verdicts):  # the latest verdict comes last
         trials[keys[ref]].verdict = verdicts[ref]
 
-    def standing(each: _Trials) -> tuple[int, bool, int, datetime]:
-        record = each.holds, 2 * len(each.held) - len(each.found)
-        return _STANDING[each.verdict], *record, _time_of(each.held[-1][0])
+    def standing(remedy_trials: _Trials) -> tuple[int, bool, int, datetime]:
+        record = remedy_trials.holds, 2 * len(remedy_trials.held) - len(remedy_trials.found)
+        return _STANDING[remedy_trials.verdict], *record, _time_of(remedy_trials.held[-1][0])
 
     proven = (trial for trial in trials.values() if len(trial.held) > trial.found[-1][1].is_guess)
     return sorted(proven, key=standing, reverse=True)
@@ -317,7 +325,7 @@ def _record(trials: _Trials) -> str:
 
 
 def _matching(found: dict[int, KnownError], query: str) -> list[KnownError]:
-    """The error itself, however much output is around it, or else those that have its words."""
+    """Return the known error that the query contains, or else the errors that share its words."""
     failure = failure_of(Event("query", "query", "tool", query, failed=True))
     if failure and failure.key in found:
         return [found[failure.key]]

@@ -53,7 +53,7 @@ class WorkHints:
         return len(lineage.ancestors(self.session.name)) == 1 and not self.session.tally.requests
 
     def recurring_failures(self) -> list[Candidate]:
-        return [Candidate(each) for each in self.snapshot.fixes.recurring()[:_RECURRING]]
+        return [Candidate(sections) for sections in self.snapshot.fixes.recurring()[:_RECURRING]]
 
     def where_the_work_stopped(self, budget: int) -> list[Candidate]:
         if not (self.is_new and self._history.catalog.operations):

@@ -16,8 +16,13 @@ _OPEN = re.compile(
 
 
 def asks_what_is_open(question: str) -> bool:
-    """With a subject, as in "is the checkout bug still open?", it is a question like any other."""
-    rest, found = _OPEN.subn(" ", question.lower()) if len(question) <= _QUESTION_CHARS else ("", 0)
+    """Return whether the question asks in general what work is still open.
+
+    A question with a subject, such as "is the checkout bug still open?", does not count.
+    """
+    if len(question) > _QUESTION_CHARS:
+        return False
+    rest, found = _OPEN.subn(" ", question.lower())
     return bool(found) and not has_subject(rest)
 
 

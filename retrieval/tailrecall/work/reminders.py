@@ -50,7 +50,7 @@ _SHORT_OPTION = re.compile(r"(?<![\w-])-[A-Za-z]\b|(?<= )\.(?= |$)")
 
 @lru_cache(maxsize=4096)
 def _triggers(rule: str) -> list[frozenset[str]]:
-    """For each clause of a rule, the words that an action must all have for it to be meant."""
+    """Return a set of terms for each clause of a rule. An action with all of a set triggers it."""
     clauses = map(_action_terms, _CLAUSE_END.split(rule[:_QUOTED_CHARS]))
     return [clause - _WORDING for clause in clauses if clause - _WORDING]
 
@@ -68,7 +68,7 @@ def _is_rule(note: Note) -> bool:
 
 @dataclass(frozen=True)
 class Reminders:
-    """Each is given once for as long as it stays in the session's view."""
+    """Finds the reminders for a session. None is repeated while it is in the session's view."""
 
     history: History
     log: FileLog
@@ -99,10 +99,9 @@ class Reminders:
 
     def _rules(self, action: frozenset[str]) -> Iterator[Section]:
         for note, entry in self._notes() if action else ():
-            met = (
-                [each for each in _triggers(note.text) if each <= action] if _is_rule(note) else []
-            )
-            topics = tuple(hash64("rule", note.ref, *sorted(each)) for each in met)
+            triggers = _triggers(note.text) if _is_rule(note) else []
+            met = [trigger for trigger in triggers if trigger <= action]
+            topics = tuple(hash64("rule", note.ref, *sorted(trigger)) for trigger in met)
             if met and not any(topic in self.session.passages for topic in topics):
                 yield Section(RULES, [_whole(entry)], topics=topics)
 
@@ -132,22 +131,22 @@ class Reminders:
         words = terms(posixpath.basename(path))
         passages = history.indexes.lexical.holding_all("cautions", words, _PASSAGES)
         times = history.column("time")
-        for passage in sorted(passages, key=lambda each: -times[table["event"][each]]):
+        for passage in sorted(passages, key=lambda number: -times[table["event"][number]]):
             seq, start, end = (int(table[name][passage]) for name in ("event", "start", "end"))
             for entry in history.entries([seq] if history.injectable.visible[seq] else []):
                 text = entry.event.text
-                spans = [
-                    s
-                    for s in cautions(entry.event, start, end)
-                    if self._names(text[slice(*s)], path)
-                ]
+                warnings = cautions(entry.event, start, end)
+                spans = [span for span in warnings if self._names(text[slice(*span)], path)]
                 if spans:
                     if seq not in self.session.events:
                         yield Quote(entry, spans[:1])
                     return
 
     def _names(self, text: str, path: str) -> bool:
-        """A bare name counts unless the project has several files that bear it."""
+        """Return whether the text mentions the file at `path`.
+
+        A bare file name counts, unless several of the project's files have that name.
+        """
         for name in map(self.log.roots.relative, FILE_MENTION.findall(text)):
             if name == path or (path.endswith(f"/{name}") and len(self.log.matching(name)) < 2):
                 return True

@@ -73,7 +73,10 @@ class Work:
         until: datetime | None = None,
         indexed: int | None = None,
     ) -> T:
-        """`indexed` is how many events the index must hold, if not all."""
+        """Call `use` with a snapshot of the history, and return its result.
+
+        `indexed` is how many events the index must hold. By default it must hold all of them.
+        """
 
         def on(indexes: Indexes) -> T:
             history = History.of(self.space, indexes, own, until)
@@ -91,6 +94,6 @@ class Work:
         return folder if is_here else None
 
     def branch(self, history: History, session: str | None) -> str | None:
-        """That of the session, or else the one that is checked out."""
+        """Return the session's branch, or else the branch that is checked out."""
         facts = history.facts.get(session or "")
         return (facts and facts.branch) or (self.checkout and branch_of(self.checkout)) or None

@@ -42,7 +42,7 @@ def _parsed(answer: str) -> _Summary:
 
 
 def _schema(refs: list[str]) -> Schema:
-    """With bounds, since a small model can otherwise go on without end."""
+    """Return the answer's JSON schema. It limits lengths, or a small model may never stop."""
     citations = {"type": "array", "items": {"enum": refs}, "minItems": 1, "maxItems": 8}
     text = {"type": "string", "minLength": 1, "maxLength": _SENTENCE_CHARS}
     sentence = strict(text=text, citations=citations)
@@ -96,7 +96,7 @@ def summarised(work: Work, digest: Digest, summariser: Summariser) -> Digest:
     def material(snapshot: WorkSnapshot) -> list[Entry]:
         turns = snapshot.session_slice(digest.session).by_weight()[:_TURNS]
         quotes = (quote for turn in turns for quote in (turn.request, turn.outcome))
-        return sorted((quote.entry for quote in quotes if quote), key=lambda each: each.seq)
+        return sorted((quote.entry for quote in quotes if quote), key=lambda entry: entry.seq)
 
     summary = summariser.summary(work.read(material, [digest.session]))
     text = digest.text.removesuffix(CLOSE) + written(summary) + CLOSE

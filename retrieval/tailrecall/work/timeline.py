@@ -65,7 +65,11 @@ class When:
 
 
 def when_of(query: str, history: History, today: datetime, *, filters: bool = False) -> When | None:
-    """With a subject, "before Friday" is a time only in a query that `filters` a list."""
+    """Return the time that the query asks about, or None if it asks about none.
+
+    In a query that has a subject, a bound such as "before Friday" counts only if `filters` is true,
+    which means that the query filters a list.
+    """
     times = history.column("time")
     if not len(times) or len(query) > _QUESTION_CHARS:
         return None
@@ -81,7 +85,10 @@ def when_of(query: str, history: History, today: datetime, *, filters: bool = Fa
 
 
 def has_subject(query: str) -> bool:
-    """Chinese is judged by its characters, since it is not always cut into the same words."""
+    """Return whether the query has any term beyond the general words for asking about work.
+
+    Chinese is checked by character, since it is not always segmented into the same words.
+    """
     return not _ABOUT_WORK.issuperset(t for t in terms(query) if len(t) == 1 or t < "\u3400")
 
 
@@ -92,7 +99,10 @@ def asks_for_work(query: str, when: When) -> bool:
 
 @dataclass(frozen=True)
 class Timeline:
-    """`history` leaves out all that the answer must not draw on, the asker's own session too."""
+    """Describes past work from the digests of sessions.
+
+    `history` must already leave out all that the answer may not use, such as the asker's session.
+    """
 
     history: History
     log: FileLog
@@ -100,7 +110,10 @@ class Timeline:
     previous: str | None = None  # the session that the asker's terminal had before
 
     def during(self, when: When, budget: int) -> list[Section]:
-        """Each session's main turn, then each one's next, for as long as the budget lasts."""
+        """Describe the sessions of a period within the budget.
+
+        Each session first gets its main turn, then its files, then one more turn at a time.
+        """
         inside = when.holds(self.history.column("time"))
         slices = list(islice(self._slices(inside), _SESSIONS))[::-1]
         waiting = [session_slice.by_weight() for session_slice in slices]
@@ -117,28 +130,33 @@ class Timeline:
     def last_session(
         self, branch: str | None, budget: int, *, briefly: bool = False
     ) -> list[Section]:
-        """The terminal's, the branch's, or any. `briefly` is for the card, which takes no other."""
+        """Describe the last session within the budget.
+
+        That is the previous session of the asker's terminal, or else the last on `branch`, or else
+        the last of all. `briefly` is for the card: it skips sessions in which no person typed, and
+        does not fall back to other branches if the history records any.
+        """
         facts = self.history.facts
-        names = [name for name, each in facts.items() if branch and each.branch == branch]
-        others_have_one = branch and any(each.branch for each in facts.values())
+        names = [name for name, session in facts.items() if branch and session.branch == branch]
+        others_have_one = branch and any(session.branch for session in facts.values())
         own = np.isin(self.history.column("session"), list(map(name_key, names)))
         cleared = self.history.column("session") == name_key(self.previous or "")
         is_asked = self.history.column("kind") == EventKind.PROMPT
-        persons = self.history.column("session")[is_asked]  # the others are runs of scripts
+        # Sessions without a prompt were run by scripts.
+        persons = self.history.column("session")[is_asked]
         attended = np.isin(self.history.column("session"), persons)
         places = [cleared, own & attended]
-        places += [] if briefly and others_have_one else [attended]
-        places += [] if briefly else [self.history.visible]
+        if not (briefly and others_have_one):
+            places.append(attended)
+        if not briefly:
+            places.append(self.history.visible)
         session_slice = next((found for place in places for found in self._slices(place)), None)
         if session_slice is None:
             return []
-        heading = (
-            "The last session on this branch"
-            if session_slice.session in names
-            else "The last session"
-        )
+        is_on_branch = session_slice.session in names
+        heading = "The last session on this branch" if is_on_branch else "The last session"
         if briefly:
-            # Where it stopped counts here, and not how it began.
+            # The card says where the session stopped, rather than how it began.
             ranked = [session_slice.last_at_work()]
             choices = [[*ranked, session_slice.turns[-1]], ranked]
         else:
@@ -157,7 +175,10 @@ class Timeline:
         return self.count(render(sections)) <= budget
 
     def _slices(self, wanted: Array) -> Iterator[SessionSlice]:
-        """Newest first. A subagent's work is told of by the session that it worked for."""
+        """Yield the `wanted` events of each session, the newest session first.
+
+        Subagents are skipped, since their work is reported with the session that they worked for.
+        """
         history, names = self.history, {name_key(name): name for name in self.history.facts}
         events = history.among(wanted & (history.column("kind") != EventKind.NOTE))
         keys = history.column("session")[events]
@@ -169,7 +190,10 @@ class Timeline:
                     yield session_slice
 
     def _only_looks_back(self, session_slice: SessionSlice) -> bool:
-        """A session that has only asked where things stand is not where they stand."""
+        """Return whether the session changed no file, and only asked about past work.
+
+        A session whose only prompt has no content counts too. Neither shows where the work stands.
+        """
         request = session_slice.turns[0].request if len(session_slice.turns) == 1 else None
         text = request.entry.event.text if request else ""
         when = when_of(text, self.history, now())

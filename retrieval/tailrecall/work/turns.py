@@ -32,7 +32,8 @@ _OPEN_POINTS = 3
 _READ_CHARS = 1500
 # "Carry out this plan:" says less than the heading that follows it.
 _HEADED = re.compile(r"\s*(?:[^\n]{0,80}[:：]\s*\n)?#{1,2} +(?:Plan: *)?(\S[^\n]*)")
-# Whoever put a tagged block before the words, a wrapper or the person, the words are the request.
+# Tagged blocks at the start of a prompt are skipped, whether a wrapper or the person put them
+# there. The request is the text after them.
 _TAGGED_BLOCKS = re.compile(r"(?:\s*<([\w:-]+)[^<>\n]*>(?>.*?</\1>)(?=[ \t]*\n\s*\S))+", re.DOTALL)
 _LINE = re.compile(r"\S[^\n]*")
 _STILL_OPEN = re.compile(
@@ -59,7 +60,7 @@ def request_span(text: str, templates: Container[int] = ()) -> Span:
 
 @dataclass(frozen=True)
 class TurnInBrief:
-    """`events` are those of it that may be told of, in order. There is at least one."""
+    """One turn. `events` are its visible events, in order, and there is at least one."""
 
     history: History
     events: Array
@@ -83,7 +84,7 @@ class TurnInBrief:
 
     @cached_property
     def reason(self) -> Quote | None:
-        """The request that began the work, which is an earlier one if its own only agrees."""
+        """The request that began the work: this turn's, or an earlier one if this only agrees."""
         history, first = self.history, self.events[0]
         if not (self.request and _only_agrees(self.request)):
             return self.request
@@ -105,8 +106,11 @@ class TurnInBrief:
         return None
 
     def left_open(self) -> list[Quote]:
-        """For a session's last turn: what its reply or its list of tasks says is to do, a failure
-        that it ended on, or the request itself if that got no answer.
+        """Return quotes of what is left open, if this is a session's last turn.
+
+        They are the unfinished items of its task list, and whatever its reply says is still to do.
+        If the request got no answer, the request and any failure that the turn ended on are quoted
+        instead of the reply.
         """
         last = self._replies[-1] if self._replies else None
         concludes = bool(self.outcome and self.outcome.entry is last)
@@ -120,7 +124,8 @@ class TurnInBrief:
             return [*found, Quote(last, spans)] if spans else found
         results = self._with(self.history.column("role")[self.events] == ROLES.index("tool"))
         for result in self.history.entries(results[-1:]):
-            found += [Quote(result, [f.span])] if (f := failure_of(result.event)) else []
+            if failure := failure_of(result.event):
+                found.append(Quote(result, [failure.span]))
         return [*filter(None, [self.request]), *found]
 
     @property
