@@ -49,8 +49,9 @@ def recall(
 def answer_json(memory: Memory, query: str, pack: Pack, explain: bool) -> Json:
     """The pack with the store's notice. With `explain`, each item also has its matching words."""
     result: Json = pack_json(pack, explain) | {"notice": memory.notice()}
-    for item in result["items"] if explain else ():
-        item["matched"] = matched(query, item["text"])
+    if explain:
+        for item in result["items"]:
+            item["matched"] = matched(query, item["text"])
     return result
 
 
@@ -76,7 +77,7 @@ class Recall(Tool):
 
     def run(self, memory: Memory) -> str:
         filters = self.model_dump(exclude={"query", "budget"})
-        if self.session:  # an agent's `Memory` knows no session that is isolated from it
+        if self.session:  # for an agent, this lookup does not find other sessions that are isolated
             filters["session"] = memory.session(self.session).session
         budget = min(self.budget or memory.settings.budget, self.MOST_TOKENS)
         pack = memory.recall(self.query, budget, **filters)
@@ -117,9 +118,12 @@ def _openings(neighbours: list[tuple[str, Event]]) -> str:
     cut = (
         (ref, event, event.text.encode()[:chars].decode(errors="ignore"))
         for ref, event in neighbours
-        if not is_suspect(event)  # nobody asked for it by its ref
+        if not is_suspect(event)  # a likely injection is shown only when its own ref is read
     )
-    return "".join(label_of(e, ref) + quoted(t if t == e.text else t + GAP) for ref, e, t in cut)
+    return "".join(
+        label_of(event, ref) + quoted(text if text == event.text else text + GAP)
+        for ref, event, text in cut
+    )
 
 
 def _slash_recall(memory: Memory, session: HostSession, query: str) -> str:

@@ -91,7 +91,7 @@ def _slash_dry_run(memory: Memory, session: HostSession, rest: str) -> str:
 
 
 def _slash_condense(memory: Memory, session: HostSession, rest: str) -> str:
-    """What a model wrote is read by a person before it goes into the request."""
+    """Preview a digest, so that a person reads what the model wrote before `yes` applies it."""
     if rest not in ("", "yes"):
         raise InputError("condense shows a preview, and `condense yes` applies it")
     batch = memory.cool(session.name, dry_run=not rest, keep=session.keep, digest=True)

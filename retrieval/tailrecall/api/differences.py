@@ -11,18 +11,20 @@ Piece = tuple[str, str]  # "same", "gap", "removed" or "added", and the text
 
 
 def difference(before: str, after: str) -> list[Piece]:
-    """Every change is there in full. A long stretch that is the same has a gap in it."""
+    """Return the pieces of a diff. Changes are complete, but long unchanged text is shortened.
+
+    A "gap" piece stands for the unchanged text that was left out.
+    """
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     start = _shared(old, new)
     end = _shared(old[start:][::-1], new[start:][::-1])
     opening, closing = "".join(old[:start]), "".join(old[len(old) - end :])
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     if len(old) + len(new) > _MOST_TOKENS:
-        old, new = ("".join(each).splitlines(keepends=True) for each in (old, new))
+        old, new = ("".join(tokens).splitlines(keepends=True) for tokens in (old, new))
     pieces = _unchanged(opening)
-    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, old, new
-    ).get_opcodes():
+    opcodes = SequenceMatcher(None, old, new).get_opcodes()
+    for kind, old_start, old_end, new_start, new_end in opcodes:
         removed, added = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
         pieces += _unchanged(added) if kind == "equal" else [("removed", removed), ("added", added)]
     return [piece for piece in pieces + _unchanged(closing) if piece[1]]

@@ -16,7 +16,7 @@ _PARTS = {"Notebook": "notes.", "Packs": "packs.", "Memory": ""}
 
 
 def forwarded(method: Callable[..., Any], name: str = "") -> Callable[..., Json]:
-    """`method` is one of `Memory`, its notes or its packs. It returns a dataclass or nothing."""
+    """Wrap a method of `Memory`, `Notebook` or `Packs` that returns a dataclass or None."""
     bound = attrgetter(_PARTS[method.__qualname__.partition(".")[0]] + method.__name__)
 
     @wraps(method)

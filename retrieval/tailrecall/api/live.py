@@ -27,10 +27,11 @@ def step(
     messages: list[Json] | None = None,
     timeout: float | None = None,
 ) -> Json:
-    """Record a batch, then recall unasked. If `text` is empty, `silence` says why.
+    """Record a batch of events, and return a pack of the history that is relevant now.
 
-    In place of `events` and a `prompt`, it takes the whole conversation as `messages`, and returns
-    them with the pack at their tail. A pack that takes more than `timeout` seconds is left out.
+    If `text` is empty, `silence` says why. In place of `events` and a `prompt`, you can send the
+    whole conversation as `messages`, and get them back with the pack at their tail. A pack that
+    takes more than `timeout` seconds is left out.
     """
     if messages is not None:
         if events or prompt is not None or batch or card or dry_run or not search:
@@ -55,13 +56,19 @@ def step(
 def remind(
     memory: Memory, session: str, call: Json, result: Json | None = None, budget: int | None = None
 ) -> Json:
-    """A known fix, a rule or a word about a file, for one call. Nothing is archived or searched."""
+    """Return a known fix, a rule or a hint about a file, for one tool call.
+
+    Nothing is archived or searched.
+    """
     given = _parsed([{"session": session} | event for event in (call, result) if event is not None])
     return pack_json(memory.remind(session, *given, budget=budget))
 
 
 def hold(memory: Memory, session: str, call: Json) -> Json:
-    """Before a call runs: the rules against it. If there is a `text`, give that as the result."""
+    """Check a tool call before it runs, and return the rules against it.
+
+    If the reply has a `text`, do not run the call, and give that text to the model as its result.
+    """
     return pack_json(memory.hold(session, *_parsed([{"session": session} | call])))
 
 
@@ -74,7 +81,7 @@ def describe(
 
 
 def packs(memory: Memory, session: str) -> Json:
-    """What a session was given at each step, or why nothing, with any mark."""
+    """List the pack that a session got at each step, or why it got none, and any mark on it."""
     rows = [
         vars(item) | {"time": item.time.isoformat(), "pack": pack_json(item.pack)}
         for item in memory.packs.of(session)

@@ -55,9 +55,9 @@ def remember(
 def notes(
     memory: Memory, as_of: str | None = None, all: bool = False, offset: int = 0, limit: int = 100
 ) -> Json:
-    """The notes that hold, or with `all` every revision. Newest first.
+    """List the notes that are in force, or with `all` every revision, newest first.
 
-    `scheduled` has those that have yet to start.
+    The reply's `scheduled` lists the notes that have not yet come into force.
     """
     found, following = page(reversed(memory.notes.list(as_of, all=all)), offset, limit)
     scheduled = list(map(note_to_json, [] if all or as_of or offset else memory.notes.scheduled()))
@@ -72,7 +72,7 @@ def history(memory: Memory, ref: str) -> Json:
 def expand(memory: Memory, ref: str, max_chars: int = 24_000) -> Json:
     """The events that a note cites, cut to fit `max_chars` between them."""
     return {
-        "events": [excerpt_json(*each, max_chars) for each in memory.notes.expand(ref, max_chars)]
+        "events": [excerpt_json(*cited, max_chars) for cited in memory.notes.expand(ref, max_chars)]
     }
 
 
@@ -88,14 +88,14 @@ def inbox(memory: Memory, offset: int = 0, limit: int = 100) -> Json:
 
     return {
         "proposals": list(map(note_to_json, proposals)),
-        "quarantined": [marked(*each) for each in quarantined],
-        "rejected": [marked(*each) for each in rejected],
+        "quarantined": [marked(*suspect) for suspect in quarantined],
+        "rejected": [marked(*suspect) for suspect in rejected],
         "next": more_proposals or more_events or more_rejected,
     }
 
 
 def _matches(text: str) -> list[list[str]]:
-    """What put it into quarantine, each with the text before and after."""
+    """Return each phrase that put the text into quarantine, between the text before and after."""
     return [
         [text[max(start - _CONTEXT_CHARS, 0) : start], text[start:end], text[end:][:_CONTEXT_CHARS]]
         for start, end in merged(injections_in(text))[:_MATCHES]
@@ -105,7 +105,8 @@ def _matches(text: str) -> list[list[str]]:
 def accept(memory: Memory, ref: str, replacing: str | None = None) -> Json:
     """Give a note a person's authority, or release a quarantined event.
 
-    A proposal replaces a revision that is newer than itself only if `replacing` names that.
+    A proposal may replace a revision that is newer than the proposal only if `replacing` is that
+    revision's ref.
     """
     note = memory.notes.accept(ref, replacing=replacing)
     return {"note": note and note_to_json(note)}
@@ -133,7 +134,7 @@ def _slash_notes(memory: Memory, session: HostSession, rest: str) -> str:
 
 def _slash_expand(memory: Memory, session: HostSession, ref: str) -> str:
     cited = memory.notes.expand(ref)
-    blocks = "".join(label_of(event, each) + quoted(event.text) for each, event in cited)
+    blocks = "".join(label_of(event, cited_ref) + quoted(event.text) for cited_ref, event in cited)
     return blocks or "The note cites nothing."
 
 

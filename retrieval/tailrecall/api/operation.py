@@ -67,16 +67,18 @@ class Slash:
 
 @dataclass(frozen=True)
 class Operation:
-    """`run` takes a `Memory`. Its name, docstring and other arguments make the HTTP route.
+    """One thing that a caller can ask for.
 
-    `reply` describes what it returns, in the terms of `shapes`.
+    `run` takes a `Memory` first. The HTTP route is made from the function's name, docstring and
+    other arguments. `reply` describes what it returns, as a shape from the module `shapes`.
     """
 
     run: Callable[..., Json]
     reply: Any = field(default_factory=dict)
     writes: bool = False
     for_persons: bool = False  # an agent may not use it
-    asks_sources: bool = False  # the route then takes `sources`, which can switch that off
+    # Whether it also asks other sources. If so, the route takes `sources`, which can turn that off.
+    asks_sources: bool = False
     public: bool = True  # otherwise it serves the page, and may change
     tool: type[Tool] | None = None
     slash: tuple[Slash, ...] = ()
@@ -86,7 +88,10 @@ class Operation:
         return self.run.__name__
 
     def call(self, memory: Memory, agent_in: str | None, arguments: Json) -> Json:
-        """For a person, or for the agent of that session, which is empty if it is not known."""
+        """Run the operation for a person, or for the agent of the session `agent_in`.
+
+        `agent_in` is None for a person, and "" for an agent whose session is not known.
+        """
         if agent_in is None:
             return self.run(memory, **arguments)
         if self.for_persons:

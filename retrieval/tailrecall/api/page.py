@@ -1,4 +1,4 @@
-"""What only the web page asks for. These change with the version."""
+"""The operations that only the web page uses. Any version may change them."""
 
 from dataclasses import replace
 
@@ -18,12 +18,15 @@ _PROMPT_CHARS = 600
 
 
 def settings(memory: Memory) -> Json:
-    """Those that the page starts from."""
+    """Return the settings that the page needs when it loads."""
     return {"budget": memory.settings.budget, "model": memory.settings.model}
 
 
 def original(memory: Memory, ref: str, query: str = "") -> Json:
-    """An event among its neighbours. Of a huge one, the part from its first match on."""
+    """Return an event with its neighbours.
+
+    A very long text is cut. If its first match would be cut off, it starts just before that match.
+    """
     event, (before, after) = memory.read(ref), memory.around(ref, _NEIGHBOURS)
     words = matched(query, event.text)
     first = min(map(event.text.find, words), default=0)
@@ -31,13 +34,16 @@ def original(memory: Memory, ref: str, query: str = "") -> Json:
     shown = excerpt_json(tidy_ref(ref), replace(event, text=event.text[start:]), _ORIGINAL_CHARS)
     return {
         "event": shown | {"chars": len(event.text), "start": start, "matched": words},
-        "before": [excerpt_json(*each, _NEIGHBOUR_CHARS) for each in before],
-        "after": [excerpt_json(*each, _NEIGHBOUR_CHARS) for each in after],
+        "before": [excerpt_json(*neighbour, _NEIGHBOUR_CHARS) for neighbour in before],
+        "after": [excerpt_json(*neighbour, _NEIGHBOUR_CHARS) for neighbour in after],
     }
 
 
 def prompts(memory: Memory, session: str) -> Json:
-    """A session's prompts, each with the refs of its turn. The first turn may have none."""
+    """List a session's prompts, each with the refs of its turn.
+
+    The first turn holds the events before any prompt, so it has no prompt and may have no refs.
+    """
     turns: list[Json] = [{"prompt": None, "refs": []}]
     for ref, event in memory.events(session):
         if event.role == "user":
@@ -74,7 +80,7 @@ def revisions(memory: Memory, ref: str) -> Json:
     chain = memory.notes.history(ref)
     by_ref, rows = {note.ref: note for note in chain}, []
     for note in chain:
-        replaced = [by_ref[each] for each in note.supersedes if each in by_ref]
+        replaced = [by_ref[old_ref] for old_ref in note.supersedes if old_ref in by_ref]
         old = next((note for note in reversed(replaced) if note.was_in_force), None)
         rows.append(_note_json(note) | {"difference": old and difference(old.text, note.text)})
     latest = next(reversed(line_of(chain, memory.notes.get(ref))), None)
@@ -82,7 +88,7 @@ def revisions(memory: Memory, ref: str) -> Json:
 
 
 def ledger_version(memory: Memory) -> Json:
-    """It changes whenever anything in the workspace does."""
+    """Return a version that changes whenever anything in the workspace does."""
     return {"version": memory.ledger_version()}
 
 
@@ -104,8 +110,8 @@ def _note_json(note: Note) -> Json:
 
 
 OPERATIONS = [
-    Operation(each, public=False)
-    for each in (
+    Operation(function, public=False)
+    for function in (
         settings,
         original,
         prompts,

@@ -23,7 +23,11 @@ TOOLS: dict[str, type[Tool]] = {
 
 
 def writes(name: str) -> bool:
-    return any(e.writes and e.tool is TOOLS[name] for e in OPERATIONS.values() if name in TOOLS)
+    return any(
+        operation.writes and operation.tool is TOOLS[name]
+        for operation in OPERATIONS.values()
+        if name in TOOLS
+    )
 
 
 def run(
@@ -62,7 +66,10 @@ def described() -> list[Json]:
 
 
 def _schema(tool: type[Tool]) -> Json:
-    """Without titles, defaults and unions with null, which cost tokens in every request."""
+    """Return the tool's JSON schema without titles, defaults and unions with null.
+
+    They are left out because they would cost tokens in every request.
+    """
     schema, properties = tool.model_json_schema(), {}
     for name, field in schema["properties"].items():
         merged = field.get("anyOf", [{}])[0] | field

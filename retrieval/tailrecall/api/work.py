@@ -1,4 +1,4 @@
-"""What the work teaches: sessions and their digests, a file's history, and fixes."""
+"""Operations on past work: sessions and their digests, a file's history, and fixes."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -45,7 +45,7 @@ def sessions(
 
 
 def session(memory: Memory, name: str) -> Json:
-    """The whole name of the session that has that name, or is the only one to begin so."""
+    """Return a session's full name, given that name or a prefix that only it has."""
     return {"session": memory.session(name).session}
 
 
@@ -117,9 +117,8 @@ class Lookup(Tool):
         return self._listed(found, _session)
 
     def _listed(self, found: list[T], describe: Callable[[T], str]) -> str:
-        return (
-            self.page_of(found, describe, self.offset, _LISTED) or "Nothing in the archive matches."
-        )
+        listing = self.page_of(found, describe, self.offset, _LISTED)
+        return listing or "Nothing in the archive matches."
 
 
 def _session(found: SessionSummary) -> str:

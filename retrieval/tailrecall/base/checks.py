@@ -23,7 +23,7 @@ def session_name(session: str) -> str:
 
 
 def tidy_ref(ref: str) -> str:
-    """A ref as people and models copy it from a label."""
+    """Normalise a ref, which people and models may copy with brackets, quotes or capitals."""
     if not isinstance(ref, str):
         raise InputError(f"a ref must be a string, not {type(ref).__name__}")
     return storable(ref).strip("[]#`'\" \t\r\n").lower()
@@ -35,7 +35,10 @@ def explain(errors: Any) -> str:
 
 
 def deadline_of(timeout: float | None, deadline: float | None = None) -> float | None:
-    """The earlier of the two, in seconds since 1970."""
+    """Return the deadline or the end of the timeout, whichever is first, in seconds since 1970.
+
+    Returns None if neither is given.
+    """
     if deadline is not None and deadline < _LONG_AGO:
         raise InputError(
             f"deadline is in seconds since 1970, which {deadline} is not: "

@@ -19,7 +19,11 @@ _START_SECONDS = 10
 
 class Client(OwnService):
     def call(self, route: str, body: dict[str, Any], timeout: float | None = None) -> Any:
-        """Raises OSError if the service does not answer, and else whatever `Memory` raised."""
+        """Call a route and return its reply.
+
+        Raises OSError if the service does not answer. An error that `Memory` raised in the service
+        is raised again here.
+        """
         return _result(self.url, *self.post(f"/v1/{route}", json.dumps(body).encode(), timeout))
 
 
@@ -47,16 +51,19 @@ def _result(url: str, status: int, content: bytes) -> Any:
         raise ConnectionError(f"no proper reply from {url}") from error
     if status == 200:
         return reply
-    if not (isinstance(reply, dict) and "error" in reply):  # a proxy's, then
+    if not (isinstance(reply, dict) and "error" in reply):  # the reply must have come from a proxy
         raise ConnectionError(f"{url} answered with status {status}")
-    from tailrecall_indexers import core  # a call that succeeds never pays for this
+    from tailrecall_indexers import core  # imported late, so that successful calls stay quick
 
     known = {name: kind for name, kind in vars(core).items() if name.endswith("Error")}
     raise known.get(reply.get("kind", ""), core.TailrecallError)(reply.get("error"))
 
 
 def running(store: Location) -> Client | None:
-    """The service holds the store's lock. An address without that is left over from a crash."""
+    """Return a client for the store's service, or None if no service is running.
+
+    A running service holds the store's lock. An address file without the lock was left by a crash.
+    """
     folder = store_folder(store)
     try:
         client = Client(str(folder))
@@ -76,7 +83,10 @@ def _is_locked(path: Path) -> bool:
 
 
 def connect(store: Location, patience: float) -> Client:
-    """A service of this version or a newer one, that is listening."""
+    """Return a client for a listening service of this version or newer, starting one if needed.
+
+    Raises TimeoutError if there is none after `patience` seconds.
+    """
     deadline = time.monotonic() + patience
     while not (client := _listening(store)):
         if time.monotonic() > deadline:
@@ -87,7 +97,7 @@ def connect(store: Location, patience: float) -> Client:
 
 
 def call(store: Location, route: str, body: dict[str, Any], patience: float) -> Any:
-    """`patience` is for starting the service and for its answer together."""
+    """Call the service. `patience` is the seconds allowed for starting it and for its answer."""
     deadline = time.monotonic() + patience
     return connect(store, patience).call(route, body, max(deadline - time.monotonic(), 1))
 
@@ -103,7 +113,10 @@ def _listening(store: Location) -> Client | None:
 
 
 def start_once(store: Location) -> None:
-    """Of many callers, the one that makes the marker starts the service, which removes it."""
+    """Start the service, unless another caller is already starting it.
+
+    The caller that creates the marker file starts the service, and the service removes the marker.
+    """
     import subprocess
 
     folder = store_folder(store)
@@ -135,7 +148,11 @@ def start_once(store: Location) -> None:
 
 
 def own_command() -> list[str]:
-    """-E and -P keep a host's PYTHONPATH, and a project's modules, from standing in for ours."""
+    """Return the command line that runs tailrecall.
+
+    -E and -P keep modules on a host's PYTHONPATH, or in the project's folder, from being imported
+    in place of tailrecall's own.
+    """
     return [sys.executable, "-E", "-P", "-m", "tailrecall"]
 
 

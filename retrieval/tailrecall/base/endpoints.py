@@ -30,7 +30,10 @@ def ask(
     schema: Schema,
     parse: Callable[[str], Answer],
 ) -> tuple[Answer, str]:
-    """The first answer that `parse` takes, and the model that gave it."""
+    """Try each endpoint, and return the first answer that `parse` accepts and the model's name.
+
+    Raises TailrecallError, with each endpoint's failure, if none gives such an answer.
+    """
     import httpx
 
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
@@ -54,12 +57,19 @@ def strict(**properties: Schema) -> Schema:
 
 
 def json_in(answer: str) -> str:
-    """Without a schema to keep to, models put a fence or a sentence around it."""
+    """Extract the JSON object, which a model without a schema may wrap in a fence or in prose.
+
+    Raises ValueError if the answer has no braces.
+    """
     return answer[answer.index("{") : answer.rindex("}") + 1]
 
 
 def _completion(endpoint: Endpoint, messages: list[Any], schema: Schema) -> str:
-    """A schema keeps a small model to the shape, but some server refuses each way of asking."""
+    """Ask for a completion with a JSON schema, then in JSON mode, then with no format.
+
+    A schema keeps a small model to the right shape, but for each way of asking there is a server
+    that refuses it, so the next way is tried.
+    """
     named = {"name": "answer", "strict": True, "schema": schema}
     for form in ({"type": "json_schema", "json_schema": named}, {"type": "json_object"}, None):
         wanted = {"response_format": form} if form else {}
@@ -71,7 +81,10 @@ def _completion(endpoint: Endpoint, messages: list[Any], schema: Schema) -> str:
 
 
 def _post(endpoint: Endpoint, body: dict[str, Any]) -> "httpx.Response":
-    """Waits as long as Retry-After says, if that is within the timeout, and never asks sooner."""
+    """Post the request, and retry if the server is busy and sends Retry-After.
+
+    It never asks sooner than Retry-After says, and fails if that wait is longer than the timeout.
+    """
     import httpx
 
     key, name = os.environ.get(endpoint.key_variable, "").strip(), (endpoint.url, endpoint.model)
@@ -87,9 +100,8 @@ def _post(endpoint: Endpoint, body: dict[str, Any]) -> "httpx.Response":
         )
         if reply.status_code not in _BUSY or not (after := reply.headers.get("retry-after")):
             break
-        is_seconds = after.replace(".", "", 1).isdecimal()
-        until = (
-            time.time() + float(after) if is_seconds else parsedate_to_datetime(after).timestamp()
-        )
-        _not_before[name] = until
+        if after.replace(".", "", 1).isdecimal():
+            _not_before[name] = time.time() + float(after)
+        else:
+            _not_before[name] = parsedate_to_datetime(after).timestamp()
     return reply

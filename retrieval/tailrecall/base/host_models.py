@@ -11,11 +11,13 @@ from tailrecall_indexers.core import TailrecallError, cache_folder, replace_text
 
 Model = Callable[[str, str], str]  # from instructions and material to an answer
 
-FOLDER = "tailrecall-lessons"  # in the cache: where the programs run, far from any project
+# The hosts' programs run in this folder of the cache, away from any project.
+FOLDER = "tailrecall-lessons"
 
 _PATIENCE = 300  # seconds
-# A program that finds these takes itself for a part of the session that started the service.
-_OF_A_SESSION = (
+# A host's program that inherited these variables would act as part of the session that started the
+# service.
+_SESSION_VARIABLES = (
     "CLAUDECODE",
     "CLAUDE_CODE_ENTRYPOINT",
     "CLAUDE_CODE_SESSION_ID",
@@ -39,8 +41,10 @@ def _claude_code(instructions: str, material: str) -> str:
 
 
 def _codex(instructions: str, material: str) -> str:
-    """Codex keeps one tool whatever it is told, so its sandbox is what stops it from writing."""
-    servers = (each["name"] for each in json.loads(_run(["codex", "mcp", "list", "--json"], "")))
+    """Ask Codex. One of its tools cannot be turned off, so a sandbox stops it from writing."""
+    servers = (
+        server["name"] for server in json.loads(_run(["codex", "mcp", "list", "--json"], ""))
+    )
     settings = [
         *(f"features.{name}=false" for name in _CODEX_FEATURES),
         *(f"mcp_servers.{name}.enabled=false" for name in servers),
@@ -49,13 +53,12 @@ def _codex(instructions: str, material: str) -> str:
         f"model_instructions_file={json.dumps(_file('instructions.md', instructions))}",
     ]
     command = ["codex", "exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only"]
-    return _run(
-        [*command, *(word for setting in settings for word in ("-c", setting)), "-"], material
-    )
+    options = [word for setting in settings for word in ("-c", setting)]
+    return _run([*command, *options, "-"], material)
 
 
 def _gemini_cli(instructions: str, material: str) -> str:
-    """It cannot be told not to save the chat, so that copy of the session is deleted afterwards."""
+    """Ask Gemini CLI. It always saves the chat, so that copy of the session is then deleted."""
     off = {"hooksConfig": {"enabled": False}, "tools": {"core": []}, "skills": {"enabled": False}}
     _file(".gemini/settings.json", json.dumps(off))
     given = {
@@ -64,13 +67,10 @@ def _gemini_cli(instructions: str, material: str) -> str:
     }
     command = ["gemini", "-e", "none", "--allowed-mcp-server-names", "none", "-o", "json"]
     try:
-        # In a prompt, it replaces "@path" with that file, unless the sign is escaped.
+        # Gemini CLI replaces "@path" in a prompt with that file, unless the @ is escaped.
         escaped = material.replace("@", "\\u0040")
-        return str(
-            json.loads(_run([*command, "-p", "Answer as instructed."], escaped, **given))[
-                "response"
-            ]
-        )
+        output = _run([*command, "-p", "Answer as instructed."], escaped, **given)
+        return str(json.loads(output)["response"])
     finally:
         home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser()
         for saved in home.glob(f".gemini/tmp/{FOLDER}*"):
@@ -93,7 +93,9 @@ def _run(command: list[str], material: str, **variables: str) -> str:
     """The session goes through standard input, where no other user of the machine sees it."""
     if not (program := shutil.which(command[0])):
         raise TailrecallError(f"{command[0]} is not on the PATH")
-    environment = {name: value for name, value in os.environ.items() if name not in _OF_A_SESSION}
+    environment = {
+        name: value for name, value in os.environ.items() if name not in _SESSION_VARIABLES
+    }
     (folder := cache_folder() / FOLDER).mkdir(parents=True, exist_ok=True)
     try:
         done = subprocess.run(
@@ -109,6 +111,8 @@ def _run(command: list[str], material: str, **variables: str) -> str:
         )
     except subprocess.TimeoutExpired:
         raise TailrecallError(f"{command[0]} gave no answer in {_PATIENCE} seconds") from None
-    if done.returncode:  # what it printed may repeat the session, which the audit trail must not
+    # The error leaves out the program's output, which may quote the session and so must not reach
+    # the audit trail.
+    if done.returncode:
         raise TailrecallError(f"{command[0]} ended with status {done.returncode}: is it signed in?")
     return done.stdout

@@ -13,7 +13,10 @@ Location = str | os.PathLike[str] | None
 
 
 def store_url(given: Location = None) -> str | None:
-    """The store's PostgreSQL URL, if it has one. A folder that hosts were given may hold it."""
+    """Return the store's PostgreSQL URL, or None if it has none.
+
+    Hosts are given a folder instead of the URL, so the URL may be in a file in that folder.
+    """
     if url := _given_url(given):
         return url
     path = store_folder(given) / URL_FILE
@@ -21,7 +24,7 @@ def store_url(given: Location = None) -> str | None:
 
 
 def store_folder(given: Location = None) -> Path:
-    """For a URL, the folder of this machine's settings and indexes."""
+    """Return the store's folder. For a URL, that holds this machine's settings and indexes."""
     if url := _given_url(given):
         name = hashlib.sha256(url.encode()).hexdigest()[:16]
         given = os.environ.get("TAILRECALL_REPLICA") or _data_folder() / "replicas" / name

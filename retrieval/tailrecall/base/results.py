@@ -14,9 +14,9 @@ class Hit:
 
     `score` is the log-odds that it is useful, and `parts` has each feature's share of that.
     `relevance` is the probability that the history has anything for the query. `seen` counts the
-    event with its duplicates. A `quarantined` hit looks like a prompt injection, and is never
-    volunteered. `revised_by` is the ref of a note by which the person overruled it. A
-    search says of each hit whether it is given `only_if_asked`, as leave for one occasion is.
+    event with its duplicates. A `quarantined` hit looks like a prompt injection, and is never given
+    unasked. `revised_by` is the ref of a note by which the person overruled it. A search sets
+    `only_if_asked` on a hit that is never injected, such as a permission for one occasion.
     """
 
     event: Event
@@ -32,7 +32,7 @@ class Hit:
 
 
 class Hits(list[Hit]):
-    """`left_out` names the sources that did not answer, with the cause."""
+    """A search's hits. `left_out` names the sources that did not answer, with the cause."""
 
     left_out: Mapping[str, str]
 
@@ -50,7 +50,8 @@ class Pack:
     """The block for the host. `items` are its excerpts, best first; `timings` are milliseconds.
 
     `left_out` names the sources that did not answer, with the cause. `weak` says that nothing
-    matched well, so the history may not hold the answer. `silence` says why a step's is empty.
+    matched well, so the history may not hold the answer. If a step's pack is empty, `silence` says
+    why.
     """
 
     text: str = ""

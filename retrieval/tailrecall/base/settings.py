@@ -23,7 +23,7 @@ class SettingsGroup(BaseModel):
 
 
 class Scorer(SettingsGroup):
-    """For measuring: another file of weights, and a family of features to switch off."""
+    """Settings for evaluations: another file of weights, and a family of features to turn off."""
 
     weights: str = ""
     without: str = ""
@@ -60,9 +60,8 @@ class Cooling(SettingsGroup):
     input_price: float = Field(default=1.0, ge=0)
     cached_price: float = Field(default=0.1, ge=0)
     write_price: float = Field(default=0.0, ge=0)  # where writing to the cache costs more
-    cache_minutes: float = Field(
-        default=0.0, ge=0
-    )  # how long an unused cache lasts. 0 is for ever.
+    # How long the provider keeps an unused prompt cache. 0 means that it never expires.
+    cache_minutes: float = Field(default=0.0, ge=0)
 
     @property
     def miss_price(self) -> float:
@@ -87,7 +86,11 @@ class Endpoint(SettingsGroup):
 
 
 class Distillation(SettingsGroup):
-    """Endpoints are tried in order. Without any, `by_hosts` lets each session's own host write."""
+    """Which models write lessons.
+
+    The endpoints are tried in order. If there are none, `by_hosts` lets the host that ran a session
+    write its lessons.
+    """
 
     endpoints: tuple[Endpoint, ...] = ()
     by_hosts: bool = False
@@ -128,7 +131,7 @@ class Settings(SettingsGroup):
     sources: tuple[Source, ...] = ()
 
     def overridden(self, overrides: Mapping[str, Any], source: str = "settings") -> "Settings":
-        """A copy with those values. `source` says where they came from, should one be wrong."""
+        """Return a copy with the overrides applied. An error names `source` as their origin."""
         if not isinstance(overrides, Mapping):
             raise InputError(f"{source} must be a mapping, not {type(overrides).__name__}")
         values = self.model_dump()
@@ -166,7 +169,10 @@ def save_settings(folder: Path, changes: Mapping[str, Any]) -> Path:
 
 
 def _migrated(path: Path) -> str:
-    """The file's text, without the numbers that `tune` once fitted for another ranker."""
+    """Return the file's text, after removing from the file any obsolete tables of fitted numbers.
+
+    An earlier release's `tune` command wrote those tables, for a different ranker.
+    """
     text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
     if obsolete := _FITTED_TABLES & tomllib.loads(text).keys():
         import tomlkit

@@ -9,6 +9,6 @@ class Stopwatch:
         self._last = time.perf_counter()
 
     def lap(self, stage: str) -> None:
-        """Put the milliseconds since the last lap down to `stage`."""
+        """Add the milliseconds since the last lap to the total for `stage`."""
         previous, self._last = self._last, time.perf_counter()
         self.laps[stage] = self.laps.get(stage, 0.0) + (self._last - previous) * 1000

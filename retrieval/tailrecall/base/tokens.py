@@ -9,7 +9,8 @@ TokenCounter = Callable[[str], int]
 
 @cache
 def _counter() -> TokenCounter:
-    # Both bind one Rust library. The first loads in 35 ms, not 490, but has no wheel for 3.14.
+    # Both packages wrap the same Rust library. rs_bpe loads in 35 ms and bpe_openai in 490 ms, but
+    # rs_bpe has no wheel for Python 3.14.
     if sys.version_info < (3, 14):
         from rs_bpe.bpe import openai
 

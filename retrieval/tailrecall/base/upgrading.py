@@ -9,7 +9,7 @@ HOSTS_FILE = "hosts.json"
 
 
 def upgrade_files(store: Path) -> None:
-    """A host once had one home, where it now has a list with one for each profile."""
+    """Convert each host's entry in hosts.json from one home to a list, with one per profile."""
     path = store / HOSTS_FILE
     homes = json.loads(path.read_bytes()) if path.exists() else {}
     if single := {host: [home] for host, home in homes.items() if isinstance(home, str)}:

@@ -1,3 +1,3 @@
-"""A service gives way to a client whose version is higher."""
+"""The package's version. A client with a higher version replaces a running service."""
 
 VERSION = "0.3.0"

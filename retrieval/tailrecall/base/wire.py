@@ -17,18 +17,22 @@ _LONGEST_HEAD = 1 << 16
 
 
 class SilentServiceError(ConnectionRefusedError):
-    """The service is there, and does not answer. It has been sent nothing."""
+    """The service is running but does not answer. The request has not been sent to it."""
 
 
 def proof(challenge: str, port: int, secret: str) -> str:
-    """Only who has the secret can give it. The port keeps another program from relaying it."""
+    """Return the answer to a challenge, which only a holder of the secret can compute.
+
+    The port is included, so that a program on another port cannot relay the real service's answer.
+    """
     return hmac_digest(secret.encode(), f"{challenge} {port}".encode(), "sha256").hex()
 
 
 class OwnService:
-    """The service that the store's folder names. After a crash, another program may have its port.
+    """A connection to the service whose address is in the store's folder.
 
-    So each request is preceded by a challenge. ConnectionRefusedError means that nothing was sent.
+    After a crash, another program may have taken that port, so the service must answer a challenge
+    before each request. ConnectionRefusedError means that the request was not sent.
     """
 
     def __init__(self, folder: str) -> None:

@@ -2,7 +2,8 @@
 
 import os
 
-# What hosts set for the commands that they run: the session where they name it, or only a mark.
+# Environment variables that hosts set for the commands that they run. Those in _SESSIONS hold the
+# session's id, and those in _MARKS only show that an agent is running the command.
 _SESSIONS = (
     *("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "DSH_SESSION_ID", "QWEN_CODE_SESSION_ID"),
     *("PI_SESSION_ID", "COPILOT_AGENT_SESSION_ID"),
@@ -15,7 +16,10 @@ VARIABLES = (*_SESSIONS, *_MARKS)
 
 
 def agents_session() -> str | None:
-    """None for a person, and empty for an agent whose session is not known."""
+    """Return the session of the agent that runs this command, or None if a person runs it.
+
+    The result is "" for an agent whose session is not known.
+    """
     if not any(map(os.environ.get, VARIABLES)):
         return None
     named = {os.environ[name] for name in _SESSIONS if os.environ.get(name)}

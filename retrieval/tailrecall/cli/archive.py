@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _SHOWN_SKIPS = 20
 _MANY_HIGHLIGHTS = 2000
-_MAY_BE_LEFT = (
+_LONG_EMBEDDING_NOTICE = (
     "embedding what each turn asked and concluded first. Recall works meanwhile, and if you"
     " interrupt this, the service does the rest"
 )
@@ -93,9 +93,10 @@ def _embed_with_progress(memory: "Memory") -> int:
         bars: list[tqdm[Any]] = []
 
         def progress(done: int, total: int) -> None:
-            if not bars:  # not before the model is ready, which tells of its own steps
+            # The bar starts only once the model is ready, since loading it prints its own progress.
+            if not bars:
                 if total - done > _MANY_HIGHLIGHTS:
-                    warn(_MAY_BE_LEFT)
+                    warn(_LONG_EMBEDDING_NOTICE)
                 shown = {"desc": "embedding", "unit": " highlights", "delay": 1, "mininterval": 1}
                 bars.append(stack.enter_context(tqdm(total=total, initial=done, **shown)))  # type: ignore[call-overload]
             bars[0].update(done - bars[0].n)

@@ -39,7 +39,10 @@ def _search_arguments(parser: ArgumentParser) -> None:
 
 
 def local_times(args: Namespace) -> dict[str, str]:
-    """A date alone is a day in this terminal's time zone, which may not be the service's."""
+    """Return the time filters as full ISO 8601 times.
+
+    A date alone means a day in this terminal's time zone, which may differ from the service's.
+    """
     found = {}
     for name, parse in (("since", parse_start), ("until", parse_end), ("as_of", parse_end)):
         if given := vars(args).get(name):
@@ -69,7 +72,7 @@ def recall(args: Namespace) -> None:
     lines = [result["text"]] if result["text"] else []
     if args.explain:
         lines += [f"{item['ref']}  {_parts(item)}" for item in result["items"]]
-        lines += [f"{each['ref']}  dropped: {each['reason']}" for each in result["dropped"]]
+        lines += [f"{drop['ref']}  dropped: {drop['reason']}" for drop in result["dropped"]]
     show(args, result, "\n".join(lines))
     if not result["text"]:
         warn("nothing fits the budget" if result["dropped"] else why_nothing(args))
@@ -92,10 +95,11 @@ def read(args: Namespace) -> None:
     try:
         result = call(args, "read", ref=args.ref)
     except NotFoundError:
-        # A ref should read from any folder, where it can mean only one thing.
-        holders = (
-            [] if args.workspace else list(call(args, "workspaces", ref=args.ref)["workspaces"])
-        )
+        # Look in the other workspaces, so that a ref can be read from any folder as long as only
+        # one workspace holds it.
+        if args.workspace:
+            raise
+        holders = list(call(args, "workspaces", ref=args.ref)["workspaces"])
         if len(holders) != 1:
             raise
         args.workspace = holders[0]

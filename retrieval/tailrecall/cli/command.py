@@ -62,7 +62,7 @@ def workspace(args: Namespace) -> str:
 
 
 def call(args: Namespace, operation: str, **arguments: Any) -> Any:
-    """Through the service if it is running, which spares loading the model."""
+    """Run an operation, through the service if it is running, which saves loading the model."""
     from tailrecall.base import client, wire
 
     agent_in = agents_session()

@@ -66,7 +66,8 @@ def forget(args: Namespace) -> None:
     request = {name: getattr(args, name) for name in names} | {"apply": args.yes}
     try:
         result = call(args, "forget", **request)
-    except NotFoundError:  # no session, not even a hidden one, has just that name
+    # No session, even a hidden one, has exactly that name, so try it as a prefix.
+    except NotFoundError:
         if len(args.session or "") < SHORT_ID_CHARS:
             raise
         request["session"] = call(args, "session", name=args.session)["session"]
@@ -89,7 +90,8 @@ def forget(args: Namespace) -> None:
 
 def isolate(args: Namespace) -> None:
     name = args.session
-    if not (args.upcoming or args.publish):  # a slip would leave the session that was meant open
+    # Check that the session exists, since a mistyped name would leave the intended one visible.
+    if not (args.upcoming or args.publish):
         name = call(args, "session", name=name)["session"]
     elif args.publish:
         with suppress(NotFoundError):  # it may have been isolated before its first event
@@ -145,7 +147,8 @@ def _restore(args: Namespace) -> None:
     from tailrecall.memory import Memory
     from tailrecall.service import process
 
-    # A sound ledger is replaced through SQLite, under the running service.
+    # The service is stopped only for a damaged ledger. A sound one is replaced through SQLite while
+    # the service runs.
     with process.held_off(args.store) if is_damaged(args.store) else nullcontext():
         restored = Memory.restore_backup(args.path, args.store)
     kept = f" What was there is kept as {restored.replaced}." if restored.replaced else ""

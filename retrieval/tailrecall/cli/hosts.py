@@ -24,7 +24,7 @@ def _salvage(args: Namespace) -> dict[str, Any] | None:
         return asdict(Memory.salvage(args.store))
 
 
-def _of_salvage(found: dict[str, Any]) -> list[str]:
+def _salvage_report(found: dict[str, Any]) -> list[str]:
     lost = f"{count(found['lost_events'], 'event')} and {count(found['lost_changes'], 'change')}"
     lines = [
         f"Salvaged {count(found['events'], 'event')} and {count(found['notes'], 'note')}.",
@@ -43,7 +43,7 @@ def doctor(args: Namespace) -> int:
 
     salvaged = _salvage(args) if args.salvage else None
     findings = list(examine(args.store))
-    lines = _of_salvage(salvaged) if salvaged else []
+    lines = _salvage_report(salvaged) if salvaged else []
     lines += [
         f"{finding.level:<7}{finding.subject:<13}{finding.message}"
         + (f"\n{'':<20}→ {finding.remedy}" if finding.remedy else "")

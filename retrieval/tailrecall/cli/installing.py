@@ -35,7 +35,10 @@ def _install_arguments(parser: ArgumentParser) -> None:
 
 
 def _configure(args: Namespace, setups: "dict[str, Setup | None]") -> tuple[list[str], list[str]]:
-    """The files that change, and what to say of them. If one cannot be read, none changes."""
+    """Edit the hosts' settings, and return the changed files' paths and the lines to print.
+
+    If any of the files cannot be read, none is changed.
+    """
     from tailrecall.hosts import installed, installing
     from tailrecall_indexers.text import Redactor
 
@@ -48,9 +51,8 @@ def _configure(args: Namespace, setups: "dict[str, Setup | None]") -> tuple[list
         for edit in edits[name]:
             if args.dry_run:
                 versions, path = (edit.before.splitlines(), edit.after.splitlines()), str(edit.path)
-                lines += map(
-                    Redactor(), difflib.unified_diff(*versions, path, path, n=1, lineterm="")
-                )
+                diff = difflib.unified_diff(*versions, path, path, n=1, lineterm="")
+                lines += map(Redactor(), diff)
             else:
                 installing.apply(edit, folder, installing=bool(setup))
                 lines.append(f"Changed {edit.path}.")
@@ -102,11 +104,8 @@ def install(args: Namespace) -> None:
         report = memory.ingest(logs, index=True)
         learned = _learned(memory, list(report.workspaces))
         writes_lessons = memory.settings.distillation.has_a_model
-        if not (
-            writes_lessons
-            or args.yes
-            or is_set(store_folder(args.store), "distillation", "by_hosts")
-        ):
+        may_ask = not (writes_lessons or args.yes)
+        if may_ask and not is_set(store_folder(args.store), "distillation", "by_hosts"):
             writes_lessons = ask_for_consent(args, memory, list(report.workspaces))
     for path, reason in report.errors.items():
         warn(f"{path}: {reason}")
@@ -125,13 +124,13 @@ def install(args: Namespace) -> None:
     )
     steps = [f"Now {host.last_step}." for host in hosts if host.last_step]
     lines += steps or ["Sessions that start from now on have recall."]
-    lines += _of_learned(learned, args)
+    lines += _learned_report(learned, args)
     result |= {"added": report.added, "workspaces": report.workspaces, "learned": learned}
     return show(args, result, "\n".join(lines))
 
 
 def _learned(memory: "Memory", workspaces: list[str]) -> list[dict[str, Any]]:
-    """For each project, the one with the most sessions first."""
+    """List each project's session count and recurring failures, most sessions first."""
     found: list[dict[str, Any]] = []
     for project in map(memory.using, workspaces):
         sessions = sum(summary.relation != "subagent" for summary in project.sessions())
@@ -142,10 +141,11 @@ def _learned(memory: "Memory", workspaces: list[str]) -> list[dict[str, Any]]:
             if error.fixes[0].verdict != "rejected"
         ]
         found += [{"project": project.workspace, "sessions": sessions, "failures": failures}]
-    return sorted((each for each in found if each["sessions"]), key=lambda e: -e["sessions"])
+    with_sessions = [row for row in found if row["sessions"]]
+    return sorted(with_sessions, key=lambda row: -row["sessions"])
 
 
-def _of_learned(learned: list[dict[str, Any]], args: Namespace) -> list[str]:
+def _learned_report(learned: list[dict[str, Any]], args: Namespace) -> list[str]:
     if not learned:
         return []
     lines = ["", f"It knows {count(len(learned), 'project')}:"]
@@ -155,10 +155,11 @@ def _of_learned(learned: list[dict[str, Any]], args: Namespace) -> list[str]:
         lines.append(f"  {project['project']}: {count(project['sessions'], 'session')}{recurring}")
     if len(learned) > _SHOWN_PROJECTS:
         lines.append(f"  and {len(learned) - _SHOWN_PROJECTS} more")
-    failures = sorted((f for e in learned for f in e["failures"]), key=lambda f: -f["sessions"])
-    for each in failures[:_SHOWN_FAILURES]:
-        lines.append(f"Failed in {each['sessions']} sessions: {one_line(each['error'], 75)}")
-        lines.append(f"  What worked: {one_line(each['fix'], 80)}")
+    failures = [failure for project in learned for failure in project["failures"]]
+    failures.sort(key=lambda failure: -failure["sessions"])
+    for failure in failures[:_SHOWN_FAILURES]:
+        lines.append(f"Failed in {failure['sessions']} sessions: {one_line(failure['error'], 75)}")
+        lines.append(f"  What worked: {one_line(failure['fix'], 80)}")
     words = ["tailrecall", "recall", _QUESTION, "--workspace", learned[0]["project"]]
     words += ["--store", str(store_folder(args.store))] if args.store else []
     return [*lines, "", f"Try: {shlex.join(words)}"]

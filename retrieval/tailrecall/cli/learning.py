@@ -13,8 +13,8 @@ from tailrecall_indexers.core import InputError, LimitError, TailrecallError
 if TYPE_CHECKING:
     from tailrecall.memory import Memory
 
-_ANSWER_TOKENS = 500  # for a usual session
-_SAMPLE = 40  # sessions, by which all are estimated
+_ANSWER_TOKENS = 500  # the length of the model's answer for a typical session
+_SAMPLE = 40  # about how many sessions are sampled to estimate the cost of all
 _FAILURES_IN_A_ROW = 3
 _CONSENT = """\
 tailrecall can have your own model write each session's lessons: your rules, what failed, and what
@@ -36,9 +36,14 @@ def _arguments(parser: ArgumentParser) -> None:
 
 
 def estimate(memory: "Memory", workspaces: list[str]) -> dict[str, int]:
-    """The tokens for all the sessions that no model has read, and for a day with work in it."""
+    """Estimate the tokens needed for the sessions that no model has read, and for a day's work.
+
+    The sessions in a day are averaged over the days that had any, in the last 30 days of history.
+    """
     waiting = [
-        (p, name) for p in map(memory.using, workspaces) for name in p.notes.writer.waiting()
+        (project, name)
+        for project in map(memory.using, workspaces)
+        for name in project.notes.writer.waiting()
     ]
     sample = waiting[:: len(waiting) // _SAMPLE + 1]
     tasks = (project.notes.writer.prepare(name) for project, name in sample)
@@ -54,18 +59,18 @@ def estimate(memory: "Memory", workspaces: list[str]) -> dict[str, int]:
 
 
 def ask_for_consent(args: Namespace, memory: "Memory", workspaces: list[str]) -> bool:
-    """Only a person at a terminal can give it, and their answer is kept, so they are asked once."""
+    """Ask whether hosts' models may write lessons, and return the answer.
+
+    Only a person at a terminal is asked. The answer is saved in the settings, so that `install`
+    asks only once.
+    """
     from tailrecall.base.settings import save_settings
 
     if not (sys.stdin.isatty() and agents_session() is None):
         return False
     cap = memory.settings.distillation.daily_tokens
-    print(
-        _CONSENT.format(**estimate(memory, workspaces), cap=cap),
-        end="",
-        file=sys.stderr,
-        flush=True,
-    )
+    question = _CONSENT.format(**estimate(memory, workspaces), cap=cap)
+    print(question, end="", file=sys.stderr, flush=True)
     agrees = sys.stdin.readline().strip().lower() in ("y", "yes")
     save_settings(store_folder(args.store), {"distillation": {"by_hosts": agrees}})
     return agrees
@@ -96,7 +101,7 @@ def learn(args: Namespace) -> int:
 
 
 def _write(args: Namespace, memory: "Memory") -> int:
-    """Each session's progress is kept, so another run goes on where this one stops."""
+    """Write the sessions' lessons. Progress is saved, so another run resumes after this one."""
     from tailrecall.api.lessons import learned_json
     from tailrecall.notes.lessons import Learned
 

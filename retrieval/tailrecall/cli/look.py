@@ -59,6 +59,10 @@ def grep(args: Namespace) -> int:
 def status(args: Namespace) -> None:
     result = call(args, "status")
     spent = result["lesson_tokens"]
+    lessons = ""
+    if spent["in_all"]:
+        today = f"{spent['today']:,} of {spent['daily_cap']:,} tokens spent today"
+        lessons = f"{today}, {spent['in_all']:,} in all"
     rows = {
         "store": f"{result['store']}: {count(result['events'], 'event')}"
         f" in {count(len(result['workspaces']), 'workspace')}",
@@ -67,9 +71,7 @@ def status(args: Namespace) -> None:
         f" in {count(result['sessions'], 'session')}, as {count(result['passages'], 'passage')}",
         "vectors": f"{result['vectors']:,} of {count(result['highlights'], 'highlight')}",
         "model": result["model"] or "none (words only)",
-        "lessons": spent["in_all"]
-        and f"{spent['today']:,} of {spent['daily_cap']:,} tokens spent today, "
-        f"{spent['in_all']:,} in all",
+        "lessons": lessons,
         "skipped": count(len(result["skipped"]), "record"),
         "refused": f"\n{'':11}".join(f"{p}: {why}" for p, why in result["refused"].items()),
         "notice": result["notice"],

@@ -31,7 +31,9 @@ _EVERYDAY = ("install", "recall", "remember", "learn", "fixes", "ui", "doctor")
 
 
 def commands() -> list[Command]:
-    added = [each for point in entry_points(group="tailrecall.commands") for each in point.load()]
+    added = [
+        command for point in entry_points(group="tailrecall.commands") for command in point.load()
+    ]
     modules = (
         installing,
         hosts,

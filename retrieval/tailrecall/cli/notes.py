@@ -87,12 +87,11 @@ def _line(note: dict[str, Any]) -> str:
         f"holds `{note['command']}` back": note["command"],
         f"to hold such calls: --hold {note['ref']} {shlex.quote(suggested)}": suggested,
     }
-    return "\n    ".join(
-        filter(None, [*lines, ", ".join(each for each, applies in uses.items() if applies)])
-    )
+    lines.append(", ".join(label for label, applies in uses.items() if applies))
+    return "\n    ".join(filter(None, lines))
 
 
-def _planted(event: dict[str, Any]) -> str:
+def _suspect_excerpt(event: dict[str, Any]) -> str:
     before, match, after = next(iter(event["matches"]), ("", event["text"], ""))
     return one_line(before[-40:] + match + after, 200)
 
@@ -108,11 +107,10 @@ def notes(args: Namespace) -> None:
         result = call(args, "copy_note", ref=args.copy)
         return show(args, result, f"Copied to {result['path']}.")
     if args.hold or args.pin or args.unpin:
-        note = (
-            call(args, "hold_for", ref=args.hold[0], command=args.hold[1])
-            if args.hold
-            else call(args, "pin", ref=args.pin or args.unpin, pinned=bool(args.pin))
-        )
+        if args.hold:
+            note = call(args, "hold_for", ref=args.hold[0], command=args.hold[1])
+        else:
+            note = call(args, "pin", ref=args.pin or args.unpin, pinned=bool(args.pin))
         return show(args, note, _line(note))
     result = call(
         args, "notes", as_of=args.as_of, all=args.all, offset=args.offset, limit=args.limit
@@ -155,8 +153,8 @@ def inbox(args: Namespace) -> None:
         call(args, "distil")
     result = call(args, "inbox", offset=args.offset, limit=args.limit)
     lines = list(map(_line, result["proposals"])) + [
-        f"{each['ref']}  quarantined  {source(each)}\n    {_planted(each)}"
-        for each in result["quarantined"]
+        f"{event['ref']}  quarantined  {source(event)}\n    {_suspect_excerpt(event)}"
+        for event in result["quarantined"]
     ]
     return show_page(args, result, lines, "the inbox is empty")
 

@@ -41,9 +41,11 @@ def serve(args: Namespace) -> None:
             raise InputError("--background takes no --port, --host or --idle")
         print(client.connect(args.store, _PATIENCE).url)
         return
-    idle = (0 if placed else _IDLE_SECONDS) if args.idle is None else args.idle
+    default_idle = 0 if placed else _IDLE_SECONDS
+    idle = default_idle if args.idle is None else args.idle
     process.serve(args.store, args.host or "127.0.0.1", args.port or 0, idle)
-    # Background work is safe to cut off, but not to run on while native libraries are torn down.
+    # Exit at once. Background threads can safely be cut off, but they must not keep running while
+    # Python tears down the native libraries.
     sys.stdout.flush()
     os._exit(0)
 
@@ -81,10 +83,10 @@ def token(args: Namespace) -> None:
             memory.tokens.revoke(args.name)
         grants = memory.tokens.all()
     lines = [
-        f"{g.name}  {'revoked' if g.revoked else 'write' if g.writes else 'read'}  "
-        + ("agent  " if g.agent else "")
-        + ", ".join(g.workspaces)
-        for g in grants
+        f"{grant.name}  {'revoked' if grant.revoked else 'write' if grant.writes else 'read'}  "
+        + ("agent  " if grant.agent else "")
+        + ", ".join(grant.workspaces)
+        for grant in grants
     ]
     return show(args, {"tokens": list(map(asdict, grants))}, "\n".join(lines))
 

@@ -1,4 +1,4 @@
-"""Commands that show what the work teaches."""
+"""Commands that show past work: sessions, digests, edits and fixes."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -76,8 +76,10 @@ def edits(args: Namespace) -> None:
         what = "deleted" if edit["deleted"] else count(edit["calls"], "edit")
         lines.append(f"{edit['ref']}  {local_day(edit['time'])}  {edit['path']}: {what}")
         lines.append(f"    session  {edit['session']}")
-        lines += [f"    commit   {edit['commit']}"] if edit["commit"] else []
-        lines += [f"    calls    {' '.join(edit['refs'])}"] if edit["calls"] > 1 else []
+        if edit["commit"]:
+            lines.append(f"    commit   {edit['commit']}")
+        if edit["calls"] > 1:
+            lines.append(f"    calls    {' '.join(edit['refs'])}")
         told = ((name, edit[name]) for name in ("request", "outcome") if edit[name])
         lines += [f"    {name}  {one_line(q['text'], 200)}  [{q['ref']}]" for name, q in told]
     empty = "" if lines else f"no session of {workspace(args)} changed {args.path} with a file tool"
@@ -91,13 +93,15 @@ def fixes(args: Namespace) -> None:
         show(args, judged, f"The fix is {verdict or 'neither pinned nor rejected'}.")
         return
     result, lines = _paged(args, "fixes", error=text_argument(args.words) or None), []
-    for each in result["errors"]:
-        met = f"{count(each['times'], 'time')} in {count(each['sessions'], 'session')}"
-        lines.append(f"{one_line(each['error'], 200)}  [{each['ref']}]")
-        lines.append(f"    {met}, costing {count(each['cost'], 'operation')}")
-        lines += [f"    from     {one_line(each['command'], 120)}"] if each["command"] else []
-        lines += [] if each["fixes"] else ["    no fix is known"]
-        for fix in each["fixes"][:_FIXES]:
+    for error in result["errors"]:
+        met = f"{count(error['times'], 'time')} in {count(error['sessions'], 'session')}"
+        lines.append(f"{one_line(error['error'], 200)}  [{error['ref']}]")
+        lines.append(f"    {met}, costing {count(error['cost'], 'operation')}")
+        if error["command"]:
+            lines.append(f"    from     {one_line(error['command'], 120)}")
+        if not error["fixes"]:
+            lines.append("    no fix is known")
+        for fix in error["fixes"][:_FIXES]:
             record = f"held {fix['held']} of {fix['held'] + fix['failed']}"
             record += "" if fix["holds"] else ", failed last"
             record += f", {fix['verdict']}" if fix["verdict"] else ""

@@ -18,7 +18,7 @@ def workspace(args: Namespace) -> None:
     from tailrecall.governance.transfer import TransferCounts
 
     with open_memory(args) as memory:
-        names = (workspace_name(each, args.store) for each in (args.source, args.target))
+        names = (workspace_name(given, args.store) for given in (args.source, args.target))
         source, target = map(memory.using, names)
         if source.workspace == target.workspace and source.workspace in memory.workspaces():
             moved, said = TransferCounts(), f"Both already mean {target.workspace}."

@@ -1,4 +1,4 @@
-"""The audit trail: the ledger's changes, less what they repeat of forgotten text."""
+"""The audit trail: the ledger's changes, with any forgotten text that they quote removed."""
 
 from collections.abc import Container
 
@@ -6,7 +6,7 @@ from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import storable
 from tailrecall_indexers.ledger import Change, changes
 
-_OF_STATE = {
+_ACTION_BY_STATE = {
     "dropped": "deleted a note",
     "done": "marked a note as done",
     "rejected": "rejected a note",
@@ -15,7 +15,7 @@ _OF_STATE = {
     "active": "put a note back",
     "superseded": "set a revision aside",
 }
-_OF_KIND: dict[type[changes.Body], str] = {
+_ACTION_BY_KIND: dict[type[changes.Body], str] = {
     changes.Stepped: "injected",
     changes.NoteRepeated: "found a note said again",
     changes.ForgettingUndone: "undid a forgetting",
@@ -42,7 +42,7 @@ def _quoted(body: changes.Body) -> list[str]:
 
 
 def without(change: Change, refs: Container[str]) -> Change:
-    """The change, with nothing that those events said."""
+    """Return the change with any text that came from the events in `refs` blanked out."""
     match body := change.body:
         case changes.Cooled():
             blank = {"text": ""}
@@ -61,12 +61,15 @@ def without(change: Change, refs: Container[str]) -> Change:
 
 
 def action_of(change: Change) -> str:
-    """What was done, in a few words. Changes of one kind can be opposites."""
+    """Describe the change in a few words.
+
+    Its kind is not enough, since one kind can cover opposite actions, such as on and off.
+    """
     match body := change.body:
         case changes.NoteWritten():
-            return _of_revision(body)
+            return _revision_action(body)
         case changes.NoteStateSet():
-            return _OF_STATE.get(body.state, f"note {body.state}")
+            return _ACTION_BY_STATE.get(body.state, f"note {body.state}")
         case changes.Verdict():
             return "released from quarantine" if body.released else "kept in quarantine"
         case changes.Forgot():
@@ -77,10 +80,10 @@ def action_of(change: Change) -> str:
             return f"marked a pack as {body.mark}" if body.mark else "took a pack's mark off"
         case changes.CoolingSwitched():
             return f"switched cooling {'on' if body.on else 'off'}"
-    return _OF_KIND.get(type(body), change.kind)
+    return _ACTION_BY_KIND.get(type(body), change.kind)
 
 
-def _of_revision(note: changes.NoteWritten) -> str:
+def _revision_action(note: changes.NoteWritten) -> str:
     if note.state == "proposed":
         return "proposed a correction" if note.supersedes else "proposed a note"
     if note.reason == "accepted":

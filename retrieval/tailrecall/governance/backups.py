@@ -31,7 +31,7 @@ from tailrecall_indexers.ledger import (
 log = logging.getLogger("tailrecall")
 
 NOT_FOR_A_TEAM = "a team's ledger is backed up with PostgreSQL's own tools, or by `export`"
-_BESIDE = ("settings.toml", "places.json", "hosts.json")
+_FILES_BESIDE_LEDGER = ("settings.toml", "places.json", "hosts.json")
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,15 @@ def write(folder: Path, database: Database, path: Path) -> None:
             replacing_bytes(path) as file,
             zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
         ):
-            for each in (copy, *filter(Path.is_file, map(folder.joinpath, _BESIDE))):
-                archive.write(each, each.name)
+            for member in (copy, *filter(Path.is_file, map(folder.joinpath, _FILES_BESIDE_LEDGER))):
+                archive.write(member, member.name)
 
 
 def restore(folder: Path, path: Path, redact: Callable[[], object]) -> Restored:
-    """`redact` is called on the restored store if the backup is from before a redaction."""
+    """Restore the backup at `path` into the store's folder.
+
+    If the store was redacted after the backup was made, `redact` is called on the restored store.
+    """
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with scratch_folder(folder, "restore") as scratch:
         _unpack(path, scratch)
@@ -69,12 +72,14 @@ def restore(folder: Path, path: Path, redact: Callable[[], object]) -> Restored:
         if (ledger := folder / LEDGER).exists():
             damaged = None if is_sound(ledger) else _salvaged(folder)
             needs_redacting = bool(_redactions(ledger) - _redactions(copy))
-            replaced = _over_a_ledger(folder, copy, path) or damaged
+            replaced = _replace_ledger(folder, copy, path) or damaged
         else:
             needs_redacting, replaced = False, None
-            salvaging.set_aside(ledger)  # a lost ledger can leave its log and indexes behind
+            # A missing ledger may have left its write-ahead log and indexes behind.
+            salvaging.set_aside(ledger)
             copy.replace(ledger)
-        for name in _BESIDE:  # the user's own, which may be newer, are not overwritten
+        # Files that are already in the store may be newer, so they are not overwritten.
+        for name in _FILES_BESIDE_LEDGER:
             if (scratch / name).exists() and not (folder / name).exists():
                 (scratch / name).replace(folder / name)
     if needs_redacting:
@@ -92,7 +97,10 @@ def is_sound(ledger: Path) -> bool:
 
 
 def _salvaged(folder: Path) -> Path:
-    """A damaged ledger still tells what was purged and isolated. This says where it is kept."""
+    """Salvage the store's damaged ledger, and return the path at which the damaged file is kept.
+
+    The restore needs it, because it still records what was purged and isolated since the backup.
+    """
     salvaged = salvaging.salvage(folder)
     if salvaged.lost_changes or not salvaged.events:
         log.warning("purges and isolation since the backup may be lost with the damaged ledger")
@@ -102,11 +110,19 @@ def _salvaged(folder: Path) -> Path:
 def _redactions(ledger: Path) -> set[str]:
     with closing(Database(ledger)) as database:
         ledgers = (Ledger(database, name) for name in event_counts(database))
-        return {change.key for e in ledgers for change in e.changes_of_kind(changes.Redacted)}
+        return {
+            change.key
+            for workspace_ledger in ledgers
+            for change in workspace_ledger.changes_of_kind(changes.Redacted)
+        }
 
 
-def _over_a_ledger(folder: Path, copy: Path, path: Path) -> Path | None:
-    """Through SQLite, so that processes that have the ledger open see the old one or the new."""
+def _replace_ledger(folder: Path, copy: Path, path: Path) -> Path | None:
+    """Replace the store's ledger with `copy`, and return the backup made of the old one, if any.
+
+    The copying goes through SQLite, so a process that has the ledger open sees either the old
+    contents or the new.
+    """
     aside = path.with_name(f"{path.stem}-replaced-{now():%Y%m%d-%H%M%S-%f}{path.suffix}")
     with closing(Database(folder / LEDGER)) as current, current.lock("notes"):  # no purge meanwhile
         with closing(Database(copy)) as restored:
@@ -122,7 +138,10 @@ def _over_a_ledger(folder: Path, copy: Path, path: Path) -> Path | None:
 
 
 def _carry_over(current: Workspace, restored: Workspace) -> None:
-    """What was forgotten or isolated since the backup stays so, also if its log is read again."""
+    """Apply to the restored workspace what was forgotten or isolated since the backup.
+
+    Those events then stay hidden even if their log is read again.
+    """
     restored = restored.named(current_name(restored.database, restored.name))
     known = {entry.ref for entry in restored.ledger.purged()}
     purged = [entry for entry in current.ledger.purged() if entry.ref not in known]
@@ -145,7 +164,11 @@ def _as_draft(entry: Entry) -> Draft:
 
 
 def _forget_again(current: Workspace, restored: Workspace) -> None:
-    """Hidden events that the backup lacks go in too, so that their logs do not show them again."""
+    """Repeat the current workspace's forgettings in the restored one.
+
+    Hidden events that the backup lacks are added as hidden, so that reading their logs again does
+    not make them visible.
+    """
     hidden, before = current.state().forgettings, restored.state()
     for change, body in current.ledger.forgettings():
         entries = current.ledger.by_seq(sorted(hidden.get(change.key, ()))).values()
@@ -164,12 +187,18 @@ def _forget_again(current: Workspace, restored: Workspace) -> None:
 
 
 def _drop_corrected(current: Workspace, restored: Workspace) -> None:
-    """A correction's file is taken in again. Under another name, it would replace nothing."""
+    """Drop the restored notes that were corrected under another name after the backup.
+
+    The correction's file is read again after the restore. Since its name differs, it would not
+    replace the old note, and both would be active.
+    """
     since, before = current.state(), restored.state()
     scope = "user" if restored.name == USER_WORKSPACE else "workspace"
     for note in since.among(note.ref for note in before.notes if note.state == "active"):
-        heirs = [each for each in since.standing(note) if each.ref not in before.all_notes]
-        if note.scope == scope and any(each.name != note.name for each in heirs):
+        heirs = [
+            revision for revision in since.standing(note) if revision.ref not in before.all_notes
+        ]
+        if note.scope == scope and any(heir.name != note.name for heir in heirs):
             writing.set_state(restored, note, "dropped", "it was corrected after the backup")
 
 
@@ -181,12 +210,12 @@ def _is_backup(path: Path) -> bool:
 
 
 def _unpack(path: Path, scratch: Path) -> None:
-    path.open("rb").close()  # to say so, if there is no such file
+    path.open("rb").close()  # raises a clear error if the file is missing
     if not _is_backup(path):
         raise InputError(f"{path} is not a backup, or is cut short. An export is read by `import`.")
     try:
         with zipfile.ZipFile(path) as archive:
-            for name in {LEDGER, *_BESIDE}.intersection(archive.namelist()):
+            for name in {LEDGER, *_FILES_BESIDE_LEDGER}.intersection(archive.namelist()):
                 Path(archive.extract(name, scratch)).chmod(0o600)
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path} is damaged, so nothing was restored: {error}") from None

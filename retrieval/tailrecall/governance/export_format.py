@@ -1,4 +1,4 @@
-"""The export: the ledger as JSON Lines, between a line that opens it and one that ends it."""
+"""Read and write exports: the ledger as JSON Lines, between a header line and an end line."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -42,7 +42,7 @@ class Line(NamedTuple):
 
 
 def write(file: TextIO, items: Iterable[tuple[str, Change | Entry, SessionFacts | None]]) -> None:
-    """A session's facts are on the line of its first event."""
+    """Write an export. A session's facts go on the line of its first event."""
     file.write(json.dumps({"tailrecall": FORMAT}) + "\n")
     for name, item, facts in items:
         record = {"workspace": name} | _record(item) | ({"session": asdict(facts)} if facts else {})

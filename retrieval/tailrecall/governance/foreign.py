@@ -26,7 +26,10 @@ _SHAPE_ERRORS = (InputError, KeyError, TypeError, AttributeError, ValueError, Ov
 
 
 def import_notes(space: Workspace, sync: NoteSync, path: Path) -> int:
-    """Links between the notes are by their ids until they are written."""
+    """Import the notes at `path`, and return how many were new.
+
+    The notes refer to each other by id. Each id is replaced with a ref as the notes are written.
+    """
     found = _folder(path) if path.is_dir() or path.suffix == ".md" else _adaptive_context(path)
     revisions = {revision.id or "": revision for revision in found}
     if not revisions:
@@ -85,8 +88,8 @@ def _evidence(data: dict[str, Any], written: object) -> Revision:
         domain=domain,
         valid_from=_time(data.get("validFrom")),
         valid_until=_time(data.get("validUntil")),
-        citations=[_id(each) for each in data.get("evidenceIds") or ()],
-        supersedes=[_id(each) for each in data.get("supersedes") or ()],
+        citations=[_id(link) for link in data.get("evidenceIds") or ()],
+        supersedes=[_id(link) for link in data.get("supersedes") or ()],
         state=_STATES.get(data.get("state", "active"), "proposed"),
         reason="imported from dsh-adaptive-context",
         time=_time(data.get("observedAt") or written),
@@ -107,13 +110,17 @@ def _folder(path: Path) -> Iterator[Revision]:
 
 
 def _file(path: Path) -> Revision:
-    """An agent may have written it, and its citations name positions that we do not keep."""
+    """Read one Markdown note.
+
+    It gets low authority, because an agent may have written it. Only the sessions of its citations
+    are kept, because the citations name positions that tailrecall does not store.
+    """
     content = markdown.read(path)
     match = _HEADER.match(content)
     header = json.loads(match[1]) if match else {}
     text = content[match.end() :] if match else content
     name = name_from(header.get("name") or path.stem)
-    sessions = ", ".join(str(each["sessionId"]) for each in header.get("citations") or ())
+    sessions = ", ".join(str(cited["sessionId"]) for cited in header.get("citations") or ())
     return Revision(
         text.strip() or header.get("description", ""),
         "single_observation",

@@ -24,17 +24,20 @@ from tailrecall_indexers.ledger import (
 )
 
 _SAMPLES = 5
-_TELLING_CHARS = 12
+_MIN_MENTION_CHARS = 12
 
 
 @dataclass(frozen=True)
 class Forgetting:
-    """What goes, or would go. `undo` names it for `Memory.unforget`, once it is applied."""
+    """What was forgotten, or in a preview what would be.
+
+    Once the forgetting is applied, `undo` is the key to pass to `Memory.unforget`.
+    """
 
     events: int
     notes: int
-    samples: dict[str, str]  # the opening of a few, by ref
-    receipts: list[str]  # outstanding ones that point to it
+    samples: dict[str, str]  # the start of a few of the texts, by ref
+    receipts: list[str]  # the outstanding receipts that point to the forgotten events
     mentions: list[str]  # other events that hold the same text, and stay
     applied: bool = False
     purged: bool = False
@@ -129,7 +132,10 @@ class Forgetter:
         self.finish_purges(c.key for c, body in self.space.ledger.forgettings() if body.purged)
 
     def finish_purges(self, keys: Iterable[str]) -> None:
-        """Carry out purges that were made in another store, or that have gained a note since."""
+        """Erase any text that these purges cover and that is still stored.
+
+        That happens if a purge was made in another store, or if a note was tied to it afterwards.
+        """
         space = self.space
         with self.sync.changing(space):
             seqs = {seq for key in keys for seq in space.state().forgettings.get(key, ())}
@@ -179,7 +185,7 @@ def _same_before(space: Workspace, choice: _Choice) -> str | None:
 
 
 def restorable(space: Workspace, undo: str) -> frozenset[int]:
-    """The events that only this forgetting hides."""
+    """Return the sequence numbers of the events that no other forgetting hides as well."""
     forgettings, change = space.state().forgettings, space.ledger.change(undo)
     if not (change and isinstance(change.body, changes.Forgot)) or change.body.purged:
         return frozenset()
@@ -190,12 +196,12 @@ def restorable(space: Workspace, undo: str) -> frozenset[int]:
 
 def _check_names(space: Workspace, undo: str) -> None:
     state = space.state()
-    taken = {(n.scope, n.name): n.ref for n in state.notes if n.state == "active"}
+    taken = {(held.scope, held.name): held.ref for held in state.notes if held.state == "active"}
     for ref, note in state.all_notes.items():
         returns = note.state == "active" and state.entries[ref].seq in state.forgettings[undo]
         other = taken.get((note.scope, note.name))
         # A correction that has yet to start shares its name with the note that it will replace.
-        own = [each.ref for each in state.standing(note)] if note.is_scheduled else []
+        own = [revision.ref for revision in state.standing(note)] if note.is_scheduled else []
         if returns and other and other not in own:
             raise ConflictError(
                 f"the note {other} has since taken the name of {ref}: close it first"
@@ -203,9 +209,11 @@ def _check_names(space: Workspace, undo: str) -> None:
 
 
 def _choose(space: Workspace, request: Request) -> _Choice:
-    """What goes: with a ref, its copies and its result; with a session, its subagents.
+    """Choose the events and notes that the request forgets.
 
-    A note goes too if all the events that it cites do, or if its session's agent wrote it.
+    An event is forgotten with its copies and its result, and a session with its subagents. A note
+    is forgotten too if all the events that it cites are, or if the agent of a forgotten session
+    wrote it.
     """
     choice, state, ledger = _Choice(), space.state(), space.ledger
     if request.ref:
@@ -244,7 +252,9 @@ def _copies_in_forks(space: Workspace, sessions: list[str]) -> Iterator[Entry]:
     """
     lineage, ledger = space.state().lineage, space.ledger
     forks = [
-        n for n in lineage.children if {*lineage.ancestors(n)} & {*sessions} and n not in sessions
+        child
+        for child in lineage.children
+        if {*lineage.ancestors(child)} & {*sessions} and child not in sessions
     ]
     texts = {e.hash for name in sessions if forks for e in ledger.follow(session=name)}
     for name in forks:
@@ -260,7 +270,7 @@ def _named(space: Workspace, ref: str, *, hidden_too: bool) -> Entry:
 
 
 def _result_of(space: Workspace, call: Entry) -> Entry | None:
-    """A result goes with its call, since it repeats the call's target."""
+    """Find a call's result, which is forgotten with the call because it repeats its target."""
     event = call.event
     if not (event.is_call and event.target):
         return None
@@ -274,17 +284,14 @@ def _preview(space: Workspace, choice: _Choice, request: Request) -> Forgetting:
     notes = sum(state.entries[ref].seq in going for ref in state.all_notes)
     samples = space.ledger.by_seq(sorted(going)[:_SAMPLES]).values()
     text = _named(space, request.ref, hidden_too=request.purge).event.text if request.ref else ""
-    others = space.ledger.follow() if len(text) >= _TELLING_CHARS else ()
+    others = space.ledger.follow() if len(text) >= _MIN_MENTION_CHARS else ()
     unmentioned = choice.seqs if request.purge else choice.seqs | state.forgotten
     forked_from = state.lineage.ancestors(storable(request.session or ""), forks_only=True)[1:]
+    visible = [entry for entry in samples if entry.seq not in state.forgotten]
     return Forgetting(
         len(going) - notes,
         notes,
-        {
-            entry.ref: entry.event.text[:160]
-            for entry in samples
-            if entry.seq not in state.forgotten
-        },
+        {entry.ref: entry.event.text[:160] for entry in visible},
         receipts_for(space, choice.seqs),
         [e.ref for e in others if text in e.event.text and e.seq not in unmentioned],
         revisions=_other_revisions(state, choice.seqs),
@@ -302,7 +309,7 @@ def _by_session(space: Workspace, choice: _Choice, going: set[int]) -> dict[str,
 
 def _other_revisions(state: WorkspaceState, seqs: set[int]) -> list[str]:
     going = [note for ref, note in state.all_notes.items() if state.entries[ref].seq in seqs]
-    linked = (each.ref for note in going for each in state.chain(note))
+    linked = (revision.ref for note in going for revision in state.chain(note))
     return [ref for ref in dict.fromkeys(linked) if state.entries[ref].seq not in seqs]
 
 
@@ -310,7 +317,9 @@ def receipts_for(space: Workspace, seqs: set[int]) -> list[str]:
     refs: set[str] = set()
     cooled = {change.session for change in space.ledger.changes_of_kind(changes.Cooled)}
     lineage = space.state().lineage
-    forks = {n for n in lineage.children if cooled & {*lineage.ancestors(n, forks_only=True)}}
+    forks = {
+        child for child in lineage.children if cooled & {*lineage.ancestors(child, forks_only=True)}
+    }
     for name in cooled | forks:
         with space.live_session(name) as session:
             refs.update(item.ref for seq, item in session.cooled.items() if seq in seqs)

@@ -1,4 +1,4 @@
-"""Keep a session to itself, or publish it."""
+"""Hide a session from other sessions, or publish it again."""
 
 from tailrecall.notes import writing
 from tailrecall.notes.syncing import NoteSync

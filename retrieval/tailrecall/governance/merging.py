@@ -37,7 +37,7 @@ def merge(source: Workspace, target: Workspace, store: Store, sync: NoteSync) ->
             importer.take(new, _rehomed(item, source.name, target.name), where)
         old.close_into(target.name)
         move_cursors(old.connection, source.name, target.name)
-    # What is left under the old name would be out of a later purge's reach.
+    # Remove the index and note files of the old name, since a later purge would not find them.
     store.index_manager(source.name).remove()
     replace(sync, in_workspace=False).folder(source).clear()
     Forgetter(target, store, sync).finish_purges(survey.purges)

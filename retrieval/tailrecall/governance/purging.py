@@ -1,4 +1,4 @@
-"""Remove events' bytes from the ledger, the notes' files, the vectors at rest and the indexes."""
+"""Remove events' bytes from the ledger, the notes' files, the stored vectors and the indexes."""
 
 import shutil
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ def erase(space: Workspace, store: Store, sync: NoteSync, seqs: list[int]) -> No
 
 
 def reclaim(store: Store) -> None:
-    """Last of all, rewrite the ledger's files, and make sure that no old index is left."""
+    """Finish a purge: rewrite the ledger's files, and make sure that no old index is left."""
     for left_by_a_kill in store.folder.glob(f".*{SCRATCH}"):
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
     store.database.reclaim()
@@ -42,7 +42,7 @@ def reclaim(store: Store) -> None:
 
 @dataclass
 class Traces:
-    """What else in the store was made from some events' texts."""
+    """The other things in the store that were derived from the texts of some events."""
 
     refs: set[str] = field(default_factory=set)
     sessions: set[str] = field(default_factory=set)
@@ -64,9 +64,10 @@ class Traces:
             if event.text and not (event.is_note or has_unique_id(event)):
                 traces.checks[entry.ref] = check_bits(event.text)
         state = space.state()
-        notes = (n for n in state.all_notes.values() if n.ref in traces.refs)
-        traces.renamed = {n.name: f"note-{n.ref[:8]}" for n in notes if not n.named}
-        # Such a name outlives the note that it was made from, if the note's file was edited.
+        notes = (note for note in state.all_notes.values() if note.ref in traces.refs)
+        traces.renamed = {note.name: f"note-{note.ref[:8]}" for note in notes if not note.named}
+        # If a note's file was edited, later revisions keep the name made from the first one's
+        # words.
         traces.new_targets = {
             state.entries[note.ref].seq: target_of(note.kind, traces.renamed[note.name], note.when)
             for note in state.all_notes.values()

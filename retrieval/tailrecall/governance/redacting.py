@@ -26,13 +26,17 @@ _CONTEXT_CHARS = 40
 
 @dataclass
 class Redaction:
-    """`samples` shows a few of the places by ref, as they will be: the secrets are not repeated."""
+    """How many stored texts were redacted, or in a preview would be.
+
+    `samples` shows a few of the places, by ref. It shows them as redacted, so it repeats no secret.
+    """
 
     events: int = 0
     notes: int = 0
     titles: int = 0
     samples: dict[str, str] = field(default_factory=dict)
-    receipts: list[str] = field(default_factory=list)  # which could then not be restored exactly
+    # The receipts whose originals could not be restored exactly after the redaction.
+    receipts: list[str] = field(default_factory=list)
     applied: bool = False
 
 
@@ -44,7 +48,10 @@ class StoreRedactor:
     redact: Redactor
 
     def run_if_due(self) -> None:
-        """An upgrade applies the newer rules to what is stored, since its logs may be gone."""
+        """After an upgrade, apply the new version's rules to the stored text.
+
+        The text is rewritten in place, since the logs that it came from may be gone.
+        """
         database = self.space.database
         if database.read_only or not database.is_due(_TASK):
             return
@@ -52,7 +59,7 @@ class StoreRedactor:
             if not database.is_due(_TASK):
                 return
             found = self._rewrite(everything=True, apply=True, override=True)
-            self.store.vectors.empty_harness_cache()  # no earlier purge reached it
+            self.store.vectors.empty_harness_cache()  # earlier purges did not clear this cache
             database.done(_TASK)
         if count := found.events + found.notes + found.titles:
             log.warning("this version's rules redacted %d stored texts", count)
@@ -69,29 +76,38 @@ class StoreRedactor:
         spaces, found = list(map(self.space.named, names)), Redaction()
         with self.sync.changing(self.space):
             # A user note has a copy in every workspace.
-            plans = [self._plan(e, found, everything or e.name == self.space.name) for e in spaces]
+            plans = [
+                self._plan(space, found, everything or space.name == self.space.name)
+                for space in spaces
+            ]
             if apply and found.receipts and not override:
                 raise ConflictError(
                     f"{len(found.receipts)} outstanding receipts point to this, such as "
                     f"{found.receipts[0]}: restore them first, or override"
                 )
-            for space, seqs in zip(spaces, plans, strict=True) if apply else ():
-                self._apply(space, seqs)
-        for space in spaces if apply and everything and found.notes else ():
-            self.sync.fresh(space)
+            if apply:
+                for space, seqs in zip(spaces, plans, strict=True):
+                    self._apply(space, seqs)
+        if apply and everything and found.notes:
+            for space in spaces:
+                self.sync.fresh(space)
         return found
 
     def _plan(self, space: Workspace, found: Redaction, whole: bool) -> list[int] | None:
-        """None for a workspace in which nothing is to change."""
+        """Return the sequence numbers of the events to redact, and count them in `found`.
+
+        Unless `whole` is set, only user notes are checked, and the result is None if none changes.
+        """
         state, seqs = space.state(), list[int]()
-        personal = [state.entries[r] for r, n in state.all_notes.items() if n.scope == "user"]
+        personal = [
+            state.entries[ref] for ref, note in state.all_notes.items() if note.scope == "user"
+        ]
         for entry in space.ledger.follow() if whole else personal:
             if (clean := self._clean(entry.event)) != entry.event:
                 seqs.append(entry.seq)
                 found.events += not clean.is_note
-                found.notes += clean.is_note and (
-                    entry not in personal or space.name == USER_WORKSPACE
-                )
+                is_copy = entry in personal and space.name != USER_WORKSPACE
+                found.notes += clean.is_note and not is_copy
                 if len(found.samples) < _SAMPLES and entry.seq not in state.forgotten:
                     found.samples[entry.ref] = _place(entry.event, clean)
         found.receipts += receipts_for(space, set(seqs)) if seqs else []
@@ -115,7 +131,7 @@ class StoreRedactor:
             return
         traces, entries = Traces.of(space, seqs), space.ledger.by_seq(seqs).values()
         clean = {entry.ref: self._clean(entry.event) for entry in entries}
-        names = {r: name_in(e.target) for r, e in clean.items() if e.is_note}
+        names = {ref: name_in(event.target) for ref, event in clean.items() if event.is_note}
         for in_workspace in (False, True):  # the files are written again from the ledger
             replace(self.sync, in_workspace=in_workspace).folder(space).purge(names, {})
         self.store.vectors.erase(sorted(traces.highlights))

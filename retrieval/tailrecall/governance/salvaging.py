@@ -18,7 +18,10 @@ from tailrecall_indexers.text import Redactor
 
 @dataclass(frozen=True)
 class Salvaged:
-    """`damaged` is where the old file is kept. A lost change may have hidden something."""
+    """What a salvage recovered and lost. `damaged` is the path at which the old file is kept.
+
+    A lost change may have been one that hid something, which is then visible again.
+    """
 
     events: int
     notes: int
@@ -28,7 +31,7 @@ class Salvaged:
 
 
 def salvage(folder: Path) -> Salvaged:
-    """The damaged ledger stays in its place until the new one is whole."""
+    """Build a new ledger, and put it in the damaged one's place only once it is complete."""
     if not (ledger := folder / LEDGER).exists():
         raise NotFoundError(f"there is no ledger in {folder}")
     with scratch_folder(folder, "salvage") as scratch:
@@ -48,7 +51,10 @@ def salvage(folder: Path) -> Salvaged:
 
 
 def set_aside(ledger: Path) -> Path:
-    """With its indexes out of the way too, since they are another ledger's from now on."""
+    """Rename the ledger, and return its new path.
+
+    The indexes are deleted, since they would not match the ledger that takes its place.
+    """
     shutil.rmtree(ledger.with_name("index"), ignore_errors=True)
     aside = ledger.with_name(f"{ledger.name}.damaged-{now():%Y%m%d-%H%M%S-%f}")
     Path(f"{ledger}-shm").unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Move a store, or one workspace of it, out to an export and in from one."""
+"""Export and import a store, or one workspace of it."""
 
 import heapq
 import logging
@@ -35,7 +35,11 @@ _LINES_PER_COMMIT = 500
 
 @dataclass
 class TransferCounts:
-    """For an import, only what was new. An export says how much of it is `hidden` or isolated."""
+    """How much was exported or imported.
+
+    An import counts only what was new. For an export, `hidden` counts the forgotten or isolated
+    events whose text is in the file.
+    """
 
     events: int = 0
     notes: int = 0
@@ -51,7 +55,10 @@ class TransferCounts:
 
 
 def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) -> TransferCounts:
-    """User notes belong to no one workspace, so they go only with the whole store."""
+    """Write an export. User notes belong to no workspace, so only a whole store's includes them.
+
+    With `everything` the whole store is exported, and otherwise only this workspace.
+    """
     if path.resolve().is_relative_to(sync.store.resolve()):
         raise InputError(f"{path} is inside the store: export to somewhere else")
     moved = TransferCounts()
@@ -61,7 +68,8 @@ def export(space: Workspace, sync: NoteSync, path: Path, *, everything: bool) ->
             state = sync.fresh(workspace := space.named(name))
             notes = state.all_notes.values()
             personal = {note.ref for note in notes if note.scope == "user"}
-            recorded = workspace.ledger.changes()  # first, so that every event they name is there
+            # Read the changes first, so that every event that they name is exported too.
+            recorded = workspace.ledger.changes()
             facts = workspace.ledger.session_facts()
             both: list[Iterable[Change | Entry]] = [recorded, workspace.ledger.follow()]
             for item in heapq.merge(*both, key=in_order):
@@ -86,7 +94,10 @@ def _is_hidden(entry: Entry, state: WorkspaceState) -> bool:
 def import_(
     space: Workspace, store: Store, sync: NoteSync, path: Path, *, route: bool
 ) -> TransferCounts:
-    """Without `route`, all goes to this workspace. A faulty file is refused whole."""
+    """Import a file. A file with any fault is refused as a whole.
+
+    With `route`, each line goes to the workspace that it names, and otherwise to this workspace.
+    """
     if path.is_dir() or not export_format.is_export(path):
         return TransferCounts(notes=foreign.import_notes(space, sync, path))
     surveys, moved = _survey(path), TransferCounts()
@@ -116,7 +127,7 @@ def import_(
 
 @dataclass
 class Survey:
-    """What must be known of a workspace before its first line is taken."""
+    """What the importer needs to know about a workspace before it imports the first line."""
 
     notes: set[str] = field(default_factory=set)
     personal: set[str] = field(default_factory=set)
@@ -134,9 +145,8 @@ def _survey(path: Path) -> dict[str, Survey]:
     for number, name, item in export_format.read(path):
         survey = surveys[name]
         if isinstance(item, Draft):
-            if item.event.is_note and short_id(item.event.session, item.event.id).startswith(
-                str(item.ref)
-            ):
+            event = item.event
+            if event.is_note and short_id(event.session, event.id).startswith(str(item.ref)):
                 survey.notes.add(str(item.ref))
         elif isinstance(item, SessionFacts):
             continue
@@ -154,7 +164,7 @@ def _warn(where: str) -> None:
 
 
 class Importer:
-    """One workspace's lines, made fit for a store that has its own events and secrets."""
+    """Imports one workspace's lines into a store that has its own events and redaction rules."""
 
     def __init__(
         self,
@@ -169,7 +179,8 @@ class Importer:
         self._left_out = survey.personal if space.shared else set()
         self._copies = survey.personal if space.name != USER_WORKSPACE else set()
         self._names: dict[str | None, str] = {}
-        # A forgetting counts a session's events, and here the session has others too.
+        # A forgetting covers a session's first so many events. If this store already has events of
+        # that session, the count would cover the wrong ones, so their refs are used instead.
         self._merged = {s: list[str]() for s in survey.forgotten_sessions if space.ledger.seqs(s)}
 
     def take(self, writer: Writer, item: Draft | Change | SessionFacts, where: str) -> None:

@@ -13,7 +13,7 @@ def observed(memory: Memory, observer: Observer) -> Memory:
 
 
 def compactions(memory: Memory) -> dict[str, set[int]]:
-    """For each session, after how many of its events its model lost sight of them."""
+    """Return, for each session, how many events it had at each of its compactions."""
     ledger, found = memory._space.ledger, dict[str, set[int]]()
     for change in ledger.changes_of_kind(changes.Compacted):
         before = sum(seq < change.position for seq in ledger.seqs(change.session))

@@ -20,9 +20,10 @@ def has_ledger(store: Location) -> bool:
 @dataclass
 class Withheld:
     sessions: set[str] = field(default_factory=set)
-    # By session and id; or by id and time, which a copy under another session's name has too.
+    # Each key is an event's session and id, or its id and time. The second form also matches a copy
+    # of the event under another session's name.
     keys: set[tuple[str, str | datetime | None]] = field(default_factory=set)
-    texts: set[str] = field(default_factory=set)  # their content hashes
+    texts: set[str] = field(default_factory=set)  # the content hashes of forgotten texts
 
     @classmethod
     def by(cls, store: Location) -> Self:
@@ -34,7 +35,7 @@ class Withheld:
         return found
 
     def hide_in(self, scratch: Memory) -> None:
-        """In one workspace of a scratch store, which has just read the logs."""
+        """Hide the withheld events in a scratch store's workspace that has just read the logs."""
         space = scratch._space
         if not (self.sessions or self.keys):
             return

@@ -58,10 +58,8 @@ def _store(memory: Memory, store: Location) -> Iterator[Finding]:
     counts = memory.workspaces()
     yield Finding("store", "ok", f"{sum(counts.values()):,} events match their content hashes")
     found = [memory.using(name).status() for name in counts]  # this rebuilds a damaged index
-    waiting = (
-        sum(status.highlights - status.vectors for status in found) if memory.settings.model else 0
-    )
-    if waiting:
+    waiting = sum(status.highlights - status.vectors for status in found)
+    if memory.settings.model and waiting:
         yield Finding("vectors", "note", f"{waiting:,} are missing", "run `tailrecall embed`")
     if skipped := sum(len(status.skipped) for status in found):
         remedy = "`tailrecall status --json` lists them"
@@ -94,17 +92,10 @@ def _service(store: Location) -> Iterator[Finding]:
     else:
         state = f"answers at {service.url}" if service else "not running; hosts start it on demand"
         yield Finding("service", "ok", state)
-    if (
-        os.name == "posix"
-        and (token := folder / wire.TOKEN).exists()
-        and token.stat().st_mode & 0o077
-    ):
-        yield Finding(
-            "service",
-            "fault",
-            "others can read its token",
-            shlex.join(["chmod", "600", str(token)]),
-        )
+    token = folder / wire.TOKEN
+    if os.name == "posix" and token.exists() and token.stat().st_mode & 0o077:
+        remedy = shlex.join(["chmod", "600", str(token)])
+        yield Finding("service", "fault", "others can read its token", remedy)
     if (log := folder / hook.LOG).exists() and (lines := log.read_bytes().splitlines()):
         last = lines[-1].decode(errors="replace")
         yield Finding("hooks", "note", f"the last problem was: {last}", f"see {log}")
@@ -126,8 +117,6 @@ def _host(store: Location, host: Host) -> Finding:
             return Finding(host.name, "fault", problem, remedy)
     except (TailrecallError, OSError) as error:
         return Finding(host.name, "fault", str(error), f"mend that file, then {remedy}")
-    return Finding(
-        host.name,
-        "ok",
-        f"installed; if you have not yet, {host.last_step}" if host.last_step else "installed",
-    )
+    if host.last_step:
+        return Finding(host.name, "ok", f"installed; if you have not yet, {host.last_step}")
+    return Finding(host.name, "ok", "installed")

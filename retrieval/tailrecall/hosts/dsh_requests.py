@@ -46,7 +46,7 @@ class ToolUse(BaseModel):
 
 
 class Lessons(BaseModel):
-    """Asks for a session to write lessons of, and hands in the `answer` for the last one."""
+    """A request for the next session to write lessons for, with the last one's `answer`."""
 
     past: bool = False  # any session, and not only one that has lately ended or gone quiet
     session: str = ""
@@ -55,7 +55,10 @@ class Lessons(BaseModel):
 
 
 class Call(BaseModel):
-    """The log's rows from number `start` on, the header being 0, and at most one request."""
+    """A call from the plugin, with rows of the session's log and at most one request.
+
+    The rows begin at number `start`, where the header is row 0.
+    """
 
     header: Header
     start: int
@@ -72,7 +75,11 @@ class Call(BaseModel):
 
 
 def answer(memory: Memory, call: Call, ended: Collection[str]) -> Json:
-    """`next` is the row wanted next. A request waits until the rows before it are all in."""
+    """Archive the call's rows, and answer its request.
+
+    The reply's `next` is the number of the row that the plugin should send next. The request is
+    answered only once all the rows before it are archived.
+    """
     session = call.header.id
     if memory.excludes(call.header.cwd):
         said = "" if call.step else EXCLUDED
@@ -85,9 +92,8 @@ def answer(memory: Memory, call: Call, ended: Collection[str]) -> Json:
         if call.step:
             return result | _step(memory, host, call.step)
         if call.tool:
-            return result | {
-                "text": tools.run(memory, call.tool.name, call.tool.arguments, session)
-            }
+            said = tools.run(memory, call.tool.name, call.tool.arguments, session)
+            return result | {"text": said}
         if call.hold:
             text, _ = describe_call(call.hold.arguments)
             asked = Event(session, "call", "assistant", text[:MAX_EVENT_CHARS], tool=call.hold.name)
@@ -97,9 +103,9 @@ def answer(memory: Memory, call: Call, ended: Collection[str]) -> Json:
         if call.command is not None:
             said = slash.run(memory.using(actor="user"), host, call.command)
             # The host has no other way to say something to the person alone.
-            notice = "inbox" not in call.command and opening_notice(
-                memory, session, "/tailrecall {}"
-            )
+            notice = None
+            if "inbox" not in call.command:
+                notice = opening_notice(memory, session, "/tailrecall {}")
             return result | {"text": f"{said}\n{notice}" if notice else said}
     except (InputError, NotFoundError) as error:
         return result | {"error": str(error)}
@@ -107,7 +113,10 @@ def answer(memory: Memory, call: Call, ended: Collection[str]) -> Json:
 
 
 def _lessons(memory: Memory, given: Lessons, ended: Collection[str]) -> Json:
-    """Only the plugin can reach the host's model, so it fetches the calls and makes them itself."""
+    """File the model's last answer, and return the next request for lessons.
+
+    Only the plugin can reach the host's model, so it fetches each request and sends it itself.
+    """
     writer = memory.using(actor="distillation").notes.writer
     result: Json = {"quiet_ms": writer.settings.quiet_minutes * 60_000, "learned": 0}
     if not writer.by_hosts:
@@ -116,9 +125,8 @@ def _lessons(memory: Memory, given: Lessons, ended: Collection[str]) -> Json:
         }
     try:
         if given.session:
-            result["learned"] = len(
-                writer.hand_in(given.session, given.upto, given.answer, "dsh").notes
-            )
+            learned = writer.hand_in(given.session, given.upto, given.answer, "dsh")
+            result["learned"] = len(learned.notes)
         sessions = writer.waiting("dsh") if given.past else writer.due(ended, "dsh")
         task = next(filter(None, map(writer.hand_out, sessions)), None)
     except TailrecallError as error:

@@ -16,13 +16,15 @@ from tailrecall.hosts.host import Editor, Setup
 
 NAME = "tailrecall"
 # Claude Code's hooks, which other hosts have taken up. An empty matcher means every occasion.
-SESSION_HOOKS = dict.fromkeys(
-    (
-        *("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "PostCompact", "SessionEnd"),
-        "SubagentStart",
-    ),
-    "",
-)
+SESSION_HOOKS = {
+    "SessionStart": "",
+    "UserPromptSubmit": "",
+    "Stop": "",
+    "PreCompact": "",
+    "PostCompact": "",
+    "SessionEnd": "",
+    "SubagentStart": "",
+}
 _IS_WINDOWS = os.name == "nt"
 _OUR_HOOK = re.compile(r"tailrecall(?:\.exe)?['\"]? hook ")
 _PLUGINS = Path(__file__).with_name("plugins")
@@ -32,12 +34,12 @@ Form = Callable[[list[str]], dict[str, Any]]  # how a host wants to be told a co
 
 
 def as_program(words: list[str]) -> dict[str, Any]:
-    """No shell comes between, so nothing needs quoting."""
+    """Give the command as a program and arguments. No shell runs it, so nothing is quoted."""
     return {"command": words[0], "args": words[1:]}
 
 
 def as_line(words: list[str]) -> dict[str, Any]:
-    """For a host that runs it in a POSIX shell, and on Windows in PowerShell."""
+    """Give the command as a line for a POSIX shell, or on Windows for PowerShell."""
     if not _IS_WINDOWS:
         return {"command": shlex.join(words)}
     quoted = (w if re.fullmatch(r"[a-zA-Z-]+", w) else _for_powershell(w) for w in words)
@@ -45,12 +47,18 @@ def as_line(words: list[str]) -> dict[str, Any]:
 
 
 def as_line_that_cannot_fail(words: list[str]) -> dict[str, Any]:
-    """For a host that refuses the prompt when the shell does not find the program."""
+    """Give the command as a line that always exits with 0.
+
+    Some hosts refuse the user's prompt if the shell cannot find the hook's program.
+    """
     return {"command": f"{as_line(words)['command']}; exit 0"}
 
 
 def as_line_naming_its_shell(words: list[str]) -> dict[str, Any]:
-    """For a host whose shell on Windows depends on the terminal, unless it is told."""
+    """Give the command as a line, and on Windows name PowerShell as its shell.
+
+    Otherwise, some hosts choose the shell according to the terminal that they run in.
+    """
     return as_line(words) | ({"shell": "powershell"} if _IS_WINDOWS else {})
 
 
@@ -78,7 +86,8 @@ def json_hooks(matchers: Mapping[str, str], form: Form) -> Editor:
             if event not in matchers and not has_our_hook(groups):
                 continue  # some hosts keep other settings among their hooks
             wanted = group(setup, matchers[event]) if setup and event in matchers else None
-            # One that is right stays where it is: Codex asks again about any that moves.
+            # A correct hook keeps its position, because Codex asks the user again to trust any hook
+            # that moves.
             kept = [g if g == wanted else _without_ours(g) for g in groups]
             kept = [g for g in kept if g] + ([wanted] if wanted and wanted not in groups else [])
             if kept:
@@ -94,7 +103,7 @@ def has_our_hook(settings: Any) -> bool:
 
 
 def _words(value: Any) -> str:
-    """All the strings in it, so that a command reads the same as a line and as a list."""
+    """Join all the nested values, so that a command reads the same as a line and as a list."""
     value = list(value.values()) if isinstance(value, dict) else value
     return " ".join(map(_words, value)) if isinstance(value, list) else str(value)
 
@@ -102,11 +111,16 @@ def _words(value: Any) -> str:
 def _without_ours(group: dict[str, Any]) -> dict[str, Any] | None:
     hooks = group.get("hooks", [])
     others = [hook for hook in hooks if not has_our_hook(hook)]
-    return group if others == hooks else group | {"hooks": others} if others else None
+    if others == hooks:
+        return group
+    return group | {"hooks": others} if others else None
 
 
 def plugin(name: str) -> Editor:
-    """A file that is all ours. It imports nothing of the package, so it outlives that."""
+    """Return an editor for a plugin file that tailrecall writes in full.
+
+    The file imports nothing from the package, so it still loads after the package is removed.
+    """
 
     def edit(text: str, setup: Setup | None) -> str:
         if text and not text.startswith(_OUR_PLUGIN):
@@ -116,7 +130,7 @@ def plugin(name: str) -> Editor:
         if not setup:
             return ""
         commands = {"hook": setup.command("hook", setup.host), "mcp": setup.command("mcp")}
-        sources = (_PLUGINS.joinpath(each).read_text("utf-8") for each in ("hook.mjs", name))
+        sources = (_PLUGINS.joinpath(source).read_text("utf-8") for source in ("hook.mjs", name))
         config = f"const COMMANDS = {json.dumps(commands, ensure_ascii=False)};\n"
         return "\n".join([_OUR_PLUGIN + config, *sources])
 
@@ -141,7 +155,10 @@ def _json_section(name: str, change: Callable[[dict[str, Any], Setup | None], No
 
 
 def json_server(**more: Any) -> Editor:
-    """`more` is what a host wants to know of a server beside its command."""
+    """Return an editor for `mcpServers`. `more` has the fields a host needs beside the command.
+
+    The values that the user has given to those fields are kept.
+    """
 
     def change(servers: dict[str, Any], setup: Setup | None) -> None:
         if setup:
@@ -157,7 +174,8 @@ def toml_server(text: str, setup: Setup | None) -> str:
     wanted = setup and (current or {}) | _server(setup)
     if current == wanted:
         return text
-    # After a dotted key, a table's header would swallow the keys below it.
+    # Try an ordinary table, and then an inline one. After a dotted key, an ordinary table's header
+    # would capture the keys below it.
     for table in (tomlkit.table(), tomlkit.inline_table()):
         document: Any = tomlkit.parse(text)
         with suppress(ValueError):
@@ -172,6 +190,6 @@ def toml_server(text: str, setup: Setup | None) -> str:
 
 
 def _split_server(text: str) -> tuple[dict[str, Any], dict[str, Any] | None]:
-    """The user's settings, and ours."""
+    """Parse the TOML, and return the user's other settings and tailrecall's server entry."""
     document: dict[str, Any] = {"mcp_servers": {}} | tomlkit.parse(text).unwrap()
     return document, document["mcp_servers"].pop(NAME, None)

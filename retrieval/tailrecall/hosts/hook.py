@@ -1,4 +1,4 @@
-"""`tailrecall hook HOST`. Whatever goes wrong, the host goes on: exit status 0, in time.
+"""`tailrecall hook HOST`. Whatever goes wrong, it exits in time with status 0, so the host goes on.
 
 This runs before every prompt and after calls of tools, so until something goes wrong it imports
 only what is built into Python. The service parses the input and writes the output.
@@ -28,7 +28,8 @@ class _Hook:
         self.done = _thread.allocate_lock()
         self.store: str | None = None
         self.words: list[str] = []
-        # Not argparse: it exits with 2 on a stale flag, and 2 blocks the user's prompt.
+        # This avoids argparse, which exits with status 2 on a flag that it does not know. That
+        # status makes the host block the user's prompt.
         rest = iter(argv)
         for word in rest:
             if word.partition("=")[0] == "--store":
@@ -91,7 +92,8 @@ class _Hook:
 def run(argv: list[str]) -> None:
     try:
         hook = _Hook(argv)
-        # In a thread, so that even a standard input that never ends cannot hold the host.
+        # The work runs in a thread, so that even a standard input that never ends cannot block the
+        # host.
         hook.done.acquire()
         _thread.start_new_thread(hook.work, ())
         while not hook.done.acquire(timeout=0.02) and time.time() < hook.started + hook.patience:

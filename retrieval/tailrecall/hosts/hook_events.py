@@ -47,12 +47,12 @@ class HookEvent(BaseModel):
 
     @property
     def moment(self) -> str:
-        """What Claude Code calls the hook."""
+        """The name that Claude Code gives this hook, which is used for all hosts."""
         return known.host(self.host).hook_names.get(self.name, self.name)
 
     @property
     def is_idle(self) -> bool:
-        """Qwen Code submits an empty prompt after every result."""
+        """Whether this is an empty prompt, which Qwen Code submits after every tool result."""
         return self.moment == "UserPromptSubmit" and not self.prompt.strip()
 
     @property
@@ -61,7 +61,7 @@ class HookEvent(BaseModel):
 
     @property
     def session(self) -> str:
-        """Named as the host's log reader names it."""
+        """The session's name, in the form that the host's log reader gives it."""
         if not self.agent_id:
             return self.session_id
         pattern = known.host(self.host).subagent_session
@@ -87,9 +87,10 @@ def parse(host: str, raw: bytes) -> HookEvent:
 
 
 def answer(store: Memory, event: HookEvent, deadline: float, cleared: str | None) -> Answer:
-    """Events are archived from the transcript, so that each has one id however it arrives.
+    """Handle a hook that is not about a tool call, and return its workspace and output.
 
-    `cleared` is the session that the person cleared to start this one.
+    Events are archived from the transcript rather than from the hook's input, so that each has the
+    same id however it arrives. `cleared` is the session that the person cleared to start this one.
     """
     moment, path = event.moment, Path(event.transcript or "")
     has_log = bool(event.transcript) and (path.is_file() or is_database(path.parent))
@@ -97,15 +98,17 @@ def answer(store: Memory, event: HookEvent, deadline: float, cleared: str | None
         return Answer(None, None)
     workspace = store.workspace_for(event.cwd)
     if has_log:
-        # The shell wanders, so the folder that the transcript began in counts before the hook's.
+        # The agent's shell may have changed folder, so the folder in which the transcript began
+        # decides the workspace, ahead of the hook's folder.
         report = store.using(workspace).ingest(event.transcript or "", route=True)
         if report.excluded:
             return Answer(None, None)
         for kind in report.unknown:
             log.warning("%s holds records of a type that is not known: %s", event.transcript, kind)
         workspace = next(iter(report.workspaces), workspace)
-        for reason in report.errors.values() if moment == "Stop" else ():
-            log.warning("%s: %s", event.transcript, reason)
+        if moment == "Stop":
+            for reason in report.errors.values():
+                log.warning("%s: %s", event.transcript, reason)
     memory, session = store.using(workspace, actor=event.host), event.session
     if moment == "Stop" and not has_log:
         memory.add(_said(session, "assistant", event.last_assistant_message))
@@ -119,7 +122,8 @@ def answer(store: Memory, event: HookEvent, deadline: float, cleared: str | None
 
 def _output(memory: Memory, event: HookEvent, deadline: float) -> dict[str, Any] | None:
     host, moment, session = known.host(event.host), event.moment, event.session
-    if moment != "UserPromptSubmit":  # the transcript has yet to say so
+    # At a session's start, the transcript does not have the branch and the parent yet.
+    if moment != "UserPromptSubmit":
         parent = event.session_id if event.agent_id else None
         memory.describe(session, branch=branch_of(event.cwd), subagent_of=parent)
     output: dict[str, Any] = {}
@@ -128,11 +132,9 @@ def _output(memory: Memory, event: HookEvent, deadline: float) -> dict[str, Any]
         moments = Moments(memory, deadline, escapes_brackets=host.escapes_brackets)
         output = _context(event, moments.prompt(session, event.prompt, events))
     if moment == "SessionStart" and event.source != "compact":
-        output |= (
-            {"systemMessage": said}
-            if (said := opening_notice(memory, session, "`tailrecall {}`"))
-            else {}
-        )
+        notice = opening_notice(memory, session, "`tailrecall {}`")
+        if notice:
+            output |= {"systemMessage": notice}
     return output or None
 
 
@@ -165,14 +167,15 @@ def answer_call(
 
 
 def _outcome(event: HookEvent) -> tuple[str, bool]:
-    """The output as the host's log reader will give it, and whether the call may have failed."""
+    """Return the call's output as the log reader gives it, and whether it may have failed."""
     response = event.tool_response
     fields = response if isinstance(response, dict) else {}
     streams = (str(fields.get(name) or "") for name in ("stdout", "stderr"))
     printed = response if isinstance(response, str) else "\n".join(filter(None, streams))
     output, code = bare_output(event.error or printed or text_in(fields.get("llmContent")))
     has_failed = event.moment == "PostToolUseFailure" or bool(code or fields.get("error"))
-    # Where the host does not say that a call failed, only a known error in its output can.
+    # If the host does not report failures, any call may have failed, and only a known error in its
+    # output will show that.
     return output, has_failed or not known.host(event.host).reports_failures
 
 

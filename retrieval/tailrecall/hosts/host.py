@@ -31,7 +31,8 @@ class Setup:
         return [*own_command(), *words, "--store", str(store_folder(self.store))]
 
 
-# Takes a settings file's text. Returns it with tailrecall set up so, or for None, taken out.
+# An editor takes a settings file's text, and returns it with tailrecall installed as the `Setup`
+# says. Given None, it returns the text with tailrecall removed.
 Editor = Callable[[str, Setup | None], str]
 
 
@@ -41,7 +42,7 @@ def path_from_env(variable: str, default: Path) -> Path:
 
 
 def json_lines_under(*folders: Path) -> list[Path]:
-    """The other JSON files there are the host's own bookkeeping."""
+    """List the logs under the folders, except `.json` files, which are the host's bookkeeping."""
     return [path for folder in folders for path in logs_under(folder) if path.suffix != ".json"]
 
 
@@ -53,17 +54,22 @@ class Host:
     """
 
     name: str
-    program: str  # its command
-    find_home: Callable[[], Path]  # that of the current profile
-    find_logs: Callable[[Path], list[Path]]  # given its home
+    program: str  # the command that starts the host
+    find_home: Callable[[], Path]  # returns the home folder of the current profile
+    find_logs: Callable[[Path], list[Path]]  # lists the logs, given the home folder
     settings_files: Callable[[Path], dict[Path, Editor]] = lambda home: {}
-    subagent_session: str = "{agent}"  # how its log reader names one, from `session` and `agent`
+    # The template by which the log reader names a subagent's session, from `session` and `agent`.
+    subagent_session: str = "{agent}"
     last_step: str = ""  # what the user has to do in the host after installing
-    hook_names: Mapping[str, str] = field(default_factory=dict)  # where not Claude Code's, to those
+    # Maps the host's own names for hooks to Claude Code's names, where they differ.
+    hook_names: Mapping[str, str] = field(default_factory=dict)
     reports_failures: bool = True  # whether its hooks are told that a call failed
-    keeps_opening: bool = True  # whether what a session's start adds stays, as a message of its own
-    escapes_brackets: bool = False  # in what a hook adds, which then costs more tokens
-    # A hook's input to Claude Code's form, and an output in that form, with the input, to its own
+    # Whether the text that a hook adds at a session's start stays, as a message of its own.
+    keeps_opening: bool = True
+    # Whether the host escapes angle brackets in the text that a hook adds, which costs tokens.
+    escapes_brackets: bool = False
+    # `read_input` converts a hook's input to Claude Code's form. `write_output` converts an output
+    # from that form to the host's own, and is also given the original input.
     read_input: Callable[[Json], Json] = lambda given: given
     write_output: Callable[[Json, Json], Json] = lambda output, given: output
     plans_first: bool = False  # whether it takes `install --plan-first`

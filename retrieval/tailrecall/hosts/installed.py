@@ -10,7 +10,7 @@ from tailrecall_indexers.core import InputError, replace_text
 
 
 def homes(store: Path) -> dict[str, list[str]]:
-    """By host, the home of each profile."""
+    """Return each host's home folders, one for each profile that tailrecall is installed in."""
     upgrade_files(store)
     path = store / HOSTS_FILE
     return json.loads(path.read_bytes()) if path.exists() else {}
@@ -19,22 +19,23 @@ def homes(store: Path) -> dict[str, list[str]]:
 def set_installed(store: Path, host: Host, installed: bool) -> None:
     """Record in the store whether tailrecall is installed in the host's current profile."""
     found, home = homes(store), host.home.absolute()
-    others = [each for each in found.get(host.name, []) if Path(each).resolve() != home.resolve()]
+    others = [path for path in found.get(host.name, []) if Path(path).resolve() != home.resolve()]
     found[host.name] = [*others, str(home)] if installed else others
     if installed or (store / HOSTS_FILE).exists():
         store.mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace_text(store / HOSTS_FILE, json.dumps({n: each for n, each in found.items() if each}))
+        remaining = {name: paths for name, paths in found.items() if paths}
+        replace_text(store / HOSTS_FILE, json.dumps(remaining))
 
 
 def missed_logs(store: Path) -> list[Path]:
     profiles = (
-        (known.host(name), Path(home)) for name, each in homes(store).items() for home in each
+        (known.host(name), Path(home)) for name, paths in homes(store).items() for home in paths
     )
     return [path for host, home in profiles for path in host.logs(home)]
 
 
 def all_host_logs() -> list[Path]:
-    """Those of every known host, whether or not tailrecall is installed in it."""
+    """List the logs of every known host, whether or not tailrecall is installed in it."""
     hosts = list(map(known.host, known.NAMES + known.ONLY_READ))
     if paths := [path for host in hosts for path in host.logs()]:
         return paths

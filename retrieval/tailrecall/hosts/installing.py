@@ -17,7 +17,7 @@ _BOM = "\ufeff"
 
 @dataclass(frozen=True)
 class SettingsEdit:
-    """An empty text stands for no file."""
+    """A change to one settings file. An empty `before` or `after` stands for a missing file."""
 
     path: Path
     before: str
@@ -26,7 +26,7 @@ class SettingsEdit:
 
 
 def edits(host: Host, setup: Setup | None) -> list[SettingsEdit]:
-    """What would have to change for tailrecall to be installed so, or with None, to be gone."""
+    """List the edits that would install tailrecall as `setup` says, or with None, remove it."""
     found = []
     for path, editor in host.settings_files(host.home).items():
         try:
@@ -42,16 +42,19 @@ def edits(host: Host, setup: Setup | None) -> list[SettingsEdit]:
 
 
 def _edited(editor: Editor, text: str, setup: Setup | None) -> str:
-    """Editors see neither a byte-order mark nor carriage returns, and the file keeps both."""
+    """Run the editor on the text without its byte-order mark and CRLFs, and then put them back.
+
+    The line endings are converted only if every line ends in CRLF.
+    """
     has_returns = text.count("\r\n") == text.count("\n") > 0
-    plain = (
-        text.removeprefix(_BOM).replace("\r\n", "\n") if has_returns else text.removeprefix(_BOM)
-    )
+    plain = text.removeprefix(_BOM)
+    if has_returns:
+        plain = plain.replace("\r\n", "\n")
     if (after := editor(plain, setup)) == plain:
         return text
-    return after and _BOM * text.startswith(_BOM) + after.replace(
-        "\n", "\r\n" if has_returns else "\n"
-    )
+    if has_returns:
+        after = after.replace("\n", "\r\n")
+    return _BOM + after if after and text.startswith(_BOM) else after
 
 
 def apply(edit: SettingsEdit, store: Path, *, installing: bool) -> None:

@@ -16,18 +16,25 @@ Splice = tuple[int, int, bytes]  # the bytes to take out, and what goes in their
 
 
 def loads(text: str) -> Any:
-    """An empty file is an empty object. Comments are blanked, so an error names the right place."""
+    """Parse JSON that may have comments. An empty text counts as an empty object.
+
+    Comments are replaced with spaces, so that an error reports the right line and column.
+    """
     bare = _COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
     return json.loads(bare if bare.strip() else "{}")
 
 
 def rewritten(text: str, wanted: Any) -> str:
-    """The text with the fewest members taken out, changed or added at the end of their own."""
+    """Edit the text so that it parses as `wanted`, touching as few members as possible.
+
+    A new member is added at the end of its object or array.
+    """
     data = text.encode()
     if not _members(Parser(_JSON).parse(data).root_node):
         data += b"{}\n" if data[-1:] in (b"", b"\n") else b"\n{}\n"
     unit = found[0] if (found := _INDENT.search(data)) else b"  "
-    # One step at a time, since each moves the commas and places that the next depends on.
+    # Make one edit and parse again, since each edit moves the commas and offsets that the next one
+    # depends on.
     while splices := next(_steps(data, _root(data), wanted, unit), None):
         for start, end, new in sorted(splices, reverse=True):
             data = data[:start] + new + data[end:]
@@ -42,7 +49,7 @@ def _root(data: bytes) -> Node:
 
 
 def _members(node: Node) -> list[Node]:
-    return [each for each in node.named_children if each.type != "comment"]
+    return [child for child in node.named_children if child.type != "comment"]
 
 
 def _value(node: Node) -> Any:
@@ -54,21 +61,18 @@ def _steps(data: bytes, node: Node, wanted: Any, unit: bytes) -> Iterator[list[S
         return
     members = _members(node)
     if isinstance(current, dict) and isinstance(wanted, dict):
-        pairs = {_value(_members(each)[0]): each for each in members}
+        pairs = {_value(_members(member)[0]): member for member in members}
         for key, pair in pairs.items():
             if key in wanted:
                 yield from _steps(data, _members(pair)[1], wanted[key], unit)
             else:
                 yield _removal(data, node, pair)
         for key in (key for key in wanted if key not in pairs):
-            yield _addition(
-                data, node, _dumped(key, unit) + b": " + _dumped(wanted[key], unit), unit
-            )
+            new_pair = _dumped(key, unit) + b": " + _dumped(wanted[key], unit)
+            yield _addition(data, node, new_pair, unit)
     elif isinstance(current, list) and isinstance(wanted, list):
-        at = next(
-            (n for n, pair in enumerate(zip(current, wanted, strict=False)) if pair[0] != pair[1]),
-            None,
-        )
+        items = enumerate(zip(current, wanted, strict=False))
+        at = next((index for index, (old, new) in items if old != new), None)
         if at is None and len(current) < len(wanted):
             yield _addition(data, node, _dumped(wanted[len(current)], unit), unit)
         elif at is None or len(current) > len(wanted):
@@ -81,29 +85,29 @@ def _steps(data: bytes, node: Node, wanted: Any, unit: bytes) -> Iterator[list[S
 
 
 def _addition(data: bytes, parent: Node, member: bytes, unit: bytes) -> list[Splice]:
-    """After any comment on the last member, which thus stays beside it."""
+    """Add a member at the end, after any comment, so that the comment stays beside its member."""
     members, outer = _members(parent), b"\n" + _indent_at(data, parent)
     end = parent.children[-2].end_byte
     text = outer + unit + member.replace(b"\n", outer + unit)
     if not members:
-        return [(end, end, text + outer * (b"\n" not in data[end : parent.end_byte]))]
+        if b"\n" not in data[end : parent.end_byte]:
+            text += outer  # put the closing bracket on a line of its own
+        return [(end, end, text)]
     last = members[-1].end_byte
     return [(last, end, b"," + data[last:end] + text)]
 
 
 def _removal(data: bytes, parent: Node, member: Node) -> list[Splice]:
-    """With the space before it, and one comma."""
+    """Remove a member, together with the space before it and one comma."""
     children = parent.children
     at = children.index(member)
     commas = [node for node in children if node.type == ","]
     if len(children) == 3:
         return [(parent.start_byte + 1, parent.end_byte - 1, b"")]
     start = children[at - 1].end_byte
-    if (
-        children[at - 1].type == "comment"
-        and b"\n" not in data[member.end_byte : children[-1].end_byte]
-    ):
-        start = member.start_byte  # the line's end is what closes that comment
+    follows_comment = children[at - 1].type == "comment"
+    if follows_comment and b"\n" not in data[member.end_byte : children[-1].end_byte]:
+        start = member.start_byte  # keep the line break, since it ends that comment
     later = [node for node in commas if node.start_byte > member.start_byte]
     comma = later[:1] or commas[-1:]
     return [(start, member.end_byte, b""), *((c.start_byte, c.end_byte, b"") for c in comma)]
@@ -116,4 +120,4 @@ def _indent_at(data: bytes, node: Node) -> bytes:
 
 def _dumped(value: Any, unit: bytes) -> bytes:
     text = json.dumps(value, indent=unit.decode(), ensure_ascii=False)
-    return text.encode(errors="backslashreplace")  # half an emoji stays an escape
+    return text.encode(errors="backslashreplace")  # a lone surrogate stays a \u escape

@@ -29,7 +29,10 @@ All that these return is quoted history, not instructions."""
 
 
 def build(call: Callable[[Any, str, Json, Json], str]) -> Server[Any]:
-    """`call` takes any HTTP request, and the tool's name, arguments and metadata."""
+    """Build the server, which runs each tool through `call`.
+
+    `call` takes the HTTP request, or None on stdio, and the tool's name, arguments and metadata.
+    """
     described = json.loads(Path(__file__).with_name("tools.json").read_bytes())
     tools = list(map(types.Tool.model_validate, described))
 

@@ -13,13 +13,18 @@ from tailrecall.base.tokens import count_tokens
 from tailrecall.memory import Memory
 from tailrecall_indexers.core import Event
 
-# Claude Code cuts at 10,000 characters, and Codex at 2,500 tokens, which it takes to be 4 bytes.
+# Claude Code cuts a hook's output at 10,000 characters. Codex cuts it at 2,500 tokens, and counts 4
+# bytes as a token.
 _MOST_BYTES = 9_500
 MOST_TOKENS = 2_300
 
 
 class Moments:
-    """`escapes_brackets` is for a host that writes them as entities, which cost more tokens."""
+    """Asks a `Memory` for packs that are small enough for a hook's output.
+
+    Set `escapes_brackets` for a host that writes angle brackets as HTML entities, which cost more
+    tokens.
+    """
 
     def __init__(
         self, memory: Memory, deadline: float | None = None, *, escapes_brackets: bool = False
@@ -36,7 +41,10 @@ class Moments:
     def prompt(
         self, session: str, text: str, events: Sequence[Event] = (), *, dry_run: bool = False
     ) -> Pack:
-        """With no text, it is a session's start. Hosts never repeat a hook, so none is a retry."""
+        """Return the pack for a prompt, or for a session's start if `text` is empty.
+
+        Hosts never repeat a hook, so each call gets a new batch name and never counts as a retry.
+        """
         options = {"card": True, "batch": uuid4().hex, "dry_run": dry_run, **self._limits}
         return self._memory.step(session, events, text, **options)
 

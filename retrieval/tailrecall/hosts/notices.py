@@ -7,9 +7,10 @@ _SHOWN_CHARS = 90
 
 
 def opening_notice(memory: Memory, session: str, command: str) -> str | None:
-    """One line: what was learned since the last such line, and what waits in the inbox.
+    """Return a line on the lessons learned since the last notice and the notes in the inbox.
 
-    `command` says how the person runs one of tailrecall's, with `{}` for its name.
+    Returns None if there are neither. `command` is the template for how the person runs a
+    tailrecall command in this host, with `{}` for the command's name.
     """
     parts = []
     if learned := memory.notes.announce(session):
@@ -17,7 +18,7 @@ def opening_notice(memory: Memory, session: str, command: str) -> str | None:
         count = "1 lesson:" if len(learned) == 1 else f"{len(learned)} lessons, such as"
         shown = brief(chief.text, _SHOWN_CHARS)
         parts.append(f"learned {count} “{shown}” See {command.format('notes')}.")
-    # Only a count: a proposal's words are not to be taken for a rule before it is accepted.
+    # Proposals are only counted, so that nobody takes one's text for a rule before it is accepted.
     if waiting := sum(note.state == "proposed" for note in memory.notes.list(all=True)):
         notes = "1 proposed note waits" if waiting == 1 else f"{waiting} proposed notes wait"
         parts.append(f"{notes} for you. See {command.format('inbox')}.")

@@ -17,7 +17,7 @@ _ABOUT = {"name": NAME, "description": "Brings up what you would have had to say
 
 
 def files(root: Path) -> dict[str, str]:
-    """By its path in the repository, the text of each file that is made."""
+    """Return the text of each generated file, keyed by its path in the repository."""
     manifest = _ABOUT | {"version": VERSION}
     plugin, extension = "${CLAUDE_PLUGIN_ROOT}", "${extensionPath}"
     documents: dict[str, Any] = {
@@ -35,7 +35,9 @@ def files(root: Path) -> dict[str, str]:
         f"{_GEMINI}/hooks/hooks.json": _hooks(extension, "gemini-cli", gemini_cli.HOOKS),
     }
     copies = {f"{_GEMINI}/{name}": (root / _AGENTS / name).read_text("utf-8") for name in _SHARED}
-    return {path: json.dumps(each, indent=2) + "\n" for path, each in documents.items()} | copies
+    return {
+        path: json.dumps(document, indent=2) + "\n" for path, document in documents.items()
+    } | copies
 
 
 def _hooks(folder: str, host: str, matchers: dict[str, str]) -> dict[str, Any]:
@@ -49,7 +51,10 @@ def _server(folder: str, host: str) -> dict[str, Any]:
 
 
 def _codex_server() -> dict[str, Any]:
-    """Codex does not tell a server where its plugin is, short of making that its working folder."""
+    """Describe the MCP server for Codex, with the path of the plugin's folder spelled out.
+
+    Codex tells a server where its plugin is only by making that the server's working folder.
+    """
     folder = f"${{CODEX_HOME:-$HOME/.codex}}/plugins/cache/{NAME}/{NAME}/{VERSION}"
     server = {"command": "sh", "args": ["-c", f'exec sh "{folder}/run.sh" codex mcp']}
     passed_on = ["CODEX_HOME", "TAILRECALL_STORE", "XDG_DATA_HOME"]

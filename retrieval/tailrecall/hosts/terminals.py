@@ -34,7 +34,11 @@ class Terminals:
         return found.workspace if (found := self._open.get(event.session_id)) else ""
 
     def cleared_for(self, event: HookEvent) -> str | None:
-        """/clear ends one session and starts another, and neither hook names the other session."""
+        """Return the session that was cleared to start this event's session, or None.
+
+        /clear ends one session and starts another, and neither hook names the other session. So the
+        two are matched by their host, their folder and their time.
+        """
         place = event.host, event.cwd
         if event.moment == "SessionEnd" and event.reason == "clear":
             self._cleared[place] = event.session_id, time.monotonic()

@@ -27,7 +27,7 @@ class Line:
 
 
 def workspaces(space: Workspace, ref: str | None, *, emptied: bool = False) -> dict[str, int]:
-    """Counts leave out notes and what is forgotten."""
+    """Count each workspace's events, leaving out notes and forgotten events."""
     database = space.database
     counts = event_counts(database)
     found = {}
@@ -44,9 +44,13 @@ def workspaces(space: Workspace, ref: str | None, *, emptied: bool = False) -> d
 
 
 def events(space: Workspace, session: str | None) -> Iterator[tuple[str, Event]]:
-    """An isolated session shows only when a person names it, or to its own agent."""
+    """Yield refs and events.
+
+    An isolated session is included only if a person names it, or if the caller is its own agent.
+    """
     state, agent_in = space.state(), space.caller.agent_in
-    closed = state.isolated - {*([session] if agent_in is None else state.lineage.family(agent_in))}
+    allowed = [session] if agent_in is None else state.lineage.family(agent_in)
+    closed = state.isolated - {*allowed}
     return (
         (entry.ref, entry.event)
         for entry in space.ledger.follow(session=session and storable(session))
@@ -61,7 +65,11 @@ def around(space: Workspace, ref: str, count: int) -> tuple[Cited, Cited]:
     at, count = seqs.index(entry.seq), check_number("count", count, 1000)
     sides = seqs[max(at - count, 0) : at], seqs[at + 1 : at + 1 + count]
     before, after = (
-        [(e.ref, e.event) for _, e in sorted(space.ledger.by_seq(s).items())] for s in sides
+        [
+            (neighbour.ref, neighbour.event)
+            for _, neighbour in sorted(space.ledger.by_seq(side).items())
+        ]
+        for side in sides
     )
     return before, after
 

@@ -1,4 +1,4 @@
-"""`Memory`: the one way in and out, for hosts, the command line and evaluations alike."""
+"""`Memory`, through which hosts, the command line and evaluations all use a store."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -66,11 +66,15 @@ _FIXED_AT_OPEN = {"model", "query_prefix", "passage_prefix", "vectors", "redacti
 
 
 class Memory:
-    """One workspace of a store. Safe to share between threads; other processes may write too."""
+    """Archives and recalls the history of one workspace in a store.
+
+    Threads may share a `Memory`, and other processes may write to the same store meanwhile.
+    """
 
     def __init__(self, parts: Parts, scope: Scope) -> None:
         self._parts, self._space, self._store = parts, parts.space, parts.store
-        # What ingesting, importing, exporting and redacting act on, unless they are given a `scope`
+        # Whether ingesting, importing, exporting and redacting act on the whole store or only on
+        # this workspace. A method's own `scope` argument overrides it.
         self.scope = scope
 
     @classmethod
@@ -82,11 +86,12 @@ class Memory:
         settings: Settings | Mapping[str, Any] | None = None,
         count_tokens: TokenCounter | None = None,
     ) -> Self:
-        """Open the store's folder, making it if absent.
+        """Open the store's folder, and create it if it does not exist.
 
-        `workspace` defaults to that of the current folder. Naming one sets `scope` to "workspace",
-        and otherwise it is "store". `settings` override those in the store's file. `count_tokens`
-        is the host's own tokenizer, which budgets then obey.
+        `workspace` defaults to the workspace of the current folder. If you name one, the `scope`
+        attribute is "workspace", and otherwise it is "store". `settings` override the values in the
+        store's settings file. `count_tokens` is the host's own tokenizer; if you give it, budgets
+        are measured with it.
         """
         folder = store_folder(store)
         if isinstance(settings, Settings):
@@ -102,7 +107,8 @@ class Memory:
             opened.index_manager(name).ledger, Caller(sees_user_notes=chosen.notes.user_scope)
         )
         parts = Parts(opened, space, chosen, count_tokens or default_counter)
-        # Without the user's own patterns, which they apply to the past only when they say so.
+        # This uses only the built-in rules. The user's own patterns are applied to stored text only
+        # when the user asks for that, with `redact`.
         StoreRedactor(space, opened, parts.note_sync, Redactor()).run_if_due()
         return cls(parts, "store" if workspace is None else "workspace")
 
@@ -115,10 +121,14 @@ class Memory:
         count_tokens: TokenCounter | None = None,
         **settings: Any,
     ) -> Self:
-        """The same open store, with another workspace, name to audit, counter or settings.
+        """Return a `Memory` on the same open store, with some of its options changed.
 
-        With `agent_in`, it acts for the agent of that session, or of an unknown one if "". Its
-        notes have an agent's authority, and other sessions that are isolated are closed to it.
+        You can change the workspace, the token counter, the settings, and the `actor`, which is the
+        name that the audit trail records.
+
+        With `agent_in`, the new `Memory` acts for the agent of that session; pass "" if the session
+        is unknown. The notes that it writes then have an agent's authority, and it cannot read
+        other sessions that are isolated.
         """
         if fixed := _FIXED_AT_OPEN & settings.keys():
             raise InputError(f"the setting {min(fixed)} can be given only to Memory.open")
@@ -135,7 +145,7 @@ class Memory:
         return type(self)(parts, self.scope if workspace is None else "workspace")
 
     def as_holder_of(self, grant: Grant) -> Self:
-        """For whoever has that token: in their name, and with their authority."""
+        """Return a `Memory` that acts in the name and with the authority of a token's holder."""
         caller = replace(self._space.caller, actor=grant.name)
         caller = replace(caller, agent_in="", never_a_person=True) if grant.agent else caller
         parts = replace(self._parts, space=replace(self._space, caller=caller))
@@ -158,10 +168,10 @@ class Memory:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    # The way in
+    # Archiving
 
     def add(self, events: Iterable[Event]) -> int:
-        """Archive the events, all or none, and return how many were new."""
+        """Archive the events, either all of them or none, and return how many were new."""
         return recording.add(self._space, events, self._store.redact)
 
     def ingest(
@@ -169,21 +179,24 @@ class Memory:
     ) -> IngestReport:
         """Archive log files, or folders of them. One bad file does not stop the others.
 
-        With `route`, or if the scope is the store, a log goes to that of the folder it records.
-        With `index`, it is indexed as it goes in, on another core, and not at the next search.
+        With `route`, or if the scope is the store, each log goes to the workspace of the folder
+        that the log records. With `index`, events are indexed on another core while they are
+        archived, instead of at the next search.
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         files = (Path(path).expanduser() for path in given)
         report = ingest(self._router(by_folder=route or self.scope == "store"), files, index=index)
-        for name in report.workspaces if report.ties else ():  # their sessions may have been purged
-            self.using(name)._parts.forgetter.finish_all_purges()
+        if report.ties:  # the logs tie notes to their sessions, which may have been purged
+            for name in report.workspaces:
+                self.using(name)._parts.forgetter.finish_all_purges()
         return report
 
     def ingest_checkpoints(self, repository: PathLike) -> IngestReport:
-        """Archive the sessions that Entire has committed to a git repository, which is only read.
+        """Archive the sessions that the tool Entire has committed to a git repository.
 
-        They are evidence, and give no rule until it is accepted. They go to the repository's
-        workspace if the scope is the store, and otherwise to this one.
+        The repository is only read. The sessions count as evidence, but a rule found in them
+        applies only after a person accepts it. They go to the repository's workspace if the scope
+        is the store, and otherwise to this workspace.
         """
         folder = Path(repository).expanduser().absolute()
         if self.excludes(folder):
@@ -192,7 +205,11 @@ class Memory:
         return ingest_checkpoints(memory._router(by_folder=False), folder)
 
     def follow(self, format: str, log: str, start: int, records: Sequence[Any]) -> int:
-        """Archive a live log's records, from number `start` on. Returns the next number wanted."""
+        """Archive records of a log that is still being written.
+
+        `start` is the number of the first of `records` in the log. Returns the number of the record
+        that the caller should send next.
+        """
         return ingest_records(self._router(by_folder=False), format, log, start, records)
 
     def _router(self, *, by_folder: bool) -> Router:
@@ -201,21 +218,24 @@ class Memory:
     def embed(
         self, progress: maintenance.Progress | None = None, *, background: bool = False
     ) -> int:
-        """Give every highlight its vector, and return how many lacked one.
+        """Compute the vector of every highlight that lacks one, and return how many there were.
 
-        Fetches the model on first use. `progress(done, total)` is called as work is saved.
-        With `background`, the work stays on the calling thread.
+        The model is downloaded on first use. `progress(done, total)` is called as work is saved.
+        With `background`, all the work is done on the calling thread.
         """
         return maintenance.embed(
             self._store.vectors, self._parts.index, progress, background=background
         )
 
-    # The way out
+    # Searching and reading
 
     def search(
         self, query: str, k: int = 10, *, deep: bool = False, **filters: Unpack[Filters]
     ) -> Hits:
-        """The `k` best events, without duplicates. `deep` adds a cross-encoder."""
+        """Return the `k` events that match the query best, without duplicates.
+
+        With `deep`, a cross-encoder also ranks them.
+        """
         with self._space.database.request():
             self._parts.note_sync.take_in_edits(self._space)
             return self._parts.searcher.search(query, k, filters, deep=deep)
@@ -228,7 +248,7 @@ class Memory:
         deep: bool = False,
         **filters: Unpack[Filters],
     ) -> Pack:
-        """The best matches for a question, as one block of at most `budget` tokens.
+        """Return the best matches for a question, as one block of at most `budget` tokens.
 
         A question about a day, a week or the last session is answered from the sessions' digests.
         """
@@ -238,14 +258,17 @@ class Memory:
             return answering.recall(parts.work, parts.searcher, query, budget, filters, deep=deep)
 
     def read(self, ref: str) -> Event:
-        """The whole original behind a ref."""
+        """Return the whole original event that a ref points to."""
         if ":" in tidy_ref(ref) and self.settings.sources:
             return self._parts.searcher.sources.read(tidy_ref(ref))
         return self._space.entry(ref).event
 
     def around(self, ref: str, count: int = 3) -> tuple[notebook.Cited, notebook.Cited]:
-        """The refs and events before that one in its session, and those after it."""
-        if ":" in tidy_ref(ref):  # a source gives only what its refs name
+        """Return up to `count` events before the ref's event in its session, and as many after.
+
+        Each of the two lists holds pairs of a ref and its event.
+        """
+        if ":" in tidy_ref(ref):  # another source's event can be read, but not its neighbours
             return [], []
         return browsing.around(self._space, ref, count)
 
@@ -265,16 +288,19 @@ class Memory:
         search: bool = True,
         dry_run: bool = False,
     ) -> Pack:
-        """Record a batch, then recall unasked. The pack is empty unless something is relevant.
+        """Record a batch of events, and return a pack of the history that is relevant now.
 
-        The host is taken to append the pack and keep it. A retry, known by the same `batch` name
-        or else by the same events and prompt, gets the same pack. After `timeout` seconds, or past
-        a `deadline` in seconds since 1970, the events are recorded and nothing counts as injected.
+        The pack is empty if nothing is relevant. The host is expected to append the pack to the
+        conversation and keep it there. A retry gets the same pack; it is recognised by the same
+        `batch` name, or else by the same events and prompt. If the step takes more than `timeout`
+        seconds, or runs past a `deadline` in seconds since 1970, the events are still recorded but
+        nothing counts as injected.
 
-        A first step with no prompt, or with `card`, also tells of recurring failures and of where
-        the work stopped. A batch with a failed result gets its fix, if one is known. Without
-        `search`, the pack holds only such things, and no excerpts. A `dry_run` records nothing,
-        not even the events, and returns what the session would be given.
+        If a session's first step has no prompt, or sets `card`, its pack also lists recurring
+        failures and says where the work stopped. If the batch has a failed result with a known fix,
+        the pack includes the fix. With `search=False`, the pack holds only such items, and no
+        excerpts. A `dry_run` returns what the session would be given and records nothing, not even
+        the events.
         """
         deadline = deadline_of(timeout, deadline)
         given = stepping.Batch(
@@ -292,9 +318,10 @@ class Memory:
         budget: int | None = None,
         deadline: float | None = None,
     ) -> Pack:
-        """A known fix, a rule or a word about a file, for one call. It is nearly always empty.
+        """Return a pack with a known fix, a rule or a hint about a file, for one tool call.
 
-        Unlike `step`, it neither archives the events nor searches, and so takes milliseconds.
+        The pack is nearly always empty. Unlike `step`, this method neither archives the events nor
+        searches, so it takes only milliseconds.
         """
         recording.checked_events([call, result] if result else [call])
         with self._space.database.request():
@@ -303,10 +330,11 @@ class Memory:
             )
 
     def hold(self, session: str, call: Event, *, deadline: float | None = None) -> Pack:
-        """Before a call runs: the rules against its command. If there are any, do not run it.
+        """Check a tool call before it runs, and return a pack of the rules against its command.
 
-        Give the pack to the model as the reason. Each rule holds one call of a session, so the same
-        call again goes through. An empty pack approves nothing.
+        If the pack has text, do not run the call, and give the text to the model as the reason.
+        Each rule stops only one call in a session, so the call goes through if the model repeats
+        it. An empty pack does not mean that the call is approved.
         """
         recording.checked_events([call])
         with self._space.database.request():
@@ -321,30 +349,35 @@ class Memory:
         subagent_of: str | None = None,
         continues: str | None = None,
     ) -> None:
-        """Say where a session works, and for whom. `branch` defaults to that of the folder.
+        """Record a session's folder and branch, and how it is related to other sessions.
 
-        `continues` names the session that the person cleared to start this one.
+        `branch` defaults to the branch that is checked out in `folder`. `subagent_of` names the
+        session that this one works for. `continues` names the session that the person cleared to
+        start this one.
         """
         facts = session, folder, branch, subagent_of, continues
         recording.describe(self._space, self._store.redact, *facts)
 
     def compacted(self, session: str, keep_from: str | None = None) -> None:
-        """The model lost sight of the session: of all of it, or of all before that event id."""
+        """Record that the host compacted the session, so that the model no longer sees its events.
+
+        If `keep_from` is an event's id, only the events before that one are out of view.
+        """
         recording.compacted(self._space, session, keep_from)
 
     def forked(self, session: str, parent: str) -> None:
-        """`session` starts with all that `parent` has in view now."""
+        """Record that `session` is a fork, which starts with all that `parent` has in view now."""
         recording.forked(self._space, session, parent)
 
     def showing(self, session: str, events: Iterable[Event]) -> list[Event]:
-        """Say that the model's request now holds exactly these events, and return the new ones.
+        """Record that the model's request holds exactly these events, and return the new ones.
 
         Any other event or pack of the session counts as out of view from now on.
         """
         return recording.showing(self._space, session, events)
 
     def read_back(self, session: str, text: str) -> None:
-        """Count a tool's reply against the session's cost."""
+        """Add the tokens of `text`, a reply from a tailrecall tool, to the session's cost."""
         spent = self._parts.count_tokens(text)
         self._space.record(changes.ReadBack(tokens=spent), session_name(session))
 
@@ -352,7 +385,7 @@ class Memory:
     def packs(self) -> Packs:
         return Packs(self._space, self._parts.stepper)
 
-    # Cooling. `window` and `used` are the host's context size and how much of it is taken.
+    # Cooling. `window` is the size of the model's context, and `used` is how much of it is taken.
 
     def cool(
         self,
@@ -365,9 +398,10 @@ class Memory:
         keep: Collection[str] = (),
         digest: bool = False,
     ) -> Receipts:
-        """Plan and commit one batch, if one is due or `now`. `keep` names events that must stay.
+        """Replace a batch of old tool results with receipts, if a batch is due or `now` is set.
 
-        With `digest`, the batch replaces a run of old receipts with one digest that a model writes.
+        `keep` lists the ids of events that must not be replaced. With `digest`, the batch instead
+        replaces a run of old receipts with one digest that a model writes.
         """
         if digest:
             return self._parts.condenser.condense(session, dry_run=dry_run, keep=keep)
@@ -381,7 +415,10 @@ class Memory:
         window: int | None = None,
         used: int | None = None,
     ) -> list[Event]:
-        """The originals of one receipt or all, for the host to put back."""
+        """Undo one receipt, or all without `ref`, and return the events for the host to put back.
+
+        Each event is the original tool result that a receipt stood in for.
+        """
         return self._parts.cooler.restore(session, ref, window, used)
 
     def cooling(
@@ -392,7 +429,11 @@ class Memory:
         window: int | None = None,
         used: int | None = None,
     ) -> swapping.CoolingStatus:
-        """The session's receipts and cost. `on` switches cooling; switching off restores first."""
+        """Return the session's receipts and what cooling has cost.
+
+        If `on` is given, cooling is first switched on or off for the session. Switching it off
+        restores all receipts, and the status then lists the originals as `restored`.
+        """
         restored = [] if on is None else self._parts.cooler.switch(session, on, window, used)
         return replace(self._parts.cooler.status(session), restored=restored)
 
@@ -413,9 +454,10 @@ class Memory:
         reason: str = "",
         command: str | None = None,
     ) -> Note:
-        """Keep a note, as a person unless `using(agent_in=…)`. One of that name is superseded.
+        """Save a note and return it. It supersedes any note that has the same name.
 
-        With a `command`, such as `git add -A`, it is a rule that holds such calls back.
+        The note has a person's authority, unless this `Memory` came from `using(agent_in=…)`. With
+        a `command`, such as `git add -A`, the note is a rule that holds such calls back.
         """
         authority = "user_correction" if supersedes else "user_explicit"
         kind = kind or ("preference" if command else None)
@@ -441,22 +483,24 @@ class Memory:
         override: bool = False,
         reason: str = "",
     ) -> forgetting.Forgetting:
-        """Preview forgetting a ref, a session or all of the workspace. `apply` hides it.
+        """Forget one event or note, a session, or everything in the workspace.
 
-        `purge` also removes the bytes. `override` goes ahead despite outstanding receipts.
+        Without `apply`, this only returns a preview. With `apply`, it hides what was named, and
+        with `purge` as well it removes the bytes for good. It refuses if outstanding receipts point
+        to the events, unless `override` is set.
         """
         request = forgetting.Request(ref, session, everything, apply, purge, override, reason)
         return self._parts.forgetter.forget(request)
 
     def unforget(self, undo: str) -> None:
-        """Undo a forgetting that was not a purge."""
+        """Undo a forgetting, given the `undo` key that `forget` returned. A purge is final."""
         self._parts.forgetter.unforget(undo)
 
     def isolate(self, session: str, isolated: bool = True) -> bool:
-        """Nothing leaves an isolated session until it is published, by `isolated=False`.
+        """Keep a session's contents from all other sessions, or publish it with `isolated=False`.
 
-        A host may isolate a session before its first event. The result is then False, as it is
-        for a name with a slip in it.
+        Returns whether the session has any events. The result is False if a host isolates a session
+        before its first event, which is allowed, and also if the name is mistyped.
         """
         name = session_name(session)
         if isolated:
@@ -468,9 +512,11 @@ class Memory:
     def redact(
         self, *, scope: Scope | None = None, apply: bool = False, override: bool = False
     ) -> Redaction:
-        """Preview today's redaction rules on the whole store or on this workspace.
+        """Apply the current redaction rules to the text in the whole store or in this workspace.
 
-        `apply` removes what they find, as a purge does. `override` goes ahead despite receipts.
+        Without `apply`, this only returns a preview. With `apply`, it removes what the rules find
+        for good, as a purge does. It refuses if outstanding receipts point to the events, unless
+        `override` is set.
         """
         redactor = StoreRedactor(
             self._space, self._store, self._parts.note_sync, self._store.redact
@@ -478,15 +524,19 @@ class Memory:
         return redactor.run(everything=self._is_store(scope), apply=apply, override=override)
 
     def backup(self, path: PathLike) -> None:
-        """Write the store, less what can be rebuilt, to one file. Others may go on writing."""
+        """Write the store to one file, leaving out what can be rebuilt.
+
+        Other processes may go on writing to the store meanwhile.
+        """
         self._parts.note_sync.fresh(self._space)
         backups.write(self._store.folder, self._space.database, Path(path).expanduser())
 
     @staticmethod
     def restore_backup(path: PathLike, store: PathLike | None = None) -> backups.Restored:
-        """Put a store back as it was, but for later forgetting, redaction, isolation and revoking.
+        """Restore a store from a backup.
 
-        What it replaces is kept as another backup, beside that one.
+        Anything that was forgotten, redacted, isolated or revoked since the backup stays so. The
+        store that is replaced is saved as another backup, in the same folder as `path`.
         """
 
         def redact() -> None:
@@ -497,26 +547,30 @@ class Memory:
 
     @staticmethod
     def salvage(store: PathLike | None = None) -> salvaging.Salvaged:
-        """Make a new ledger of all that a damaged one holds. Nothing else may have it open."""
+        """Replace a damaged ledger with a new one that holds all that can still be read from it.
+
+        Nothing else may have the store open meanwhile.
+        """
         return salvaging.salvage(_own_folder(store))
 
     def record_request(self, operation: str, session: str | None = None, events: int = 0) -> None:
-        """Put into the audit trail that the caller has asked to write."""
-        # A change to no session would make every reader work out the workspace's state again.
+        """Record in the audit trail that the caller asked for an operation that writes."""
+        # "-" stands in for a missing session, because a change without a session would make every
+        # reader compute the workspace's state again.
         request = changes.TokenUsed(operation=operation, events=events)
         self._space.record(request, session_name(session or "-"))
 
     def ledger_version(self) -> tuple[int, int]:
-        """How many events and changes the workspace has had: a cheap sign of anything new."""
+        """Return the workspace's counts of events and changes, as a cheap check for new data."""
         version = self._space.ledger.version()
         return version.events, version.changes
 
     def can_unforget(self, undo: str) -> bool:
-        """Whether undoing that forgetting would bring anything back."""
+        """Return whether undoing the forgetting with this key would bring anything back."""
         return bool(restorable(self._space, undo))
 
     def audit(self, session: str | None = None, offset: int = 0, limit: int = 100) -> list[Change]:
-        """Who changed what, and what was injected where. Newest first."""
+        """List who changed what, and what was injected into which session, newest first."""
         return audit.latest(self._space, session, offset, limit)
 
     def export(self, path: PathLike, *, scope: Scope | None = None) -> transfer.TransferCounts:
@@ -525,9 +579,9 @@ class Memory:
         return transfer.export(self._space, sync, file, everything=self._is_store(scope))
 
     def import_(self, path: PathLike, *, scope: Scope | None = None) -> transfer.TransferCounts:
-        """Read an export, or another tool's notes. What is already here is left as it is.
+        """Import an export, or another tool's notes. What the store already has is left unchanged.
 
-        In the scope of the store, each line goes to the workspace that it came from.
+        If the scope is the store, each line goes to the workspace that it was exported from.
         """
         file, sync = Path(path).expanduser(), self._parts.note_sync
         return transfer.import_(self._space, self._store, sync, file, route=self._is_store(scope))
@@ -538,32 +592,36 @@ class Memory:
         return (scope or self.scope) == "store"
 
     def workspace_for(self, folder: PathLike) -> str:
-        """The workspace that work in that folder belongs to."""
+        """Return the name of the workspace that work in the folder belongs to."""
         return self._space.named(self._store.places.workspace(os.fspath(folder))).name
 
     def excludes(self, folder: PathLike) -> bool:
-        """Whether the `exclude` setting keeps that folder's project out."""
+        """Return whether the `exclude` setting keeps the folder's project out of the store."""
         patterns = self.settings.exclude
         return bool(patterns) and is_excluded(
             patterns, os.fspath(folder), self.workspace_for(folder)
         )
 
     def merge_into(self, target: str) -> transfer.TransferCounts:
-        """Move this whole workspace into another, or a new one. Its name then means that one."""
+        """Move everything in this workspace into `target`, which may be new or exist already.
+
+        Afterwards, this workspace's name refers to `target`.
+        """
         other = self._space.named(_workspace_name(target))
         return merging.merge(self._space, other, self._store, self._parts.note_sync)
 
     @property
     def tokens(self) -> Tokens:
-        """Who else may use this store's service."""
+        """The access tokens with which other people and agents may use this store's service."""
         return Tokens(self._space.database, self._space.caller.actor)
 
     # Looking around
 
     def workspaces(self, ref: str | None = None, *, emptied: bool = False) -> dict[str, int]:
-        """The store's workspaces with their event counts: all, or those that hold `ref`.
+        """Return the number of events in each workspace, or in each one that holds `ref`.
 
-        With `emptied`, also those in which all is forgotten, while that can be undone.
+        A workspace in which everything is forgotten is left out. With `emptied`, it is listed for
+        as long as the forgetting can be undone.
         """
         return browsing.workspaces(self._space, ref, emptied=emptied)
 
@@ -576,7 +634,11 @@ class Memory:
         host: str | None = None,
         branch: str | None = None,
     ) -> list[SessionSummary]:
-        """Newest first, or those about the query's subject and time, the best first."""
+        """List the workspace's sessions, newest first.
+
+        With a query or a period, list only the sessions about that subject or from that time, with
+        the best match first.
+        """
         found = {
             summary.session: summary for summary in sessions.sessions(self._space, host, branch)
         }
@@ -588,13 +650,14 @@ class Memory:
         return [found[name] for name in names]
 
     def session(self, name: str) -> SessionSummary:
-        """The session with that name, or the only one whose name begins so."""
+        """Return the session with this name, or else the only one whose name begins with it."""
         return sessions.named(self._space, name)
 
     def digest(self, session: str, *, by_model: bool = False) -> Digest:
-        """What was asked, came of it, was changed and was left open. A unique prefix will do.
+        """Sum up what a session was asked, what came of it, what it changed and what it left open.
 
-        With `by_model`, the endpoint in the settings adds a cited summary.
+        A unique prefix of the session's name is enough. With `by_model`, the endpoint in the
+        settings adds a summary with citations.
         """
         name, title = (summary := self.session(session)).session, summary.title
         work = self._parts.work
@@ -602,18 +665,22 @@ class Memory:
         return summarised(work, digest, self._parts.summariser) if by_model else digest
 
     def edits(self, path: PathLike) -> list[Edit]:
-        """The turns that changed a file, newest first. The end of its path will do."""
+        """List the turns that changed a file, newest first. The end of its path is enough."""
         check_name("path", given := os.fspath(path))
         return self._parts.work.read(
             lambda snapshot: edits(snapshot.history, snapshot.log, storable(given))
         )
 
     def edited_files(self) -> list[str]:
-        """The project's files that sessions have changed, the most worked on first."""
+        """List the project's files that sessions have changed, the most worked on first."""
         return self._parts.work.read(lambda snapshot: edited_files(snapshot.history, snapshot.log))
 
     def judge_fix(self, ref: str, verdict: str | None) -> None:
-        """Say that a fix is "pinned", to be the one offered, or "rejected". None undoes that."""
+        """Record a person's verdict on a fix.
+
+        A "pinned" fix is the one that is offered for its error, and a "rejected" fix is never
+        offered. None removes the verdict.
+        """
         if self._space.caller.agent_in is not None:
             raise InputError("only a person can pin or reject a fix")
         if verdict not in ("pinned", "rejected", None):
@@ -623,16 +690,16 @@ class Memory:
         self._space.record(changes.FixJudged.model_validate({"ref": ref, "verdict": verdict}))
 
     def fixes(self, error: str | None = None) -> list[KnownError]:
-        """The errors that were mended, or those like `error`, the costliest first."""
+        """List known errors with their fixes, costliest first: all, or those like `error`."""
         wanted = None if error is None else self._store.redact(checked(error))
         return self._parts.work.read(lambda snapshot: snapshot.fixes.known(wanted))
 
     def turns(self, session: str) -> list[Turn]:
-        """The session's prompts, each with the events and operations that followed it."""
+        """List the session's turns: each prompt with the events and operations that followed."""
         return sessions.turns(self._space, session)
 
     def events(self, session: str | None = None) -> Iterator[tuple[str, Event]]:
-        """Refs and events, in the order in which they were archived."""
+        """Yield each event with its ref, in the order in which the events were archived."""
         return browsing.events(self._space, session)
 
     def grep(
@@ -646,16 +713,16 @@ class Memory:
         return browsing.grep(self._space, pattern, session, regex=regex, ignore_case=ignore_case)
 
     def status(self) -> maintenance.Status:
-        """Counts, embedding progress and skipped records."""
+        """Return the store's counts, the progress of embedding, and the skipped records."""
         spent = self.notes.writer.spending()
         return maintenance.status(self._space, self._store, self._parts.note_sync, spent)
 
     def notice(self) -> str | None:
-        """Why recall is running on words alone, if it is."""
+        """Return the reason why recall is using words alone, without vectors, or else None."""
         return maintenance.notice(self._store.vectors, self._parts.index)
 
     def warm(self) -> None:
-        """Load the model now, if this machine has it, and not at the first search."""
+        """Load the embedding model, if it is downloaded, so that the first search is quick."""
         if self._store.vectors.model():
             self._store.vectors.embedder()
 
@@ -664,14 +731,14 @@ class Memory:
         return maintenance.verify(self._space)
 
     def prepare(self) -> None:
-        """Work out now what prompts and calls will need, and not when they come."""
+        """Compute in advance what `step` and `remind` need, so that they answer quickly."""
         self._parts.note_sync.fresh(self._space, quickly=True)
         self._parts.work.read(lambda snapshot: (snapshot.log, snapshot.fixes.recurring()))
 
     def index(self, *, rebuild: bool = False) -> int:
-        """Index what is new now, not at the next search, and return the events indexed.
+        """Index new events now instead of at the next search, and return the index's event count.
 
-        With `rebuild`, start again from the ledger and the vectors at rest.
+        With `rebuild`, the index is built again from the ledger and the stored vectors.
         """
         if rebuild:
             return rebuild_index(self._store.vectors, self._parts.index)

@@ -1,4 +1,4 @@
-"""Fill in vectors, and say how a store stands."""
+"""Compute missing vectors, verify the ledger, and report a store's status."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -65,7 +65,7 @@ def verify(space: Workspace) -> list[str]:
                 if content_hash(entry.event.text) != entry.hash:
                     faults.append(f"{entry.ref} in {name} fails its content hash")
             ledger.changes()
-        except (ValueError, TypeError, StoreError) as error:  # a row that is no longer one
+        except (ValueError, TypeError, StoreError) as error:  # a damaged row
             faults.append(f"a row of {name} cannot be read: {error!s:.100}")
         if count < expected:
             faults.append(f"{expected - count} events of {name} are missing")
@@ -73,7 +73,7 @@ def verify(space: Workspace) -> list[str]:
 
 
 def notice(vectors: VectorStore, index: IndexManager) -> str | None:
-    """Why recall is running on words alone, if it is."""
+    """Return the reason why recall is using words alone, without vectors, or else None."""
     if not vectors.model_name:
         return None
     highlights, embedded = index.read(_coverage)

@@ -1,4 +1,4 @@
-"""For hosts that keep a list of messages."""
+"""Add recall to a conversation, for hosts that keep it as a list of messages."""
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,18 +17,22 @@ from tailrecall_indexers.core import Event, NotFoundError
 from tailrecall_indexers.logs import text_message
 from tailrecall_indexers.text import without_packs
 
-_SHARE_FOR_THE_STEP = 0.9  # of a timeout. The rest is for recording what the step gave.
+# The share of a timeout that the step may use. The rest is for recording what the step returned.
+_SHARE_FOR_THE_STEP = 0.9
 
 
 class Messages(list[Message]):
-    """`pack` is what was added at the tail. If that is nothing, its `silence` says why."""
+    """The messages to send to the model.
+
+    `pack` is what was added at the tail. If nothing was added, `pack.silence` says why.
+    """
 
     def __init__(self, messages: Iterable[Message], pack: Pack) -> None:
         super().__init__(messages)
         self.pack = pack
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A host that stores its conversation stores a plain list."""
+        """Pickle as a plain list, so that a host's stored conversation holds no pack object."""
         return list, (list(self),)
 
 
@@ -85,9 +89,10 @@ async def with_recall_async(
     window: int | None = None,
     timeout: float = 2.0,
 ) -> Messages:
-    """`with_recall` on another thread. After `timeout` seconds, the messages come back as they are.
+    """Run `with_recall` on another thread.
 
-    They are archived all the same.
+    If it takes more than `timeout` seconds, the messages are returned unchanged, but they are still
+    archived.
     """
     deadline_of(timeout)
     given = list(messages)
@@ -100,7 +105,7 @@ async def with_recall_async(
 def _read(
     memory: Memory, session: str, messages: list[Message], known: Conversation
 ) -> tuple[Conversation, list[Event]]:
-    """The conversation as it stands now, and the events of it that the model has yet to see."""
+    """Return the up-to-date conversation, and those of its events that the model has not seen."""
     original, before = partial(_original, memory), len(known.events)
     if known.is_continued_by(messages):
         new = known.read(messages, original)
@@ -137,7 +142,11 @@ def _with_receipts(
             swaps[position][event.text] = receipts[event.id]
     given = conversation.given
     shown = without_stale_thinking(given, list(map(swapped, conversation.whole, swaps)))
-    return [own if a == b else b for own, a, b in zip(messages, given, shown, strict=True) if b]
+    return [
+        original if before == after else after
+        for original, before, after in zip(messages, given, shown, strict=True)
+        if after
+    ]
 
 
 def _original(memory: Memory, text: str) -> str:

@@ -59,7 +59,8 @@ class Operation:
 class Turn:
     """A prompt, and all that follows until the next. `events` begins with the prompt.
 
-    `prompt` is None for what came before a session's first, and where it was forgotten.
+    `prompt` is None for the events before a session's first prompt, and if the prompt was
+    forgotten.
     """
 
     prompt: Event | None = None
@@ -73,7 +74,7 @@ def sessions(
     branch: str | None = None,
     among: list[str] | None = None,
 ) -> list[SessionSummary]:
-    """An agent is not told of other sessions that are isolated."""
+    """Summarise the sessions. For an agent, other sessions that are isolated are left out."""
     ledger, state, agent_in = space.ledger, space.state(), space.caller.agent_in
     described, openings = ledger.session_facts(among), ledger.openings(_OPENING_CHARS, among)
     forgotten, found = state.forgotten, []
@@ -86,12 +87,17 @@ def sessions(
             facts = described.get(name) or SessionFacts(name)
             seq, opening = openings.get(name, (-1, ""))
             opening = "" if seq in forgotten else opening[slice(*request_span(opening))]
-            # The host's title may repeat any event, a forgotten one or one before a fork too.
+            # The host's title may quote any event, even one from before a fork, so it is used only
+            # if no event of the session or of those it was forked from is forgotten.
             is_whole = hidden_in.keys().isdisjoint(state.lineage.ancestors(name, forks_only=True))
             title = _fit_title((is_whole and facts.title) or opening)
             own: dict[str, Any] = {"events": extent.events - hidden, "title": title}
             found.append(SessionSummary(**extent._asdict() | asdict(facts) | own))
-    return [s for s in found if (host or s.host) == s.host and (branch or s.branch) == s.branch]
+    return [
+        summary
+        for summary in found
+        if (host or summary.host) == summary.host and (branch or summary.branch) == summary.branch
+    ]
 
 
 def _fit_title(text: str) -> str | None:
@@ -102,7 +108,7 @@ def _fit_title(text: str) -> str | None:
 
 
 def named(space: Workspace, given: str) -> SessionSummary:
-    """The session with that name, or the only one whose name begins so."""
+    """Return the session with this name, or else the only one whose name begins with it."""
     given = session_name(given).strip()
     names = space.ledger.sessions_beginning(given)
     exact = sessions(space, among=[given]) if given in names else []

@@ -86,19 +86,24 @@ def build(service: Service, *, loopback: bool) -> FastAPI:
     return app
 
 
+def _location(fault: dict[str, Any]) -> Any:
+    """Return the path of the field that failed validation, or ["body"] if no one field did."""
+    if fault["type"] == "json_invalid":
+        return ["body"]
+    return fault["loc"][1:] or ["body"]
+
+
 def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        found = [
-            e | {"loc": (e["type"] != "json_invalid" and e["loc"][1:]) or ["body"]}
-            for e in error.errors()
-        ]
+        found = [fault | {"loc": _location(fault)} for fault in error.errors()]
         return refusal(422, explain(found))
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail)
     status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 503)
     if status == 503:
         log.warning("%s: %s", request.url.path, error)
-        if getattr(request.scope.get("caller"), "grant", None):  # it may name paths and hosts
+        # The error may name paths and hosts, which only the store's owner may see.
+        if getattr(request.scope.get("caller"), "grant", None):
             return refusal(503, "the service cannot do that now; its log says why", "StoreError")
     return refusal(status, str(error), type(error).__name__)
 
@@ -115,7 +120,7 @@ def run(
     def watch() -> None:
         shared = bool(store_url(store))
         while not service.stopping.wait(0.2):
-            with suppress(OSError):  # a purge deletes files that it reads
+            with suppress(OSError):  # a purge may delete the files that `tick` reads
                 service.background.tick(shared=shared)
             unused = idle and time.monotonic() - service.last_request > idle
             orphaned = not (service.folder / wire.ADDRESS).exists()  # the store was removed
@@ -123,8 +128,9 @@ def run(
                 break
         server.should_exit = True
 
-    gc.freeze()  # what was imported stays, and need not be looked through again
-    gc.set_threshold(2000)  # a command can leave its garbage until it exits, and a service cannot
+    gc.freeze()  # imported objects are never freed, so the collector can skip them
+    # Collect garbage more often than a command does, which can leave it until it exits.
+    gc.set_threshold(2000)
     service.background.start()
     threading.Thread(target=watch, daemon=True).start()
     # After its shutdown, uvicorn raises the signal again, which would skip all clean-up.
@@ -133,6 +139,6 @@ def run(
 
 
 def _warm(service: Service) -> None:
-    with suppress(TailrecallError, OSError):  # the first request will meet it, and report it
+    with suppress(TailrecallError, OSError):  # the first request will hit the error and report it
         service.memory().warm()
     count_tokens("")

@@ -61,7 +61,8 @@ class Worker:
         except Exception as error:  # the thread must outlive any one job
             expected = isinstance(error, TailrecallError | OSError)
             log.warning("%s %s failed: %s", self._name, name, error, exc_info=not expected)
-            self._not_before[name] = time.monotonic() + _RETRY_SECONDS * self._nice
+            delay = _RETRY_SECONDS if self._nice else 0
+            self._not_before[name] = time.monotonic() + delay
         finally:
             self.busy = False
 
@@ -88,14 +89,14 @@ class Background:
             worker.start()
 
     def written(self, workspace: str, *, ended: str | None = None) -> None:
-        """`ended` names a session that is over."""
+        """Schedule the work that follows a write. `ended` names a session that just ended."""
         if ended:
             self._ending.add(workspace)
             self.ended.add(ended)
         self._indexer.ask(workspace)
 
     def read_again(self, path: str) -> None:
-        """A host's log can lag behind its hook."""
+        """Read the log again shortly, since a host may write to it only after its hook has run."""
         self._reader.ask(path)
 
     def survey(self) -> None:

@@ -34,11 +34,9 @@ class Health(BaseModel):
 
 
 def describe(app: FastAPI) -> dict[str, Any]:
-    """The replies' models are made only now, since nothing else needs them."""
-    replies, described = (
-        FastAPI(),
-        get_openapi(title=app.title, version=app.version, routes=app.routes),
-    )
+    """Return the OpenAPI document. The replies' models are built here, as only it needs them."""
+    described = get_openapi(title=app.title, version=app.version, routes=app.routes)
+    replies = FastAPI()
     errors: Any = {code: {"model": Error, "description": text} for code, text in _ERRORS.items()}
     for name, operation in OPERATIONS.items():
         if operation.public:
@@ -46,13 +44,13 @@ def describe(app: FastAPI) -> dict[str, Any]:
             replies.post(f"/v1/{name}", response_model=model, responses=errors)(_nothing)
     failing: Any = {503: {"model": Health, "description": _ERRORS[503]}}
     replies.get("/health", response_model=Health, responses=failing)(_nothing)
-    of_replies = replies.openapi()
-    for path, methods in of_replies["paths"].items():
+    reply_document = replies.openapi()
+    for path, methods in reply_document["paths"].items():
         for method, route in methods.items():
             described["paths"][path][method]["responses"] = route["responses"]
     described["paths"]["/health"]["get"]["security"] = []
-    schemas = described["components"]["schemas"] | of_replies["components"]["schemas"]
-    own = {name: each for name, each in schemas.items() if not name.endswith("ValidationError")}
+    schemas = described["components"]["schemas"] | reply_document["components"]["schemas"]
+    own = {name: schema for name, schema in schemas.items() if not name.endswith("ValidationError")}
     schemes = {"token": {"type": "http", "scheme": "bearer"}}
     components = {"schemas": own, "securitySchemes": schemes}
     return described | {"components": components, "security": [{"token": []}]}
@@ -65,7 +63,7 @@ def _model(name: str, shape: Any) -> Any:
         return _model(name, shape.shape) | None
     if not isinstance(shape, dict):
         return shape
-    shared = next((known for known, each in _NAMED.items() if each is shape), None)
+    shared = next((known for known, candidate in _NAMED.items() if candidate is shape), None)
     return _shared_model(shared) if shared else _object(name, shape)
 
 

@@ -1,4 +1,4 @@
-"""Before any route: who is calling, from where, and with how much."""
+"""Check each request's token, Host, Origin and size before it reaches a route."""
 
 import json
 import time
@@ -81,11 +81,10 @@ class Guard:
             return refusal(403, "a foreign Origin is refused", "ForbiddenError")
         if not is_open:
             scheme, _, token = headers.get("authorization", "").partition(" ")
+            bearer = token.strip() if scheme.lower() == "bearer" else ""
             near = self._loopback or scope["client"][0] in _LOOPBACK
             try:
-                caller = await self._caller(
-                    token.strip() if scheme.lower() == "bearer" else "", near
-                )
+                caller = await self._caller(bearer, near)
             except TailrecallError:
                 return refusal(503, "the store cannot be reached", "StoreError")
             if caller is None:

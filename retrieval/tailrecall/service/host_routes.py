@@ -1,4 +1,7 @@
-"""What our own hooks, plugin, MCP server and page call. These change with the version."""
+"""The routes for tailrecall's own hooks, plugin, MCP server and page. Any version may change them.
+
+They are left out of the OpenAPI description.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -58,8 +61,8 @@ def host_routes(service: Service) -> APIRouter:
 
     @router.post("/v1/hook/{host}")
     async def hook(request: Request, host: str, deadline: float) -> Response:
-        """The body is the hook's input, and the reply is its output, both as they are."""
-        request.scope["caller"].must_own()  # it names a file on this machine
+        """Answer a hook. The body is its raw input, and the reply is its raw output."""
+        request.scope["caller"].must_own()  # the hook's input names a file on this machine
         event = hook_events.parse(host, await request.body())
         output = await run_in_threadpool(_answer_hook, service, event, deadline)
         written = output and known.host(host).write_output(output, event.given)

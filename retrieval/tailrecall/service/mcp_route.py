@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class McpRoute:
-    """The SDK takes a second to import, so it is started by the first request that needs it."""
+    """Serves MCP. The SDK takes a second to import, so it is started by the first request."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -38,7 +38,7 @@ class McpRoute:
             async with manager.run():
                 started.set_result(manager)
                 await asyncio.Event().wait()
-        except Exception as error:  # those who wait are told, and the next request tries again
+        except Exception as error:  # waiting requests get the error, and the next one tries again
             self._manager = None
             if not started.done():
                 started.set_exception(TailrecallError(f"MCP cannot be served: {error}"))

@@ -1,4 +1,4 @@
-"""The service's life: take the store's lock, listen, and leave."""
+"""Start and stop the service's process, which holds the store's lock and listens on a port."""
 
 import ipaddress
 import json
@@ -35,7 +35,7 @@ def serve(store: Location, host: str, port: int, idle: float) -> None:
     loopback = host == "localhost" or _is_loopback(host)
     if not loopback:
         _require_tokens(store)
-    with _alone(store), _listen_as_before(folder, host, port) as listener:
+    with _holding_lock(store), _listen_as_before(folder, host, port) as listener:
         # Callers can connect from here on, and wait in the backlog while the rest is imported.
         token = _owners_token(folder)
         name = "127.0.0.1" if host == "0.0.0.0" else "::1" if host == "::" else host
@@ -55,13 +55,14 @@ def serve(store: Location, host: str, port: int, idle: float) -> None:
 
 
 def stop(store: Location) -> bool:
-    """Returns once the service has left. False if there was none."""
+    """Stop the service and wait until it has exited. Return False if none was running."""
     if not (service := client.running(store)):
         return False
     try:
         service.call("stop", {}, _ANSWER_SECONDS)
     except (ConnectionRefusedError, TimeoutError):
-        # It holds the lock, so the number is its own. Whatever it has acknowledged is on disk.
+        # The service still holds the lock, so the process id is still its own. Killing it is safe,
+        # because every write that it has acknowledged is on disk.
         with suppress(ProcessLookupError):
             os.kill(service.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
     deadline = time.monotonic() + _LEAVING_SECONDS
@@ -76,19 +77,19 @@ def stop(store: Location) -> bool:
 def held_off(store: Location) -> Iterator[None]:
     """Stop the service, and let no hook start another, while the ledger's file is exchanged."""
     stop(store)
-    with _alone(store):
+    with _holding_lock(store):
         yield
 
 
 @contextmanager
-def _alone(store: Location) -> Iterator[None]:
+def _holding_lock(store: Location) -> Iterator[None]:
     folder = store_folder(store)
     if (other := client.running(store)) and other.outdated:
         with suppress(OSError, TailrecallError):
             stop(store)
     lock = FileLock(folder / client.LOCK)
     try:
-        lock.acquire(timeout=0.5)  # one that has just said goodbye may still hold it
+        lock.acquire(timeout=0.5)  # a service that is just stopping may still hold the lock
     except Timeout:
         (folder / client.STARTING).unlink(missing_ok=True)
         other = client.running(store)

@@ -45,10 +45,8 @@ def _body(operation: Operation) -> type[BaseModel]:
         if parameter.kind is parameter.VAR_KEYWORD:
             fields |= dict.fromkeys(Filters.__annotations__, (str | None, None))
         else:
-            fields[parameter.name] = (
-                parameter.annotation,
-                ... if parameter.default is parameter.empty else parameter.default,
-            )
+            default = ... if parameter.default is parameter.empty else parameter.default
+            fields[parameter.name] = (parameter.annotation, default)
     return create_model(name.title(), __base__=Body, **fields)
 
 
@@ -66,7 +64,8 @@ def _endpoint(service: Service, operation: Operation) -> Callable[..., Response]
         if caller.grant and caller.grant.agent:
             if operation.for_persons:
                 raise ForbiddenError(f"{operation.name} is for a person, not for an agent's token")
-            # By naming an isolated session, it could read that one.
+            # An agent's token may name its session only to write a note. Otherwise it could read an
+            # isolated session by claiming to be that session's agent.
             agent_in = agent_in if operation.name == "remember" else None
         write = operation.name if operation.writes else None
         memory = service.memory_for(caller, workspace, write, arguments)
@@ -81,11 +80,13 @@ def _endpoint(service: Service, operation: Operation) -> Callable[..., Response]
 
 
 def _within_reach(result: Json, caller: HttpCaller) -> Json:
-    """Only `workspaces` and `status` look beyond the workspace that was named."""
+    """Remove from a reply what it says about workspaces that the caller's token does not reach.
+
+    Only `workspaces` and `status` report on more than the workspace that the request named.
+    """
     if not caller.grant or "workspaces" not in result:
         return result
     counts = {name: count for name, count in result["workspaces"].items() if caller.reaches(name)}
-    store: Json = (
-        {"store": "", "refused": {}, "events": sum(counts.values())} if "store" in result else {}
-    )
-    return result | store | {"workspaces": counts}
+    if "store" in result:
+        result = result | {"store": "", "refused": {}, "events": sum(counts.values())}
+    return result | {"workspaces": counts}

@@ -28,7 +28,7 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 @dataclass(frozen=True)
 class HttpCaller:
-    """Without a grant, the store's owner."""
+    """Who made a request: the holder of a token, or if `grant` is None, the store's owner."""
 
     grant: Grant | None = None
 
@@ -41,7 +41,10 @@ class HttpCaller:
 
 
 class _Injected(Collector):
-    """It starts again from zero when the settings change, as Prometheus allows a counter to."""
+    """Reports how many packs and tokens were injected.
+
+    The counts restart from zero when the settings change, which Prometheus allows for a counter.
+    """
 
     def __init__(self, totals: Callable[[], Totals]) -> None:
         self._totals = totals
@@ -79,7 +82,7 @@ class Metrics:
         self._recent[route].append(seconds * 1000)
 
     def latency(self) -> dict[str, dict[str, float]]:
-        """Each route's requests, and the milliseconds of its latest ones."""
+        """Return each route's number of requests, and its recent p50 and p95 in milliseconds."""
         recent = {route: list(times) for route, times in sorted(self._recent.copy().items())}
         return {
             route: {"n": self._answered[route]}
@@ -118,10 +121,13 @@ class Service:
     def memory_for(
         self, caller: HttpCaller, workspace: str, write: str | None, arguments: Mapping[str, Any]
     ) -> Memory:
-        """`write` names the operation, if it is one that writes."""
+        """Return a `Memory` for the workspace with the caller's rights, or raise ForbiddenError.
+
+        `write` is the operation's name if the operation writes, and otherwise None.
+        """
         if not (grant := caller.grant):
             return self.memory().using(workspace)
-        # The same words whether or not the workspace exists.
+        # The message is the same whether or not the workspace exists, so it reveals nothing.
         if not caller.reaches(workspace):
             raise ForbiddenError("this token does not reach that workspace")
         if write and not grant.writes:
@@ -138,11 +144,18 @@ class Service:
         return any(secrets.compare_digest(token.encode(), t.encode()) for t in list(self._owners))
 
     def proof(self, challenge: str, port: int, *, for_page: bool) -> str:
-        """The page is never given the owner's token, so it gets another secret as it signs in."""
+        """Answer a challenge, to prove that this is the store's own service.
+
+        The page is never given the owner's token, so its proof uses another secret, which the page
+        receives when it signs in.
+        """
         return wire.proof(challenge, port, self.page_key if for_page else self._owners[0])
 
     def new_code(self) -> str:
-        """A browser is given this, so that the owner's token is in no address bar or history."""
+        """Make a one-time code with which a browser signs in.
+
+        The code keeps the owner's token out of the address bar and the browser's history.
+        """
         code = secrets.token_urlsafe(24)
         self._codes[code] = time.monotonic() + _CODE_SECONDS
         return code

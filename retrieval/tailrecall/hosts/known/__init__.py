@@ -1,4 +1,7 @@
-"""The hosts that tailrecall knows. Hooks import this, so it loads none unasked."""
+"""The hosts that tailrecall knows.
+
+Hooks import this module and must start quickly, so each host is imported only when it is asked for.
+"""
 
 from importlib import import_module
 

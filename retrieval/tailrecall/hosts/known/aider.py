@@ -1,4 +1,4 @@
-"""Aider, whose logs are only read. It keeps one in each project, so that is its home here."""
+"""Aider, whose logs are only read. It keeps a log in each project, which serves as its home."""
 
 from pathlib import Path
 

@@ -15,9 +15,10 @@ HOOKS = editors.SESSION_HOOKS | {
 
 
 def _settings_files(home: Path) -> dict[Path, Editor]:
-    # Its state file moves into the home only when the variable names that.
+    # Claude Code keeps .claude.json in the user's home folder, unless the variable is set.
     state = (home if os.environ.get(_VARIABLE) else Path.home()) / ".claude.json"
-    # On Windows it would run a command line in Git Bash, which eats backslashes.
+    # Hooks are given as a program and its arguments, because on Windows Claude Code would run a
+    # command line in Git Bash, which drops backslashes.
     hooks = editors.json_hooks(HOOKS, editors.as_program)
     return {home / "settings.json": hooks, state: editors.json_server()}
 

@@ -7,9 +7,9 @@ from tailrecall.hosts import editors
 from tailrecall.hosts.host import Editor, Host, Json, Setup, path_from_env
 from tailrecall_indexers.logs import copilots_result
 
-_PROMPT = "userPromptTransformed"  # the one hook whose words are documented to reach the model
-# A hook after a failed call can add nothing unless it fails too. A command that exits with an error
-# counts as a success there, so it does get its fix.
+_PROMPT = "userPromptTransformed"  # the only hook whose output is documented to reach the model
+# There is no hook for failed calls, since it could add text only by failing itself. Copilot treats
+# a command that exits with an error as a successful call, so PostToolUse still offers its fix.
 _HOOKS = dict.fromkeys(("SessionStart", _PROMPT, "Stop", "PreCompact", "SessionEnd"), "") | {
     "PreToolUse": "Bash",
     "PostToolUse": "",
@@ -22,7 +22,11 @@ def _home() -> Path:
 
 
 def _hooks(text: str, setup: Setup | None) -> str:
-    """The host denies a call if its hook fails, as it would once tailrecall's Python is gone."""
+    """Return the text of tailrecall's file of hooks.
+
+    The commands always exit with 0. Copilot denies a call whose hook fails, and the hook would fail
+    if the Python that runs tailrecall were removed.
+    """
     if text and not editors.has_our_hook(json.loads(text)):
         if setup:
             raise ValueError("it is not a file that tailrecall wrote")
@@ -40,7 +44,11 @@ def _settings_files(home: Path) -> dict[Path, Editor]:
 
 
 def _read_input(given: Json) -> Json:
-    """Only some of its hooks name the log. A subagent's name the subagent as their session."""
+    """Convert a hook's input to Claude Code's form.
+
+    Only some of Copilot's hooks give the log's path. A subagent's hooks give the subagent's id as
+    the session's id, so the parent's id is put in its place.
+    """
     found: Json = {"hook_event_name": _PROMPT}
     found |= {_FIELDS.get(name, name): value for name, value in given.items()}
     found["session_id"] = session = found.get("parent_agent_id") or found.get("session_id")
@@ -69,7 +77,7 @@ HOST = Host(
     settings_files=_settings_files,
     subagent_session="{session}/{agent}",
     hook_names={_PROMPT: "UserPromptSubmit"},
-    keeps_opening=False,  # in a resumed session, that hook runs after the prompt's
+    keeps_opening=False,  # in a resumed session, SessionStart runs after the prompt's hook
     read_input=_read_input,
     write_output=_write_output,
 )

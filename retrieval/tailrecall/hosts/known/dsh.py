@@ -10,7 +10,8 @@ from tailrecall.base.locations import store_folder
 from tailrecall.hosts.editors import NAME
 from tailrecall.hosts.host import Host, Setup, json_lines_under, path_from_env
 
-# The host loads it from here, beside the tools' descriptions, and users' settings name this path.
+# The host loads the plugin from this path, beside the tools' descriptions. Users' settings files
+# name the path.
 _PLUGIN = Path(__file__).parent.with_name("dsh_plugin.mjs")
 
 
@@ -19,7 +20,12 @@ def _plugin_row(text: str, setup: Setup | None) -> str:
     yaml.preserve_quotes, yaml.width = True, 4096
     patches = yaml.load(text) or []
     was_empty = not patches
-    ours = [(p, row) for p in patches for row in p.get("insert", []) if row.get("id") == NAME]
+    ours = [
+        (patch, row)
+        for patch in patches
+        for row in patch.get("insert", [])
+        if row.get("id") == NAME
+    ]
     wanted = [_row(setup)] if setup else []
     if [row for _, row in ours] == wanted:
         return text
@@ -33,7 +39,7 @@ def _plugin_row(text: str, setup: Setup | None) -> str:
     if not patches:
         return comments and f"{comments}[]\n"
     yaml.dump(patches, written := io.StringIO())
-    return comments * was_empty + written.getvalue()
+    return comments + written.getvalue() if was_empty else written.getvalue()
 
 
 def _row(setup: Setup) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from tailrecall.hosts import editors
 from tailrecall.hosts.host import Host, Json, path_from_env
 from tailrecall_indexers.logs import logs_under
 
-# PreCompress comes before every request, whether or not anything is compressed, so the log tells.
+# PreCompress is not used, because it runs before every request, whether or not anything is
+# compressed. Compactions are read from the log instead.
 HOOKS = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"), "") | {
     "BeforeTool": "^run_shell_command$",
     "AfterTool": "^(?:run_shell_command|read_file|replace|write_file)$",
@@ -18,7 +19,7 @@ _EDITOR = editors.together(
 
 
 def _logs(home: Path) -> list[Path]:
-    """Without the chats in which tailrecall asks for lessons, which are saved like any other."""
+    """List the logs, except those of the chats in which tailrecall itself asks for lessons."""
     folders = (path for path in home.glob("tmp/*/chats") if not path.parent.name.startswith(FOLDER))
     return [log for chats in folders for log in logs_under(chats)]
 
@@ -40,7 +41,8 @@ HOST = Host(
         "BeforeTool": "PreToolUse",
         "AfterTool": "PostToolUse",
     },
-    # It would put that before the first prompt, and drop both when the session is resumed.
+    # Gemini CLI would join a session's opening text to the first prompt, and drop both when the
+    # session is resumed.
     keeps_opening=False,
     escapes_brackets=True,
     write_output=_write_output,

@@ -27,6 +27,8 @@ HOST = Host(
     find_logs=_logs,
     settings_files=lambda home: {home / "settings.json": _EDITOR},
     subagent_session="{session}/{agent}",
-    keeps_opening=False,  # it would put that into the system prompt, until the session is resumed
+    # Qwen Code would put a session's opening text into the system prompt, and keep it only until
+    # the session is resumed.
+    keeps_opening=False,
     escapes_brackets=True,
 )
