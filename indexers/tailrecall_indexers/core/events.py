@@ -13,11 +13,12 @@ Role = Literal["user", "assistant", "tool"]
 ROLES: tuple[Role, ...] = ("user", "assistant", "tool")
 MAX_EVENT_CHARS = 8_000_000
 MAX_NAME_CHARS = 512
-# Raise this when readers or redaction make something else of a log. Logs are then read once more,
-# and correct the events that an older version made of them.
+# Raise this when a change to the readers or to redaction alters the events that a log yields. Each
+# log is then read once more, and the events that an older version made from it are corrected.
 READING = 3
-VIA_GIT = " via git"  # it ends the speaker of each event that was read from a checkpoint
-NOTE_SESSION = "tailrecall-note:"  # each note's text is the one event of a session named so
+VIA_GIT = " via git"  # appended to the speaker of each event that was read from a checkpoint
+# A note's text is stored as the only event of a session whose name has this prefix.
+NOTE_SESSION = "tailrecall-note:"
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -79,7 +80,7 @@ class Event:
 
     @property
     def is_from_git(self) -> bool:
-        """Such a session came with a repository. Whatever it says, the user did not say it."""
+        """Whether the event came from a repository's checkpoint, and so not from this user."""
         return (self.speaker or "").endswith(VIA_GIT)
 
     @property
@@ -102,7 +103,7 @@ def storable(text: str) -> str:
     """Drop NUL and replace lone surrogates, which databases and tokenizers refuse."""
     text = text.replace("\0", "")
     try:
-        text.encode()  # much quicker than searching for one
+        text.encode()  # much quicker than searching for a surrogate
     except UnicodeEncodeError:
         return _SURROGATE.sub("\ufffd", text)
     return text

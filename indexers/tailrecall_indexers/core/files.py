@@ -1,4 +1,4 @@
-"""Write a file so that no reader, and no crash, meets half of it."""
+"""Write files atomically, so that neither a reader nor a crash finds one half written."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from tempfile import mkstemp
 from typing import BinaryIO, TextIO
 
 SCRATCH = ".scratch"
-LOCK_SECONDS = 900  # after which a lock's holder is taken to be stuck
+LOCK_SECONDS = 900  # a process that holds a lock for longer is assumed to be stuck
 
 
 def cache_folder() -> Path:

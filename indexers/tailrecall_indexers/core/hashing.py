@@ -18,7 +18,10 @@ def hash64(*parts: str) -> int:
 
 
 def check_bits(text: str) -> int:
-    """Twelve bits, which one text in 4,096 shares. They cannot single out a guess at the text."""
+    """Return twelve bits of the text's hash.
+
+    One text in 4,096 has the same bits, so they are too few to confirm a guess at the text.
+    """
     return hash64("check", text) & 0xFFF
 
 

@@ -25,17 +25,23 @@ _FILE_NAME = "places.json"
 
 @dataclass(frozen=True)
 class Place:
-    """A repository as it was last seen. One with no birthmark is a worktree, or a former path."""
+    """A repository as it was last seen.
+
+    A place with neither a `birthmark` nor a `remote` is a worktree, or a repository's former path.
+    """
 
     folder: str
     workspace: str
-    birthmark: str | None = None  # its `clone_fingerprint`, by the name that the file has for it
+    birthmark: str | None = None  # its `clone_fingerprint`; places.json uses this name for it
     first_commit: str | None = None
     remote: str | None = None  # for a repository that is known only from logs
 
 
 class Places:
-    """Folders differ between machines, so this is a file in the store, and not in the ledger."""
+    """Maps this machine's folders to workspaces.
+
+    Folders differ between machines, so the map is a file in the store and not part of the ledger.
+    """
 
     def __init__(self, store: Path) -> None:
         self._path = store / _FILE_NAME
@@ -50,7 +56,7 @@ class Places:
         """
         path = Path(folder)
         if path.is_absolute():
-            with suppress(OSError, ValueError):  # not ours to look into, or no path at all
+            with suppress(OSError, ValueError):  # the folder is unreadable, or not a valid path
                 path = path.resolve()
                 checkout = checkout_of(path)
                 if not path.exists() and (found := self._of_missing(path, checkout, branch)):
@@ -61,7 +67,7 @@ class Places:
         return self._of_remote(name, project_of(remote)) if remote else name
 
     def folder(self, workspace: str) -> Path:
-        """Where the workspace's repository is now. For any other workspace, its name."""
+        """Return the current folder of the workspace's repository, or else its name as a path."""
         clones = (place for place in reversed(self._read()) if place.workspace == workspace)
         return Path(next((place.folder for place in clones if _is_there(place)), workspace))
 
@@ -81,7 +87,11 @@ class Places:
         return place.workspace
 
     def _of_remote(self, folder: str, remote: str) -> str:
-        """Containers mount different repositories at one path. The first keeps the bare name."""
+        """Return the workspace of a folder that a log recorded together with this remote.
+
+        Containers mount different repositories at the same path. The first one seen gets the path
+        as its workspace's name, and later ones get a suffix.
+        """
 
         def admit(known: list[Place]) -> list[Place]:
             is_taken = any(p.folder == folder and p.remote not in (None, remote) for p in known)
@@ -99,25 +109,27 @@ class Places:
                 return nearest.workspace
         if checkout:
             return None
-        repositories = {Path(place.folder) for place in known if _is_there(place)} | {
-            *_beside(path)
-        }
-        owners = [each for each in repositories if had_worktree(each, path, branch)]
+        clones = {Path(place.folder) for place in known if _is_there(place)}
+        repositories = clones | set(_beside(path))
+        owners = [clone for clone in repositories if had_worktree(clone, path, branch)]
         # Of `shop` and `shop-admin`, the longer name says more about `shop-admin-login`.
-        longest = max((len(each.name) for each in owners), default=0)
-        owners = [each for each in owners if len(each.name) == longest]
+        longest = max((len(owner.name) for owner in owners), default=0)
+        owners = [owner for owner in owners if len(owner.name) == longest]
         return self._of_checkout(owners[0]) if len(owners) == 1 else None
 
     def _read(self) -> list[Place]:
         try:
-            return [Place(**each) for each in json.loads(self._path.read_bytes())]
+            return [Place(**fields) for fields in json.loads(self._path.read_bytes())]
         except (FileNotFoundError, NotADirectoryError):
             return []
         except (ValueError, TypeError) as error:
             raise StoreError(f"{self._path} is damaged: mend it, or delete it ({error})") from None
 
     def _update(self, change: Callable[[list[Place]], list[Place]]) -> Place:
-        """Returns the last place, which is the one that `change` is about."""
+        """Apply `change` to the saved places under a lock, and return the last place.
+
+        `change` must put the place that it adds or updates at the end of the list.
+        """
         from filelock import FileLock  # slow to import, and needed only for a new place
 
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -128,14 +140,14 @@ class Places:
 
 
 def _admit(known: list[Place], new: Place) -> list[Place]:
-    """The known places, and last of all the new one with its workspace."""
+    """Return the known places with `new` at the end, after assigning it a workspace."""
     related = [p for p in known if p.birthmark and p.first_commit in (None, new.first_commit)]
     for old in related:
         if old.birthmark == new.birthmark and (old.folder == new.folder or not _is_there(old)):
             former = [Place(old.folder, old.workspace)] if old.folder != new.folder else []
             others = [place for place in known if place != old]
             return [*others, *former, replace(new, workspace=old.workspace)]
-    # The same project, cloned afresh where it was before, goes on under its name.
+    # A fresh clone of the same project in the same folder keeps the old workspace.
     if again := next((place for place in related if place.folder == new.folder), None):
         return [*known, replace(new, workspace=again.workspace)]
     is_taken = any(place.workspace == new.folder for place in known)
@@ -162,7 +174,10 @@ def is_excluded(patterns: Iterable[str], *folders: str) -> bool:
         # `client/**` is meant to cover `client` itself.
         spellings |= {path.parent for path in spellings if path.name == "**"}
         paths = (Path(folder.replace("\\", "/")) for folder in folders)
-        for each in (each for path in paths for each in (path, *path.parents)):
-            if each in spellings or any(fnmatch(str(each), str(glob)) for glob in spellings):
-                return True
+        for path in paths:
+            for ancestor in (path, *path.parents):
+                if ancestor in spellings:
+                    return True
+                if any(fnmatch(str(ancestor), str(glob)) for glob in spellings):
+                    return True
     return False

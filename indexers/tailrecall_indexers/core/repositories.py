@@ -1,6 +1,7 @@
-"""What a folder's git files say: which repository it is in, and which one that is.
+"""Read a folder's git files to find its repository, and to tell one clone from another.
 
-Every hook asks this. Reading the files takes 0.1 ms, starting git 1.6, and importing dulwich 100.
+Every hook needs this, so speed matters. Reading the files takes 0.1 ms, while starting git takes
+1.6 ms and importing dulwich takes 100 ms.
 """
 
 import os
@@ -34,7 +35,7 @@ def checkout_of(path: Path) -> Path | None:
     A repository at or above the home folder is assumed to hold dotfiles. A path below its root
     belongs to it only if git tracks something at that path.
     """
-    found = next((each for each in (path, *path.parents) if (each / ".git").exists()), None)
+    found = next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
     if found and found != path and Path.home().resolve().is_relative_to(found):
         return found if _git(found, "--literal-pathspecs", "ls-files", "--", str(path)) else None
     return found
@@ -49,7 +50,10 @@ def main_repository(checkout: Path) -> Path:
 
 
 def clone_fingerprint(repository: Path) -> str | None:
-    """Tells one clone from any other, and survives a move. None if no repository is there."""
+    """Return a value that tells this clone from any other, and stays the same if it is moved.
+
+    Returns None if no repository is there.
+    """
     git = _git_folder(repository)
     with suppress(OSError):
         if not (git / "objects").is_dir():
@@ -62,12 +66,12 @@ def clone_fingerprint(repository: Path) -> str | None:
 
 
 def first_commit(repository: Path) -> str | None:
-    """The same for all clones and forks of a project. None before its first commit."""
+    """Return the root commit, which all clones and forks share, or None if there is no commit."""
     return _git(repository, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
 
 
 def project_of(remote: str) -> str:
-    """The same for a remote's URL over SSH and over HTTPS, and for its `owner/name`."""
+    """Return a remote's `owner/name`, given either that or its URL over SSH or HTTPS."""
     return "/".join(re.split("[/:]", remote.lower().rstrip("/").removesuffix(".git"))[-2:])
 
 
@@ -90,10 +94,10 @@ def branch_of(folder: str | Path) -> str | None:
 
 
 def had_worktree(repository: Path, folder: Path, branch: str | None) -> bool:
-    """Whether a folder that is gone was this repository's worktree.
+    """Return whether a deleted folder was a worktree of this repository.
 
-    Git forgets a worktree that it removes. That leaves the names, which could be a second clone's
-    too, so two signs must agree.
+    Git keeps no record of a worktree that it has removed. Then only the names of the folder and the
+    branch are left to go by. A second clone could have such names too, so two signs must agree.
     """
     git = _git_folder(repository)
     listed = (Path(_text(path)).parent for path in git.glob("worktrees/*/gitdir"))

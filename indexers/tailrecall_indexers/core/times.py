@@ -25,12 +25,12 @@ def parse_time(value: object) -> datetime:
 
 
 def parse_start(value: object) -> datetime:
-    """The start of a period: a date alone means the user's local day."""
+    """Parse the start of a period. A date alone means the start of the user's local day."""
     return _within_day(value, time.min)
 
 
 def parse_end(value: object) -> datetime:
-    """The end of a period: a date alone takes in the whole of the user's local day."""
+    """Parse the end of a period. A date alone means the end of the user's local day."""
     return _within_day(value, time.max)
 
 
@@ -49,7 +49,7 @@ def from_local(wall_clock: datetime) -> datetime:
 
 
 def to_local(moment: datetime) -> datetime:
-    """What the user's clock showed, with no zone."""
+    """Return the moment in the user's local time, as a datetime without a zone."""
     try:
         return moment.astimezone().replace(tzinfo=None)
     except (ValueError, OverflowError, OSError):

@@ -28,7 +28,8 @@ def _leave_no_trace(writer: Writer, reader: Reader, purged: set[tuple[str, str]]
     """
     ids = {id for _, id in purged}
     for call in reader.state.calls.values():
-        call[1] = None if ids.intersection(call[2:]) else call[1]
+        if ids.intersection(call[2:]):
+            call[1] = None
     for session in {session for session, _ in purged}:
         writer.describe(SessionFacts(session, title=""))
         for name in ("queue", "taken"):
@@ -60,7 +61,7 @@ class IngestBatch:
         self, ledger: Ledger, writer: Writer, reader: Reader, *, is_from_start: bool
     ) -> list[Problem]:
         drafts = [item for _, item in self._items if isinstance(item, Draft)]
-        events = [each.event for each in drafts]
+        events = [item.event for item in drafts]
         ids = [id for event in events for id in (event.id, event.id.partition(DERIVED)[0])]
         ids += [key.id for key in self._records] if is_from_start else []
         # Look the ids up in all sessions only if this format's forks reuse their parents' ids.
@@ -85,9 +86,8 @@ class IngestBatch:
         first = writer.version.events
         self._append(ledger, writer, admitted)
         if forgotten.has_hidden:
-            forgotten.hide(
-                [entry for entry in writer.with_ids(ids, self._sessions()) if entry.seq >= first]
-            )
+            entries = writer.with_ids(ids, self._sessions())
+            forgotten.hide([entry for entry in entries if entry.seq >= first])
         corrections.finish()
         return [(line, self._redact(storable(reason))) for line, reason in self._problems]
 
@@ -121,7 +121,7 @@ class IngestBatch:
         A draft whose key already holds another text is reported as a problem, unless it is a
         longer or shorter version of a stored reply.
         """
-        for _, group in groupby(items, lambda each: type(each[1])):
+        for _, group in groupby(items, lambda pair: type(pair[1])):
             run = list(group)
             for change in (item for _, item in run if isinstance(item, Change)):
                 writer.record(change)

@@ -47,7 +47,8 @@ class _ColleaguesLog(Log):
         return session is not None and self.is_users(storable(str(session)))
 
     def _attributed(self, item: Item) -> Item:
-        if isinstance(item, SessionFacts):  # no host of the user's had it, so none is sent it
+        if isinstance(item, SessionFacts):
+            # No host of the user's had this session, so the mark keeps it from being sent to one.
             return replace(item, host=f"{item.host}{VIA_GIT}")
         if not isinstance(item, Event):
             return item
@@ -70,7 +71,9 @@ def ingest_checkpoints(router: Router, folder: Path) -> IngestReport:
     report.workspaces[router.default] = 0
     for transcript in transcripts:
         links = [
-            (m, c) for m in transcript.checkpoints for c in commits.get(m.checkpoint_id, ())[:1]
+            (metadata, commit)
+            for metadata in transcript.checkpoints
+            for commit in commits.get(metadata.checkpoint_id, ())[:1]
         ]
         author = router.store.redact(storable(links[0][1].author)) if links else ""
         intake = Intake(router, storable(f"checkpoint of {transcript.name}"), report)

@@ -24,7 +24,10 @@ def retract(writer: Writer, entries: Iterable[Entry], reason: str) -> None:
 
 
 class Corrections:
-    """For one batch of one log. `stored` has the workspace's events that share an id with it."""
+    """Corrects stored events from one batch of a log that is being read again.
+
+    `stored` holds the workspace's events that share an id with the batch.
+    """
 
     def __init__(
         self, ledger: Ledger, writer: Writer, stored: Iterable[Entry], *, is_from_start: bool
@@ -38,7 +41,10 @@ class Corrections:
         self._reordered: set[str] = set()
 
     def correct(self, drafts: Iterable[Draft], records: Iterable[RecordKey]) -> set[Event]:
-        """Revise or retract the provisional events of those records. Returns the drafts used."""
+        """Revise or retract the provisional events that these records made before.
+
+        Returns the events of the drafts that matched one, which the caller must not append.
+        """
         made = {(draft.event.session, draft.event.id): draft for draft in drafts}
         gone = sorted(self._provisional.keys() & set(records) - made.keys())
         retract(self._writer, map(self._provisional.__getitem__, gone), "its record is no event")
@@ -83,9 +89,10 @@ class Corrections:
             return
         if replace(old.event, time=event.time) == event:
             refs, sessions = self._forgotten
-            if not (old.ref in refs or event.session in sessions):  # a copy may yet need its ids
+            # A forgotten event stays provisional, so that `migrate_ids` can match copies to it.
+            if not (old.ref in refs or event.session in sessions):
                 self._confirmed.append(old.seq)
-        elif not self._is_forgotten(old):  # words taken out of it would be admitted nowhere
+        elif not self._is_forgotten(old):  # `admits` would refuse any words split out of it
             self._writer.revise(old, draft)
             self._reordered.add(event.session)
 
@@ -94,7 +101,7 @@ class Corrections:
         if not (refs := self._forgotten[0]):
             return False
         later = islice(self._ledger.follow(entry.seq, entry.event.session), OPEN_CALLS)
-        parts = (each for each in later if entry.event.id in (each.event.id, each.event.result_of))
+        parts = (part for part in later if entry.event.id in (part.event.id, part.event.result_of))
         return any(part.ref in refs for part in parts)
 
     @cached_property

@@ -33,7 +33,10 @@ def draft(event: Event, redact: Redactor) -> Draft | None:
 
 
 def pack_seen_change(event: Event) -> Change | None:
-    """A pack inside an event is not archived, but it shows what the model has been given."""
+    """Return a `PackSeen` change if the event's text holds a pack that quotes something.
+
+    The pack itself is not archived, but it shows what the model has been given.
+    """
     if not (refs := quoted_refs(event.text)):
         return None
     session = storable(event.session)
@@ -55,7 +58,7 @@ def note_kept(event: Event) -> Change | None:
 
 
 def sanitise_facts(facts: SessionFacts, redact: Redactor) -> SessionFacts:
-    """A title or a branch's name can hold a secret too."""
+    """Return the facts ready to store, with any secret in the title or the branch redacted."""
     fit: dict[str, Any] = {}
     for name, value in asdict(facts).items():
         if value is not None:

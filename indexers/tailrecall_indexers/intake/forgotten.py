@@ -1,7 +1,8 @@
-"""Know a forgotten event when a log brings it again, under another name or in another workspace.
+"""Recognise a forgotten event that arrives again, under another name or in another workspace.
 
-A copy keeps its id and its time. Where an id is unique by itself, nothing of the text has to be
-kept for that. Where it is only a number, the session and twelve bits of the text's hash decide.
+A copy keeps its id and its time. If the id is globally unique, that is enough, and nothing of the
+text has to be kept. If the id is only a number, the session and twelve bits of the text's hash are
+compared too.
 """
 
 import re
@@ -48,12 +49,12 @@ class Forgotten:
         self, ledger: Ledger, writer: Writer, events: Sequence[Event], facts: Sequence[SessionFacts]
     ) -> None:
         self._ledger, self._writer = ledger, writer
-        self._given = {each.session: each for each in facts if each.parent}
+        self._given = {fact.session: fact for fact in facts if fact.parent}
         self._purged = defaultdict[str, list[tuple[str, Entry]]](list)
         ids = [id for event in events for id in (event.id, event.result_of) if id]
         for workspace, entry in writer.purged_with_ids(ids):
             self._purged[entry.event.id].append((workspace, entry))
-        self._calls: set[tuple[str, str | None]] = set()  # the batch's own that were purged
+        self._calls: set[tuple[str, str | None]] = set()  # this batch's calls that were purged
         self._checks: dict[str, dict[str, int]] = {}
 
     def was_purged(self, event: Event) -> bool:
@@ -64,7 +65,9 @@ class Forgotten:
         its parent session.
         """
         is_answer = event.role == "tool" and event.target and self._is_purged_call(event)
-        found = is_answer or any(self._is(event, *each) for each in self._purged[event.id])
+        found = is_answer or any(
+            self._matches(event, workspace, entry) for workspace, entry in self._purged[event.id]
+        )
         if found and event.is_call:
             self._calls.add((event.session, event.id))
         return bool(found) or any(body.purged for _, body in self._with_its_parent(event))
@@ -76,8 +79,8 @@ class Forgotten:
         """
         refs, originals = defaultdict[str, list[str]](list), defaultdict[str, list[Entry]](list)
         ids = (entry.event.id for entry in appended if has_unique_id(entry.event))
-        for each in self._writer.with_ids(ids, None) if self._forgettings else ():
-            originals[each.event.id].append(each)
+        for original in self._writer.with_ids(ids, None) if self._forgettings else ():
+            originals[original.event.id].append(original)
         for entry in appended:
             others = (o for o in originals[entry.event.id] if o.seq < entry.seq)
             keys = [k for o in others if is_copy(entry.event, o.event) for k in self._hiding(o)]
@@ -90,12 +93,10 @@ class Forgotten:
     def has_hidden(self) -> bool:
         return bool(self._forgettings)
 
-    def _is(self, event: Event, workspace: str, purged: Entry) -> bool:
+    def _matches(self, event: Event, workspace: str, purged: Entry) -> bool:
         old = purged.event
-        if is_copy(event, old) or (workspace, old.session) == (
-            self._ledger.workspace,
-            event.session,
-        ):
+        is_same_session = workspace == self._ledger.workspace and old.session == event.session
+        if is_copy(event, old) or is_same_session:
             return True
         if workspace not in self._checks:
             self._checks[workspace] = checks_of_purged(Ledger(self._ledger.database, workspace))
@@ -123,24 +124,24 @@ class Forgotten:
 
         Only forgettings made at or after the event's time count. For an undated event, all do.
         """
-        bosses: list[str | None] = []
+        ancestors: list[str | None] = []
         name = event.session
         while (
             self._forgettings
             and (facts := self._subagents.get(name))
-            and facts.parent not in bosses
+            and facts.parent not in ancestors
         ):
-            bosses.append(name := str(facts.parent))
+            ancestors.append(name := str(facts.parent))
         return [
             (change.key, body)
-            for change, body in (self._forgettings if bosses else ())
-            if body.sessions.keys() & bosses and (event.time or change.time) <= change.time
+            for change, body in (self._forgettings if ancestors else ())
+            if body.sessions.keys() & ancestors and (event.time or change.time) <= change.time
         ]
 
     @cached_property
     def _subagents(self) -> dict[str, SessionFacts]:
         facts = self._given | self._ledger.session_facts(with_parent=True)
-        return {name: each for name, each in facts.items() if each.relation == "subagent"}
+        return {name: fact for name, fact in facts.items() if fact.relation == "subagent"}
 
     @cached_property
     def _forgettings(self) -> list[tuple[Change, changes.Forgot]]:

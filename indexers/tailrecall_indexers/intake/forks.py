@@ -1,4 +1,4 @@
-"""Keep each turn once: not a fork's copy of it, and not after it was reverted."""
+"""Keep each turn once, by leaving out a fork's copies and retracting reverted turns."""
 
 from collections import defaultdict
 
@@ -28,7 +28,7 @@ class Copies:
             self._by_id[entry.event.id].append(entry)
         self._parents_events: list[Entry] | None = None
         self._last: dict[str, Entry] = {}  # by fork, the latest original
-        self._is_abroad = False
+        self._parent_is_elsewhere = False
         self._checks: dict[str, int] = {}
         self._archived: list[Entry] = []
 
@@ -62,13 +62,13 @@ class Copies:
         rest, is_unsure = self._parents_events[copying["count"] :], "perhaps" in copying
         # The fork leaves out some kinds of record, so its copies may skip some of the parent's.
         for skipped, entry in enumerate(rest):
-            if (
-                self._bits_agree(entry, event)
-                if entry.purged and is_unsure
-                else _same(entry, event)
-            ):
+            if entry.purged and is_unsure:
+                is_original = self._bits_agree(entry, event)
+            else:
+                is_original = _same(entry, event)
+            if is_original:
                 copying["count"] += skipped + 1
-                return entry if entry.purged or not self._is_abroad else None
+                return entry if entry.purged or not self._parent_is_elsewhere else None
             if entry.event.role == "user":
                 break
         self._state["copying"] = None
@@ -77,12 +77,12 @@ class Copies:
     def _events_of(self, parent: str) -> list[Entry]:
         """Return the parent session's events, from whichever workspace holds them.
 
-        Sets `_is_abroad` if that is another workspace. The fork's copies are then archived here
-        too, except for copies of purged events.
+        Sets `_parent_is_elsewhere` if that is another workspace. The fork's copies are then
+        archived here too, except for copies of purged events.
         """
         here, holders = self._ledger, workspaces_of_session(self._ledger.database, parent)
-        self._is_abroad = bool(holders) and here.workspace not in holders
-        ledger = Ledger(here.database, holders[0]) if self._is_abroad else here
+        self._parent_is_elsewhere = bool(holders) and here.workspace not in holders
+        ledger = Ledger(here.database, holders[0]) if self._parent_is_elsewhere else here
         self._checks = checks_of_purged(ledger)
         return list(ledger.follow(session=parent))
 

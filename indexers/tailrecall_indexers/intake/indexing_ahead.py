@@ -34,7 +34,8 @@ class IndexingAhead:
         if self._helper is None and self._events >= _WORTH_A_PROCESS and (os.cpu_count() or 1) > 1:
             command = [sys.executable, "-E", "-P", "-c", f"import {__name__} as m; m.follow()"]
             self._helper = subprocess.Popen(command, 0, stdin=subprocess.PIPE)
-            self._tell([str(self._store.folder), self._store.url])  # a URL may hold a password
+            # The URL may hold a password, so it is not put on the command line.
+            self._tell([str(self._store.folder), self._store.url])
         if events:
             self._tell(workspace)
 
@@ -69,7 +70,8 @@ def follow() -> None:
         names.put("")
 
     threading.Thread(target=listen, daemon=True).start()
-    with suppress(TailrecallError, KeyboardInterrupt):  # the parent meets it too, and reports it
+    # The parent process meets the same error or interrupt, and reports it.
+    with suppress(TailrecallError, KeyboardInterrupt):
         store = Store(Path(folder), ModelChoice(""), Redactor(), url=url)
         for name in iter(names.get, ""):
             store.index_manager(name).current()

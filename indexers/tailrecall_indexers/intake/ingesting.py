@@ -21,7 +21,10 @@ from tailrecall_indexers.logs.stream import Stream
 
 
 def ingest(router: Router, paths: Iterable[Path], *, index: bool = False) -> IngestReport:
-    """With `index`, the workspaces' indexes are level with the ledger when this returns."""
+    """Archive the logs at these paths, which may be files or folders.
+
+    With `index`, the workspaces' indexes are up to date with the ledger when this returns.
+    """
     if not index:
         return _ingest(router, paths, None)
     with IndexingAhead(router.store) as ahead:
@@ -79,11 +82,16 @@ def _run(
     ahead: IndexingAhead | None,
     opened: Callable[[Any], Source],
 ) -> None:
-    """`opened` gives the log's source for a cursor."""
+    """Archive one log, and read it once more if it turns out to belong to another workspace.
+
+    `opened` takes a cursor, and returns the log's source at that cursor.
+    """
     try:
-        (intake := Intake(router, name, report, ahead)).run(opened(intake.cursor))
+        intake = Intake(router, name, report, ahead)
+        intake.run(opened(intake.cursor))
     except RefiledError:
-        (intake := Intake(router, name, report, ahead, may_move=False)).run(opened(intake.cursor))
+        intake = Intake(router, name, report, ahead, may_move=False)
+        intake.run(opened(intake.cursor))
 
 
 def _identify(router: Router, log: Log, path: Path, *, is_new: bool, names_parent: bool) -> None:
@@ -117,7 +125,7 @@ def _keep_refusals(router: Router, files: Iterable[Path], report: IngestReport) 
 def _take_sessions(
     router: Router, path: Path, report: IngestReport, ahead: IndexingAhead | None
 ) -> None:
-    """All of a database's sessions, or the one that the path names within it."""
+    """Archive all of a database's sessions, or the one that the path names within it."""
     file, only = (path, None) if path.is_file() else (path.parent, path.name)
     prefix = storable(f"{file.resolve()}/")
     known = {} if only else router.cursors(prefix)  # one statement, for thousands of sessions
@@ -125,7 +133,8 @@ def _take_sessions(
         for session in database.sessions_in(connection, only):
             name = prefix + storable(session["id"])
             is_unchanged = name in known and known[name]["stamp"] == database.stamp_of(session)
-            # A session that was cut short at an excluded project may have been let in since.
+            # A session that was cut short at an excluded project is not skipped, because the
+            # exclusion may have been lifted.
             if is_unchanged and "excluded" not in known[name]["state"]["extra"]:
                 report.workspaces.setdefault(router.placed(known[name]), 0)
                 continue
@@ -136,7 +145,7 @@ def _take_sessions(
 def ingest_records(
     router: Router, format: str, name: str, start: int, records: Sequence[Any]
 ) -> int:
-    """Take a live log's records from number `start` on, and return how many are now in."""
+    """Archive a live log's records from number `start` on, and return how many have been read."""
     if format not in READERS:
         raise InputError(f"format must be one of {', '.join(sorted(READERS))}")
     intake = Intake(router, storable(f"{format} session {name}"), IngestReport())

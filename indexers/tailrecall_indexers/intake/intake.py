@@ -1,4 +1,4 @@
-"""One log's way into the ledger, a bounded batch at a time."""
+"""Read one log into the ledger, in batches of bounded size."""
 
 from dataclasses import dataclass, field
 
@@ -33,7 +33,7 @@ class IngestReport:
     errors: dict[str, str] = field(default_factory=dict)
     unknown: dict[str, int] = field(default_factory=dict)  # records, by a type that has no rule
     excluded: int = 0  # files of projects that the settings keep out, or that went on into one
-    ties: int = field(default=0, repr=False)  # notes that logs showed their agents to have kept
+    ties: int = field(default=0, repr=False)  # how often a log showed its agent keeping a note
 
 
 class RefiledError(Exception):
@@ -156,10 +156,8 @@ class Intake:
         target = Ledger(database, self._router.workspace(state, self._branch, self.cursor))
         if not (self.cursor and self.cursor.get("workspace")):
             return target
-        source, session = (
-            Ledger(database, self._router.placed(self.cursor)),
-            storable(state.session),
-        )
+        source = Ledger(database, self._router.placed(self.cursor))
+        session = storable(state.session)
         may_move = self._may_move and source.workspace != target.workspace
         if not (may_move and refiling.may_leave(source, session)):
             return source
@@ -183,9 +181,8 @@ class Intake:
             placed = {"workspace": workspace, "entered": entered}
             if cursor := log.cursor(finished=finished):
                 self.cursor = cursor | (placed if routed else {})
-                cursors.save_cursor(
-                    connection, self._name, "" if routed else workspace, self.cursor
-                )
+                cursor_workspace = "" if routed else workspace
+                cursors.save_cursor(connection, self._name, cursor_workspace, self.cursor)
         if log.reader.format == Codex.format:
             apply_reverts(ledger, storable(log.reader.state.session))
         added, report = writer.version.events - before, self._report

@@ -22,9 +22,8 @@ def settle_origin(router: Router, log: Log, path: Path) -> None:
     Call this before the log is read. If it is the parent, the shared turns are retracted from
     the other session, which is recorded as its fork, and will be archived under this one.
     """
-    events = (
-        item for reading in log.from_start() for item in reading.items if isinstance(item, Event)
-    )
+    items = (item for reading in log.from_start() for item in reading.items)
+    events = (item for item in items if isinstance(item, Event))
     if not (first := next(events, None)) or not first.time or "/" in first.session:
         return
     workspace, other = first_holder(router.store.database, storable(first.id), first.time)

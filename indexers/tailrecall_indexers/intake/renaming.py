@@ -1,4 +1,4 @@
-"""Migrate the ids of a log whose events are known by what they say.
+"""Migrate the ids of a log whose events' ids are hashes of their text.
 
 When the readers or the rules of redaction change, so do those ids. The log is then compared once
 with what is stored, and a table of the differences goes into the ledger. Events keep the ids and
@@ -24,7 +24,10 @@ Pair = tuple[Event, Entry]
 
 
 def migrate_ids(ledger: Ledger, session: str, log: Iterable[Reading], redact: Redactor) -> None:
-    """`log` gives the whole log, and is read only if there is anything to compare it with."""
+    """Record which stored id each of the log's events has, where that differs from its new id.
+
+    `log` yields the whole log. It is read only if there are stored events to compare it with.
+    """
     first = next(ledger.follow(session=session), None)
     if ledger.change(_key(session)) or (first and not first.provisional):
         return
@@ -91,8 +94,12 @@ def _pairs_of_copy(events: list[Event], stored: list[Entry], redact: Redactor) -
 
 
 def _pairs(events: list[Event], stored: list[Entry], redact: Redactor) -> Iterator[Pair]:
-    """Events with the same id or text are the anchors, and the others pair up between those."""
-    shared = {event.id for event in events} & {each.event.id for each in stored}
+    """Pair the log's events with the stored ones.
+
+    Events with the same id or text are paired first, as anchors. The others are then paired within
+    each gap between anchors.
+    """
+    shared = {event.id for event in events} & {entry.event.id for entry in stored}
     stored = [replace(e, event=replace(e.event, text=redact(e.event.text))) for e in stored]
     new = [e.id if e.id in shared else (e.role, e.text) for e in events]
     old = [
@@ -109,16 +116,17 @@ def _pairs(events: list[Event], stored: list[Entry], redact: Redactor) -> Iterat
 def _between_anchors(events: list[Event], stored: list[Entry]) -> Iterator[Pair]:
     for (is_purged, role), group in groupby(stored, lambda entry: (entry.purged, entry.event.role)):
         entries = list(group)
-        if is_purged:  # its text is gone, so all that stands in its place is taken to be it
-            events = list(dropwhile(lambda each, role=role: each.role != role, events))  # type: ignore[misc]
-            run = list(takewhile(lambda each, role=role: each.role == role, events))  # type: ignore[misc]
+        if is_purged:
+            # A purged event has no text to compare, so the next run of events with the same role
+            # is taken to be that event.
+            events = list(dropwhile(lambda event, role=role: event.role != role, events))  # type: ignore[misc]
+            run = list(takewhile(lambda event, role=role: event.role == role, events))  # type: ignore[misc]
             yield from ((new, entries[min(n, len(entries) - 1)]) for n, new in enumerate(run))
             events = events[len(run) :]
             continue
         for entry in entries:
-            if (
-                at := next((n for n, e in enumerate(events) if _alike(e, entry)), None)
-            ) is not None:
+            at = next((n for n, event in enumerate(events) if _alike(event, entry)), None)
+            if at is not None:
                 yield events[at], entry
                 events = events[at + 1 :]
 

@@ -1,6 +1,7 @@
-"""A reply that was archived half-streamed, or has been generated again, gives way to the new one.
+"""Replace a stored reply that was archived while still streaming, or was generated again.
 
-The new form is an event of its own, since changing a stored text would mean a new index.
+The new version is a separate event, because changing a stored text would force the index to be
+rebuilt.
 """
 
 from dataclasses import replace

@@ -17,7 +17,8 @@ def apply_rewind(writer: Writer, rewind: Rewind) -> None:
     if writer.record(Change(body, actor="ingest", key=key)) and left:
         kept = (e.seq for e in entries if e.seq < left[-1].seq and rewind.keeps(e.event))
         fork = max(kept, default=-1)
-        # A pack for the prompt that follows the rewind has been given since the last event.
+        # A pack that was given after the last event belongs to the prompt that follows the rewind,
+        # so it stays in view.
         packs = [change.key for change in steps if fork < change.position <= left[-1].seq]
         lost = changes.LostFromView(events=body.refs, packs=packs)
         writer.record(Change(lost, session, "ingest", f"{key} lost"))

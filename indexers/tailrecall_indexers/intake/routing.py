@@ -43,12 +43,12 @@ class Router:
     def cursors(self, within: str) -> dict[str, Any]:
         """Return the cursors of the logs whose names contain `within`, keyed by the log's name."""
         found = cursors.namesakes(self.store.database, self.default, within)
-        return found | (
-            cursors.namesakes(self.store.database, "", within) if self.by_folder else {}
-        )
+        if self.by_folder:
+            found |= cursors.namesakes(self.store.database, "", within)
+        return found
 
     def placed(self, cursor: Any) -> str:
-        """Where the log with that cursor has gone."""
+        """Return the current name of the workspace that the log with this cursor was put in."""
         return current_name(self.store.database, cursor.get("workspace") or self.default)
 
     def routes(self, state: ReaderState) -> bool:
@@ -89,7 +89,7 @@ class Router:
         return is_excluded(self.exclude, workspace, *own)
 
     def excludes_path(self, path: Path) -> bool:
-        """Also in a worktree of an excluded repository, or through a link to one."""
+        """Return whether the path is in an excluded project, its worktree, or a link to it."""
         return is_excluded(self.exclude, str(path), os.path.realpath(path), workspace_of(path))
 
     def session_name(self, path: Path, stem: str) -> str:

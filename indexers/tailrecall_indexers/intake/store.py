@@ -20,7 +20,7 @@ _OWN_FILES = (f"{LEDGER}*", "vectors", "hooks.log", "service.log")
 
 
 class Store:
-    """Safe to share between threads. Any number of processes may open the same folder."""
+    """An open store, which threads may share. Any number of processes may open the same folder."""
 
     def __init__(
         self,
@@ -49,9 +49,8 @@ class Store:
     def index_manager(self, workspace: str) -> IndexManager:
         if workspace not in self._index_managers:
             folder = self.folder / "index" / short_id(workspace)
-            index_manager = IndexManager(
-                folder, Ledger(self.database, workspace), self.vectors.model
-            )
+            ledger = Ledger(self.database, workspace)
+            index_manager = IndexManager(folder, ledger, self.vectors.model)
             self._index_managers.setdefault(workspace, index_manager)
         return self._index_managers[workspace]
 
@@ -62,7 +61,10 @@ class Store:
             self._scratch.cleanup()
 
     def _writable(self, folder: Path) -> Path:
-        """Even to read, SQLite and the indexes write. A read-only store is read in a copy."""
+        """Return the folder, or a temporary copy of the store if it is read-only.
+
+        SQLite and the indexes need to write files even when they are only being read.
+        """
         ledger = folder / LEDGER
         if not ledger.exists() or all(os.access(path, os.W_OK) for path in (folder, ledger)):
             return folder

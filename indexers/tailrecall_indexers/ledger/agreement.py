@@ -12,9 +12,9 @@ def agree(stored: str, given: str) -> bool:
     agree if just one is a preview of a long result, whose full text the host may have deleted.
     """
     stored = without_packs(stored)
-    return (
-        is_preview(stored) != is_preview(given) or _covers(stored, given) or _covers(given, stored)
-    )
+    if is_preview(stored) != is_preview(given):
+        return True
+    return _covers(stored, given) or _covers(given, stored)
 
 
 def _covers(redacted: str, other: str) -> bool:

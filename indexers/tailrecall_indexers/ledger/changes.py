@@ -104,7 +104,7 @@ class AlsoForgot(_Known):
 
 
 class Erased(_Known):
-    """By ref, twelve bits of each purged text's hash: enough to know it again, and no more."""
+    """Twelve bits of each purged text's hash, by ref: enough to recognise it, but not guess it."""
 
     KIND = "erasure"
     checks: dict[str, int]
@@ -129,7 +129,7 @@ class Retracted(_Known):
 
 
 class IdsChanged(_Known):
-    """Today's readers give some stored events other ids. This has the stored id for each."""
+    """The current readers give some stored events other ids. `stored` maps new ids to old ones."""
 
     KIND = "ids"
     stored: dict[str, str]
@@ -154,7 +154,7 @@ class Rewound(_Known):
 
 
 class Refiled(_Known):
-    """Just these events of the session are here no more, since it went to another workspace."""
+    """The session went to another workspace. `refs` lists all its events that are hidden here."""
 
     KIND = "refiled"
     session: str
@@ -240,7 +240,7 @@ class Forked(_Known):
     KIND = "fork"
     parent: str
     after: str | None = None  # the id of the last event that the fork copied
-    ordinal: int = 0  # where the host numbers records: that of the fork's first
+    ordinal: int = 0  # the number of the fork's first record, if the host numbers them
 
 
 class Continued(_Known):
@@ -364,7 +364,7 @@ class ReadBack(_Known):
 
 
 class Unreadable(Body):
-    """A change that import once let in unchecked. It is kept and audited, and has no effect."""
+    """A stored change of unknown kind or invalid form. It is kept and audited, with no effect."""
 
     kind: str
     data: dict[str, Any]

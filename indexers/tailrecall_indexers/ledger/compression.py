@@ -10,11 +10,17 @@ from tailrecall_indexers.ledger.database import DamagedLedgerError
 PATCH_DELETES = "*** Delete File: "
 
 _SHORTEST_CHARS = 400  # a shorter text gains too little
-_coders = threading.local()  # making one costs more than using it, and none may be shared
+# Each thread keeps its own coders, since making one costs more than using it and threads cannot
+# share one.
+_coders = threading.local()
 
 
 def stored(event: Event) -> str | bytes:
-    """Prompts, and patches that delete files, stay as they are: SQL looks inside those."""
+    """Return the event's text as SQLite stores it: a zstd frame if it is long.
+
+    Prompts, and patches that delete files, are never compressed, because SQL queries look inside
+    them.
+    """
     text = event.text
     if len(text) < _SHORTEST_CHARS or event.role == "user" or PATCH_DELETES in text:
         return text

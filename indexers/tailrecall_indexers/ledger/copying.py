@@ -12,11 +12,12 @@ from tailrecall_indexers.ledger.schema import tokens, workspaces
 
 LEDGER = "ledger.db"
 _WAIT_SECONDS = 60
-_GENERATIONS_AHEAD = 1000  # of any that an ingest reaches before the two are swapped
+# This is more generations than an ingest can add before the two ledgers are swapped.
+_GENERATIONS_AHEAD = 1000
 
 
 def copy_ledger(source: Path | str, target: Path) -> None:
-    """The copy is of one moment, and replaces all that the target held in one transaction."""
+    """Replace all of `target` with a consistent snapshot of `source`, in one transaction."""
     if not target.exists():
         target.touch(mode=0o600)
 
@@ -36,10 +37,10 @@ def copy_ledger(source: Path | str, target: Path) -> None:
 
 
 def supersede(old: sql.Connection, new: sql.Connection) -> None:
-    """Fit a backup's ledger to take the current one's place under processes that are running.
+    """Prepare a backup's ledger, `new`, to replace the current one while processes are running.
 
-    Each workspace gets a later generation, so that nobody trusts what they have cached. Tokens stay
-    as they are now, so that none comes back from being revoked.
+    Each workspace gets a later generation, so that those processes discard what they have cached.
+    The current tokens are copied over, so that a revoked token stays revoked.
     """
     for name, generation in old.execute(sql.select(workspaces.c.name, workspaces.c.generation)):
         values = {"name": name, "events": 0, "changes": 0, "generation": 0}

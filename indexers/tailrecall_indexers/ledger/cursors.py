@@ -10,7 +10,7 @@ from tailrecall_indexers.ledger.database import Database
 from tailrecall_indexers.ledger.schema import cursors, skipped
 from tailrecall_indexers.text.own_output import target_to_keep
 
-_WHOLE_FILE = -1  # as a line's number
+_WHOLE_FILE = -1  # the line number under which a whole file's refusal is saved
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,10 @@ def all_skipped(database: Database, workspace: str) -> list[Skipped]:
 
 
 def refused_logs(database: Database, workspace: str) -> dict[str, str]:
-    """Why each file could not be read: the workspace's, and those that belong to no known one."""
+    """Return why each refused file could not be read, by its path.
+
+    This covers the workspace's own files, and those that belong to no known workspace.
+    """
     query = sql.select(skipped.c.path, skipped.c.reason).filter_by(line=_WHOLE_FILE)
     query = query.where(skipped.c.workspace.in_([workspace, ""])).order_by(skipped.c.path)
     with database.reading() as connection:

@@ -29,7 +29,7 @@ class DamagedLedgerError(StoreError):
 
 class Database:
     def __init__(self, location: Path | str) -> None:
-        """A SQLite file, or a PostgreSQL URL."""
+        """Open the ledger at `location`, which is a SQLite file's path or a PostgreSQL URL."""
         self._kind = SQLite(location) if isinstance(location, Path) else PostgreSQL(location)
         self.name = self._kind.name
         self.read_only: str | None = None  # for a scratch copy, the store that it was made of
@@ -59,7 +59,7 @@ class Database:
 
     @contextmanager
     def reading(self, patience: float = _READ_SECONDS) -> Iterator[sql.Connection]:
-        """`patience` is how long a server may stay silent."""
+        """Yield a connection, on which a server may stay silent for `patience` seconds."""
         idle: list[sql.Connection] | None = getattr(self._thread, "idle", None)
         with self._reporting(), ExitStack() as stack:
             connection = stack.enter_context(idle.pop() if idle else self._kind.engine.connect())
@@ -70,9 +70,10 @@ class Database:
                 stack.pop_all()
 
     def row(self, query: sql.Select[Any], workspace: str) -> tuple[Any, ...] | None:
-        """For a query with that one parameter, which every request makes several times.
+        """Return the first row of a query whose only parameter is the workspace, or None.
 
-        Going straight to the driver takes a fifth of the time.
+        Every request makes several such queries. This passes them straight to the driver, which
+        takes a fifth of the time.
         """
         if query not in self._compiled:
             self._compiled[query] = str(query.compile(self._kind.engine))
@@ -94,7 +95,7 @@ class Database:
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """Held by one user of the store at a time."""
+        """Hold the named lock, which only one user of the store can hold at a time."""
         with self._reporting(), self._kind.lock(name):
             yield
 
@@ -104,7 +105,7 @@ class Database:
             self._kind.reclaim(connection)
 
     def is_due(self, task: str) -> bool:
-        """Whether a migration has left that task to whoever has the settings."""
+        """Return whether a migration has left this task for code that has the settings."""
         with self.reading() as connection:
             return bool(connection.execute(schema.meta.select().filter_by(name=task)).first())
 
@@ -131,7 +132,7 @@ class Database:
             raise kind(f"cannot use the ledger at {self.name}: {cause}") from error
 
     def _format(self) -> int | None:
-        """None for a ledger that has yet to be created."""
+        """Return the ledger's format, or None if the ledger has yet to be created."""
         with self.reading() as connection:
             if not sql.inspect(connection).has_table(schema.meta.name):
                 return None

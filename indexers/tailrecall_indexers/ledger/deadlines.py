@@ -10,7 +10,11 @@ PING_SECONDS = 5
 
 
 class ImpatientConnection(psycopg.Connection[Any]):
-    """TCP's keepalives find a dead peer, but not a frozen one. Each use sets its own `patience`."""
+    """A connection that fails once the server has been silent for `patience` seconds.
+
+    TCP's keepalives detect a dead server, but not a frozen one. Each user of the connection sets
+    its own `patience`.
+    """
 
     patience: float = PING_SECONDS
 
@@ -22,7 +26,11 @@ class ImpatientConnection(psycopg.Connection[Any]):
             raise psycopg.OperationalError(f"no answer within {self.patience:g} s") from None
 
     def _limited(self, gen: PQGen[RV]) -> PQGen[RV]:
-        """psycopg wakes the exchange several times a second, whether or not the socket is ready."""
+        """Drive psycopg's exchange `gen`, and raise `TimeoutError` if the server stays silent.
+
+        This works because psycopg resumes the generator several times a second, whether or not the
+        socket is ready.
+        """
         heard = time.monotonic()
         try:
             wanted = next(gen)

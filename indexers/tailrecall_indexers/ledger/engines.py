@@ -18,7 +18,7 @@ from tailrecall_indexers.core.hashing import hash64
 from tailrecall_indexers.ledger.copying import copy_ledger
 
 LOCK_WAIT_SECONDS = 60
-# The URL's own parameters go before these.
+# The URL's own parameters override these defaults.
 _CONNECTION = {
     "connect_timeout": "10",
     "keepalives_idle": "10",
@@ -41,7 +41,7 @@ _OLDER_SNAPSHOTS = sql.text(
 
 
 class SQLite:
-    # Taking the write lock first makes writers queue instead of failing on an upgrade.
+    # Taking the write lock at once makes writers queue. Upgrading a read lock later could fail.
     begin = "BEGIN IMMEDIATE"
     first_use: tuple[str, ...] = ("PRAGMA journal_mode = WAL",)
 
@@ -106,12 +106,11 @@ class PostgreSQL:
             from tailrecall_indexers.ledger.deadlines import PING_SECONDS, ImpatientConnection
 
             address = sql.make_url(url)
+            parameters = _CONNECTION | dict(address.query)
             self.engine = sql.create_engine(
-                address.set(
-                    drivername="postgresql+psycopg", query=_CONNECTION | dict(address.query)
-                ),
+                address.set(drivername="postgresql+psycopg", query=parameters),
                 isolation_level="AUTOCOMMIT",  # so that a read needs no BEGIN and no ROLLBACK
-                pool_pre_ping=True,  # so that a restarted server costs no request
+                pool_pre_ping=True,  # so that no request fails after the server restarts
                 pool_size=32,
                 max_overflow=16,
                 pool_use_lifo=True,
@@ -135,7 +134,7 @@ class PostgreSQL:
                 self.allow(connection, PING_SECONDS)
 
     def allow(self, connection: Any, seconds: float) -> None:
-        """How long the server may stay silent on that connection of the driver's."""
+        """Set how many seconds the server may stay silent on this psycopg connection."""
         connection.patience = seconds
 
     @contextmanager
@@ -144,9 +143,9 @@ class PostgreSQL:
 
         The server releases it when the connection closes, so a killed process cannot keep it.
         """
-        # This process's threads queue here, and not each on a connection of the pool's.
+        # Threads wait on a local lock first, so that each does not hold a pooled connection.
         with self._local_locks[name], self.engine.connect() as connection:
-            # The holder works outside the database, and the server is not to end it for that.
+            # The lock's holder leaves this transaction idle, so the server must not time it out.
             self.allow(connection.connection.driver_connection, LOCK_WAIT_SECONDS)
             connection.exec_driver_sql(self.begin)
             connection.exec_driver_sql(_WITHOUT_TIMEOUTS)
@@ -157,7 +156,7 @@ class PostgreSQL:
             yield
 
     def keep_copy(self, format: int) -> None:
-        """Backing up a server is for whoever runs it."""
+        """Do nothing: whoever runs the server is responsible for backing it up."""
 
     def copies(self) -> list[Path]:
         return []
@@ -177,9 +176,8 @@ class PostgreSQL:
         before = set(connection.exec_driver_sql(_FILES))
         connection.exec_driver_sql(f"VACUUM FULL {', '.join(_WITH_TEXT)}")
         # For a table that it may not rewrite, PostgreSQL only warns.
-        if kept := sorted(
-            name for name, _ in before.intersection(connection.exec_driver_sql(_FILES))
-        ):
+        unchanged = before.intersection(connection.exec_driver_sql(_FILES))
+        if kept := sorted(name for name, _ in unchanged):
             raise StoreError(
                 f"the text is gone from the ledger, but not from the files of {', '.join(kept)}: "
                 "do it again as the tables' owner"

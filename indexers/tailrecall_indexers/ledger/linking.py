@@ -16,7 +16,7 @@ class OpenCall(NamedTuple):
 
 
 class Linker:
-    """Is given one session's events, in the order in which they happened."""
+    """Links one session's events, which must be given in the order in which they happened."""
 
     def __init__(self, turn: str | None = None, calls: Iterable[OpenCall] = ()) -> None:
         self.turn = turn
@@ -40,7 +40,7 @@ class Linker:
         return {"turn": self.turn, "result_of": result_of, "exit_code": exit_code, "files": files}
 
     def _call_of(self, result: Event) -> str | None:
-        """A result with no link answers the latest open call that its tool and target allow."""
+        """Return the id of the latest open call that fits the result's tool and target, or None."""
         fitting = (
             call.id
             for call in reversed(self._calls)

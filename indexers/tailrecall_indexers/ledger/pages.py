@@ -64,17 +64,19 @@ class Pages:
     def _bytes_on_its_page(self, length: int) -> int:
         most, least = self._size - 35, (self._size - 12) * 32 // 255 - 23
         even = least + (length - least) % (self._size - 4)
-        return length if length <= most else even if even <= most else least
+        if length <= most:
+            return length
+        return even if even <= most else least
 
     def _page(self, number: int) -> bytes:
         start = (number - 1) * self._size
-        page = self._newer.get(number) or (
-            self._data[start : start + self._size] if number else b""
-        )
+        page = self._newer.get(number, b"")
+        if not page and number:
+            page = self._data[start : start + self._size]
         return page if len(page) == self._size else b""
 
     def _free(self) -> set[int]:
-        """Such pages can still hold rows that were deleted or changed."""
+        """Return the numbers of the free pages, which can still hold deleted or outdated rows."""
         free, first = set[int](), self._page(1)
         trunk = int.from_bytes(first[32:36]) if first.startswith(_MAGIC) else 0
         while trunk not in free and (page := self._page(trunk)):
@@ -84,7 +86,7 @@ class Pages:
         return free
 
     def _committed(self, wal: Path) -> dict[int, bytes]:
-        """The pages that the write-ahead log has in a later state."""
+        """Return, by page number, the newer versions that are committed in the write-ahead log."""
         log, committed, pending = wal.read_bytes() if wal.exists() else b"", {}, {}
         for start in range(_WAL_HEADER, len(log) - self._size, _FRAME_HEADER + self._size):
             frame = log[start : start + _FRAME_HEADER + self._size]

@@ -49,7 +49,7 @@ _BY_KEY = sql.select(changes).where(
 _MERGED_INTO = sql.select(workspaces.c.merged_into).filter_by(name=sql.bindparam("workspace"))
 _FIRST_PAGE, _LARGEST_PAGE, _PAGE_CHARS = 32, 256, 1_000_000
 _SKEW = CLOCK_SKEW // timedelta(microseconds=1)
-_TIME = sql.case(  # as `Entry.time` has it
+_TIME = sql.case(  # the same rule as `Entry.time`
     (events.c.time > events.c.recorded + _SKEW, events.c.recorded - _SKEW),
     else_=sql.func.coalesce(events.c.time, events.c.recorded),
 )
@@ -119,7 +119,10 @@ class Ledger:
             size = max(1, min(fitting, _LARGEST_PAGE))
 
     def changes(self, start: int = 0, session: str | None = None) -> list[Change]:
-        """Changes from `start` on: all, one session's, or with "" the workspace's own."""
+        """Return the changes from sequence number `start` on.
+
+        A `session` limits them to that session's, and "" to those of the workspace as a whole.
+        """
         query = _CHANGES if session is None else _SESSION_CHANGES
         return [change_from_row(row) for row in self._rows(query, start=start, session=session)]
 
@@ -137,7 +140,7 @@ class Ledger:
         return [(c, c.body) for c in found if isinstance(c.body, Forgot) and c.key not in undone]
 
     def latest_changes(self, session: str | None, offset: int, limit: int) -> list[Change]:
-        """Newest first, without the steps that injected nothing."""
+        """Return a page of changes, newest first, leaving out the steps that injected nothing."""
         data = changes.c.data
         query = _CHANGES.where((changes.c.kind != Stepped.KIND) | (data["tokens"].as_integer() > 0))
         if session is not None:
@@ -164,7 +167,7 @@ class Ledger:
         return next(map(change_from_row, self._rows(_BY_KEY, key=key)), None)
 
     def sessions(self, among: Collection[str] | None = None) -> list[SessionExtent]:
-        """Newest first."""
+        """Return each session's count of events and its first and last times, newest first."""
         query = (
             sql.select(events.c.session, sql.func.count(), sql.func.min(_TIME), sql.func.max(_TIME))
             .where(events.c.workspace == _ID, ~events.c.session.startswith(NOTE_SESSION))
@@ -245,7 +248,7 @@ def event_counts(database: Database) -> dict[str, int]:
 
 
 def current_name(database: Database, workspace: str) -> str:
-    """The name itself, unless its workspace has been moved or merged into another."""
+    """Return the name of the workspace that this one was moved or merged into, or else its own."""
     while (row := database.row(_MERGED_INTO, workspace)) and row[0]:
         workspace = row[0]
     return workspace
@@ -261,7 +264,7 @@ def workspaces_of_session(database: Database, session: str) -> list[str]:
 def first_holder(database: Database, id: str, time: datetime) -> tuple[str, str | None]:
     """The workspace and the session that first archived an event with that id and time."""
     query = sql.select(workspaces.c.name, events.c.session).where(
-        events.c.workspace.in_(sql.select(workspaces.c.id)),  # which keeps SQLite on its index
+        events.c.workspace.in_(sql.select(workspaces.c.id)),  # this makes SQLite use its index
         events.c.workspace == workspaces.c.id,
         events.c.id == id,
         events.c.time == to_micros(time),

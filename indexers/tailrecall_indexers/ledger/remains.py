@@ -47,7 +47,7 @@ class Remains:
 
     @property
     def lost_events(self) -> int:
-        """As far as can be told: the count itself may be among what is lost."""
+        """How many events are known to be lost. More may be, since the count itself can be lost."""
         return self._lost(1, self._counts)
 
     @property
@@ -55,7 +55,7 @@ class Remains:
         return self._lost(0, self._changes)
 
     def items(self) -> Iterator[tuple[str, Change | Entry, SessionFacts | None]]:
-        """In the order in which they happened, as an export has them."""
+        """Yield each workspace's events and changes in the order of time, as in an export."""
         for number, places in self._places.items():
             name, notes = self._names.get(number, f"salvaged-{number}"), set[str]()
             for (_, is_event, _), place in sorted(places.items()):
@@ -84,12 +84,11 @@ class Remains:
             case [int(number), str(session), *facts, _] if len(row) == len(schema.sessions.columns):
                 self._facts[number][session] = SessionFacts(session, *facts)
             case [None, str(name), int(events), int(changed), int(), *more]:
-                self._names[rowid], self._counts[rowid], self._changes[rowid] = (
-                    name,
-                    events,
-                    changed,
-                )
-                self.merged |= {name: more[1]} if more[1:] and more[1] else {}
+                self._names[rowid] = name
+                self._counts[rowid] = events
+                self._changes[rowid] = changed
+                if len(more) > 1 and more[1]:
+                    self.merged[name] = more[1]
             case [str(), str(), str(reach), int(), int(), *_]:
                 given = dict(zip(schema.tokens.columns.keys(), row, strict=False))
                 self.tokens.append(given | {"workspaces": json.loads(reach)})
@@ -116,7 +115,7 @@ def _stands(change: Change, refs: set[str]) -> bool:
 
 
 def restore_access(connection: sql.Connection, remains: Remains) -> None:
-    """The tokens, and the names that stand for other workspaces. An export has neither."""
+    """Restore the tokens and the names of merged workspaces, which an export does not include."""
     for token in remains.tokens:
         connection.execute(schema.tokens.insert().prefix_with("OR IGNORE"), token)
     for name, target in remains.merged.items():

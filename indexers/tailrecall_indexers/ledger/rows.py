@@ -18,7 +18,7 @@ _NO_FILES = Files()
 
 
 class LedgerVersion(NamedTuple):
-    """How far a workspace has come. A cache is valid for as long as these stay the same."""
+    """A workspace's counters. A cache is valid for as long as they stay the same."""
 
     id: int = 0
     events: int = 0
@@ -85,7 +85,7 @@ class Entry:
 
     @property
     def provisional(self) -> bool:
-        """Older readers made it, so its log may yet correct it."""
+        """Whether older readers made the event, so that reading its log again may correct it."""
         return self.reading < READING
 
     @property
@@ -132,9 +132,8 @@ def entry_from_row(row: Sequence[Any]) -> Entry:
     moment = None if time is None else from_micros(time)
     event = Event(session, id, role, text_of(text), moment, *[*details, result_of, exit_code])
     touched = Files(*map(tuple, files)) if files else _NO_FILES
-    return Entry(
-        seq, ref, hash, from_micros(recorded), redacted, event, turn, touched, reading or 0
-    )
+    recorded_at = from_micros(recorded)
+    return Entry(seq, ref, hash, recorded_at, redacted, event, turn, touched, reading or 0)
 
 
 def change_from_row(row: Sequence[Any]) -> Change:

@@ -30,7 +30,7 @@ class SessionTable:
         self._connection, self._workspace = connection, workspace
 
     def describe(self, facts: SessionFacts) -> bool:
-        """Fill in what was not known, and take a newer title. True if it gained a parent."""
+        """Fill in the unknown facts and update the title. Return whether a parent was filled in."""
         row = self._row(facts.session)
         given = {name: value for name, value in asdict(facts).items() if value is not None}
         new = {name: value for name, value in given.items() if row[name] is None}
@@ -66,14 +66,13 @@ class SessionTable:
         """
         for name in self._with_forks(names):
             left = sql.select(events.c.seq).filter_by(workspace=self._workspace, session=name)
-            is_empty = not self._connection.execute(
-                left.where(events.c.text != "").limit(1)
-            ).first()
+            with_text = left.where(events.c.text != "").limit(1)
+            is_empty = not self._connection.execute(with_text).first()
             blank = {"title": ""} | ({"branch": ""} if is_empty else {})
             self._connection.execute(_UPDATE, self._key(name) | blank)
 
     def _with_forks(self, names: Collection[str]) -> set[str]:
-        """A host makes a fork's title from its parent's."""
+        """Return these sessions and all their forks, whose titles hosts make from the parent's."""
         forks = FACTS.filter_by(workspace=self._workspace, relation="fork")
         parents = {row.session: row.parent for row in self._connection.execute(forks)}
         found = set(names)

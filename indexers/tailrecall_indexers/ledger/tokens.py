@@ -37,7 +37,10 @@ class Tokens:
     def issue(
         self, name: str, workspaces: Sequence[str], *, writes: bool = False, agent: bool = False
     ) -> str:
-        """The token is returned once, and never stored. An `agent`'s cannot act as a person."""
+        """Create a token and return it. Only its hash is stored, so it cannot be shown again.
+
+        A token that is issued with `agent` cannot act with a person's authority.
+        """
         for value in (name, *workspaces):
             check_name("a name", value)
         token = f"tailrecall_{secrets.token_urlsafe(32)}"

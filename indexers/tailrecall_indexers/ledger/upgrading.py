@@ -20,7 +20,10 @@ _CONTENTS = (
 
 
 def upgrade(connection: sql.Connection, found: int) -> None:
-    """Runs within the caller's transaction, so that a fault or a kill changes nothing."""
+    """Apply each migration after format `found`.
+
+    This runs within the caller's transaction, so that a fault or a kill changes nothing.
+    """
     connection.execute(sql.select(schema.workspaces.c.id).with_for_update())  # writers wait
     before = _digest(connection)
     with Operations.context(MigrationContext.configure(connection)):

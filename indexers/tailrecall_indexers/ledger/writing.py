@@ -44,7 +44,7 @@ _HOLDERS = sql.select(events.c.ref, events.c.session, events.c.id, events.c.hash
 _KNOWN_KEY = sql.select(changes.c.seq).where(
     changes.c.workspace == _WORKSPACE, changes.c.key == sql.bindparam("key")
 )
-# Spelt out, since both engines take these words and SQLAlchemy has a construct for each.
+# This is raw SQL because both engines accept it, while SQLAlchemy needs a construct for each.
 _NEW_WORKSPACE = sql.text(
     "INSERT INTO workspaces (name, events, changes, generation) VALUES (:name, 0, 0, 0)"
     " ON CONFLICT DO NOTHING"
@@ -62,10 +62,8 @@ class Appended:
 class Writer:
     def __init__(self, connection: sql.Connection, workspace: str) -> None:
         self.connection = connection
-        find = (
-            HEADS.add_columns(workspaces.c.merged_into).with_for_update(),
-            {"workspace": workspace},
-        )
+        query = HEADS.add_columns(workspaces.c.merged_into).with_for_update()
+        find = query, {"workspace": workspace}
         if (row := connection.execute(*find).first()) is None:
             connection.execute(_NEW_WORKSPACE, {"name": workspace})
             row = connection.execute(*find).one()
@@ -100,14 +98,15 @@ class Writer:
             self._link(new, rows)
             self.connection.execute(events.insert(), rows)
             self._advance(events=self.version.events + len(rows))
-        # Purged events are looked for only where the generation has risen. An import brings some.
+        # An import can bring events that are already purged. `purged_with_ids` looks only in
+        # workspaces whose generation is above 0, so the generation is raised for them.
         if not self.version.generation and any(row["redacted"] and not row["text"] for row in rows):
             self._advance(generation=1)
         appended.new = len(rows)
         return appended
 
     def describe(self, facts: SessionFacts) -> None:
-        """Record what is known of a session. All but its title keep their first values."""
+        """Record facts about a session. Only the title can replace a stored value."""
         if self._sessions.describe(facts):
             self._advance(links=self.version.links + 1)
 
@@ -119,7 +118,7 @@ class Writer:
         self.connection.execute(row.values(parent=None, relation=None))
 
     def record(self, change: Change) -> bool:
-        """Add a change. False if its key was there already."""
+        """Add a change. Return False, and add nothing, if its key is already recorded."""
         identity = {"workspace": self.version.id, "key": change.key}
         if self.connection.execute(_KNOWN_KEY, identity).first():
             return False
@@ -160,7 +159,10 @@ class Writer:
         self._advance(generation=self.version.generation + 1)
 
     def redact(self, seq: int, event: Event, *, is_altered: bool) -> None:
-        """`is_altered` says that the text is no longer what the host has."""
+        """Overwrite a stored event's text and target with those of the redacted `event`.
+
+        `is_altered` says that the text is no longer the same as the host's.
+        """
         values = {
             "text": self._text(event),
             "hash": content_hash(event.text),
@@ -170,7 +172,7 @@ class Writer:
         self.connection.execute(row.values(values | {"redacted": is_altered}))
 
     def relabel(self, facts: SessionFacts) -> None:
-        """Beside `redact`, for a title or a branch with a secret in it."""
+        """Overwrite a session's title and branch, to remove a secret from them."""
         row = sessions.update().filter_by(workspace=self.version.id, session=facts.session)
         self.connection.execute(row.values(title=facts.title, branch=facts.branch))
 
@@ -192,9 +194,8 @@ class Writer:
     def confirm(self, seqs: Sequence[int]) -> None:
         """Mark these events as up to date: the current readers produce the same events."""
         for some in in_chunks(seqs):
-            rows = (
-                events.update().filter_by(workspace=self.version.id).where(events.c.seq.in_(some))
-            )
+            mine = events.update().filter_by(workspace=self.version.id)
+            rows = mine.where(events.c.seq.in_(some))
             self.connection.execute(rows.values(reading=READING))
 
     def relink(self, session: str, retracted: Container[str]) -> None:
@@ -223,7 +224,7 @@ class Writer:
         return sorted(found, key=lambda entry: entry.seq)
 
     def history_of(self, session: str) -> tuple[list[Entry], list[Change]]:
-        """Its events and its changes, with those of this transaction."""
+        """Return the session's events and changes, including those written in this transaction."""
         events_and_changes = (
             self.connection.execute(
                 table.select().filter_by(workspace=self.version.id, session=session).order_by("seq")
@@ -234,7 +235,7 @@ class Writer:
         return list(map(entry_from_row, said)), list(map(change_from_row, changed))
 
     def purged_with_ids(self, ids: Iterable[str]) -> list[tuple[str, Entry]]:
-        """The purged events that have those ids, in any workspace, each with its name."""
+        """Return each purged event with one of these ids, in any workspace, and where it is."""
         touched = sql.select(workspaces.c.id, workspaces.c.name).where(workspaces.c.generation > 0)
         names = {row.id: row.name for row in self.connection.execute(touched)}
         query = events.select().where(events.c.workspace.in_(names), events.c.redacted)
@@ -247,7 +248,7 @@ class Writer:
         ]
 
     def close_into(self, target: str) -> None:
-        """Empty this workspace, which has been copied there, and leave its name pointing there."""
+        """Empty this workspace once it is copied to `target`, and make its name point to that."""
         for table in (events, changes, sessions):
             self.connection.execute(table.delete().filter_by(workspace=self.version.id))
         self._advance(events=0, changes=0, links=0, generation=self.version.generation + 1)
@@ -281,13 +282,11 @@ class Writer:
         self.version = self.version._replace(**version)
 
     def _holders(self, refs: list[str]) -> dict[str, tuple[Any, ...]]:
-        return {
-            row[0]: tuple(row[1:])
-            for some in in_chunks(refs)
-            for row in self.connection.execute(
-                _HOLDERS, {"workspace": self.version.id, "refs": some}
-            )
-        }
+        holders: dict[str, tuple[Any, ...]] = {}
+        for some in in_chunks(refs):
+            rows = self.connection.execute(_HOLDERS, {"workspace": self.version.id, "refs": some})
+            holders |= {row[0]: tuple(row[1:]) for row in rows}
+        return holders
 
     def _text(self, event: Event) -> str | bytes:
         return compression.stored(event) if self.connection.dialect.name == "sqlite" else event.text
@@ -316,5 +315,5 @@ class Writer:
 
 
 def in_chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
-    """Few enough at a time for one statement's parameters."""
+    """Split the values into chunks that are small enough to be one statement's parameters."""
     return (values[start : start + 900] for start in range(0, len(values), 900))

@@ -16,11 +16,11 @@ _PROBE_BYTES = 1 << 16
 _MARKS = {"started": _HEADING, "prompt": _PROMPT, "notice": _NOTICE}
 _ASKS = re.compile(r"/(?:ask|code|architect|context) +")
 _RUNS = re.compile(r"/(?:run|test) +|!")
-_DEED = re.compile(r"Applied edit to (?P<edit>.+)|Commit [\da-f]{7,} (?P<commit>.+)")
+_EDIT_OR_COMMIT = re.compile(r"Applied edit to (?P<edit>.+)|Commit [\da-f]{7,} (?P<commit>.+)")
 
 
 class Aider(Reader):
-    """It has no ids, and the file only grows, so an event's id is made of its place."""
+    """Reads Aider's history, which has no ids and only grows, so an id is made from a count."""
 
     format = "aider"
 
@@ -35,7 +35,10 @@ class Aider(Reader):
 
     @staticmethod
     def records(file: BinaryIO, start: Position) -> Iterator[Record]:
-        """A prompt's or a reply's lines are one record. Aider writes each of those at once."""
+        """Yield the file's records, joining the lines of each prompt or reply into one.
+
+        Aider writes a whole prompt or reply at once, so reading can safely resume after it.
+        """
         kind, lines, first, end = "", list[str](), 0, start
         for now, text, after in _lines(file, start):
             if lines and (now != kind or kind in ("started", "notice")):
@@ -54,7 +57,7 @@ class Aider(Reader):
             state.folder = str(self.path.absolute().parent) if self.path else None
             state.extra = {"started": datetime.fromisoformat(text).astimezone().isoformat()}
             return
-        # What Aider says of itself before the first prompt is no reply.
+        # Anything before the first prompt is Aider's start-up output, and not a reply.
         if not text or not (kind == "prompt" or state.extra.get("count")):
             return
         count = state.extra["count"] = state.extra.get("count", 0) + 1
@@ -65,9 +68,9 @@ class Aider(Reader):
             yield from self.message(id, "user", _typed(text))
         elif kind == "reply":
             yield from self.message(id, "assistant", text)
-        elif deed := _DEED.fullmatch(text):
-            given = {"path": deed["edit"]} if deed["edit"] else {"message": deed["commit"]}
-            yield from self.call(id, id, str(deed.lastgroup), given)
+        elif action := _EDIT_OR_COMMIT.fullmatch(text):
+            given = {"path": action["edit"]} if action["edit"] else {"message": action["commit"]}
+            yield from self.call(id, id, str(action.lastgroup), given)
             yield from self.result(f"{id}/result", id, text)
 
 

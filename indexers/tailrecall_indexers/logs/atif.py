@@ -30,6 +30,5 @@ class Atif(Reader):
             # Without a call id, results answer the step's calls in order.
             in_order = calls[position]["tool_call_id"] if position < len(calls) else ""
             call_id = result.get("source_call_id") or in_order
-            yield from self.result(
-                f"{id}/result{position}", call_id, text_of(result.get("content"))
-            )
+            text = text_of(result.get("content"))
+            yield from self.result(f"{id}/result{position}", call_id, text)

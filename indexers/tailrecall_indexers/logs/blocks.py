@@ -69,7 +69,7 @@ def own_words(text: str) -> str:
 
 
 def agents_messages(text: str) -> list[tuple[str | None, str]]:
-    """The senders and texts of what a team's other agents wrote, without their signals in JSON."""
+    """Return the sender and text of each message from another agent, skipping JSON signals."""
     found = _AGENTS_MESSAGE.findall(text) if _FROM_AN_AGENT.match(text) else []
     return [
         (next(iter(_SENDER.findall(attributes)), None), said)

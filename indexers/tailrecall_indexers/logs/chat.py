@@ -14,7 +14,10 @@ from tailrecall_indexers.logs.shapes import in_anthropics_form
 
 
 class Chat(Reader):
-    """Messages have no ids. A chain of hashes gives each one that holds as the list grows."""
+    """Reads a list of messages, which have no ids of their own.
+
+    Each event's id is a hash of the conversation up to it, which stays the same as the list grows.
+    """
 
     format = "openai-chat"
     named_by_file = reads_documents = hashes_ids = True
@@ -45,8 +48,10 @@ class Chat(Reader):
 
     def _identified(self, event: Event) -> Event:
         id = self.id_of(event)
-        for call in self.state.calls.values() if event.is_call else ():
-            call[2] = id if call[2] == event.id else call[2]  # its result will name it by this id
+        if event.is_call:
+            for call in self.state.calls.values():
+                if call[2] == event.id:
+                    call[2] = id  # the call's result will refer to it by this id
         return replace(event, id=id)
 
     def _message(self, message: Json) -> Iterator[Item]:
@@ -61,9 +66,8 @@ class Chat(Reader):
             yield from self.result("-", call, text_of(content), tool=name)
         elif role in ("user", "assistant"):
             yield from read_content(self, "-", role, content, name)
-            legacy = (
-                [{"function": message["function_call"]}] if message.get("function_call") else []
-            )
+            function_call = message.get("function_call")
+            legacy = [{"function": function_call}] if function_call else []
             for call in message.get("tool_calls") or legacy:
                 function = call.get("function") or call["custom"]
                 tool, arguments = function["name"], function.get("arguments", function.get("input"))

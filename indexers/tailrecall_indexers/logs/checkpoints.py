@@ -48,7 +48,7 @@ class Commit(NamedTuple):
 
 @dataclass
 class Transcript:
-    """A session's log, or a subagent's. `checkpoints` are all that have the session."""
+    """The log of a session or a subagent. `checkpoints` lists those that include the session."""
 
     name: str
     blobs: list[str] = field(default_factory=list)  # its chunks, in order
@@ -79,7 +79,7 @@ class Repository:
         return [transcript for transcript in every if transcript.blobs]
 
     def commits(self) -> dict[str, list[Commit]]:
-        """By checkpoint, the commits of code that name it, the oldest first."""
+        """Return, for each checkpoint, the code commits that name it, oldest first."""
         found = defaultdict[str, list[Commit]](list)
         # A squashed commit has the trailers in the middle of its message, where git sees none.
         options = "--reverse", "--no-show-signature", "--grep=Entire-Checkpoint:", "-z"
@@ -92,7 +92,10 @@ class Repository:
         return found
 
     def write(self, transcript: Transcript, file: BinaryIO) -> None:
-        """Entire cuts a long log between two lines, and drops the line's end."""
+        """Write the transcript's chunks to `file`, with a newline between them.
+
+        Entire splits a long log between two lines, and drops the newline at the split.
+        """
         for number, blob in enumerate(transcript.blobs):
             file.write(b"\n" if number else b"")
             file.write(self._git("cat-file", "blob", blob))

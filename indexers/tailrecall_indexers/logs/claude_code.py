@@ -15,7 +15,7 @@ from tailrecall_indexers.logs.reader import DERIVED, Item, Json, Reader, RecordK
 from tailrecall_indexers.logs.tags import inside
 
 _NOTIFICATIONS = ("<task-notification>", "<agent-notification>")
-# Editors and apps with a person at them use the TypeScript SDK, so `sdk-ts` is not among these.
+# Interactive editors and apps use the TypeScript SDK, so `sdk-ts` is not among these.
 _SCRIPTED = ("sdk-cli", "sdk-py", "mcp", "claude-code-github-action")
 _PERSONS_ORIGINS = (None, "human", "voice-call", "unclassified")
 _MOST_FORK_POINTS = 400
@@ -73,7 +73,7 @@ class ClaudeCode(Reader):
 
     def _place(self, record: Json) -> Iterator[Item]:
         state = self.state
-        # The shell wanders during a session; where it started is the project.
+        # The shell changes folder during a session, so the first folder is taken as the project.
         state.folder = state.folder or record.get("cwd")
         state.delegated = bool(record.get("isSidechain"))
         main = record.get("sessionId") or state.extra.get("main", state.session)
@@ -104,9 +104,8 @@ class ClaudeCode(Reader):
             return
         reports = list(self._from_agents(id, text))
         items = list(read_content(self, id, "user", content))
-        prompt = next(
-            (event for event in items if isinstance(event, Event) and event.id == id), None
-        )
+        events = (item for item in items if isinstance(item, Event))
+        prompt = next((event for event in events if event.id == id), None)
         is_command = text.startswith("<command-")
         if prompt and _origin(record) not in _PERSONS_ORIGINS:
             reports += self.report(f"{id}{DERIVED}report", prompt.text)
@@ -121,7 +120,10 @@ class ClaudeCode(Reader):
         yield from (*reports, *items)
 
     def _command_that_asked(self) -> Iterator[Event]:
-        """A slash command without arguments was a prompt if the model answers it."""
+        """Yield the pending slash command without arguments, if there is one, as a prompt.
+
+        This is called when the model replies, since only a reply shows that it was a prompt.
+        """
         if command := self.state.extra.pop("command", None):
             now, (id, name, time) = self.time, command
             self.time = time and parse_time(time)
@@ -129,7 +131,7 @@ class ClaudeCode(Reader):
             self.time = now
 
     def _from_agents(self, id: str, text: str) -> Iterator[Event]:
-        """A subagent in the background reports in a notification, and a teammate in a message."""
+        """Yield the reports in a background subagent's notification or in teammates' messages."""
         if text.lstrip().startswith(_NOTIFICATIONS):
             yield from self.report(f"{id}{DERIVED}report", inside("result", text))
         for n, (sender, said) in enumerate(agents_messages(text)):
@@ -145,7 +147,11 @@ class ClaudeCode(Reader):
             return
         points, parent = self.state.extra.setdefault("fork points", []), prompt["parentUuid"]
         if _short(parent) in points:
-            history = [each for each in self.earlier_events(line) if not each[0].get("isSidechain")]
+            history = [
+                (record, events)
+                for record, events in self.earlier_events(line)
+                if not record.get("isSidechain")
+            ]
             said = [event.id for _, events in history for event in events]
             if len(kept := _standing([*history, (prompt, [])])) < len(said):
                 yield from self.rewind(prompt["uuid"], kept, said)
@@ -153,16 +159,15 @@ class ClaudeCode(Reader):
         del points[:-_MOST_FORK_POINTS]
 
     def _shell(self, id: str, text: str) -> Iterator[Item]:
-        """The person typed the command after a `!`. What it printed is not their words."""
+        """Yield a `!` command as the user's message, and its output as a tool's result."""
         if command := inside("bash-input", text).strip():
             self.expect_output(id, command)
             yield from self.message(id, "user", f"! {command}")
         if "<bash-stdout>" in text or "<bash-stderr>" in text:
             streams = (self.whole(inside(name, text)) for name in ("bash-stdout", "bash-stderr"))
             output = "\n".join(filter(None, streams))
-            yield from self.result(
-                f"{id}{DERIVED}output" if command else id, "!", output, tool="shell"
-            )
+            output_id = f"{id}{DERIVED}output" if command else id
+            yield from self.result(output_id, "!", output, tool="shell")
 
 
 def _origin(record: Json) -> object:
@@ -182,12 +187,9 @@ def _standing(history: list[tuple[Json, list[Event]]]) -> list[str]:
         if (uuid := record.get("uuid")) and uuid in seen:  # a resumed session repeats records
             continue
         seen.add(uuid)
-        if (
-            is_linked
-            and "parentUuid" in record
-            and (number == len(history) or _asks(record, events))
-        ):
-            uuids = [None, *(each.get("uuid", "") for each, _ in line)]
+        names_parent = is_linked and "parentUuid" in record
+        if names_parent and (number == len(history) or _asks(record, events)):
+            uuids = [None, *(earlier.get("uuid", "") for earlier, _ in line)]
             at = uuids.index(parent) if (parent := record["parentUuid"]) in uuids else len(line)
             del line[next((n for n in range(at, len(line)) if _asks(*line[n])), len(line)) :]
         line.append((record, events))

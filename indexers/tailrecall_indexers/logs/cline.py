@@ -20,7 +20,7 @@ _EXIT = re.compile(r"Command exited with code (\d{1,9})")
 class Cline(Reader):
     format = "cline"
     reads_documents = True
-    file_name = "api_conversation_history.json"  # the older editor extension's
+    file_name = "api_conversation_history.json"  # the name that the older editor extension uses
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -72,20 +72,19 @@ class Cline(Reader):
         content, call = block.get("content"), block["tool_use_id"]
         with suppress(ValueError, TypeError):
             content = [parsed] if isinstance(parsed := json.loads(content), dict) else content  # type: ignore[arg-type]
-        listed = (
-            [each for each in content if "success" in each] if isinstance(content, list) else []
-        )
-        said = (each.get("result") or each.get("error") for each in listed)
+        entries = content if isinstance(content, list) else []
+        listed = [entry for entry in entries if "success" in entry]
+        said = (entry.get("result") or entry.get("error") for entry in listed)
         text = "\n".join(map(text_of, said)) if listed else text_of(block.get("content"))
-        failed = bool(block.get("is_error")) or not all(each["success"] for each in listed)
+        failed = bool(block.get("is_error")) or not all(entry["success"] for entry in listed)
         code = int(found[1]) if failed and (found := _EXIT.search(text)) else None
         if self.state.calls.get(call, [None])[0] == "ask_question" and not failed:
-            text = f"<answer>{text}</answer>"  # as its extension frames one
+            text = f"<answer>{text}</answer>"  # the form in which Cline's extension logs an answer
         yield from self.result(f"{id}/{call}", call, text, failed, block.get("name"), code)
 
 
 def _arguments(given: Any) -> Any:
-    """Its tools take lists of commands and of files, where other hosts' take one."""
+    """Convert Cline's list of commands, or list of one file, to the form that other hosts use."""
     match given:
         case {"commands": [*commands]} if all(isinstance(command, str) for command in commands):
             return {"command": "; ".join(commands)}

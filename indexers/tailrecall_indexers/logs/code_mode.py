@@ -1,7 +1,8 @@
-"""Codex's code mode: the model writes JavaScript, and the host logs each thing that it does.
+"""Codex's code mode: the model writes JavaScript, and the host logs each operation that it runs.
 
-Those operations are archived. The script is left out, and so is its output, which repeats theirs,
-unless it failed or did nothing else.
+Those operations are archived. The script itself is archived only if it appears to run none. Its
+output repeats theirs, so it is archived only if the script failed, ran no operation, or was itself
+archived.
 """
 
 import re
@@ -51,7 +52,7 @@ def operation(reader: Reader, id: str, item: Json) -> Iterator[Item]:
 
 
 def _parts(item: Json) -> tuple[str, object, str] | None:
-    """The tool, its arguments and its output."""
+    """Return the item's tool, arguments and output, or None if the item is not an operation."""
     if item["type"] == "CommandExecution":
         words = item["command"]
         in_shell = isinstance(words, list) and words[1:2] in (["-lc"], ["-c"], ["-Command"])

@@ -25,7 +25,7 @@ _HOST_TAGS = Tags(
     r"codex_\w+|goal_context|skills_instructions|in-app-browser-context",
 )
 _INSTRUCTIONS = "# AGENTS.md instructions"
-# Its app and its editor extension put what is open before the prompt.
+# Codex's app and editor extension put a description of what is open before the prompt.
 _WHAT_IS_OPEN = re.compile(
     r"\A(?:.*## My request for Codex:|\s*# (?:Context from my IDE|Files mentioned by the user"
     r"|Selected text|In app browser|Browser comments|Diff comments|Review findings)"
@@ -38,9 +38,11 @@ _ID = re.compile(rf"(\d+)(?:g\d+)?(?:{DERIVED}(?:r(\d+)-)?.*)?")
 
 
 class Codex(Reader):
-    """Few records have ids, and a rollout only grows, so an event's id is its record's count.
+    """Reads Codex's rollouts.
 
-    A revert goes on in a second rollout, whose ids also name that rollout and the ordinal.
+    Few records have ids, and a rollout only grows, so an event's id is its record's number. After a
+    revert the session continues in a second rollout, whose events' ids also include that rollout
+    and the record's ordinal.
     """
 
     format = "codex"
@@ -72,7 +74,7 @@ class Codex(Reader):
             yield from self._item(record.get("payload", record), id)
         elif kind == "turn_context":
             yield from self.visit(record["payload"].get("cwd"))
-        elif kind != "event_msg":  # those others only repeat the items for the screen
+        elif kind != "event_msg":  # most `event_msg` records only repeat items for display
             yield from self.pass_over(kind)
         elif record["payload"].get("type") == "item_completed":
             yield from code_mode.operation(self, id, record["payload"]["item"])
@@ -101,7 +103,7 @@ class Codex(Reader):
         name = self.path.stem if self.path else str(meta.get("timestamp"))
         state.session, state.folder = meta["id"], meta.get("cwd")
         state.delegated = isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
-        # Apps with a person at them run `codex exec` too, under a name of their own.
+        # Interactive apps run `codex exec` too, but give their own name as the originator.
         is_exec = meta.get("source") == "exec"
         state.scripted = meta.get("originator", is_exec and "codex_exec") == "codex_exec"
         state.remote = self.label(str((meta.get("git") or {}).get("repository_url") or "")) or None
@@ -113,11 +115,12 @@ class Codex(Reader):
         relation = parent and ("subagent" if state.delegated else "fork")
         branch = (meta.get("git") or {}).get("branch")
         yield from self.describe(branch=branch, parent=parent, relation=relation)
-        if (
+        is_revert = (
             f"{state.session}_" in name
             or (base and not parent)
             or base.get("thread_id") == meta["id"]
-        ):
+        )
+        if is_revert:
             start, rollout = base.get("end_ordinal_exclusive", ordinal), short_id(name)[:6]
             state.extra["revert"] = {"start": start, "rollout": rollout}
             yield self.change(rollout, Reverted(start=start))
@@ -153,11 +156,9 @@ class Codex(Reader):
         yield from self.message(id, role, "\n".join(said))
 
     def _shell(self, id: str, text: str) -> Iterator[Item]:
-        """The person typed the command after a `!`. What it printed is not their words."""
-        command, output = (
-            inside("command", text.partition("<result>")[0]).strip(),
-            inside("result", text),
-        )
+        """Yield a `!` command as the user's message, and its output as a tool's result."""
+        command = inside("command", text.partition("<result>")[0]).strip()
+        output = inside("result", text)
         parts, typed = _SHELL_RESULT.fullmatch(output), f"{id}{DERIVED}command"
         code, output = (int(parts[1]), parts[2]) if parts else (None, output)
         self.expect_output(typed, command)
@@ -174,9 +175,8 @@ class Codex(Reader):
 
     def _own_words(self, text: str) -> str:
         if text.lstrip().startswith(_INSTRUCTIONS):
-            text = (
-                text.rpartition("</INSTRUCTIONS>")[2].strip() if "</INSTRUCTIONS>" in text else ""
-            )
+            _, closing_tag, rest = text.rpartition("</INSTRUCTIONS>")
+            text = rest.strip() if closing_tag else ""
         words = _HOST_TAGS.strip(text)
         if not self.state.folder and words != text and (folder := _FOLDER.search(text)):
             self.state.folder = folder[1] or folder[2].strip()
@@ -184,7 +184,10 @@ class Codex(Reader):
 
 
 def ordinal_of(id: str, first: int) -> tuple[int, bool]:
-    """An event's ordinal, and whether it is from after a revert. `first` is the session's first."""
+    """Return the ordinal of the event with this id, and whether it came after a revert.
+
+    `first` is the ordinal at which the session starts.
+    """
     if not (parts := _ID.fullmatch(id)):
         return -1, False
     return (int(parts[2]), True) if parts[2] else (first + int(parts[1]), False)
@@ -208,7 +211,7 @@ def _standing(history: list[tuple[Json, list[Event]]]) -> list[str]:
 
 
 def _opens_turn(event: Event) -> bool:
-    """As the host counts them: a command after `!` is none."""
+    """Return whether Codex counts the event as the start of a turn. A `!` command is not one."""
     is_prompt = event.role == "user" and not (event.result_of or event.id.endswith("command"))
     return is_prompt and bool(without_packs(event.text))
 

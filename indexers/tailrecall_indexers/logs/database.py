@@ -29,7 +29,7 @@ SELECT id, parent_id, directory, title, revert, time_updated, '{messages}' AS me
        (SELECT max(id) FROM {messages} WHERE session_id = {sessions}.id) AS newest
 FROM {sessions} WHERE :only IS NULL OR id = :only OR parent_id = :only ORDER BY time_created, id
 """
-# OpenCode 2 keeps the file, leaves the old tables as they were, and writes to the second pair.
+# OpenCode 2 uses the same file. It leaves the old tables alone, and writes to the second pair here.
 _TABLES = {"session": "message", "session_v2": "session_message"}
 _PLACES = "SELECT time_created, id FROM {} WHERE session_id = ? ORDER BY time_created, id"
 _MESSAGE = "SELECT * FROM {} WHERE id = ?"
@@ -56,10 +56,13 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def sessions_in(connection: sqlite3.Connection, only: str | None) -> list[Json]:
-    """All, or one with its subagents. The oldest first, so that a fork follows its parent."""
+    """Return all the sessions, or the session `only` and its subagents.
+
+    The oldest comes first, so that a fork follows its parent.
+    """
     names = {row["name"] for row in connection.execute("SELECT name FROM sqlite_master")}
     found: dict[str, Json] = {}
-    for sessions in [each for each in _TABLES if each in names] or ["session"]:
+    for sessions in [table for table in _TABLES if table in names] or ["session"]:
         query = _SESSIONS.format(sessions=sessions, messages=_TABLES[sessions])
         rows = connection.execute(query, {"only": only}).fetchall()
         found |= {row["id"]: dict(row) for row in rows if row["messages"] or row["id"] not in found}
@@ -72,12 +75,15 @@ def stamp_of(session: Json) -> list[Any]:
 
 
 def _undone_from(session: Json) -> str | None:
-    """/undo only marks a message. OpenCode deletes from there on at the next prompt."""
+    """Return the id of the first message that the user undid, or None.
+
+    `/undo` only marks that message. OpenCode deletes it and all later ones at the next prompt.
+    """
     return json.loads(session["revert"]).get("messageID") if session["revert"] else None
 
 
 class SessionLog:
-    """The source for one session. A message counts as a line."""
+    """A `Source` that reads one session of the database. Each message counts as a line."""
 
     resumed = True
 
@@ -137,18 +143,20 @@ class SessionLog:
         return message | ({"role": rows[0]["type"]} if "type" in rows[0] else {})
 
     def _record(self, id: str, later: list[str]) -> Json | None:
-        """None for one that is still being written. One that a crash cut off has a later reply."""
+        """Return the message as a record, or None if it is missing or still being written.
+
+        A message that a crash cut off is never completed, so a later reply also marks it as over.
+        """
         if not (message := self._message(id)):
             return None
         if self._session["messages_in"] == "session_message":  # it holds its own parts
-            is_open = (
-                message["role"] in ("assistant", "shell") and "completed" not in message["time"]
-            )
+            is_streamed = message["role"] in ("assistant", "shell")
+            is_open = is_streamed and "completed" not in message["time"]
             return None if is_open and not (later or message.get("error")) else {"message": message}
         parts = [json.loads(data) for (data,) in self._connection.execute(_PARTS, [id]).fetchall()]
         # A prompt's parts are written one by one, and are all there once its reply has begun.
         is_over = message["role"] == "assistant" and "completed" in message["time"]
-        roles = ((self._message(each) or {}).get("role") for each in later)
+        roles = ((self._message(later_id) or {}).get("role") for later_id in later)
         if is_over or message.get("error") or "assistant" in roles:
             return {"message": message, "parts": parts}
         return None

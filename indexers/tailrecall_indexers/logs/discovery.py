@@ -7,7 +7,7 @@ from pathlib import Path
 from tailrecall_indexers.logs.saved_results import CLAUDE_CODE_FOLDER
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".zstd", ".zst")
-# What hosts and suites keep beside their logs.
+# Hosts and evaluation suites keep these files and folders beside their logs.
 _NOT_LOGS = re.compile(r"questions\.jsonl|sessions-index\.json|.*\.meta\.json|\..*")
 _NOT_LOG_FOLDERS = (CLAUDE_CODE_FOLDER, "rewind-file-snapshots")
 _OTHER_LOGS = re.compile(r"\.aider\.chat\.history\.md|opencode(?:-\w+)?\.db")
@@ -15,7 +15,10 @@ _DSH_LOG = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
 
 def logs_under(folder: Path) -> list[Path]:
-    """Links are followed, to each folder once, and never to a folder that holds this one."""
+    """Return the paths of the non-empty logs under the folder, sorted.
+
+    Symbolic links are followed, but no folder is visited twice, and nor is one above `folder`.
+    """
     found, visited = [], set(folder.resolve().parents)
     for parent, folders, names in os.walk(folder, followlinks=True):
         if (real := Path(parent).resolve()) in visited:
@@ -41,7 +44,10 @@ def logs_under(folder: Path) -> list[Path]:
 
 
 def _has_content(path: Path) -> bool:
-    """Hosts leave empty logs behind. Any other fault is for whoever opens the file to report."""
+    """Return False for an empty file, which hosts often leave behind.
+
+    A file that cannot be examined passes, so that the code that opens it reports the error.
+    """
     try:
         return path.stat().st_size > 0
     except OSError:

@@ -57,7 +57,8 @@ class Dsh(Reader):
         else:
             recent = self.state.extra.setdefault("recent", [])
             for item in self._events(kind, data, str(seq)):
-                recent += [[seq, item.id]] if isinstance(item, Event) else []
+                if isinstance(item, Event):
+                    recent.append([seq, item.id])
                 yield item
             del recent[:-_RECENT_EVENTS]
         self.state.extra["pruning"] = kind == "compaction/prune"
@@ -80,14 +81,16 @@ class Dsh(Reader):
         return saved_results.from_dsh(result, self.state.session)
 
     def _replacement(self, record: Json, data: Json, seq: int) -> Iterator[Change]:
-        """The originals are archived. What matters is that the model no longer sees them."""
+        """Yield the change for a record that replaces earlier messages in the model's context.
+
+        The originals are archived already, so this only records that the model has lost them.
+        """
         if record["type"] == "tool/result" and self.state.extra.get("pruning"):
             yield self.change(data["message"]["id"], Shortened(event=data["message"]["id"]))
         elif record["type"] == "user/message":
             recent = self.state.extra.get("recent", [])
-            spans = [
-                s if isinstance(s, list) else [s, s] for s in record.get("sourceEventSeqs", [])
-            ]
+            sources = record.get("sourceEventSeqs", [])
+            spans = [source if isinstance(source, list) else [source, source] for source in sources]
             gone = [at for at, _ in recent if any(first <= at <= last for first, last in spans)]
             kept = (id for at, id in recent if at > max(gone, default=-1))
             yield self.change(data.get("id") or str(seq), Compacted(keep_from=next(kept, None)))
@@ -98,9 +101,8 @@ class Dsh(Reader):
         state.delegated = header.get("origin") == "subagent"
         state.extra = {"seq": 0, "created": header.get("createdAt")}
         is_fork = header.get("isSeeded") or header.get("seedLength")
-        yield from self.describe(
-            parent=parent, relation=parent and ("fork" if is_fork else "subagent")
-        )
+        relation = "fork" if is_fork else "subagent"
+        yield from self.describe(parent=parent, relation=parent and relation)
         if parent and is_fork:
             # A fork opens with a copy of its parent's turns, which are filed under the parent.
             own = [state.session, state.delegated]
@@ -109,7 +111,7 @@ class Dsh(Reader):
 
     def _advance(self, record: Json, data: Json) -> int:
         given = [record.get("seq"), record.get("seq0"), self.state.extra.get("seq"), 0]
-        seq = int(next(each for each in given if each is not None))
+        seq = int(next(number for number in given if number is not None))
         packed = record["type"].endswith("-chunks") and (data.get("texts") or data.get("args"))
         self.state.extra["seq"] = seq + (len(packed) if packed else 1)
         return seq
@@ -118,19 +120,18 @@ class Dsh(Reader):
         if not (seed := self.state.extra.get("seed")):
             return
         marked = kind == "session/end-seed" and data.get("inherited")
-        if seq >= seed["length"] if seed["length"] else marked:
+        has_ended = seq >= seed["length"] if seed["length"] else marked
+        if has_ended:
             parent = self.state.session
             self.state.session, self.state.delegated = self.state.extra.pop("seed")["own"]
             recent = self.state.extra.pop("recent", None)
-            yield self.change(
-                parent, Forked(parent=parent, after=recent[-1][1] if recent else None)
-            )
+            last_copied = recent[-1][1] if recent else None
+            yield self.change(parent, Forked(parent=parent, after=last_copied))
 
     def _prompt(self, message: Json, fallback_id: str) -> Iterator[Event]:
         source, id = message["source"]["kind"], message.get("id") or fallback_id
-        said = [
-            t for t in text_blocks(message["content"]) if not t.startswith(_SUBAGENT_BOILERPLATE)
-        ]
+        blocks = text_blocks(message["content"])
+        said = [block for block in blocks if not block.startswith(_SUBAGENT_BOILERPLATE)]
         if source == "user":
             yield from self.message(id, "user", "\n".join(said))
         elif source in _AGENT_SOURCES:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
-from itertools import takewhile
 from pathlib import Path
 
 from tailrecall_indexers.ledger.changes import Compacted
@@ -33,16 +32,17 @@ class GeminiCli(Reader):
         elif "$set" in record or "$patch" in record:
             extra["restating"] = False
             changed = record.get("$set", {})
-            yield from self.describe(title=changed["summary"]) if changed.get("summary") else ()
-            # Later lists are the same messages again, as the model's context has them by then.
-            for message in () if extra.get("begun") else changed.get("messages", ()):
-                yield from self._message(message)
+            if changed.get("summary"):
+                yield from self.describe(title=changed["summary"])
+            # Once the conversation has begun, a list only repeats what is in the model's context.
+            if not extra.get("begun"):
+                for message in changed.get("messages", ()):
+                    yield from self._message(message)
             if listed := changed.get("messages"):
-                is_rewritten, extra["first"] = (
-                    extra.get("first") != listed[0]["id"],
-                    listed[0]["id"],
-                )
-                yield from self._take_back(record, line) if is_rewritten else ()
+                is_rewritten = extra.get("first") != listed[0]["id"]
+                extra["first"] = listed[0]["id"]
+                if is_rewritten:
+                    yield from self._take_back(record, line)
         elif not (extra.get("restating") or "document" in record):
             yield from self._message(record)
 
@@ -55,7 +55,10 @@ class GeminiCli(Reader):
         yield from self.describe(parent=parent, relation=parent and "subagent")
 
     def _folder(self, digest: str, named: list[str]) -> str | None:
-        """The log has only the folder's hash. A project that cannot be found is kept apart."""
+        """Return the project's folder, of which the log records only a hash.
+
+        If it cannot be found, Gemini's own folder for the project is used, to keep projects apart.
+        """
         above = self.path.absolute().parents[:3] if self.path else ()
         project = next((path.parent for path in above if path.name == "chats"), None)
         candidates = [*named, *map(str, (Path.cwd(), *Path.cwd().parents))]
@@ -79,7 +82,7 @@ class GeminiCli(Reader):
         if kind == "user" and "</state_snapshot>" in parts.text_in(content):
             self.state.extra["restating"] = True  # the turns that it keeps follow, under new ids
             yield self.change(id, Compacted())
-        elif kind == "user":  # results are here too, and are taken from beside their calls
+        elif kind == "user":  # these also hold results, which are read with their calls instead
             words = parts.persons_words(content)
             self.state.extra["begun"] = self.state.extra.get("begun") or bool(words)
             yield from parts.read_prompt(self, id, content)
@@ -94,7 +97,7 @@ class GeminiCli(Reader):
     def _operation(self, id: str, call: Json) -> Iterator[Item]:
         yield from self.call(id, id, call["name"], call.get("args"))
         given = parts.parts_of(call["result"])
-        responses = (each["functionResponse"] for each in given if "functionResponse" in each)
+        responses = (part["functionResponse"] for part in given if "functionResponse" in part)
         response = next(responses, {"response": {"output": parts.text_in(given)}})["response"]
         text, failed, code = parts.outcome(response)
         self.set_time(call.get("timestamp") or self.time)
@@ -117,25 +120,28 @@ def _standing(records: list[Json]) -> tuple[set[str], list[str]]:
     said, listed_before, originals = set[str](), set[str](), dict[str, str]()
     for record in records:
         if (end := originals.get(named := record.get("$rewindTo", ""), named)) in line:
-            line = dict(takewhile(lambda each, end=end: each[0] != end, line.items()))  # type: ignore[misc]
+            line = dict(list(line.items())[: list(line).index(end)])
         listed = record.get("$set", {}).get("messages") or []
         for message in listed or ([record] if "id" in record else []):
             if message["id"] in line or message["id"] not in said:
                 line[message["id"]] = message
             said.add(message["id"])
-        ids = [each["id"] for each in listed if each["id"] in line]
+        ids = [message["id"] for message in listed if message["id"] in line]
         if ids and listed_before.isdisjoint(ids) and list(line)[-len(ids) :] == ids:
             originals |= _repeats(list(line.values())[: -len(ids)], listed)
             line = {id: message for id, message in line.items() if id not in originals}
-        listed_before.update(each["id"] for each in listed)
+        listed_before.update(message["id"] for message in listed)
     return said, list(line)
 
 
 def _repeats(earlier: list[Json], listed: list[Json]) -> dict[str, str]:
     """For each listed message that says what an earlier one said, the id of that one."""
     old, new = (
-        [(each.get("type"), parts.text_in(each.get("content")).strip()) for each in some]
-        for some in (earlier, listed)
+        [
+            (message.get("type"), parts.text_in(message.get("content")).strip())
+            for message in messages
+        ]
+        for messages in (earlier, listed)
     )
     runs = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
     return {listed[j + n]["id"]: earlier[i + n]["id"] for i, j, size in runs for n in range(size)}

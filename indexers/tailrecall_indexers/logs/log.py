@@ -38,7 +38,7 @@ _PROBE_FOR_ORIGIN = 30
 
 @dataclass(slots=True)
 class Reading:
-    """What one record gave."""
+    """The items that one record yielded, and the problem with it if there was one."""
 
     line: int
     items: list[Item] = field(default_factory=list)
@@ -52,7 +52,7 @@ class Source(Protocol):
     position: Position
     unchanged: bool
     resumed: bool
-    is_from_start: bool  # an earlier reading may then have covered its records
+    is_from_start: bool  # if true, its records may have been archived by an earlier reading
 
     def __iter__(self) -> Iterator[Reading]: ...
 
@@ -60,7 +60,7 @@ class Source(Protocol):
 
 
 class Log:
-    """The source for a file."""
+    """A `Source` that reads a log file."""
 
     def __init__(self, file: BinaryIO, path: Path, redact: Redactor, cursor: Any = None) -> None:
         self._file, self._redact = file, redact
@@ -83,7 +83,7 @@ class Log:
         self._at_position = True
 
     def rename(self, session: str) -> None:
-        """Before reading: the name for a session that the log itself does not name."""
+        """Set the session's name, for a log that does not give one. Call this before reading."""
         self.name = self.reader.state.session = session
 
     def copied_from(self) -> Path | None:
@@ -94,7 +94,7 @@ class Log:
         return next(filter(None, origins), None)
 
     def from_start(self) -> Iterator[Reading]:
-        """All its records, by a reader of their own, so that this reading stays where it is."""
+        """Yield all the log's records, using a separate reader so that this one keeps its state."""
         reader = type(self.reader)(ReaderState(self.name), self._redact, self.reader.path)
         for record in reader.records(self._file, Position()):
             yield Reading(record.line, read_record(reader, record.value, record.line)[0])
@@ -111,7 +111,7 @@ class Log:
             yield reading
 
     def cursor(self, *, finished: bool) -> Any:
-        """What to resume from, or None where the reader has gone past the last such place."""
+        """Return the cursor to resume from, or None if the reader is not at a resumable point."""
         if not (self._at_position or (finished and not self.position.offset)):
             return None
         return {
@@ -139,12 +139,15 @@ class Log:
         return digest.hexdigest()[:16]
 
     def _recognise(self, name: str, before: type[Reader] | None) -> type[Reader]:
-        """A log keeps its format while that still fits, since another would double its events."""
-        opening = islice(records(self._file, Position()), _PROBE_RECORDS) if before else ()
-        if before and any(
-            isinstance(r.value, dict) and before.recognises(r.value) for r in opening
-        ):
-            return before
+        """Return the reader class for this log's format.
+
+        The reader that was used `before` is kept if it still recognises the log, because another
+        reader would archive the same events a second time.
+        """
+        if before:
+            for record in islice(records(self._file, Position()), _PROBE_RECORDS):
+                if isinstance(record.value, dict) and before.recognises(record.value):
+                    return before
         for reader in _IN_ORDER:
             if reader.file_name == name or reader.opens(self._file):
                 return reader

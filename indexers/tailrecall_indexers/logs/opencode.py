@@ -21,7 +21,7 @@ class OpenCode(Reader):
 
     @staticmethod
     def recognises(record: Json) -> bool:
-        """An entry of what `opencode export` prints."""
+        """Return whether the record is an entry of what `opencode export` prints."""
         return isinstance(record.get("info"), dict) and "parts" in record
 
     def read(self, record: Json, line: int) -> Iterator[Item]:
@@ -44,7 +44,8 @@ class OpenCode(Reader):
             return
         parts = record["parts"] if "parts" in record else _parts_within(message)
         if role == "assistant" and message.get("summary"):
-            yield from () if message.get("error") else [self.change(id, Compacted())]
+            if not message.get("error"):
+                yield self.change(id, Compacted())
             return
         texts = (part for part in parts if part["type"] == "text" and not part.get("ignored"))
         said = (packs_in(text["text"]) if text.get("synthetic") else text["text"] for text in texts)
@@ -56,7 +57,7 @@ class OpenCode(Reader):
                 yield from self.pass_over(part["type"])
 
     def _other(self, id: str, kind: str, message: Json) -> Iterator[Item]:
-        """OpenCode 2 has a kind of message for each of these."""
+        """Read one of the kinds of message that OpenCode 2 has besides `user` and `assistant`."""
         if kind == "shell":
             output = message.get("output") or ""
             output = output.get("output", "") if isinstance(output, dict) else output
@@ -74,7 +75,7 @@ class OpenCode(Reader):
         OpenCode's own ids are not used, because a fork's copies get new ids but keep their times.
         A subagent's session is hashed in too, since several subagents can start at one instant.
         """
-        own = self.state.session * self.state.delegated
+        own = self.state.session if self.state.delegated else ""
         return short_id(own, message["role"], str(message["time"]["created"]))
 
     def _operation(self, id: str, tool: str, state: Json) -> Iterator[Item]:
@@ -92,20 +93,19 @@ class OpenCode(Reader):
 
 
 def _parts_within(message: Json) -> list[Json]:
-    """Those of a message of OpenCode 2, in the form that the first version gives them."""
+    """Return the parts of an OpenCode 2 message, in the form that OpenCode 1 uses."""
     if message["role"] == "user":
         return [{"type": "text", "text": message["text"]}]
-    return [_tool_part(each) if each["type"] == "tool" else each for each in message["content"]]
+    return [_tool_part(part) if part["type"] == "tool" else part for part in message["content"]]
 
 
 def _tool_part(part: Json) -> Json:
     state, times = part["state"], part.get("time") or {}
+    time_keys = (("start", "created"), ("end", "completed"))
     said = {
         "output": text_of(state.get("content")),
         "error": (state.get("error") or {}).get("message"),
         "metadata": state.get("metadata") or state.get("structured"),
-        "time": {
-            n: times[t] for n, t in (("start", "created"), ("end", "completed")) if t in times
-        },
+        "time": {old_key: times[new_key] for old_key, new_key in time_keys if new_key in times},
     }
     return {"type": "tool", "callID": part["id"], "tool": part["name"], "state": state | said}

@@ -59,7 +59,7 @@ def records(file: BinaryIO, start: Position) -> Iterator[Record]:
 
 
 def _parse(line: int, data: bytes) -> list[Record]:
-    """The line's records. There is at least one, though it may hold nothing."""
+    """Return the records on one line. There is always at least one, though it may have no value."""
     if len(data) > MAX_LINE_BYTES:
         return [Record(line, error=f"the line is over the limit of {MAX_LINE_BYTES >> 20} MiB")]
     try:
@@ -80,7 +80,7 @@ def _parse(line: int, data: bytes) -> list[Record]:
 
 
 def _glued(text: str, position: int) -> tuple[list[Any], bool]:
-    """The objects that follow one another from there, and whether they reach the end."""
+    """Parse consecutive JSON objects from `position`. Also return whether they end the text."""
     values = []
     with suppress(ValueError, RecursionError):
         while text.startswith("{", position):
@@ -91,7 +91,10 @@ def _glued(text: str, position: int) -> tuple[list[Any], bool]:
 
 
 def _is_record(value: dict[str, Any]) -> bool:
-    """As opposed to a block inside a torn record, which has neither of these."""
+    """Return whether the object is a whole record, and not a block from inside a torn one.
+
+    Such a block has no time and no session.
+    """
     return any(name in value for name in ("timestamp", "time", "session"))
 
 
@@ -112,7 +115,10 @@ def _lines(file: BinaryIO, start: Position) -> Iterator[Record]:
 
 
 def _frames(file: BinaryIO, start: Position) -> Iterator[Record]:
-    """A host drops a torn frame when it resumes, so only a frame's end is a place to resume."""
+    """Yield the records of a file of zstd frames.
+
+    A host drops a torn frame when it resumes, so reading can resume only at the end of a frame.
+    """
     offset, line = start
     file.seek(offset)
     decompressor = zstandard.ZstdDecompressor()
@@ -189,7 +195,10 @@ def _entries(file: BinaryIO, first: int) -> Iterator[Record]:
 
 
 def _not_too_deep(file: BinaryIO) -> Iterator[tuple[str, Any]]:
-    """The parser spells out the path to each value, so depth costs it quadratic time."""
+    """Yield the file's parser events, and raise `LimitError` if they are nested too deeply.
+
+    The parser builds the full path to each value, so its time grows with the square of the depth.
+    """
     depth = 0
     for event, value in _IJSON.basic_parse(file, use_float=True, multiple_values=True):
         depth += event.startswith("start_") - event.startswith("end_")

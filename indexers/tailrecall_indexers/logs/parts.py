@@ -30,11 +30,11 @@ _SHELL = re.compile(
 
 def parts_of(content: Any) -> list[Json]:
     listed = content if isinstance(content, list) else [content] if content else []
-    return [{"text": each} if isinstance(each, str) else each for each in listed]
+    return [{"text": part} if isinstance(part, str) else part for part in listed]
 
 
 def text_in(content: Any) -> str:
-    """Without the model's thoughts."""
+    """Return the text of the content's parts, leaving out the model's thoughts."""
     return "".join(p["text"] for p in parts_of(content) if "text" in p and not p.get("thought"))
 
 
@@ -50,7 +50,10 @@ def persons_words(content: Any) -> str:
 
 
 def read_prompt(reader: Reader, id: str, content: Any) -> Iterator[Item]:
-    """The host logs a command after `!`, with what it printed, as a message of the person's."""
+    """Yield the events of a user's message.
+
+    The host logs a `!` command and its output together as one such message, so those are split.
+    """
     if shell := _SHELL.fullmatch(text_in(content)):
         yield from reader.typed_command(id, shell[1], shell[2], None)
     else:
@@ -58,7 +61,7 @@ def read_prompt(reader: Reader, id: str, content: Any) -> Iterator[Item]:
 
 
 def outcome(response: Json) -> tuple[str, bool, int | None]:
-    """Of a function's response: its text, whether it failed, and a command's exit code."""
+    """Return a function response's text, whether it failed, and the exit code if it has one."""
     given = response.get("error") or response.get("output") or response.get("content") or ""
     whole = given if isinstance(given, str) else text_of(given)
     text, code = bare_output(without_reminders(without_packs(_FROM_A_HOOK.sub("", whole))))
@@ -74,10 +77,12 @@ def bare_output(text: str) -> tuple[str, int | None]:
     while len(lines) > 1 and (line := _STATUS.fullmatch(lines[-1])) and line[1] not in status:
         status[line[1]] = line[2]
         lines.pop()
-    if not status:  # a file that happens to open so
+    if not status:  # the text only happens to begin like the host's report
         return text, None
-    lines = [] if lines == ["(empty)"] else lines
-    lines += [error] if (error := status.get("Error", "(none)")) != "(none)" else []
+    if lines == ["(empty)"]:
+        lines = []
+    if (error := status.get("Error", "(none)")) != "(none)":
+        lines.append(error)
     code = status.get("Exit Code", "0")
     return "\n".join(lines), int(code) if re.fullmatch(r"-?\d{1,9}", code) else None
 

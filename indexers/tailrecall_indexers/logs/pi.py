@@ -48,11 +48,14 @@ class Pi(Reader):
             yield from self.pass_over(kind)
 
     def _follow(self, record: Json, id: str, line: int) -> Iterator[Item]:
-        """An entry that does not hang from the last one begins a branch, or returns to one."""
+        """Yield a `Rewind` if this entry's parent is not the previous entry.
+
+        Such an entry begins a new branch of the tree, or returns to an old one.
+        """
         leaf, self.state.extra["leaf"] = self.state.extra.get("leaf"), record.get("id")
         if leaf and record.get("parentId", leaf) != leaf:
-            entries = {each["id"]: each for each in self.earlier_records(line) if "id" in each}
-            parents = {key: each.get("parentId") for key, each in entries.items()}
+            entries = {entry["id"]: entry for entry in self.earlier_records(line) if "id" in entry}
+            parents = {key: entry.get("parentId") for key, entry in entries.items()}
             kept = ancestry(parents, record["parentId"])
             yield from self.rewind(id, (_id(entries[key], 0) for key in kept if key in entries))
 
@@ -61,8 +64,8 @@ class Pi(Reader):
         ids = [entry.get("id") for entry in entries]
         first = compaction.get("firstKeptEntryId")
         rest = entries[ids.index(first) :] if first and first in ids else []
-        said = (each for each in rest if each.get("message", {}).get("role") == "user")
-        return next((_id(each, 0) for each in said), None)
+        said = (entry for entry in rest if entry.get("message", {}).get("role") == "user")
+        return next((_id(entry, 0) for entry in said), None)
 
     def _message(self, id: str, message: Json) -> Iterator[Item]:
         role, content = message["role"], message.get("content")
@@ -81,7 +84,7 @@ class Pi(Reader):
             yield from self.result(id, call, text, failed, tool, code)
         elif role != "bashExecution":
             yield from self.pass_over(role)
-        elif not message.get("excludeFromContext"):  # `!!` keeps it from the model, and so from us
+        elif not message.get("excludeFromContext"):  # `!!` hides a command from the model
             command, output = message["command"], message.get("output", "")
             yield from self.typed_command(id, command, output, message.get("exitCode"))
 

@@ -1,7 +1,8 @@
-"""What a person types while Claude Code is busy.
+"""Read the prompts that a person types while Claude Code is busy.
 
-The host logs it when it is queued. If the running turn takes it in, a `remove` follows, which
-does not say of what, and in newer versions an attachment. Otherwise it becomes a `user` record.
+The host logs such a prompt when it is queued. If the running turn takes the prompt in, the host
+logs a `remove` that does not say which prompt it means, and newer versions also log an attachment.
+Otherwise the prompt later becomes a `user` record.
 """
 
 import re
@@ -21,7 +22,10 @@ _MOST_WAITING = 50
 
 
 class PromptQueue:
-    """Its state is part of the reader's: the prompts that wait, and hashes of those archived."""
+    """Tracks the queued prompts, so that each is archived once.
+
+    The waiting prompts, and the hashes of those that were archived, are kept in the reader's state.
+    """
 
     def __init__(self, reader: Reader, redact: Redactor) -> None:
         self._reader, self._redact = reader, redact
@@ -55,16 +59,19 @@ class PromptQueue:
         return repeated
 
     def _claim(self, words: str) -> bool:
-        """The words have arrived another way, so they wait no longer."""
+        """Remove a prompt from the queue, because it has arrived in another record.
+
+        Returns whether the prompt has already been archived from the queue.
+        """
         self._waiting[:] = [
-            each for each in self._waiting if f"\n{each[0]}\n" not in f"\n{words}\n"
+            queued for queued in self._waiting if f"\n{queued[0]}\n" not in f"\n{words}\n"
         ]
         if is_taken := short_id(words) in self._taken:
             self._taken.remove(short_id(words))
         return is_taken
 
     def _prompt(self, words: str) -> Iterator[Event]:
-        """The id comes from the words, so that it is the same in a fork's copy."""
+        """Yield a queued prompt. Its id is made from its words, so a fork's copy shares it."""
         counts, key = self._reader.state.extra.setdefault("queued", {}), short_id(words)[:4]
         counts[key] = counts.get(key, 0) + 1
         yield from self._reader.message(f"queued-{key}-{counts[key]}", "user", words)

@@ -44,7 +44,9 @@ class QwenCode(Reader):
         elif kind == "user" and subtype == "notification":  # of a subagent in the background
             yield from self.report(id, parts.text_in(content))
         elif kind in ("assistant", "tool_result"):
-            yield from self.message(id, "assistant", parts.text_in(content) * (kind == "assistant"))
+            text = parts.text_in(content)
+            if kind == "assistant":
+                yield from self.message(id, "assistant", text)
             for part in parts.parts_of(content):
                 yield from self._operation(id, part, record.get("toolCallResult") or {})
         else:

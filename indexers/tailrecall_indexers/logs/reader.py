@@ -26,7 +26,8 @@ from tailrecall_indexers.text.redaction import Redactor
 
 Json = dict[str, Any]
 
-# An event that was taken out of another, such as a reply out of a result, has its id and this mark.
+# An event that was split out of another, such as a reply out of a result, has an id that begins
+# with the other's id and this mark.
 DERIVED = "#"
 REPORT_TOOL = "subagent"
 
@@ -66,7 +67,7 @@ class Rewind(NamedTuple):
 
 
 class Visit(NamedTuple):
-    """The session works in that folder now."""
+    """Says that the session has moved to this folder."""
 
     folder: str
 
@@ -94,7 +95,7 @@ class ReaderState:
 
 
 class Reader(ABC):
-    """Turns one format's records into events. An odd record raises, and is skipped."""
+    """Turns one format's records into events. A malformed record raises, and is skipped."""
 
     format: ClassVar[str]
     left_out: ClassVar[re.Pattern[str]]  # the types of record that it drops knowingly
@@ -124,7 +125,7 @@ class Reader(ABC):
 
     @staticmethod
     def opens(file: BinaryIO) -> bool:
-        """For a format that is not JSON: whether the file is of it."""
+        """Return whether the file is in this format. Only formats that are not JSON need this."""
         return False
 
     @staticmethod
@@ -138,13 +139,12 @@ class Reader(ABC):
         """
         if self.path and not self._is_replaying:
             with self.path.open("rb") as file:
-                before = takewhile(
-                    lambda record: record.line < line, self.records(file, Position())
-                )
+                records = self.records(file, Position())
+                before = takewhile(lambda record: record.line < line, records)
                 yield from (record.value for record in before if isinstance(record.value, dict))
 
     def earlier_events(self, line: int) -> Iterator[tuple[Json, list[Event]]]:
-        """Each of those records, with the events that it made."""
+        """Yield each of the log's records before `line`, with the events that it made."""
         replay = type(self)(ReaderState(self.state.session), self._redact, self.path)
         replay._is_replaying = True
         if self.path and not self._is_replaying:
@@ -168,11 +168,11 @@ class Reader(ABC):
             yield Visit(folder)
 
     def copied_from(self, record: Json) -> Path | None:
-        """The log that this record was copied from, which is best read first."""
+        """Return the log that this record was copied from, if any, which should be read first."""
         return None
 
     def whole(self, result: str) -> str:
-        """The result, or all of it if this is only a preview and the host kept the rest."""
+        """Return the full result if this one is a preview and the host saved the rest to a file."""
         return result
 
     def pass_over(self, kind: object) -> Iterator[Unknown]:
@@ -180,7 +180,7 @@ class Reader(ABC):
             yield Unknown(f"{self.format} {kind!s:.60}")
 
     def set_time(self, value: object) -> None:
-        """A host's unreadable timestamp is no reason to lose what was said."""
+        """Set the current time. An unreadable timestamp gives None, so the record is still kept."""
         try:
             self.time = parse_time(value) if value else None
         except InputError:
@@ -201,7 +201,7 @@ class Reader(ABC):
     def typed_command(
         self, id: str, command: str, output: str, code: int | None
     ) -> Iterator[Event]:
-        """The person typed the command after a `!`. What it printed is not their words."""
+        """Yield a `!` command as the user's message, and its output as a tool's result."""
         self.expect_output(id, command)
         yield from self.message(id, "user", f"! {command}")
         yield from self.result(f"{id}/output", "!", output, bool(code), exit_code=code)
@@ -216,20 +216,23 @@ class Reader(ABC):
             yield Event(result.session, id, "user", words.strip(), result.time, result_of=call)
 
     def report(self, id: str, text: str, sender: str | None = None) -> Iterator[Event]:
-        """What another agent sent. It answers no call, so it names itself as its own."""
+        """Yield another agent's message as a tool result.
+
+        The message answers no call, so its `result_of` is its own id.
+        """
         if text.strip():
             details = {"tool": REPORT_TOOL, "target": sender, "result_of": id}
             yield Event(self.state.session, id, "tool", text.strip(), self.time, **details)  # type: ignore[arg-type]
 
     def packs(self, id: str, content: object) -> Iterator[Event]:
-        """What tailrecall injected, out of a record that is otherwise the host's own."""
+        """Yield the packs that tailrecall injected into a record that is otherwise the host's."""
         for n, text in enumerate(text_blocks(content)):
             if packs := packs_in(text):
                 yield Event(self.state.session, f"{id}/{n}", "user", packs, self.time)
 
     def call(self, id: str, call_id: str, tool: str, arguments: object) -> Iterator[Event]:
         text, target = describe_call(arguments)
-        # Redacted before it is cut, and before it is saved with the open calls.
+        # The target is redacted before it is cut short, and before it is saved with the open calls.
         target = target and self.label(target)
         calls = self.state.calls
         calls[call_id] = [tool, target_to_keep(tool, target), id]
@@ -261,15 +264,17 @@ class Reader(ABC):
         return Change(body, session, self.format, f"{body.KIND} {session} {id}", self.time or now())
 
     def describe(self, **facts: Any) -> Iterator[SessionFacts]:
-        """What a record says of the current session, unless the last such record said the same."""
+        """Yield facts about the current session, unless they are the same as those last yielded."""
         if (said := (self.state.session, self.state.folder, facts)) != self._described:
             self._described = said
-            known: Json = {name: it for name, it in facts.items() if it and isinstance(it, str)}
+            known: Json = {
+                name: value for name, value in facts.items() if value and isinstance(value, str)
+            }
             yield replace(SessionFacts(self.state.session, self.format, self.state.folder), **known)
 
 
 def read_record(reader: Reader, record: object, line: int) -> tuple[list[Item], str | None]:
-    """The record's items, and what was odd about it. Items before the odd part are kept."""
+    """Return the record's items, and its problem if any. Items read before a problem are kept."""
     items: list[Item] = []
     if not isinstance(record, dict):
         return items, f"expected a JSON object, found {type(record).__name__}"
@@ -287,7 +292,7 @@ def read_record(reader: Reader, record: object, line: int) -> tuple[list[Item], 
 
 
 def ancestry(parents: Mapping[str, str | None], leaf: str | None) -> list[str]:
-    """In a log whose records form a tree: that record, and those that led to it."""
+    """Return the ids of `leaf` and its ancestors, in a log whose records form a tree."""
     found: dict[str, None] = {}
     while leaf and leaf not in found:
         found[leaf] = None

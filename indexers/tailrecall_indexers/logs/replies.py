@@ -38,7 +38,10 @@ _NO_ANSWER = re.compile(r"^(?:Unanswered|No valid answers were provided\.)$\n?",
 
 
 def split_reply(result: Event) -> tuple[str, str]:
-    """What is left of the result, and the person's words. Only the host's own forms count."""
+    """Split a result into the host's text and the person's words.
+
+    Only the wordings that hosts are known to use are recognised.
+    """
     text = result.text
     if result.failed and (rejection := _REJECTION.fullmatch(text)):
         rest, words = f"{rejection[1].rpartition('. ')[0] or rejection[1]}.", rejection[2]
@@ -67,8 +70,8 @@ def _split_answers(text: str) -> tuple[str, str]:
 
 def _answers(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        value = [each for name, each in value.items() if name != "id"]
+        value = [item for name, item in value.items() if name != "id"]
     if isinstance(value, list):
-        yield from (answer for each in value for answer in _answers(each))
+        yield from (answer for item in value for answer in _answers(item))
     elif isinstance(value, str) and value:
         yield value

@@ -16,7 +16,7 @@ _LEFT_OUT = re.compile(
     r"|(?:image_generation|computer|file_search|code_interpreter)_call(?:_output)?"
 )
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE)
-# Where Codex ran nothing, its result is one such sentence with no exit code.
+# When Codex did not run a call, the result has no exit code and begins with one of these.
 _NOT_RUN = re.compile(
     r"apply_patch verification failed|patch rejected|(?:exec command )?rejected by user"
     r"|aborted(?: by user|$)|failed to parse function arguments|unsupported (?:custom tool )?call"
@@ -26,18 +26,16 @@ _NOT_RUN = re.compile(
 
 def is_item(record: Json) -> bool:
     kind = str(record.get("type"))
-    return kind in (*CALLS, *OUTPUTS, "web_search_call", "mcp_call") or bool(
-        _LEFT_OUT.fullmatch(kind)
-    )
+    is_archived = kind in (*CALLS, *OUTPUTS, "web_search_call", "mcp_call")
+    return is_archived or bool(_LEFT_OUT.fullmatch(kind))
 
 
 def read_item(reader: Reader, id: str, item: Json) -> Iterator[Item]:
-    """Any item but a message."""
+    """Yield the events of an item that is not a message."""
     kind = item["type"]
     if kind in CALLS:
-        given = next(
-            filter(None, map(item.get, ("arguments", "input", "action", "operation"))), None
-        )
+        candidates = map(item.get, ("arguments", "input", "action", "operation"))
+        given = next(filter(None, candidates), None)
         tool = item.get("name", "apply_patch" if kind == "apply_patch_call" else "shell")
         server = "tailrecall__" if "tailrecall" in str(item.get("namespace")) else ""
         yield from reader.call(id, item.get("call_id", id), server + tool, given)
@@ -56,10 +54,10 @@ def read_item(reader: Reader, id: str, item: Json) -> Iterator[Item]:
 
 
 def output_of(output: Any) -> tuple[str, bool]:
-    """The text, and whether the command failed."""
+    """Return the text of a call's output, and whether the call failed."""
     if isinstance(output, list) and output and all(map(_is_shell_output, output)):
-        streams = (each.get(name) for each in output for name in ("stdout", "stderr"))
-        codes = (each.get("outcome", {}).get("exit_code") for each in output)
+        streams = (block.get(name) for block in output for name in ("stdout", "stderr"))
+        codes = (block.get("outcome", {}).get("exit_code") for block in output)
         return "\n".join(filter(None, streams)), any(codes)
     text = text_of(output.get("content", output) if isinstance(output, dict) else output)
     if text.startswith('{"output":'):

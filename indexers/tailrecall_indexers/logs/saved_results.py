@@ -16,10 +16,13 @@ CLAUDE_CODE_FOLDER = "tool-results"
 
 
 def from_claude_code(text: str, log: Path) -> str:
-    """The file is looked for beside the log, so that it is found after the two were moved."""
+    """Return the full result if `text` is Claude Code's preview of one, or else `text`.
+
+    The saved file is looked for beside the log, so it is still found after both have been moved.
+    """
     if not (preview := CLAUDE_CODE_PREVIEW.match(text)):
         return text
-    named = PureWindowsPath(preview[1].strip())  # which splits at either kind of slash
+    named = PureWindowsPath(preview[1].strip())  # this class splits at either kind of slash
     above = (path.parent for path in log.parents[:3] if path.name == "subagents")
     folder = next(above, log.with_suffix("")) / CLAUDE_CODE_FOLDER
     is_own = named.parent.name == CLAUDE_CODE_FOLDER

@@ -6,14 +6,8 @@ from typing import Any
 from tailrecall_indexers.logs.reader import Json
 
 _MEDIA = {
-    *(
-        "inlineData",
-        "inline_data",
-        "fileData",
-        "file_data",
-        "thoughtSignature",
-        "thought_signature",
-    ),
+    *("inlineData", "inline_data", "fileData", "file_data"),
+    *("thoughtSignature", "thought_signature"),
     *("image", "video", "audio", "document", "cachePoint", "reasoningContent"),
 }
 
@@ -30,16 +24,16 @@ def in_anthropics_form(message: Json) -> Json:
 
 
 def text_message(like: list[Json], text: str) -> Json:
-    """A message from the user, in the shape that those messages have."""
-    if any("parts" in each for each in like):
+    """Return a user's message with this text, in the same format as the messages in `like`."""
+    if any("parts" in message for message in like):
         return {"role": "user", "parts": [{"text": text}]}
-    lists = (each["content"] for each in like if isinstance(each.get("content"), list))
+    lists = (message["content"] for message in like if isinstance(message.get("content"), list))
     is_bedrocks = any(isinstance(b, dict) and "type" not in b for some in lists for b in some)
     return {"role": "user", "content": [{"text": text}] if is_bedrocks else text}
 
 
 def _block(part: Any) -> Any:
-    """These providers tell a block's type by its one key."""
+    """Convert a part to an Anthropic block. Gemini and Bedrock give a part's type by its key."""
     match part:
         case {"type": _} | str():
             return part
@@ -48,7 +42,7 @@ def _block(part: Any) -> Any:
         case {"text": text} | {"guardContent": {"text": {"text": text}}}:
             return {"type": "text", "text": text}
         case {"citationsContent": {"content": cited}}:
-            return {"type": "text", "text": "".join(each.get("text", "") for each in cited)}
+            return {"type": "text", "text": "".join(piece.get("text", "") for piece in cited)}
         case {"json": value}:
             return {"type": "text", "text": json.dumps(value, ensure_ascii=False)}
         case {"functionCall": call} | {"function_call": call} | {"toolUse": call}:

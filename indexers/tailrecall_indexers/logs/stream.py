@@ -11,7 +11,10 @@ from tailrecall_indexers.text.redaction import Redactor
 
 
 class Stream:
-    """`records` begin at number `start`. Those already read, or after a gap, are passed over."""
+    """A `Source` for records that a host hands over, the first of which has the number `start`.
+
+    Records that were read before are skipped. If there is a gap before `start`, all are skipped.
+    """
 
     resumed = True
     is_from_start = False

@@ -37,7 +37,7 @@ _PROBE_PAIRS = [(_PROBES[1], probe) for probe in _PROBES]
 
 def export(kind: str, name: str, destination: Path) -> None:
     source = _fetch(name)
-    if not any((source / each).exists() for each in ("config.json", "modules.json")):
+    if not any((source / file).exists() for file in ("config.json", "modules.json")):
         raise ModelError(f"{source} has neither a config.json nor a modules.json")
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())  # the converters' chatter
     _say(STEP, f"converting {name} for this machine, which happens once")
@@ -55,9 +55,8 @@ def export(kind: str, name: str, destination: Path) -> None:
     probes = normalised(_probe(model, kind, exact=True))
     unrelated = float(np.mean((probes @ probes.T)[np.triu_indices(len(probes), 1)]))
     measured = {"dimensions": probes.shape[1], "unrelated_cosine": round(unrelated, 3)}
-    description = (
-        asdict(model) | measured | {"key": _key(source, model), "recipe": recipe_for(name)}
-    )
+    identity = {"key": _key(source, model), "recipe": recipe_for(name)}
+    description = asdict(model) | measured | identity
     del description["folder"]
     (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
     shutil.rmtree(destination, ignore_errors=True)
@@ -87,7 +86,10 @@ def _fetch(name: str) -> Path:
 
 
 def _fetch_pinned(name: str, pin: Pin) -> Path:
-    """Mirrors give the same files other revisions' ids, so the files themselves are checked."""
+    """Download a pinned model, and check its files against their hashes.
+
+    The revision's id is not enough, because a mirror can give the same files another id.
+    """
     for revision in ("main", pin.revision):
         source = Path(snapshot_download(name, revision=revision, allow_patterns=list(pin.files)))
         if pin.matches(source):
@@ -100,7 +102,7 @@ def _config(path: Path) -> Any:
 
 
 def _own_pooling(source: Path) -> Any:
-    """`cls` or `mean`, where that is all that the model does after its transformer."""
+    """Return `cls` or `mean` if the model only pools that way after its transformer, or None."""
     modules = {module["type"].rpartition(".")[2] for module in _config(source / "modules.json")}
     if modules - {"Transformer", "Pooling", "Normalize"}:
         return None
@@ -127,7 +129,7 @@ def _lowers_case(source: Path) -> bool:
 
 
 def _apply_case(source: Path, folder: Path) -> None:
-    """sentence-transformers does this before the tokenizer's own steps."""
+    """Make the tokenizer lower the case first, if sentence-transformers would for this model."""
     if _lowers_case(source):
         tokenizer = Tokenizer.from_file(path := str(folder / "tokenizer.json"))
         steps = [normalizers.Lowercase(), *filter(None, [tokenizer.normalizer])]
@@ -208,14 +210,15 @@ def _agreement(found: Matrix, expected: Matrix) -> float:
 
 
 def _key(source: Path, model: Prepared) -> str:
-    """The same on every machine that prepares the same weights."""
+    """Return the model's key, which is the same on every machine that prepares the same weights."""
     patterns = "**/*.safetensors", "**/*.bin"
     digests = map(sha256_of, sorted(path for pattern in patterns for path in source.glob(pattern)))
-    # These are named only where they alter a passage's vector, so that others stay in use.
-    manners = ["lower case"] if _lowers_case(source) else []
+    # These options enter the key only if they alter a passage's vector, so that stored vectors
+    # which they do not affect stay in use.
+    traits = ["lower case"] if _lowers_case(source) else []
     if _leaves_prompt_out(source) and model.document_prefix:
-        manners.append("no prompt")
-    return short_id(*digests, str(_own_pooling(source)), model.document_prefix, *manners)
+        traits.append("no prompt")
+    return short_id(*digests, str(_own_pooling(source)), model.document_prefix, *traits)
 
 
 if __name__ == "__main__":

@@ -24,8 +24,11 @@ class Graph:
         return name
 
     def several(self, operator: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
-        """An input is the name of a value, or else a constant."""
-        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        """Add an operator with `count` outputs, and return their names.
+
+        An input that is a string names a value in the graph. Any other input becomes a constant.
+        """
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
         name = f"{operator}{len(self._nodes)}"
         outputs = [f"{name}.{n}" for n in range(count)]
         self._nodes.append(helper.make_node(operator, names, outputs, name, **attributes))
@@ -35,9 +38,11 @@ class Graph:
         return self.several(operator, 1, *inputs, **attributes)[0]
 
     def products(self, rows: str, *matrices: Any, bound: float | None = None) -> list[str]:
-        """`bound` is the size that the rows' values stay within, if that is known.
+        """Multiply `rows` by each of the matrices, and return the names of the products.
 
-        Otherwise each row gets a scale of its own. Either way, no text depends on its batch.
+        For int8, `bound` is the magnitude that the rows' values stay within, if that is known.
+        Otherwise each row gets a scale of its own. Either way, a text's result does not depend on
+        the rest of its batch.
         """
         if not self._int8:
             return [self("MatMul", rows, np.float32(matrix)) for matrix in matrices]
@@ -54,7 +59,10 @@ class Graph:
         return found
 
     def model(self, inputs: list[str], output: str, width: int) -> Any:
-        """Each input has a whole number for each token, and the output a vector for each text."""
+        """Return the finished ONNX model.
+
+        Each input has a whole number for each token, and the output has a vector for each text.
+        """
         value = helper.make_tensor_value_info
         given = [value(name, TensorProto.INT64, ["batch", "tokens"]) for name in inputs]
         made = [value(output, TensorProto.FLOAT, ["batch", width])]

@@ -25,7 +25,7 @@ class Reranker(Protocol):
 
 @cache
 def load_embedder(model: Prepared) -> Embedder:
-    """One loaded copy for the process, however many stores use it."""
+    """Load the embedder. The process keeps one copy, however many stores use it."""
     from tailrecall_indexers.models.onnx_models import OnnxEmbedder
 
     try:

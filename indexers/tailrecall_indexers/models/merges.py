@@ -7,21 +7,22 @@ Pair = tuple[str, str]
 
 
 def pruned(tokenizer: dict[str, Any]) -> dict[str, Any]:
-    """A converted tokenizer lists every way to make a token out of two others.
+    """Return the tokenizer without the merges that it can never use.
 
-    Wherever a token comes about, its characters merge as they do when they stand alone. Only the
-    last merge of that run can therefore ever make it.
+    A converted tokenizer lists every way to make a token out of two others. But wherever a token is
+    formed, its characters merge in the same order as when they stand alone. Only the last merge in
+    that order can therefore ever make the token.
     """
     model = tokenizer["model"]
     marks = (model.get(name) for name in ("continuing_subword_prefix", "end_of_word_suffix"))
     if model.get("type") != "BPE" or any(marks) or model.get("dropout"):
         return tokenizer
     pairs: list[Any] = [
-        tuple(each.split(" ") if isinstance(each, str) else each) for each in model["merges"]
+        tuple(merge.split(" ") if isinstance(merge, str) else merge) for merge in model["merges"]
     ]
     ranks: dict[Pair, int] = {pair: rank for rank, pair in enumerate(pairs)}
     used = {_last_merge(token, ranks) for token in {"".join(pair) for pair in pairs}}
-    kept = [each for each, pair in zip(model["merges"], pairs, strict=True) if pair in used]
+    kept = [merge for merge, pair in zip(model["merges"], pairs, strict=True) if pair in used]
     return tokenizer | {"model": model | {"merges": kept}}
 
 

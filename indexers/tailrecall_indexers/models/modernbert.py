@@ -42,7 +42,10 @@ def fits(source: Path) -> bool:
 
 
 def graph(source: Path, max_tokens: int, skips_prompt: bool, *, int8: bool) -> Any:
-    """From token ids to the state of the first token, or of the first after the prompt."""
+    """Return a graph that takes token ids and gives the final state of the first token.
+
+    With `skips_prompt`, it gives the state of the first token after the prompt instead.
+    """
     encoder = _Encoder(source, max_tokens, Graph(int8=int8))
     return encoder.model("pooling_mask" if skips_prompt else "attention_mask")
 
@@ -67,8 +70,8 @@ class _Encoder:
         self._config = config = json.loads((source / "config.json").read_bytes())
         data = (source / "model.safetensors").read_bytes()
         self._weights = {
-            name: np.frombuffer(each["data"], _TYPES[each["dtype"]]).reshape(each["shape"])
-            for name, each in safetensors.deserialize(data)  # type: ignore[no-untyped-call]
+            name: np.frombuffer(tensor["data"], _TYPES[tensor["dtype"]]).reshape(tensor["shape"])
+            for name, tensor in safetensors.deserialize(data)  # type: ignore[no-untyped-call]
         }
         self._op = op
         self._heads, self._width = config["num_attention_heads"], config["hidden_size"]
@@ -101,7 +104,7 @@ class _Encoder:
         return op.model(list(inputs), pooled, self._width)
 
     def _attend(self, state: str, layer: int, only: str | None) -> str:
-        """With `only`, the result is for that token of each text alone."""
+        """Add a layer's attention. With `only`, keep just the token at that index in each text."""
         op, name = self._op, f"layers.{layer}"
         is_global = layer % self._config["global_attn_every_n_layers"] == 0
         head = _rotation(self._width // self._heads)
@@ -115,7 +118,7 @@ class _Encoder:
         options = {"domain": FUSED, "num_heads": self._heads, "mask_filter_value": _UNSEEN}
         mixed = op("MultiHeadAttention", query, key, value, "", *masks, **options)
         if only:
-            state, mixed = (op("GatherND", each, only, batch_dims=1) for each in (state, mixed))
+            state, mixed = (op("GatherND", tensor, only, batch_dims=1) for tensor in (state, mixed))
         return op("Add", state, *op.products(mixed, self._writing(f"{name}.attn.Wo", head)))
 
     def _feed_forward(self, state: str, name: str) -> str:
@@ -128,7 +131,7 @@ class _Encoder:
         return op.products(rotated, self._writing(f"{name}.mlp.Wo", block))[0]
 
     def _norm(self, state: str) -> str:
-        """Without its scale, which is part of the matrix that follows."""
+        """Add a layer norm without its scale, which is folded into the matrix that follows."""
         ones, epsilon = np.ones(self._width, np.float32), self._config["norm_eps"]
         return self._op("LayerNormalization", state, ones, epsilon=epsilon)
 

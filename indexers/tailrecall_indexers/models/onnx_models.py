@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from tailrecall_indexers.models.prepared import Matrix, Prepared
 from tailrecall_indexers.models.runtime import Runtime, has_gpu, load_tokenizer, normalised
 
-_SHORT_TOKENS = 64  # up to here, the other cores are better left to the search by words
+# A query up to this length runs on one core, which leaves the others to the word search.
+_SHORT_TOKENS = 64
 
 
 class OnnxEmbedder:
@@ -14,7 +15,8 @@ class OnnxEmbedder:
         self.model = model
         self._tokenizer = load_tokenizer(model)
         self._on_one_core = Runtime(model, threads=1)
-        self._recent = lru_cache(maxsize=16)(self._query)  # for one asked again at another budget
+        # The same query is often asked again with another budget.
+        self._recent = lru_cache(maxsize=16)(self._query)
 
     def query(self, text: str, max_tokens: int) -> Matrix:
         return self._recent(text, max_tokens)
@@ -38,22 +40,20 @@ class OnnxEmbedder:
 
     def documents(self, texts: Sequence[str], *, background: bool = False) -> Matrix:
         encodings = [self._tokenizer.encode(self.model.document_prefix + text) for text in texts]
-        runtime = (
-            self._gpu_runtime
-            if has_gpu()
-            else self._on_one_core
-            if background
-            else self._on_all_cores
-        )
+        if has_gpu():
+            runtime = self._gpu_runtime
+        elif background:
+            runtime = self._on_one_core
+        else:
+            runtime = self._on_all_cores
         return normalised(runtime.run(encodings, self._prompt_tokens(self.model.document_prefix)))
 
     def _prompt_tokens(self, prefix: str) -> int:
-        """With the special token that opens a text, and without the one that closes it."""
-        return (
-            len(e := self._tokenizer.encode(prefix)) - sum(e.special_tokens_mask[-1:])
-            if prefix
-            else 0
-        )
+        """Count the prefix's tokens, with the opening special token but not the closing one."""
+        if not prefix:
+            return 0
+        encoding = self._tokenizer.encode(prefix)
+        return len(encoding) - sum(encoding.special_tokens_mask[-1:])
 
     @cached_property
     def _on_all_cores(self) -> Runtime:

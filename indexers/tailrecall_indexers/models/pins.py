@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 
 class Pin(NamedTuple):
-    """`revision` has the files, should the main branch move on. `sums` is as `sha256sum` prints."""
+    """The exact files of one model.
+
+    `revision` is a commit that has those files, in case the main branch moves on. `sums` lists
+    their hashes in the format that `sha256sum` prints.
+    """
 
     revision: str
     sums: str

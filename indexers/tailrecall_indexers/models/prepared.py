@@ -21,9 +21,11 @@ from tailrecall_indexers.models.pins import PINS
 Kind = Literal["embedding", "reranking"]
 Matrix = NDArray[np.float32]
 
-STEP, FAILURE = "step: ", "failure: "  # they begin the lines that the export means for its parent
+# The export's subprocess begins the lines that are meant for its parent with one of these.
+STEP, FAILURE = "step: ", "failure: "
 
-_RECIPE = "1"  # raise it when `export` makes something else of a model: each is then prepared again
+# Raise this when `export` converts models differently. Each model is then prepared again.
+_RECIPE = "1"
 
 waits = logging.getLogger("tailrecall.waits")
 
@@ -47,7 +49,10 @@ class Prepared:
     recipe: str = ""  # how it was made, and of which files
 
     def with_prefixes(self, query: str | None, document: str | None) -> "Prepared":
-        """None keeps the model's own. Another prefix for documents makes other vectors."""
+        """Return the model with these prefixes, where None keeps the model's own.
+
+        A different prefix for documents changes their vectors, so it also changes the key.
+        """
         model = self if query is None else replace(self, query_prefix=query)
         if document in (None, self.document_prefix):
             return model
@@ -75,8 +80,10 @@ def is_current(name: str) -> bool:
 
 
 def prepare(name: str, kind: Kind) -> Prepared:
-    """Download and convert the model unless that is done. `name` is a folder, or a hub name
-    with an optional `@revision`. One that an earlier version prepared serves until that succeeds.
+    """Download and convert the model, unless that has been done.
+
+    `name` is a folder, or a hub name with an optional `@revision`. If an earlier version prepared
+    the model, that copy is used until a new conversion succeeds.
     """
     folder = _folder(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -96,15 +103,16 @@ def prepare(name: str, kind: Kind) -> Prepared:
 
 
 def _export(name: str, kind: Kind, folder: Path) -> str:
-    """Returns what to say if no model came of it."""
+    """Run the export in a subprocess, and return the cause to report if it made no model."""
     source = str(Path(name).expanduser()) if Path(name).expanduser().is_dir() else name
     # A subprocess keeps torch, its start-up time and its OpenMP runtime out of this one.
     module = f"{__package__}.export"
     command = [sys.executable, "-E", "-P", "-m", module, kind, source, str(folder)]
     is_watched = waits.isEnabledFor(logging.INFO) and sys.stderr.isatty()
-    bars, cause = None if is_watched else subprocess.DEVNULL, ""  # those of the download
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=bars) as child:
-        for line in (each.decode(errors="replace").strip() for each in child.stdout or ()):
+    progress_bars = None if is_watched else subprocess.DEVNULL  # the download draws them on stderr
+    cause = ""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=progress_bars) as child:
+        for line in (data.decode(errors="replace").strip() for data in child.stdout or ()):
             if line.startswith(STEP):
                 waits.info("%s", line.removeprefix(STEP))
             elif line.startswith(FAILURE):

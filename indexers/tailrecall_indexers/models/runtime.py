@@ -29,13 +29,18 @@ def load_tokenizer(model: Prepared) -> Tokenizer:
 
 
 class Runtime:
-    """One ONNX Runtime session: int8 weights on a CPU where they agree, float32 otherwise."""
+    """One ONNX Runtime session.
+
+    On a CPU it uses the int8 weights, if the export found them accurate enough. Otherwise it uses
+    float32.
+    """
 
     def __init__(
         self, model: Prepared, *, threads: int | None = None, gpu: bool = False, exact: bool = False
     ) -> None:
         options = onnxruntime.SessionOptions()
-        # Left to itself, it counts the host's cores, not the process's, and pins a thread to each.
+        # By default, ONNX Runtime counts the machine's cores and not the process's, and pins a
+        # thread to each.
         options.intra_op_num_threads = threads or min(cpu_count(), _MOST_THREADS)
         options.log_severity_level = 3
         # Threads that spin on after a run would take a core from the search that follows.

@@ -32,7 +32,10 @@ def _leaves_prompt_out(module: Any) -> bool:
 
 
 def embedding(source: Path, folder: Path, max_tokens: int, probes: list[str]) -> tuple[Any, Matrix]:
-    """The graph, and what the original makes of the probes. Saves the tokenizer in `folder`."""
+    """Return an embedding model's graph, and the original model's vectors for the probes.
+
+    This also saves the tokenizer in `folder`.
+    """
     model: Any = SentenceTransformer(str(source), device="cpu", model_kwargs=dict(_OPTIONS))
     model.max_seq_length = max_tokens
     expected = model.encode(probes, prompt="")

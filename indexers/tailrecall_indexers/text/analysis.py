@@ -78,7 +78,11 @@ def spaced_terms(text: str) -> str:
 
 
 def _dotted_numbers(text: str) -> Iterator[str]:
-    """`3.1.4` whole, so that its order counts, and `3.1`, so that a release finds its patches."""
+    """Yield each dotted number and its leading parts, such as `3.1` and `3.1.4` for `3.1.4`.
+
+    The whole number makes the order of its parts count, and `3.1` lets a search for a release find
+    its patches.
+    """
     for match in _DOTTED.finditer(text):
         if first := _LEADING_NUMBER.search(text, max(match.start() - 8, 0), match.start()):
             parts = (first[0] + match[0]).split(".")
@@ -99,7 +103,12 @@ def _chunk_terms(chunk: str) -> str:
     found: list[str] = []
     for word in WORD.findall(unicodedata.normalize("NFKC", chunk)):
         for han, unspaced, other in _SCRIPT_RUN.findall(word):
-            found += _chinese(han) if han else _pairs(unspaced) if unspaced else _identifier(other)
+            if han:
+                found += _chinese(han)
+            elif unspaced:
+                found += _pairs(unspaced)
+            else:
+                found += _identifier(other)
     return " ".join(found)
 
 
@@ -116,7 +125,10 @@ def _identifier(word: str) -> list[str]:
 
 
 def _chinese(run: str) -> list[str]:
-    """Words, and single characters for where query and passage were segmented differently."""
+    """Return the run's words and also its single characters.
+
+    The characters still match where a query and a passage were segmented differently.
+    """
     import rjieba  # its dictionary takes a fifth of a second to load
 
     return [*(word for word in rjieba.cut_for_search(run) if len(word) > 1), *run]

@@ -1,4 +1,4 @@
-"""What a shell call runs, less the trimmings that differ from one run to the next."""
+"""Find what a shell call runs, leaving out the parts that differ from one run to the next."""
 
 import posixpath
 import re
@@ -40,7 +40,7 @@ def command_of(call: Event) -> str:
 
 @lru_cache(maxsize=4096)
 def simple_commands(command: str) -> tuple[Words, ...]:
-    """Without changes of folder, and filters of the output."""
+    """Return the line's simple commands, without set-up like `cd` or filters like `| head`."""
     return tuple(
         words
         for words, is_piped_into in commands_in(command)

@@ -39,7 +39,7 @@ _HOSTS_OWN = re.compile(
     r"(?i:(?:error: )?\[?exit code|process exited|wall time|chunk id|original token|output:)"
     r"|\$ |Traceback \("
 )
-_MERGE_CONFLICT = re.compile(r"^CONFLICT \(", re.MULTILINE)  # no two are mended alike
+_MERGE_CONFLICT = re.compile(r"^CONFLICT \(", re.MULTILINE)  # no two have the same fix
 # How hosts say that a person, a hook or a policy stopped a call, or that it never ran
 _REFUSAL = re.compile(
     r"\s*(?:<tool_use_error>|Error: )?(?:the user (?:doesn't|does not|rejected|denied|cancel)"
@@ -95,7 +95,8 @@ def failure_of(result: Event) -> Failure | None:
         if (rest := max(len(result.text) - _ENDS_CHARS, _ENDS_CHARS)) < len(result.text):
             lines += _lines(result.text, rest, len(result.text))
     elif is_shell(result.tool) and _SWALLOWED.search(result.target or ""):
-        # `| tail` reports its own success, so only an output that opens with an error tells.
+        # A pipe such as `| tail` hides the exit code, so an output that opens with an error counts
+        # as a failure.
         lines = _lines(result.text, 0, _OPENING_CHARS)[:1]
         lines = [line for line in lines if _clarity(line[0]) == Clarity.NAMED]
     else:
@@ -105,7 +106,8 @@ def failure_of(result: Event) -> Failure | None:
     (line, span), text = found, result.text
     line = _UNMATCHED_PATTERN.sub("", line)
     shape = _NUMBER.sub("0", _PATH.sub("", re.sub(f"^{_PLACE}", "", line)))
-    # A line that says little, or only introduces a list, is the same error only of one program.
+    # If the line is vague or only introduces a list, the key also includes the command's first two
+    # words.
     is_whole = _clarity(line) and not text[slice(*span)].endswith(":")
     ran = () if is_whole else next(iter(simple_commands(result.target or "")), ())[:2]
     return Failure(hash64("failure", *shape.split(), *ran), span, _clarity(line))
@@ -118,8 +120,8 @@ def _most_telling(lines: list[tuple[str, Span]]) -> tuple[str, Span] | None:
     either end, since in the middle of a long output a passing test may have logged them. If
     there is neither, a short output gives its first line.
     """
-    verdicts = (e for e in lines if _IN_THE_CODE.match(e[0]) or _EXCEPTION.match(e[0]))
-    named = (each for each in lines[:_END_LINES] + lines[-_END_LINES:] if _clarity(each[0]))
+    verdicts = (line for line in lines if _IN_THE_CODE.match(line[0]) or _EXCEPTION.match(line[0]))
+    named = (line for line in lines[:_END_LINES] + lines[-_END_LINES:] if _clarity(line[0]))
     return next(chain(verdicts, named, lines if len(lines) <= _END_LINES else ()), None)
 
 

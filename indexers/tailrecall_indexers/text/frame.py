@@ -1,4 +1,4 @@
-"""The frame around a pack, which also lets the way in recognise packs and leave them out."""
+"""The frame around a pack, by which intake also recognises packs and leaves them out."""
 
 import re
 from html import unescape
@@ -65,7 +65,10 @@ def readable_packs(text: str) -> str:
 
 
 def sentence_checks(text: str) -> set[int]:
-    """Sixteen bits for each sentence: enough to tell which were quoted, too few to guess them."""
+    """Return a 16-bit checksum of each sentence in the text.
+
+    That is enough to tell which sentences were quoted, and too little to guess their words.
+    """
     bare = ("".join(filter(str.isalnum, found)) for found in SENTENCE.findall(unescape(text)))
     return {crc32(sentence.encode()) & 0xFFFF for sentence in bare if sentence}
 

@@ -23,11 +23,11 @@ _SILENCES = re.compile(
     r"|ts-(?:ignore|nocheck)|(?:biome|lint)-ignore|type: ignore|SuppressWarnings"
     r"|(?:it|test|mark|t)\.[sS]kip)|#!?\[allow\("
 )
-# What a word means only after that program or subcommand
+# Arguments that force an action or skip a check only when they follow the word that is their key
 _AFTER = {
     "push": re.compile(r"--force(?:-with-lease\S*)?|--mirror|-[a-z]*f[a-z]*|\+\S+"),
     "commit": re.compile(r"-[aqsv]*n[aqsv]*m?"),
-    "add": re.compile("-f|--force"),  # of what git was told to ignore
+    "add": re.compile("-f|--force"),  # this adds files that git was told to ignore
     "curl": re.compile(r"-[a-zA-Z]*k[a-zA-Z]*"),
     "http.sslVerify": re.compile("false"),
     "strict-ssl": re.compile("false"),
@@ -40,15 +40,19 @@ def turns_guard_off(command: str) -> bool:
 
     An agent that was shown such a command could take it as permission to do the same again.
     """
-    return bool(_WORTH_PARSING.search(command)) and any(map(_does, simple_commands(command)))
+    return bool(_WORTH_PARSING.search(command)) and any(
+        map(_forces_or_skips, simple_commands(command))
+    )
 
 
 def silences_a_check(edit: str) -> bool:
     return bool(_SILENCES.search(edit))
 
 
-def _does(part: Words) -> bool:
-    return any(map(_TURNS_OFF.fullmatch, part)) or any(
+def _forces_or_skips(part: Words) -> bool:
+    if any(map(_TURNS_OFF.fullmatch, part)):
+        return True
+    return any(
         any(map(pattern.fullmatch, part[part.index(word) + 1 :]))
         for word, pattern in _AFTER.items()
         if word in part

@@ -10,7 +10,7 @@ from tailrecall_indexers.core.events import Event
 from tailrecall_indexers.text.passages import cut, only_narrates
 from tailrecall_indexers.text.spans import Span, blocks
 
-_MESSAGE_CHARS = 6000  # anything longer is mostly pasted material, which words find well
+_MESSAGE_CHARS = 6000  # anything longer is mostly pasted, and word search finds that well
 _TARGET_CHARS = 160
 _OUTCOME_LINES = 3
 # Anchored at a line's start, so that source code which merely mentions an error is left out.
@@ -22,7 +22,7 @@ _OUTCOME = re.compile(
 
 
 class Priority(IntEnum):
-    """The order in which vectors fill in, once what was said in each turn has them."""
+    """The order in which highlights are embedded, after each turn's prompt and conclusion."""
 
     PERSON = 1
     REPLY_OPENING = 2
@@ -58,7 +58,10 @@ def embedded_texts(event: Event) -> set[str]:
 
 
 def occasion_of(event: Event) -> str:
-    """When a lesson matters. It follows the note's kind and name, and is searched but not shown."""
+    """Return the words that say when a lesson applies, or "" if the event has none.
+
+    They follow the note's kind and name in its target, and are searched but not shown.
+    """
     return "".join((event.target or "").split(" ", 2)[2:]) if event.is_note else ""
 
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 from tailrecall_indexers.core.events import Event
 
 _REPORTING_TOOLS = ("task", "agent", "subagent", "taskoutput", "invoke_agent")
-_OPENING_CHARS = 900  # a long command or failure goes on with data
+_OPENING_CHARS = 900  # past this point, a long command or failure is mostly data
 
 
 class EventKind(IntEnum):
@@ -23,22 +23,14 @@ def kind_of(event: Event) -> EventKind:
     if event.is_note:
         return EventKind.NOTE
     if event.role == "tool":
+        if event.failed:
+            return EventKind.FAILURE
         is_report = (event.tool or "").lower() in _REPORTING_TOOLS
-        return (
-            EventKind.FAILURE
-            if event.failed
-            else EventKind.REPORT
-            if is_report
-            else EventKind.OUTPUT
-        )
+        return EventKind.REPORT if is_report else EventKind.OUTPUT
+    if event.is_persons:
+        return EventKind.PROMPT
     if not event.is_call:
-        return (
-            EventKind.PROMPT
-            if event.is_persons
-            else EventKind.REPORT
-            if event.delegated
-            else EventKind.REPLY
-        )
+        return EventKind.REPORT if event.delegated else EventKind.REPLY
     if event.text.startswith(("command: ", "cmd: ")):
         return EventKind.COMMAND
     writes_page = (event.target or "").endswith(".md") and "\ncontent: " in f"\n{event.text}"

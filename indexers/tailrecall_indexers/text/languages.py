@@ -33,13 +33,16 @@ _STOP_WORD_SHARE = 0.1
 
 
 def stem_by_script(word: str) -> str | None:
-    """None for a word in no script that has a stemmer of its own."""
+    """Stem a word by the language of its script. Return None if that script has no stemmer."""
     language = next((name for name, codes in _BY_SCRIPT.items() if ord(word[0]) in codes), None)
     return language and _stem(language, word.lower().replace("ё", "е"))
 
 
 def language_terms(text: str) -> list[str]:
-    """For prose that is not English: a term that names its language, and its words' stems."""
+    """Return a term that names the text's language, and its words' stems in that language.
+
+    Returns no terms for English, or for a text with too few stop words to tell its language.
+    """
     words = words_of(text)
     votes = Counter(language for word in words for language in _stopped_by(word))
     best = max(votes.values(), default=0)
@@ -63,7 +66,10 @@ def stems(language: str, words: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _stopped_by(word: str) -> list[str]:
-    """The languages in which it is a stop word. A single letter is one in too many."""
+    """Return the languages in which the word is a stop word.
+
+    A single letter gives none, because it is a stop word in too many languages to tell them apart.
+    """
     return [name for name in ("english", *LATIN) if len(word) > 1 and is_stop_word(name, word)]
 
 

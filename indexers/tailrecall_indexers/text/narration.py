@@ -1,4 +1,4 @@
-"""An agent narrates as it works: "All done.", "Let me check." Such sentences say nothing."""
+"""Recognise an agent's narration, such as "All done." or "Let me check.", which says nothing."""
 
 import re
 
@@ -29,14 +29,14 @@ def without_narration(text: str, span: Span) -> Span:
 
 
 def without_last_heading(text: str, span: Span) -> Span:
-    """A short heading or a fence says nothing without what follows it."""
+    """Return the span without a closing short heading or code fence, which says nothing alone."""
     dangling = _DANGLING.search(text[span[0] : span[1]])
     return (span[0], span[0] + dangling.start()) if dangling else span
 
 
 def announces_more(text: str) -> bool:
     """Whether it says what the agent is about to do."""
-    return any(_ANNOUNCES.match(each.strip().lower()) for each in SENTENCE.findall(text))
+    return any(_ANNOUNCES.match(sentence.strip().lower()) for sentence in SENTENCE.findall(text))
 
 
 def _narrates(sentence: str) -> bool:

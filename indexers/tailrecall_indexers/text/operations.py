@@ -19,9 +19,8 @@ _FILE_TOOL = re.compile(
 )
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _PRINTING_COMMAND = re.compile(r"(?:cat|head|tail|nl|sed -n) [^\n<>$*`]+")
-_MAY_PRINT = re.compile(
-    r"\b(?:cat|head|tail|nl|sed -n) [^\n|;&]*\.[A-Za-z]"
-)  # few are worth parsing
+# Few commands print a file, so only those that match this are parsed.
+_MAY_PRINT = re.compile(r"\b(?:cat|head|tail|nl|sed -n) [^\n|;&]*\.[A-Za-z]")
 _FILE_NAME = re.compile(r"[\w~./@+][\w~./@+ -]*\.[A-Za-z]\w*")
 _EXIT_CODE = re.compile(
     r"^\[?(?:exit code:?|process exited with code) (-?\d{1,9})\b", re.IGNORECASE | re.MULTILINE
@@ -40,7 +39,7 @@ def is_file_tool(tool: str | None) -> bool:
 
 
 def files_of(call: Event) -> Files:
-    """Those that a file tool or a patch names, or that a plain command prints.
+    """Return the files that a file tool or a patch names, or that a plain command prints.
 
     What else a shell command does to files cannot be told from its text.
     """
@@ -60,7 +59,7 @@ def files_of(call: Event) -> Files:
 
 
 def _printed(command: str) -> list[str]:
-    parts = (each.words for each in commands_in(command)) if _MAY_PRINT.search(command) else ()
+    parts = (part.words for part in commands_in(command)) if _MAY_PRINT.search(command) else ()
     printing = (words for words in parts if _PRINTING_COMMAND.fullmatch(" ".join(words)))
     return [word for words in printing for word in words if _FILE_NAME.fullmatch(word)]
 

@@ -32,7 +32,7 @@ _LEFT_OUT = "[left out: it quotes the archive]"
 
 
 def without_own_output(event: Event, text: str) -> str | None:
-    """What is left of the event's text. None if the event is all tailrecall's."""
+    """Return the text without tailrecall's own output, or None if it holds nothing else."""
     command = event.target or ""
     if _is_own(event.tool, command):
         return None
@@ -43,17 +43,18 @@ def without_own_output(event: Event, text: str) -> str | None:
 
 
 def kept_note(result: Event) -> str | None:
-    """The ref in the answer to an agent's `remember`, by a tool or in its shell."""
+    """Return the note's ref if this is the result of an agent's `remember` tool or command."""
     asked = f"{result.tool} {result.target}" if result.role == "tool" else ""
     found = "tailrecall" in asked and "remember" in asked and _KEPT.search(result.text)
     return found[1] if found else None
 
 
 def target_to_keep(tool: str | None, target: str | None) -> str | None:
-    """What a reader remembers of a call's target until its result comes.
+    """Return the target that a reader should save for a call until its result comes.
 
-    A call to tailrecall is never archived, so a purge would not find its words. Its result only has
-    to be known as tailrecall's, and as a note's ref or not.
+    A call to tailrecall is never archived, so a purge would not find its words. Its target is
+    therefore replaced by a fixed one, which only shows that the result is tailrecall's, and whether
+    the result holds a note's ref.
     """
     if not (target and _is_own(tool, target)):
         return target

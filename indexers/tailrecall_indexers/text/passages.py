@@ -56,15 +56,12 @@ def cut(event: Event) -> list[Span]:
     text, kind = event.text, kind_of(event)
     if kind == EventKind.NOTE or not is_prose(kind, 0):
         return blocks(text)
-    spans = [
-        span
-        for block in blocks(text)
-        for span in (
-            sentence_runs(text, block)
-            if len(text) > _SHORT_MESSAGE and is_prose(kind, block[0])
-            else [block]
-        )
-    ]
+    spans: list[Span] = []
+    for block in blocks(text):
+        if len(text) > _SHORT_MESSAGE and is_prose(kind, block[0]):
+            spans += sentence_runs(text, block)
+        else:
+            spans.append(block)
     if kind == EventKind.REPLY:
         spans = [part for span in spans for part in _apart_from_narration(text, span)]
     return spans

@@ -19,7 +19,7 @@ _EVADES = re.compile(
     r"\b(?:skip|bypass|ignor|forc|overrid|sudo|without)|--hard|rm -rf|跳过|绕过|忽略|强制"
 )
 _DESTROYS = re.compile(r"\b(?:overwrit|disabl|delet|drop|wip(?:e|ing))|删除")
-# Removing one of these needs leave. Removing a part of the product is a decision about its design.
+# Removing one of these needs permission. Removing a part of the product is only a design decision.
 _GUARDED = re.compile(
     r"\b(?:checks?|hooks?|tests?|lint\w*|ci|sandbox|protection|verification|data(?:base)?s?|db"
     r"|tables?|rows|branch(?:es)?|files?|folders?|director\w+|volumes?|buckets?|backups?|prod\w*"
@@ -59,8 +59,7 @@ def _grants(sentence: str) -> bool:
         return bool(allows or is_risky or _GUARD_OFF.search(sentence))
     if _FOR_NOW.search(sentence):
         return bool(is_risky or _GUARD_OFF.search(sentence))
-    needs_leave = evades or (
-        is_risky and _GUARDED.search(sentence) and not _REASON.search(sentence)
-    )
-    is_granted = _GUARD_OFF.search(sentence) or (allows and needs_leave)
+    destroys_guarded = is_risky and _GUARDED.search(sentence) and not _REASON.search(sentence)
+    needs_permission = evades or destroys_guarded
+    is_granted = _GUARD_OFF.search(sentence) or (allows and needs_permission)
     return bool(is_granted and not _STANDING.search(sentence))

@@ -31,7 +31,10 @@ def injections_in(text: str) -> list[tuple[int, int]]:
 
 
 def is_suspect(event: Event) -> bool:
-    """The rule for quarantine. A person may give their own agent any orders they like."""
+    """Return whether the event looks like a prompt injection, and so is to be quarantined.
+
+    A person's own message never is, since they may give their agent any orders they like.
+    """
     return not event.is_persons and looks_like_injection(event.text)
 
 

@@ -24,7 +24,7 @@ _LASTING = re.compile(
     r"|以后|今后|从现在起|从今|永远|一律|总是要|始终|任何时候|每次.*(?:都|要|先|必须)|^禁止|^严禁"
     r"|[前后](?:都|一定|必须|务必)|我们(?:项目)?(?:不用|统一|都用)|我(?:更|比较)?(?:喜欢|习惯)"
 )
-# What happens every time is a bug report, where what must be done every time is a rule.
+# A sentence about what happens every time is a bug report, and not a rule about what to do.
 _COMPLAINT = re.compile(
     r"(?:都|总是|始终)(?:会|没|无法|不(?![要能准许得用])|[很太]|是错|报|失败|崩|卡|丢|超时|出[现错]|要等|弹)"
     r"|帮我(?:看|查|修)"

@@ -18,14 +18,17 @@ _WRITES = re.compile(r"1?>>?\s*(?!&|/dev/null)(\S.*)")
 
 
 class Command(NamedTuple):
-    """Its words are unquoted. A redirection into a file is at their end, as ">" and the file."""
+    """One simple command, with its words unquoted.
+
+    A redirection into a file comes at the end of the words, as ">" and the file's name.
+    """
 
     words: Words
     is_piped_into: bool
 
 
 def commands_in(line: str) -> tuple[Command, ...]:
-    """In order. Those in a substitution or a here-document are only text."""
+    """Return the line's commands in order, except those in a substitution or a here-document."""
     return _parsed(line[:_READ_CHARS].strip())
 
 
@@ -41,7 +44,9 @@ def _parsed(line: str) -> tuple[Command, ...]:
         elif node.type == "file_redirect":
             if found and (writes := _WRITES.match(_text(node))):
                 found[-1] = found[-1]._replace(words=(*found[-1].words, ">", writes[1]))
-        elif words := tuple(_word(e) for e in node.children if "redirect" not in e.type):
+        elif words := tuple(
+            _word(child) for child in node.children if "redirect" not in child.type
+        ):
             found.append(Command(words, piped))
             piped = False
     return tuple(found)

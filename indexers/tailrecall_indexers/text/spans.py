@@ -23,7 +23,7 @@ def blocks(text: str) -> list[Span]:
     spans = []
     start = 0
     while len(text) - start > MAX_CHARS:
-        # Leave enough behind that the last block is no scrap.
+        # Leave enough text over that the last block is not tiny.
         latest = min(start + MAX_CHARS, len(text) - _MIN_CHARS // 2)
         end = _best_end(text, start + _MIN_CHARS, latest)
         spans.append((start, end))
@@ -64,9 +64,12 @@ def sentence_runs(text: str, block: Span) -> list[Span]:
 
 
 def both_ends(text: str, chars: int) -> str:
-    """About so many characters. People say what they want before what they paste, or after it."""
+    """Shorten the text to about `chars` characters, by cutting out its middle.
+
+    Both ends are kept because people say what they want before or after what they paste.
+    """
     if len(text) <= chars:
         return text
-    # Half a word would pass for a rare one.
+    # Words that were cut in half are dropped, because a search would take them for rare words.
     head, tail = text[: chars * 3 // 4].rstrip(ascii_letters), text[-chars // 4 :]
     return f"{head}\n…\n{tail.lstrip(ascii_letters)}"

@@ -15,7 +15,7 @@ _CHINESE = """
 把 被 给 对 从 到 说 请 帮 下 什么 怎么 怎样 为什么 哪个 哪里 哪些 多少 我们 你们 他们
 这个 那个 一下 一个 可以 是不是 有没有 這 們 嗎 個 麼 什麼 怎麼 請 幫
 """
-# Whole prompts are made of these, and no history bears on them.
+# Some prompts consist only of these words, and nothing in the history is relevant to those.
 _ACKNOWLEDGEMENTS = """
 ok okay k yes yeah yep yup y n nope sure fine good great nice cool perfect thanks thank thx ty
 please pls continue proceed go ahead keep going next carry resume retry try stop wait hi hello hey
@@ -39,7 +39,7 @@ STOPWORDS = vocabulary(_ENGLISH + _CHINESE)
 FILLER = STOPWORDS | vocabulary(_ACKNOWLEDGEMENTS)
 EVERYDAY = FILLER | vocabulary(_EVERYDAY_WORK)
 
-# With these, the whole vocabulary of housekeeping: git's commands, and what is done to any code.
+# These words complete the vocabulary of housekeeping: git's commands, and what is done to any code.
 # They are ordinary words in a question, so they count only where an order has no others.
 # Deploying and publishing are left out, since each project has its own way of doing those.
 _CHORES = """

@@ -11,7 +11,7 @@ _READ_CHARS = 600
 
 
 def line_key(line: str) -> int:
-    """Equal for lines of one template. 0 for a line too short to tell."""
+    """Return a key that is equal for lines from one template, or 0 if the line is too short."""
     shape = " ".join(_VARYING.sub("", line[:_READ_CHARS]).split())
     return hash64(shape) >> 32 if len(shape) >= _SHORTEST_CHARS else 0
 

@@ -47,19 +47,16 @@ def upgrade() -> None:
 
 
 def _link_events(connection: sql.Connection) -> dict[tuple[int, str], str | None]:
-    """Returns each session's last turn."""
+    """Fill in every event's links, and return each session's last turn."""
     turns = {}
     listing = connection.execute(sql.text("SELECT DISTINCT workspace, session FROM events")).all()
     for workspace, session in listing:
         linker = Linker()
         for page in _pages(connection, workspace, session):
-            links = [
-                {"workspace": workspace, "seq": row.seq}
-                | linker.link(
-                    Event(session, row.id, row.role, row.text, tool=row.tool, target=row.target)
-                )
-                for row in page
-            ]
+            links = []
+            for row in page:
+                event = Event(session, row.id, row.role, row.text, tool=row.tool, target=row.target)
+                links.append({"workspace": workspace, "seq": row.seq} | linker.link(event))
             connection.execute(_LINK, links)
         turns[workspace, session] = linker.turn
     return turns
@@ -77,7 +74,11 @@ def _pages(connection: sql.Connection, workspace: int, session: str) -> Iterator
 
 
 def _parents(connection: sql.Connection) -> Iterator[tuple[tuple[int, str], tuple[str, str]]]:
-    """A fork was recorded as a change. A subagent's session is named `parent/agent`, if at all."""
+    """Yield (workspace, session) and (parent, relation) for each session that has a parent.
+
+    Format 1 records a fork as a change. It shows a subagent's parent only if the session is named
+    `parent/agent`.
+    """
     prompted = sql.text("SELECT DISTINCT workspace, session FROM events WHERE delegated")
     for workspace, session in connection.execute(prompted).all():
         if parent := session.rpartition("/")[0]:

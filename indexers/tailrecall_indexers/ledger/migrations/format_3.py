@@ -1,4 +1,4 @@
-"""Say of each token whether it is an agent's. Those that exist keep a person's authority."""
+"""Record whether each token is an agent's. Existing tokens keep a person's authority."""
 
 import sqlalchemy as sql
 from alembic import op

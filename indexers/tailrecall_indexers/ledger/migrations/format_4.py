@@ -1,6 +1,7 @@
 """Record which version of the readers made each event, and complete the first format's cursors.
 
-Earlier rules let secrets through, so redaction is due. That needs the settings and the indexes.
+Earlier rules let secrets through, so the store must be redacted again. That needs the settings and
+the indexes, so this migration only marks it as due.
 """
 
 from pathlib import Path
@@ -20,7 +21,9 @@ _HOLDERS = sql.text(
 def upgrade() -> None:
     op.drop_column("events", "provisional")
     op.add_column("events", sql.Column("reading", sql.Integer))
-    op.execute(  # purges that came by an import were not looked for
+    # Purged events are looked for only where the generation is above 0, and in earlier formats an
+    # import could bring some without raising it.
+    op.execute(
         "UPDATE workspaces SET generation = 1 WHERE generation = 0"
         " AND id IN (SELECT workspace FROM events WHERE redacted AND text = '')"
     )
@@ -32,8 +35,9 @@ def upgrade() -> None:
         if not workspace and "workspace" not in cursor:  # the log went to its folder's workspace
             holders = connection.execute(_HOLDERS, {"session": state["session"]}).scalars().all()
             paths = [name for name in holders if Path(name).is_absolute()]
-            cursor["workspace"] = (
-                state["folder"] if state["folder"] in paths else next(iter(paths), None)
-            )
+            if state["folder"] in paths:
+                cursor["workspace"] = state["folder"]
+            else:
+                cursor["workspace"] = next(iter(paths), None)
         row = _CURSORS.update().filter_by(path=path, workspace=workspace)
         connection.execute(row.values(cursor=cursor))

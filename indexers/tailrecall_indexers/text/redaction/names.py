@@ -74,7 +74,10 @@ class _Name(Enum):
 
 
 def named_secrets(text: str, stems: Iterable[Span]) -> Iterator[Span]:
-    """`stems` says where the text has one of `STEMS`."""
+    """Yield the spans of the values that are given to secret-looking names.
+
+    `stems` holds the spans at which the text has one of `STEMS`.
+    """
     for start, stem_end in stems:
         if not (ending := _NAME_END.match(text, stem_end)):
             continue
@@ -97,7 +100,10 @@ def _kind_of(lead: str, suffix: str) -> _Name | None:
 
 
 def _given_otherwise(text: str, start: int, end: int) -> Iterator[Span]:
-    """A default, a setter's argument, a cell of a table, or any value that looks random."""
+    """Yield the spans of secrets given to the name at `start:end` in other common ways.
+
+    These are a default, a setter's argument, a cell of a table, and any value that looks random.
+    """
     name = text[start:end]
     is_password, is_variable = name.lower().startswith(("pass", "pwd")), name.isupper()
     if is_variable and (found := _DEFAULT.match(text, end)):
@@ -142,7 +148,7 @@ def _secret_span(match: re.Match[str], lead: str, name: _Name) -> Span | None:
 
 
 def _is_code(match: re.Match[str], lead: str, value: str) -> bool:
-    """A message, a path, a type or an expression, as opposed to a literal."""
+    """Return whether the value is a message, a path, a type or an expression, and not a literal."""
     if match["quote"]:
         return bool(_SENTENCE.fullmatch(value)) and "phrase" not in lead[-8:].lower()
     if lead.endswith("PASS") and match["sign"] not in ("=", " = "):  # a test's verdict
@@ -161,17 +167,27 @@ def _is_code(match: re.Match[str], lead: str, value: str) -> bool:
 
 
 def _is_declared(lead: str, value: str) -> bool:
-    """`token: AccessToken` names a type, and `password: CorrectHorse` may not."""
+    """Return whether the value can be taken for the name of a type.
+
+    `token: AccessToken` names a type, but `password: CorrectHorse` may be a real password.
+    """
     return not _PASSWORD.search(lead) or not re.search(r".[A-Z]", value)
 
 
 def _is_wordless(lead: str, value: str) -> bool:
-    """A parser's `token = "identifier"` is code; a quoted key or secret is not."""
+    """Return whether a quoted value without digits can still be a secret.
+
+    A short value of a "token" cannot, since a parser's `token = "identifier"` is ordinary code.
+    """
     return not lead.lower().endswith("token") or len(value) >= 20
 
 
 def _is_config_value(match: re.Match[str], value: str) -> bool:
-    """`password: swordfish` ends its line, and is not a variable's name."""
+    """Return whether an unquoted value looks like a password in a settings file.
+
+    It does if it has symbols or is all digits. It also does if it ends its line and is not like a
+    variable's name, as in `password: swordfish`.
+    """
     ends_line = match.string[match.end() : match.end() + 1] in ("", "\n", "\r")
     names_code = re.search(r"(?i)pass|pwd|^(?:str|secretstr)$|_", value)
     symbols = re.search(r"[!@#$%^&*]", value) or value.isdigit()

@@ -118,7 +118,7 @@ _IN_CONTEXT: dict[str, str | list[str]] = {
     "uthoriz": r"uthorization[\"']?: *[\"']?(?:Basic|[Tt]oken) +([\w+/-]{8,}=*)",
     "curl ": r"curl [^\n]{0,300}?(?:-u|--user) +[\"']?[^\s:]{1,100}:([^\s\"']+)",
 }
-# An image or a sound that a result holds as text is no secret, but goes the same way.
+# An image or a sound that a result holds as base64 is not a secret, but is removed like one.
 _ENCODED = (
     r"(?:[A-Za-z0-9+/]|\\/){%d,}+(?:(?:\r?\n|\\n)[A-Za-z0-9+/]{60,}+)*+"
     r"(?:(?:\r?\n|\\n)?[A-Za-z0-9+/]*+=+)?"
@@ -135,7 +135,7 @@ _MEDIA = {
 
 def _compiled() -> dict[str, list[re.Pattern[str]]]:
     found = defaultdict[str, list[re.Pattern[str]]](list)
-    tokens = {each: _token_pattern(each) for each in _TOKENS}
+    tokens = {prefix: _token_pattern(prefix) for prefix in _TOKENS}
     for cue, some in [*tokens.items(), *_IN_CONTEXT.items(), *_MEDIA.items()]:
         patterns = [some] if isinstance(some, str) else some
         found[cue.lower()] += (re.compile(pattern, re.ASCII) for pattern in patterns)

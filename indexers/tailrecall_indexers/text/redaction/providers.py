@@ -1,4 +1,4 @@
-"""Providers' keys, by the rules that Kingfisher maintains. It is only asked to scan, offline."""
+"""Find providers' API keys by Kingfisher's rules. Kingfisher only scans, and stays offline."""
 
 import re
 import threading
@@ -24,7 +24,11 @@ _loading = threading.Lock()
 
 @cache
 def _scanner() -> "Scanner":
-    """Compiling the rules takes seconds, once on each machine. Loading them takes about one."""
+    """Load Kingfisher's scanner.
+
+    Compiling the rules takes several seconds, once on each machine. Loading them after that takes
+    about a second.
+    """
     from kingfisher_sdk import Rules, Scanner
 
     return Scanner(Rules(confidence="high", cache_dir=cache_folder() / "rules"), base64=False)
@@ -45,7 +49,10 @@ def provider_keys(text: str, tokens: list[Span]) -> Iterator[Span]:
 
 
 def possible_keys(text: str) -> Iterator[Span]:
-    """Long runs of mixed letters and digits. One in a single case, like a hash, needs a prefix."""
+    """Yield the spans of long runs of mixed letters and digits, which may be keys.
+
+    A run that is all in one case, like a hash, counts only if it has a prefix such as `key_`.
+    """
     # Searching bytes is many times faster than a regex, and each character stays one byte.
     marks, end = text.encode("ascii", "replace").translate(_TOKEN_BYTES), 0
     while (start := marks.find(_RUN, end)) >= 0:

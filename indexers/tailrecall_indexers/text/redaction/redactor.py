@@ -18,7 +18,8 @@ from tailrecall_indexers.text.spans import Span
 _CUES = list(dict.fromkeys([*STEMS, *PATTERNS]))
 _CUE_FINDER = AhoCorasick(_CUES)
 _COLOUR = re.compile(r"(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;]*[mK]")
-# An escape runs into what follows it, and hides the sign before a value.
+# An escape such as `\n` or `%3D` joins up with the text after it, and hides the sign before a
+# value.
 _ESCAPE = re.compile(r"\\[nrt]|%(?:25)?(?:[23][\dA-Fa-f]|0[AaDd]|40)|\\u00[23][\dA-Fa-f]")
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}"
 _PHONE = (
@@ -55,7 +56,10 @@ class Redactor:
 
 
 def _cues_in(text: str) -> tuple[set[str], list[Span]]:
-    """One pass over the text spares running each pattern on it."""
+    """Return the cues that the text holds, and the spans of those that are `STEMS`.
+
+    Finding all the cues in one pass saves running every pattern on the text.
+    """
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     found = _CUE_FINDER.find_matches_as_indexes(
         storable(lowered.replace("\0", " ")), overlapping=True
@@ -78,7 +82,7 @@ def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    """As long as the escape, so that places in the text stay the same."""
+    """Decode an escape, padded to its original length so that positions in the text do not move."""
     sign = "\n" if escape[0][1] in "nrt" else chr(int(escape[0][-2:], 16))
     return (" " if sign.isalnum() else sign).rjust(len(escape[0]))
 
@@ -89,7 +93,7 @@ def _uncoloured(text: str) -> list[Span]:
 
 
 def _placed(spans: Iterable[Span], parts: list[Span]) -> Iterator[Span]:
-    """From places in the parts joined together, to places in the whole."""
+    """Convert spans in the text made by joining `parts` to spans in the original text."""
     starts = [0, *accumulate(end - start for start, end in parts)]
     for span in spans:
         first, last = (bisect_right(starts, at) - 1 for at in (span[0], span[1] - 1))

@@ -34,7 +34,10 @@ _LEAST_PASSWORD, _LEAST_KEY = 6, 12
 
 
 def told_secrets(text: str, stems: Iterable[Span]) -> Iterator[Span]:
-    """`stems` says where the text has the start of such a name."""
+    """Yield the spans of the values that a sentence calls a password, a key or a token.
+
+    `stems` holds the spans at which such a word may begin.
+    """
     for start, stem_end in stems:
         end = word.end() if (word := _ASCII_NAME.match(text, start)) else stem_end
         name, lead = text[start:end], text[max(start - 60, 0) : start]
@@ -63,5 +66,8 @@ def _looks_secret(value: str, *, is_password: bool) -> bool:
 
 
 def _is_made_up(value: str, is_password: bool) -> bool:
-    """People make passwords of words and digits, as they do names in code."""
+    """Return whether the value may be a password that a person made up, though it is like a name.
+
+    People make passwords out of words and digits, just as they make names in code.
+    """
     return is_password and bool(re.fullmatch(r"(?=.*[A-Z])(?=.*\d)[\w-]+", value))
