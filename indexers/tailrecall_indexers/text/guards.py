@@ -40,9 +40,9 @@ def turns_guard_off(command: str) -> bool:
 
     An agent that was shown such a command could take it as permission to do the same again.
     """
-    return bool(_WORTH_PARSING.search(command)) and any(
-        map(_forces_or_skips, simple_commands(command))
-    )
+    if not _WORTH_PARSING.search(command):
+        return False
+    return any(map(_forces_or_skips, simple_commands(command)))
 
 
 def silences_a_check(edit: str) -> bool:
