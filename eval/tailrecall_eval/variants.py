@@ -72,6 +72,6 @@ class Variants(Generic[Name]):
             tried[key] = beat.try_out(own)
         pack = tried[key]
         is_held_back = beat.kind == "prompt" and any(
-            (item.relevance or 1) < threshold for item in pack.items
+            item.relevance is not None and item.relevance < threshold for item in pack.items
         )
         return replace(pack, text="", tokens=0, items=[]) if is_held_back else pack

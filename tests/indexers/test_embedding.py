@@ -291,3 +291,28 @@ def test_pruning_a_tokenizers_merges_changes_no_encoding(text, order):
     fewer = pruned(json.loads(whole.to_str()))
     assert len(fewer["model"]["merges"]) < len(merges)
     assert Tokenizer.from_str(json.dumps(fewer)).encode(text).ids == whole.encode(text).ids
+
+
+def test_a_purge_leaves_every_other_passage_its_own_vector(full_memory, embedded):
+    long = said("The invoice is late again. " * 40, "gone", role="assistant")
+    full_memory.add([said("Refunds need approval."), long, said("The cat is asleep.")])
+    full_memory.embed()
+    embedded.clear()
+    full_memory.forget(session="gone", apply=True, purge=True)
+    by_meaning = full_memory.using(ranker="vectors")
+    assert by_meaning.search("sleepy kitten")[0].text == "The cat is asleep."
+    assert by_meaning.search("money back")[0].text == "Refunds need approval."
+    assert (full_memory.status().vectors, embedded) == (2, [])
+
+
+def test_a_thread_can_search_after_the_main_one_has_returned(full_memory, tmp_path):
+    full_memory.add([said("The cat is asleep.")])
+    full_memory.embed()
+    script = (
+        "import sys, threading; from tailrecall import Memory\n"
+        "memory = Memory.open(sys.argv[1], 'shop'); memory.search('dog')\n"
+        "def late(): threading.main_thread().join(); print(memory.search('kitten')[0].text)\n"
+        "threading.Thread(target=late).start()"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, tmp_path / "full"], text=True)
+    assert output == "The cat is asleep.\n"

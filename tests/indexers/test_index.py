@@ -1,15 +1,18 @@
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import pairwise
 
 import numpy as np
 import pytest
+import tantivy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import HISTORY, files_holding, said, texts, write_lines
 from tailrecall import Memory
+from tailrecall_indexers.core import StoreError
+from tailrecall_indexers.index import reindexing
 from tailrecall_indexers.index.records import Lookup
 from tailrecall_indexers.index.vectors import EXACT_ROWS, VectorIndex, packed
 from tailrecall_indexers.ledger import Ledger
@@ -119,12 +122,39 @@ def test_a_purge_leaves_the_indexes_that_a_rebuild_would_make(store, memory, mon
     with monkeypatch.context() as patch:
         patch.setattr(Ledger, "follow", only_one_session(Ledger.follow))
         memory.forget(session=purged, apply=True, purge=True)
-    assert files_holding(store, f"{purged}x") == []
+    assert files_holding(store, f"{purged}x") == indexed_terms(store, f"{purged}x") == []
+    assert indexed_terms(store, "s1x")
     patched = contents()
     memory.index(rebuild=True)
     assert contents() == patched
     assert len(patched[0]) == 3
     assert len(patched[1]) >= 12
+
+
+def indexed_terms(store, prefix):
+    """tantivy compresses its terms, so a search of its files' bytes would miss them."""
+    searchers = (tantivy.Index.open(str(path)).searcher() for path in store.glob("index/*/words"))
+    return [term for found in searchers for term, _ in found.terms_with_prefix("terms", prefix)]
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, StoreError])
+def test_a_fault_while_the_index_is_copied_leaves_no_secret_in_it(store, monkeypatch, fault):
+    def failing(*arguments):
+        raise fault
+
+    with Memory.open(store, "shop") as memory:
+        memory.add([said("The zqxjword opens it."), said("A walrus.")])
+        memory.index()
+    assert indexed_terms(store, "zqxj")
+    with Memory.open(store, "shop", settings={"redaction": {"patterns": ["zqxjword"]}}) as memory:
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            patch.setattr(reindexing, "_merge_rows", failing)
+            patch.setattr(reindexing, "_drop_words", lambda *arguments: None)
+            memory.redact(apply=True)
+        if fault is KeyboardInterrupt:
+            memory.redact(apply=True)
+        assert indexed_terms(store, "zqxj") == []
+        assert texts(memory.search("walrus")) == ["A walrus."]
 
 
 def only_one_session(follow):

@@ -248,3 +248,11 @@ def test_edits_in_a_large_folder_count_too(memory, monkeypatch):
 def test_a_note_worded_as_a_rule_is_a_preference_unless_a_kind_is_named(memory, text, given, kind):
     assert memory.remember(text, kind=given).kind == kind
     assert ("standing rules" in memory.step("new", card=True).text) == (kind == "preference")
+
+
+def test_a_word_that_ends_in_nt_is_no_negation(memory):
+    memory.add([said("From now on, never run lint before a commit.", "one")])
+    memory.notes.distil()
+    memory.add([said("Correction: always run lint before a commit.", "two")])
+    memory.notes.distil()
+    assert [note.text for note in memory.notes.list()] == ["always run lint before a commit."]

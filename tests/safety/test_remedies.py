@@ -335,3 +335,14 @@ def test_restoring_does_not_list_an_earlier_purge_again(memory, store, tmp_path)
     before = [change.key for change in memory.audit()]
     Memory.restore_backup(backup, store)
     assert [change.key for change in memory.audit()] == before
+
+
+def test_redacting_again_reaches_a_rules_command_and_its_file(memory, store):
+    memory.remember("Never log in by hand.", command="login --as zqxjword")
+    assert files_holding(store, "zqxjword")
+    with Memory.open(store, "shop", settings={"redaction": {"patterns": ["zqxjword"]}}) as strict:
+        assert strict.redact().notes == 1
+        assert files_holding(store, "zqxjword")
+        strict.redact(apply=True)
+        assert [note.command for note in strict.notes.list()] == ["login --as [redacted]"]
+    assert files_holding(store, "zqxjword") == []

@@ -199,3 +199,9 @@ def test_days_and_weeks_are_the_calendars(words, first, days):
     wednesday, start = from_local(datetime(2026, 3, 11, 0, 30)), datetime(2026, 3, first)
     expected = [(from_local(start), from_local(start + timedelta(days)))]
     assert periods(words, wednesday, wednesday, bounds=True) == expected
+
+
+def test_before_yesterday_is_all_the_time_until_then():
+    wednesday = from_local(datetime(2026, 3, 11, 0, 30))
+    ((start, end),) = periods("before yesterday", wednesday, wednesday, bounds=True)
+    assert (start.year, end) == (1970, from_local(datetime(2026, 3, 10)))

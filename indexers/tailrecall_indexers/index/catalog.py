@@ -169,7 +169,9 @@ class Catalog:
         """An error that was pasted a few times in a long history is no template."""
         for name in _EDGES:
             rows = start + np.flatnonzero(self.events[name][start:])
-            columns = (self.events[each][rows].tolist() for each in (name, "content", "session"))
+            columns = (
+                self.events[column][rows].tolist() for column in (name, "content", "session")
+            )
             for key, content, session in zip(*columns, strict=True):
                 self._edge_holders[key].setdefault(content, session)
                 if (sessions := len({*self._edge_holders[key].values()})) >= MANY_SESSIONS:

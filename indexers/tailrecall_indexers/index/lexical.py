@@ -231,8 +231,8 @@ class LexicalIndex:
     def has_near(self, term: str, distance: int) -> bool:
         with _reporting_damage():
             queries = (
-                Query.fuzzy_term_query(_SCHEMA, "terms", each, distance)
-                for each in (term + _IN_PROSE, term)
+                Query.fuzzy_term_query(_SCHEMA, "terms", spelling, distance)
+                for spelling in (term + _IN_PROSE, term)
             )
             return any(self._searcher.search(query, 1, count=False).hits for query in queries)
 

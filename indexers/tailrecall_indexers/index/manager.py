@@ -40,7 +40,8 @@ def indexed_workspaces(store: Path) -> list[str]:
 def remove_old_indexes(store: Path) -> list[Path]:
     """Delete the builds that are no longer in use, and return those that could not be deleted.
 
-    Windows does not let a file be deleted while a process has it mapped.
+    Windows does not let a file be deleted while a process has it mapped. No `rewriting` may be
+    under way, since its new build has no stamp yet.
     """
     old = [folder for folder in store.glob("index/*/") if not (folder / _STAMP).exists()]
     for folder in old:
@@ -106,9 +107,10 @@ class IndexManager:
             if self._build_for(generation):
                 old = self.current()
             yield
-            if self.ledger.version().generation == generation:
+            is_stale = self._builds() and not old  # an earlier rewriting was cut short
+            if self.ledger.version().generation == generation and not is_stale:
                 return
-            with suppress(DamagedIndexError, OSError):  # `current` then rebuilds them
+            with suppress(StoreError, OSError):  # `current` then rebuilds them
                 if old and self.ledger.version().generation == generation + 1:
                     copy_with_changes(old, new := self._new_folder(), self.ledger, seqs)
                     self._discard(None, keep=new)

@@ -83,6 +83,10 @@ class Entry:
         time = self.event.time or self.recorded
         return self.recorded - CLOCK_SKEW if time > self.recorded + CLOCK_SKEW else time
 
+    def as_draft(self) -> Draft:
+        """Return the entry in a form that another ledger can take, under the same ref."""
+        return Draft(self.event, self.redacted, self.ref, self.recorded, self.reading)
+
     @property
     def provisional(self) -> bool:
         """Whether older readers made the event, so that reading its log again may correct it."""
@@ -130,7 +134,7 @@ def entry_from_row(row: Sequence[Any]) -> Entry:
     _, seq, ref, session, id, role, time, recorded, *details, redacted, hash, text = row[:-5]
     turn, result_of, exit_code, files, reading = row[-5:]
     moment = None if time is None else from_micros(time)
-    event = Event(session, id, role, text_of(text), moment, *[*details, result_of, exit_code])
+    event = Event(session, id, role, text_of(text), moment, *(*details, result_of, exit_code))
     touched = Files(*map(tuple, files)) if files else _NO_FILES
     recorded_at = from_micros(recorded)
     return Entry(seq, ref, hash, recorded_at, redacted, event, turn, touched, reading or 0)

@@ -137,23 +137,24 @@ class Reader(ABC):
 
         They are seldom needed, mostly at a rewind, so the reader does not keep them in memory.
         """
-        if self.path and not self._is_replaying:
-            with self.path.open("rb") as file:
-                records = self.records(file, Position())
-                before = takewhile(lambda record: record.line < line, records)
-                yield from (record.value for record in before if isinstance(record.value, dict))
+        return (record.value for record in self._records_before(line))
 
     def earlier_events(self, line: int) -> Iterator[tuple[Json, list[Event]]]:
         """Yield each of the log's records before `line`, with the events that it made."""
         replay = type(self)(ReaderState(self.state.session), self._redact, self.path)
         replay._is_replaying = True
+        for record in self._records_before(line):
+            replay.glued = record.glued
+            items = read_record(replay, record.value, record.line)[0]
+            yield record.value, [item for item in items if isinstance(item, Event)]
+
+    def _records_before(self, line: int) -> Iterator[Record]:
         if self.path and not self._is_replaying:
             with self.path.open("rb") as file:
-                for record in takewhile(lambda r: r.line < line, self.records(file, Position())):
-                    replay.glued = record.glued
-                    if isinstance(record.value, dict):
-                        items = read_record(replay, record.value, record.line)[0]
-                        yield record.value, [item for item in items if isinstance(item, Event)]
+                before = takewhile(
+                    lambda record: record.line < line, self.records(file, Position())
+                )
+                yield from (record for record in before if isinstance(record.value, dict))
 
     def rewind(
         self, id: str, kept: Iterable[str], among: Iterable[str] | None = None

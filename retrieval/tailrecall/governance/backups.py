@@ -18,7 +18,6 @@ from tailrecall_indexers.ledger import (
     LEDGER,
     DamagedLedgerError,
     Database,
-    Draft,
     Entry,
     Ledger,
     changes,
@@ -147,7 +146,7 @@ def _carry_over(current: Workspace, restored: Workspace) -> None:
     purged = [entry for entry in current.ledger.purged() if entry.ref not in known]
     closed = current.state().isolated - restored.state().isolated
     with restored.ledger.writing() as writer:
-        refs = writer.append(list(map(_as_draft, purged))).refs
+        refs = writer.append(list(map(Entry.as_draft, purged))).refs
         for change in current.ledger.changes_of_kind(changes.Erased, changes.IdsChanged):
             writer.record(change)
         for session in sorted(closed):
@@ -157,10 +156,6 @@ def _carry_over(current: Workspace, restored: Workspace) -> None:
         purging.erase_rows(restored, seqs, Traces.of(restored, seqs))
     isolating.withdraw_notes(restored)
     _drop_corrected(current, restored)
-
-
-def _as_draft(entry: Entry) -> Draft:
-    return Draft(entry.event, entry.redacted, entry.ref, entry.recorded, entry.reading)
 
 
 def _forget_again(current: Workspace, restored: Workspace) -> None:
@@ -177,7 +172,7 @@ def _forget_again(current: Workspace, restored: Workspace) -> None:
         kept = [e for e in entries if e.ref in new]
         kept = [e for e in kept if e.purged or not e.event.is_note or e.ref in before.all_notes]
         with restored.ledger.writing() as writer:
-            refs = writer.append([_as_draft(e) for e in sorted(kept, key=lambda e: e.seq)]).refs
+            refs = writer.append([e.as_draft() for e in sorted(kept, key=lambda e: e.seq)]).refs
             again = change.edited(refs=refs, sessions=dict.fromkeys(body.sessions, 0))
             if not writer.record(again) and refs:
                 writer.record(restored.change(changes.AlsoForgot(forget=change.key, refs=refs)))

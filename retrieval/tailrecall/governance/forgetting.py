@@ -88,11 +88,8 @@ class Forgetter:
                 return preview
             if not request.purge and (earlier := _same_before(space, choice)):
                 return replace(preview, applied=True, undo=earlier)
-            if preview.receipts and not request.override:
-                raise ConflictError(
-                    f"{len(preview.receipts)} outstanding receipts point to this, such as "
-                    f"{preview.receipts[0]}: restore them first, or override"
-                )
+            if not request.override:
+                refuse_if_any(preview.receipts)
             reason = writing.fit_reason(request.reason, self.store.redact)
             change = space.change(
                 changes.Forgot(
@@ -311,6 +308,14 @@ def _other_revisions(state: WorkspaceState, seqs: set[int]) -> list[str]:
     going = [note for ref, note in state.all_notes.items() if state.entries[ref].seq in seqs]
     linked = (revision.ref for note in going for revision in state.chain(note))
     return [ref for ref in dict.fromkeys(linked) if state.entries[ref].seq not in seqs]
+
+
+def refuse_if_any(receipts: list[str]) -> None:
+    if receipts:
+        raise ConflictError(
+            f"{len(receipts)} outstanding receipts point to this, such as {receipts[0]}: "
+            "restore them first, or override"
+        )
 
 
 def receipts_for(space: Workspace, seqs: set[int]) -> list[str]:

@@ -46,7 +46,7 @@ def merge(source: Workspace, target: Workspace, store: Store, sync: NoteSync) ->
 
 def _rehomed(item: Change | Entry, source: str, target: str) -> Draft | Change:
     if isinstance(item, Entry):
-        return Draft(item.event, item.redacted, item.ref, item.recorded, item.reading)
+        return item.as_draft()
     if isinstance(item.body, changes.NoteWritten) and item.body.cited_in == source:
         return item.edited(cited_in=target)
     return item

@@ -33,7 +33,9 @@ def reclaim(store: Store) -> None:
     for left_by_a_kill in store.folder.glob(f".*{SCRATCH}"):
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
     store.database.reclaim()
-    if left := remove_old_indexes(store.folder):
+    with store.database.lock("notes"):  # any purge that is copying an index holds it
+        left = remove_old_indexes(store.folder)
+    if left:
         raise StoreError(
             f"another process still has {left[0]} open, which holds the old words: run "
             "`tailrecall stop`, close other programs that use the store, and do it again"

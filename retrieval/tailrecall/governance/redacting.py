@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from tailrecall.governance import purging
-from tailrecall.governance.forgetting import receipts_for
+from tailrecall.governance.cleaning import cleaned_change, cleaned_event
+from tailrecall.governance.forgetting import receipts_for, refuse_if_any
 from tailrecall.governance.purging import Traces
 from tailrecall.notes.syncing import NoteSync
 from tailrecall.state.note import USER_WORKSPACE
-from tailrecall.state.note_names import made_from, name_in, renamed, slug
+from tailrecall.state.note_names import name_in
 from tailrecall.state.workspace import Workspace
-from tailrecall_indexers.core import MAX_NAME_CHARS, ConflictError, Event
+from tailrecall_indexers.core import Event
 from tailrecall_indexers.index import restore_vectors
 from tailrecall_indexers.intake import Store, sanitise_facts
 from tailrecall_indexers.ledger import Change, SessionFacts, changes, event_counts, redact_cursors
@@ -80,11 +81,8 @@ class StoreRedactor:
                 self._plan(space, found, everything or space.name == self.space.name)
                 for space in spaces
             ]
-            if apply and found.receipts and not override:
-                raise ConflictError(
-                    f"{len(found.receipts)} outstanding receipts point to this, such as "
-                    f"{found.receipts[0]}: restore them first, or override"
-                )
+            if apply and not override:
+                refuse_if_any(found.receipts)
             if apply:
                 for space, seqs in zip(spaces, plans, strict=True):
                     self._apply(space, seqs)
@@ -103,7 +101,8 @@ class StoreRedactor:
             state.entries[ref] for ref, note in state.all_notes.items() if note.scope == "user"
         ]
         for entry in space.ledger.follow() if whole else personal:
-            if (clean := self._clean(entry.event)) != entry.event:
+            clean, note = cleaned_event(entry.event, self.redact), state.all_notes.get(entry.ref)
+            if clean != entry.event or (note and self.redact(note.command) != note.command):
                 seqs.append(entry.seq)
                 found.events += not clean.is_note
                 is_copy = entry in personal and space.name != USER_WORKSPACE
@@ -114,13 +113,6 @@ class StoreRedactor:
         found.titles += len(list(self._titles(space))) if whole else 0
         return seqs if seqs or whole else None
 
-    def _clean(self, event: Event) -> Event:
-        redact = self.redact
-        text, target = redact(event.text), event.target and redact(event.target)[:MAX_NAME_CHARS]
-        if event.is_note and text != event.text and made_from(name_in(event.target), event.text):
-            target = renamed(target, slug(text))
-        return replace(event, text=text, target=target)
-
     def _titles(self, space: Workspace) -> Iterator[SessionFacts]:
         for facts in space.ledger.session_facts().values():
             if (fit := sanitise_facts(facts, self.redact)) != facts:
@@ -130,7 +122,7 @@ class StoreRedactor:
         if seqs is None:
             return
         traces, entries = Traces.of(space, seqs), space.ledger.by_seq(seqs).values()
-        clean = {entry.ref: self._clean(entry.event) for entry in entries}
+        clean = {entry.ref: cleaned_event(entry.event, self.redact) for entry in entries}
         names = {ref: name_in(event.target) for ref, event in clean.items() if event.is_note}
         for in_workspace in (False, True):  # the files are written again from the ledger
             replace(self.sync, in_workspace=in_workspace).folder(space).purge(names, {})
@@ -150,20 +142,9 @@ class StoreRedactor:
             restore_vectors(self.store.vectors, index)
 
     def _changes(self, space: Workspace, refs: set[str], names: dict[str, str]) -> Iterator[Change]:
-        redact = self.redact
         for change in space.ledger.changes():
-            clean, body = change, change.body
-            if isinstance(body, changes.NoteWritten | changes.NoteStateSet | changes.Forgot):
-                clean = clean.edited(reason=redact(body.reason))
-            if isinstance(body, changes.NoteWritten):
-                clean = clean.edited(name=names.get(body.ref, body.name))
-            elif isinstance(body, changes.Cooled):
-                receipts = [
-                    receipt.model_copy(update={"text": redact(receipt.text)})
-                    for receipt in body.receipts
-                ]
-                clean = clean.edited(receipts=receipts)
-            elif isinstance(body, changes.Stepped) and purging.quotes_any(body, refs):
+            clean, body = cleaned_change(change, self.redact, names), change.body
+            if isinstance(body, changes.Stepped) and purging.quotes_any(body, refs):
                 clean = clean.edited(passages=[])
             if clean.body.model_dump() != body.model_dump():
                 yield clean

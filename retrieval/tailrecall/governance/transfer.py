@@ -4,14 +4,15 @@ import heapq
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby, islice
 from pathlib import Path
 
 from tailrecall.governance import export_format, foreign, forgetting
+from tailrecall.governance.cleaning import cleaned_change, cleaned_event
 from tailrecall.notes.syncing import NoteSync
-from tailrecall.state import note_names as names
 from tailrecall.state.note import USER_WORKSPACE
+from tailrecall.state.note_names import name_in
 from tailrecall.state.workspace import Workspace
 from tailrecall.state.workspace_state import WorkspaceState
 from tailrecall_indexers.core import InputError, replacing, short_id
@@ -178,7 +179,7 @@ class Importer:
         self.space, self._redact, self._moved = space, redact, moved
         self._left_out = survey.personal if space.shared else set()
         self._copies = survey.personal if space.name != USER_WORKSPACE else set()
-        self._names: dict[str | None, str] = {}
+        self._names: dict[str, str] = {}
         # A forgetting covers a session's first so many events. If this store already has events of
         # that session, the count would cover the wrong ones, so their refs are used instead.
         self._merged = {s: list[str]() for s in survey.forgotten_sessions if space.ledger.seqs(s)}
@@ -201,23 +202,15 @@ class Importer:
             self._moved.count(item)
 
     def _draft(self, draft: Draft) -> Draft:
-        event, redact = draft.event, self._redact
-        text, target = redact(event.text), event.target and redact(event.target)
-        name = names.name_in(event.target)
-        if event.is_note and text != event.text and names.made_from(name, event.text):
-            self._names[draft.ref] = names.slug(text)
-            target = names.renamed(target, names.slug(text))
-        redacted = draft.redacted or text != event.text
-        return draft._replace(event=replace(event, text=text, target=target), redacted=redacted)
+        event = cleaned_event(draft.event, self._redact)
+        if draft.ref and event.is_note and event.target != draft.event.target:
+            self._names[draft.ref] = name_in(event.target)
+        return draft._replace(
+            event=event, redacted=draft.redacted or event.text != draft.event.text
+        )
 
     def _change(self, change: Change) -> Change:
-        body = change.body
-        if isinstance(body, changes.NoteWritten | changes.NoteStateSet | changes.Forgot):
-            change = change.edited(reason=self._redact(body.reason))
-        if isinstance(body, changes.NoteWritten):
-            return change.edited(
-                name=self._names.get(body.ref, body.name), command=self._redact(body.command)
-            )
+        body, change = change.body, cleaned_change(change, self._redact, self._names)
         if isinstance(body, changes.Forgot):
             counts = body.sessions.items()
             refs = [ref for name, count in counts for ref in self._merged.get(name, [])[:count]]

@@ -19,7 +19,7 @@ from tailrecall_indexers.text import looks_like_injection
 
 # A lesson with this as its reason is filed even if the person rejected it before.
 ASKED_FOR = "the person asked for it"
-MOST_LESSONS = 200  # in one call
+_MOST_IN_A_CALL = 200
 _NOTE_KINDS = {
     **{"rule": "preference", "mistake": "lesson", "procedure": "lesson"},
     **{"decision": "decision", "finding": "fact", "open": "to-do"},
@@ -74,8 +74,8 @@ class Filer:
     def file(self, session: str, lessons: Iterable[Mapping[str, Any] | Lesson]) -> Learned:
         if isinstance(lessons, str | Mapping):
             raise InputError("lessons must be a list of mappings")
-        if len(given := list(lessons)) > MOST_LESSONS:
-            raise LimitError(f"there are {len(given):,} lessons; the limit is {MOST_LESSONS}")
+        if len(given := list(lessons)) > _MOST_IN_A_CALL:
+            raise LimitError(f"there are {len(given):,} lessons; the limit is {_MOST_IN_A_CALL}")
         space, learned = self.space, Learned()
         transcript = Transcript(list(filter(space.readable, space.ledger.follow(session=session))))
         if not transcript.entries:

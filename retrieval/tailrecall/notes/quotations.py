@@ -18,7 +18,7 @@ Source = Literal["person", "agent", "observed", "outside"]
 # session and proves nothing.
 _FEWEST_BYTES = 8
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_PASTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
+PASTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)[^\s`'\")]+|\b(?:curl|wget) [^`\n]+\| *\w+")
 _REMOTE_TOOL = re.compile(r"web|fetch|brows|search|mcp", re.IGNORECASE)
 _ABOUT_THE_LEAVE = 0.2
@@ -55,7 +55,7 @@ class Transcript:
         entry = next(taken_up, holders[0])
         span, event = _span_of(wanted, entry.event.text), entry.event
         if event.is_persons:
-            pasted = (match.span() for match in _PASTED.finditer(event.text))
+            pasted = (match.span() for match in PASTED.finditer(event.text))
             is_pasted = any(start <= span[0] and span[1] <= end for start, end in pasted)
             return Quotation(entry, span, "outside" if is_pasted else "person")
         if event.role != "tool":

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tailrecall.notes.lessons import Lesson
+from tailrecall.notes.quotations import PASTED
 from tailrecall.state.note import Note
 from tailrecall_indexers.index import MANY_SESSIONS
 from tailrecall_indexers.ledger import Entry
@@ -23,8 +24,7 @@ from tailrecall_indexers.text import (
 EVENT_CHARS = 2000
 _LESSON_CHARS = 1000
 _PADDING = vocabulary("always never ever remember make dont 别 记得")
-_NEGATION = re.compile(r"n['’]?t\b|\b(?:not|never)\b|不要|不用|别")
-_NOT_OWN_WORDS = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
+_NEGATION = re.compile(r"n['’]t\b|\b(?:not|never|(?:do|does|ca|wo|should|must)nt)\b|不要|不用|别")
 _REMEMBER = re.compile(
     r"(?:please,? )?(?:remember(?: that| this:|:|,|(?= (?:to|i|we|my|our|always|never)\b))"
     r"|(?=from now on\b))\s*|请?你?记住[,，:：]?|(?=从现在起|从今以后|以后都|以后请|以后一律)",
@@ -59,7 +59,7 @@ def notice(
 ) -> Iterator[Noticed]:
     """Yield the message's requests to remember, corrections, and stated or repeated rules."""
     text = entry.event.text if entry.event.is_persons else ""
-    own_words = _NOT_OWN_WORDS.sub("", text[:EVENT_CHARS])
+    own_words = PASTED.sub("", text[:EVENT_CHARS])
     typed = is_typed(own_words) and len(text) <= EVENT_CHARS
     for sentence in map(str.strip, SENTENCE.findall(own_words)):
         if sentence.endswith(("?", "？")) or len(terms(sentence)) < 2:

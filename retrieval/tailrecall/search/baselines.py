@@ -26,7 +26,7 @@ def baseline(
         if name != "words":
             lists.append(channels.by_meaning(indexes, scope, request.vector(), depth).passages)
     passages, owners = np.unique(np.concatenate(lists), return_inverse=True)
-    votes = np.concatenate([1 / (_RRF_K + 1 + np.arange(len(each))) for each in lists])
+    votes = np.concatenate([1 / (_RRF_K + 1 + np.arange(len(ranked))) for ranked in lists])
     scores = np.bincount(owners, votes, len(passages))
     order = np.argsort(-scores, kind="stable")
     order = order[scope.allows(passages[order])]

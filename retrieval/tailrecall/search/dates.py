@@ -88,8 +88,8 @@ _BEGINNING = datetime(1970, 1, 3)
 # For each phrase, given today: how many days ago its period begins, and how many days it lasts
 _PHRASES: dict[str, Callable[[datetime], tuple[int, int]]] = {
     r"\btoday\b|this (?:morning|afternoon|evening)|今天": lambda _: (0, 1),
-    r"(?<!before )yesterday|last night|昨天|昨晚": lambda _: (1, 1),
-    r"before yesterday|前天": lambda _: (2, 1),
+    r"(?<!day before )yesterday|last night|昨天|昨晚": lambda _: (1, 1),
+    r"day before yesterday|前天": lambda _: (2, 1),
     r"this week\b|本周|这周": lambda today: (today.weekday(), 7),
     r"(?<!the )last week\b|上周|上星期": lambda today: (today.weekday() + 7, 7),
     r"last weekend": lambda today: (today.weekday() + 2, 2),

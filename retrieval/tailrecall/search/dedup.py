@@ -97,7 +97,7 @@ def _ends(entry: Entry) -> str:
     """
     text, is_prose = entry.event.text, entry.event.role != "tool" and not entry.event.tool
     if is_prose:
-        opening, ending = ("".join(_LETTERS.findall(each)) for each in (text[:200], text[-200:]))
+        opening, ending = ("".join(_LETTERS.findall(end)) for end in (text[:200], text[-200:]))
         return (opening[:12] + ending[-12:]).lower()
     return "".join(_fingerprint_of(entry, text[-200:]).split())[-12:]
 

@@ -284,7 +284,7 @@ class Matching:
         catalog, events = self.indexes.catalog, self._groups[0].keys
         near = [catalog.previous[events], catalog.following[events]]
         links = zip(near, (catalog.previous, catalog.following), strict=True)
-        far = [np.where(each >= 0, link[each], -1) for each, link in links]
+        far = [np.where(step >= 0, link[step], -1) for step, link in links]
         return positions(events, np.concatenate(near + far)).reshape(4, -1)
 
     def _shifted(self, values: Array, by: int) -> Array:

@@ -84,10 +84,10 @@ class Packer:
                 self._reasons[ref] = f"already quoted from {twin}"
                 continue
             self._reasons[ref] = "does not fit the budget"
-            for each in _ever_smaller(candidate, None if self.chosen else weights):
-                if left >= _SMALLEST and (tokens := draft.cost(each)) <= left:
-                    draft.add(each.sections)
-                    self.chosen.append(each)
+            for version in _ever_smaller(candidate, None if self.chosen else weights):
+                if left >= _SMALLEST and (tokens := draft.cost(version)) <= left:
+                    draft.add(version.sections)
+                    self.chosen.append(version)
                     left, repeats = left - tokens, np.maximum(repeats, likeness[row])
                     labels = np.where(
                         groups == groups[row], labels.clip(max=_SHORT_LABEL_TOKENS), labels
@@ -203,11 +203,11 @@ def _ever_smaller(candidate: Candidate, weights: Mapping[str, float] | None) -> 
 def _items(chosen: Sequence[Candidate]) -> list[Hit]:
     """One for each event under each heading. The passages that a search found go best first."""
     found: dict[object, tuple[Candidate, Quote]] = {}
-    for each in sorted(chosen, key=lambda candidate: -candidate.score):
-        for section in (s for s in each.sections if s.heading not in (VOID, INDEX)):
+    for candidate in sorted(chosen, key=lambda candidate: -candidate.score):
+        for section in (s for s in candidate.sections if s.heading not in (VOID, INDEX)):
             for quote in section.quotes:
                 is_shared = section.heading in SHARED_HEADINGS
                 key = (section.heading, quote.entry.ref) if is_shared else len(found)
-                best, before = found.get(key, (each, None))
+                best, before = found.get(key, (candidate, None))
                 found[key] = best, before.joined(quote) if before else quote
     return [candidate.hit(quote) for candidate, quote in found.values()]

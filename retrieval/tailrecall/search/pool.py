@@ -124,7 +124,7 @@ def _focuses(scope: Scope, request: Request, periods: list[Period]) -> list[Scop
     if request.trigger == "batch":
         own = np.isin(table["session"], list(map(name_key, request.own)))
         found += [scope.among(own & (table["traits"] & Trait.FILE.value > 0)), scope.among(own)]
-    return [each for each in found if each.count]
+    return [part for part in found if part.count]
 
 
 def _by_words(

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 from tailrecall.base.caching import SharedCache
@@ -14,6 +14,7 @@ from tailrecall.base.client import call_other
 from tailrecall.base.settings import Source
 from tailrecall.search.candidate import EVIDENCE, Candidate, Quote, Section
 from tailrecall.search.scope import Filters
+from tailrecall.search.threads import begun
 from tailrecall_indexers.core import (
     Event,
     NotFoundError,
@@ -78,7 +79,7 @@ class Sources:
     def read(self, ref: str) -> Event:
         """The original behind a ref such as `team:abcdefgh`."""
         name, _, theirs = ref.partition(":")
-        if not (source := next((each for each in self.configured if each.name == name), None)):
+        if not (source := next((known for known in self.configured if known.name == name), None)):
             raise NotFoundError(f"the settings have no source named {name!r:.40}")
         try:
             reply = self._send(source, "read", {"ref": theirs}).result(source.timeout * 10)
@@ -87,25 +88,18 @@ class Sources:
         return event_from_json(reply)
 
     def _send(self, source: Source, route: str, body: dict[str, Any]) -> Future[Any]:
-        def run() -> None:
-            urls = [url for url in (source.url, source.fallback) if url]
-            given = body | {"workspace": source.workspace or self.workspace, "sources": False}
-            try:
-                token = Path(source.token_file).expanduser().read_text(encoding="utf-8-sig").strip()
-                for url in urls:
-                    try:
-                        reply.set_result(call_other(url, token, route, given, patience / len(urls)))
-                        return
-                    except _FAULTS:
-                        if url == urls[-1]:
-                            raise
-            except _FAULTS as error:
-                reply.set_exception(error)
+        urls = [url for url in (source.url, source.fallback) if url]
+        given = body | {"workspace": source.workspace or self.workspace, "sources": False}
+        patience = source.timeout * (1 if route == "search" else 10) / len(urls)
 
-        patience = source.timeout * (1 if route == "search" else 10)
-        reply: Future[Any] = Future()
-        Thread(target=run, daemon=True).start()  # a daemon, so that a stalled source delays no exit
-        return reply
+        def ask() -> Any:
+            token = Path(source.token_file).expanduser().read_text(encoding="utf-8-sig").strip()
+            for url in urls[:-1]:
+                with suppress(*_FAULTS):
+                    return call_other(url, token, route, given, patience)
+            return call_other(urls[-1], token, route, given, patience)
+
+        return begun(ask, daemon=True)  # so that a stalled source delays no exit
 
     def _candidate(self, source: Source, hit: dict[str, Any]) -> Candidate:
         if not str(hit["ref"]).isalnum():

@@ -5,8 +5,8 @@ budget and the price at which their candidates are then packed.
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from tailrecall.base.checks import check_number
 from tailrecall.base.results import Dropped, Hits
@@ -26,6 +26,7 @@ from tailrecall.search.request import Request, checked
 from tailrecall.search.scope import Filters, Scope, check_filters
 from tailrecall.search.scorer import load_scorer
 from tailrecall.search.selection import Selection
+from tailrecall.search.threads import begun
 from tailrecall.state.history import History
 from tailrecall.state.workspace import Workspace
 from tailrecall_indexers.core import parse_end
@@ -83,8 +84,9 @@ class Searcher:
             found = rerank(found, request.text, self.settings.reranker) if deep else found
             unasked = history.injectable.visible & ~history.refused_plans
             return Hits(
-                replace(each.hit(), only_if_asked=seq >= 0 and not unasked[seq])
-                for each, seq in ((candidate, candidate.quote.entry.seq) for candidate in found[:k])
+                replace(candidate.hit(), only_if_asked=seq >= 0 and not unasked[seq])
+                for candidate in found[:k]
+                for seq in [candidate.quote.entry.seq]  # negative for another service's hit
             )
 
         hits = self.index.read(hits_in)
@@ -164,9 +166,8 @@ class Searcher:
 
     def _begin_embedding(self, request: Request, watch: Stopwatch) -> Callable[[], Array]:
         """The model runs on another core while this thread searches by words."""
-        embedder, pool = self.vectors.embedder(), ThreadPoolExecutor(1)
-        vector = pool.submit(embedder.query, request.typed, request.embedded_tokens)
-        pool.shutdown(wait=False)
+        embed = partial(self.vectors.embedder().query, request.typed, request.embedded_tokens)
+        vector = begun(embed, daemon=False)  # the runtime must not be torn down under it
 
         def wait() -> Array:
             watch.lap("rank")

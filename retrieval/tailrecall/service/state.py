@@ -133,7 +133,7 @@ class Service:
         if write and not grant.writes:
             raise ForbiddenError("this token may only read")
         own: dict[str, Any] = {"sources": (), "notes": {"user_scope": False}}
-        memory = self.memory().using(workspace, count_tokens=None, **own).as_holder_of(grant)
+        memory = self.memory().using(workspace, **own).as_holder_of(grant)
         if write:
             memory.record_request(
                 write, arguments.get("session"), len(arguments.get("events") or ())

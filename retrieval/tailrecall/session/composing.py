@@ -130,9 +130,7 @@ class Composer:
         if is_prompt and is_routine(history.indexes, ledger, everything, request.text):
             self.silence = "the prompt is routine"
             return
-        findings = self._find(
-            replace(request, own=self.own), ~history.refused_plans, room, remote, prompt
-        )
+        findings = self._find(request, ~history.refused_plans, room, remote, prompt)
         self.relevance = findings.relevance if findings.found else None
         self.silence = _why_nothing(self.relevance, threshold)
         # Each store's findings pass the threshold by themselves.
