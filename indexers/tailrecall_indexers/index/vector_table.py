@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 Packed = NDArray[np.int16]
 
 _MAX_VERSIONS = 32
+_CACHE_BYTES = 1 << 20
 _FRAGMENT_ROWS = 16_384  # a fuller fragment is left alone, so that compacting rewrites little
 _MODEL_KEY = re.compile(r"[a-z2-7]{16}")
 
@@ -23,7 +24,10 @@ class VectorTable:
     """Callers hold the store's embedding lock while they write."""
 
     def __init__(self, location: str, model_key: str) -> None:
-        self._database = lancedb.connect(location, read_consistency_interval=timedelta(0))
+        # LanceDB caches each version that it has seen, and by default up to a gigabyte of them.
+        caches = lancedb.Session(_CACHE_BYTES, _CACHE_BYTES)
+        always = timedelta(0)
+        self._database = lancedb.connect(location, read_consistency_interval=always, session=caches)
         self._name = model_key
         self._table: Any = None
         self.untidy = False
