@@ -38,7 +38,7 @@ def ours(store: Path, queries: list[str], long_prompts: list[str], deep: bool) -
             "by stage, p50": {
                 n: round(float(np.median([s.get(n, 0) for s in stages])), 1) for n in stages[0]
             },
-            "all but embedding": summary(
+            "all but waiting for the query's vector": summary(
                 [whole - s.get("embed", 0) for whole, s in zip(times, stages, strict=True)]
             ),
             "embedding the query alone": summary(timed(lambda q: embedder.query(q, 192), asked)),

@@ -12,12 +12,12 @@ from tailrecall.memory import Memory
 from tailrecall.state.note import Note, note_to_json
 
 # The attribute of `Memory` that holds an object of each class
-_PARTS = {"Notebook": "notes.", "Packs": "packs.", "Memory": ""}
+_PARTS = {"Notebook": "notes.", "Packs": "packs."}
 
 
 def forwarded(method: Callable[..., Any], name: str = "") -> Callable[..., Json]:
     """Wrap a method of `Memory`, `Notebook` or `Packs` that returns a dataclass or None."""
-    bound = attrgetter(_PARTS[method.__qualname__.partition(".")[0]] + method.__name__)
+    bound = attrgetter(_PARTS.get(method.__qualname__.partition(".")[0], "") + method.__name__)
 
     @wraps(method)
     def run(memory: Memory, **arguments: Any) -> Json:
