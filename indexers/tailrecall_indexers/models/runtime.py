@@ -43,6 +43,8 @@ class Runtime:
         # thread to each.
         options.intra_op_num_threads = threads or min(cpu_count(), _MOST_THREADS)
         options.log_severity_level = 3
+        # A memory plan for each shape of input would make the arena grow with every new length.
+        options.enable_mem_pattern = False
         # Threads that spin on after a run would take a core from the search that follows.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         graph = model.folder / "int8.onnx"
