@@ -346,3 +346,13 @@ def test_redacting_again_reaches_a_rules_command_and_its_file(memory, store):
         strict.redact(apply=True)
         assert [note.command for note in strict.notes.list()] == ["login --as [redacted]"]
     assert files_holding(store, "zqxjword") == []
+
+
+def test_a_command_works_in_a_sandbox_that_forbids_sockets(memory, service, cli, monkeypatch):
+    def forbidden(*arguments):
+        raise PermissionError(1, "Operation not permitted")
+
+    memory.add([said("Staging listens on 8417.")])
+    monkeypatch.setattr(wire._socket, "socket", forbidden)
+    status, output, _ = cli("recall", "staging", "--workspace", "shop")
+    assert (status, "8417" in output) == (0, True)

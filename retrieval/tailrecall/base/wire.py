@@ -61,11 +61,12 @@ class OwnService:
             connection.close()
 
     def _connect(self, timeout: float) -> _socket.socket:
-        connection = _socket.socket(_socket.AF_INET6 if ":" in self.host else _socket.AF_INET)
+        connection = None
         challenge = os.urandom(16).hex()
         wanted = proof(challenge, self.port, self.token).encode()
         refusal = ConnectionRefusedError(f"the store's service is not at {self.url}")
         try:
+            connection = _socket.socket(_socket.AF_INET6 if ":" in self.host else _socket.AF_INET)
             connection.settimeout(timeout)
             connection.connect((self.host.encode(), self.port))  # as text, it would import a codec
             _send(connection, f"GET {HELLO}?challenge={challenge}")
@@ -73,9 +74,10 @@ class OwnService:
                 return connection
         except TimeoutError:
             refusal = SilentServiceError(f"the service, process {self.pid}, does not answer")
-        except OSError:
+        except OSError:  # an agent's sandbox may even forbid making the socket
             pass
-        connection.close()
+        if connection:
+            connection.close()
         raise refusal
 
     def _check_that_it_is_alive(self) -> None:
