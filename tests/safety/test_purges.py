@@ -11,7 +11,7 @@ from tailrecall import ConflictError, Event, Memory
 from tailrecall_indexers.core import content_hash, hash64
 from transcripts import claude_log, codex_log, message, record, tool
 
-SECRET = "The vault opens with quokka 7731."
+SECRET = "The vault opens with quokka 7731904628."
 
 
 def turn(text=SECRET, kind="user", **more):
@@ -192,28 +192,34 @@ def test_a_correction_that_ends_before_it_starts_leaves_the_old_note(memory, end
 
 
 def test_redact_applies_todays_rules_to_what_is_stored(memory, store, cli, tmp_path):
-    call = [{"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "open QK-7731"}}]
-    title = {"type": "custom-title", "customTitle": "About QK-7731"}
+    call = [
+        {"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "open QK-7731904628"}}
+    ]
+    title = {"type": "custom-title", "customTitle": "About QK-7731904628"}
     memory.ingest(
         log := claude_log(
-            tmp_path, "s", [turn("Use QK-7731 here."), title, turn(call, "assistant")]
+            tmp_path, "s", [turn("Use QK-7731904628 here."), title, turn(call, "assistant")]
         )
     )
-    memory.remember("QK-7731 opens the shed.", reason="since QK-7731 is new")
-    memory.remember("Mine is QK-7731.", scope="user")
+    memory.remember("QK-7731904628 opens the shed.", reason="since QK-7731904628 is new")
+    memory.remember("Mine is QK-7731904628.", scope="user")
     memory.using("other").step("t", [], "hello")
     memory.index()
     (store / "settings.toml").write_text('model = ""\n[redaction]\npatterns = ["QK-[0-9]+"]')
     status, preview, _ = cli("redact")
-    assert (status, "would redact 2 events, 2 notes, 1 title" in preview, "7731" in preview) == (
+    assert (
+        status,
+        "would redact 2 events, 2 notes, 1 title" in preview,
+        "7731904628" in preview,
+    ) == (
         0,
         True,
         False,
     )
-    assert files_holding(store, "7731")
+    assert files_holding(store, "7731904628")
     assert cli("redact", "--yes")[0] == 0
-    assert files_holding(store, "7731") == []
-    assert not list(store.rglob("*7731*"))
+    assert files_holding(store, "7731904628") == []
+    assert not list(store.rglob("*7731904628*"))
     with Memory.open(store, "shop") as again:
         assert texts(again.search("use here"))[0] == "Use [redacted] here."
         assert {note.text for note in again.notes.list()} == {

@@ -307,15 +307,15 @@ def test_restoring_over_a_damaged_ledger_keeps_purges_and_isolation(
 
 
 def test_restoring_keeps_a_redaction(memory, store, tmp_path):
-    memory.add([said("Use QK-7731 here.")])
-    memory.remember("QK-7731 opens the shed.")
+    memory.add([said("Use QK-7731904628 here.")])
+    memory.remember("QK-7731904628 opens the shed.")
     memory.backup(backup := tmp_path / "b.zip")
     (store / "settings.toml").write_text('model = ""\n[redaction]\npatterns = ["QK-[0-9]+"]')
     with Memory.open(store, "shop") as again:
         again.redact(apply=True)
     Memory.restore_backup(backup, store)
     assert [note.text for note in memory.notes.list()] == ["[redacted] opens the shed."]
-    assert files_holding(store, "7731") == []
+    assert files_holding(store, "7731904628") == []
 
 
 @pytest.mark.parametrize("options", [{}, {"name": "indent"}, {"scope": "user"}])
