@@ -7,8 +7,8 @@ from typing import Any
 
 from tailrecall import Event, InputError, Memory, Pack
 from tailrecall_eval import metrics
+from tailrecall_eval.moments import lessons_of
 from tailrecall_eval.progress import progress
-from tailrecall_eval.replay.recordings import is_named_by
 from tailrecall_eval.scratch import scratch_memory
 from tailrecall_eval.silence import first_step
 from tailrecall_eval.suites import Haystack, Question, Suite
@@ -82,11 +82,7 @@ def _archive(memory: Memory, haystack: Haystack, gaps: Gaps) -> None:
         raise InputError(f"{path}: {reason}")
     gaps.skipped += [f"{skip.path}:{skip.line}: {skip.reason}" for skip in report.skipped]
     for summary in reversed(memory.sessions()) if haystack.lessons else ():
-        lessons = [
-            lesson.fields
-            for lesson in haystack.lessons
-            if is_named_by(summary.session, lesson.session)
-        ]
+        lessons = lessons_of(summary.session, haystack.lessons)
         if lessons and summary.relation != "subagent":
             memory.notes.learn(summary.session, lessons)
     memory.index()

@@ -103,12 +103,14 @@ def recorded(haystack: Haystack, settings: Mapping[str, Any]) -> tuple[list[Reco
 
 def lessons_by_session(found: Iterable[Recording], lessons: Sequence[RecordedLesson]) -> Lessons:
     return {
-        recording.session: [
-            lesson.fields for lesson in lessons if is_named_by(recording.session, lesson.session)
-        ]
+        recording.session: lessons_of(recording.session, lessons)
         for recording in found
         if not recording.subagent_of
     }
+
+
+def lessons_of(session: str, lessons: Iterable[RecordedLesson]) -> list[Mapping[str, Any]]:
+    return [lesson.fields for lesson in lessons if is_named_by(session, lesson.session)]
 
 
 def measure(haystack: Haystack, settings: Mapping[str, Any]) -> Json:

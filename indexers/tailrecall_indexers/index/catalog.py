@@ -85,10 +85,8 @@ class Table:
                 column.extend(records[name])
 
     def write(self, at: int, rows: list[tuple[int, ...]]) -> None:
-        records = self.file.blank(len(rows))
-        for name, values in zip(self._columns, zip(*rows, strict=True), strict=True):
-            records[name] = values
-        self.file.write(at, records)
+        columns = zip(*rows, strict=True)
+        self.file.write(at, dict(zip(self._columns, columns, strict=True)))
 
 
 class Catalog:

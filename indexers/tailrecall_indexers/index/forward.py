@@ -46,10 +46,9 @@ class ForwardIndex:
 
     def flush(self) -> None:
         if self._waiting:
-            records = self.file.blank(len(self._waiting) // _WIDTH)
-            records["keys"] = np.array(self._waiting, np.uint32).reshape(-1, _WIDTH)
-            self.file.write(self._written, records)
-            self._waiting, self._written = [], self._written + len(records)
+            keys = np.array(self._waiting, np.uint32).reshape(-1, _WIDTH)
+            self.file.write(self._written, {"keys": keys})
+            self._waiting, self._written = [], self._written + len(keys)
 
     def keys(self, starts: Array, stops: Array) -> tuple[Array, Array]:
         """The keys in those ranges of records, and for each the number of its range."""

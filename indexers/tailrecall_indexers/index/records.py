@@ -1,7 +1,7 @@
 """Append-only arrays: in a file of checksummed records, and in memory."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +38,15 @@ class RecordFile:
     def blank(self, count: int) -> Array:
         return np.zeros(count, self.dtype)
 
-    def write(self, at: int, records: Array) -> None:
-        """Put the records at position `at`, and drop whatever an interrupted writer left there."""
-        # Copied field by field, so that the padding is zeros and not whatever the memory held.
-        given, records = records, self.blank(len(records))
+    def write(self, at: int, columns: Array | Mapping[str, Any]) -> None:
+        """Put records at position `at`, and drop whatever an interrupted writer left there.
+
+        `columns` gives each field's values by its name, as an array of records also does.
+        """
+        # Filled field by field, so that the padding is zeros and not whatever the memory held.
+        records = self.blank(len(columns[self._fields[0]]))
         for name in self._fields:
-            records[name] = given[name]
+            records[name] = columns[name]
         records["check"] = self._sums(records)
         with self.path.open("ab") as file:
             if file.tell() != at * self.dtype.itemsize:  # Windows refuses this for a mapped file

@@ -57,11 +57,10 @@ class VectorIndex:
 
     def append(self, passages: Array, vectors: Array) -> None:
         """`vectors` are packed. A byte for each dimension moves a cosine by about 0.001."""
-        records = self._file.blank(len(passages))
         steps = np.abs(vectors).max(axis=1).clip(min=1) / np.float32(127)
-        records["passage"], records["scale"] = passages, steps / _SCALE
-        records["vector"] = np.round(vectors / steps[:, None])
-        self._file.write(len(self._file), records)
+        rounded = np.round(vectors / steps[:, None])
+        columns = {"passage": passages, "scale": steps / _SCALE, "vector": rounded}
+        self._file.write(len(self._file), columns)
 
     def copy_to(self, folder: Path, numbers: Array) -> None:
         """`numbers` has each passage's number in that folder's catalog, or -1 to leave it out."""
